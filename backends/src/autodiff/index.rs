@@ -1,0 +1,232 @@
+//! The gradients of gather and scatter.
+
+use argand_ops::expr::{Kind, Program, Value};
+use argand_ops::nodes;
+use burn_autodiff::Autodiff;
+use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
+use burn_autodiff::grads::Gradients;
+use burn_autodiff::ops::{Backward, Ops, OpsKind, unary};
+use burn_core::backend::tensor::{FloatTensor, IntTensor};
+use burn_core::backend::{Backend, TensorMetadata};
+use burn_core::tensor::{DType, FloatDType, Shape};
+
+use crate::{ComplexOps, Floats, MapSpec, ScatterSpec, Update, element_shape};
+
+pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(
+    tensor: FloatTensor<Autodiff<B, C>>,
+    indices: IntTensor<B>,
+    dim: usize,
+) -> FloatTensor<Autodiff<B, C>> {
+    let (tensor, node) = tensor.into_parts();
+    let state = (tensor.shape(), indices.clone(), dim);
+    let output = B::complex_gather(tensor, indices, dim);
+    match GatherBackward.prepare::<C>([node]).compute_bound().stateful() {
+        OpsKind::Tracked(prep) => prep.finish(state, output),
+        OpsKind::UnTracked(prep) => prep.finish(output),
+    }
+}
+
+#[derive(Debug)]
+struct GatherBackward;
+
+impl<B: ComplexOps> Backward<B, 1> for GatherBackward {
+    type State = (Shape, IntTensor<B>, usize);
+
+    fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
+        let (shape, indices, dim) = ops.state;
+        unary::<B, _>(ops.parents, ops.node, grads, |gradient| {
+            // Half-precision atomics round every partial sum, and a sum of ones in bf16 stops at 256.
+            let precision = gradient.dtype().into();
+            let gradient = widened::<B>(gradient);
+            let zeros = B::float_zeros(shape, &gradient.device(), gradient.dtype().into());
+            let sums =
+                B::complex_scatter(zeros, indices, gradient, ScatterSpec::new(dim, Update::Add));
+            cast::<B>(sums, precision)
+        });
+    }
+}
+
+pub(super) fn scatter<B: ComplexOps, C: CheckpointStrategy>(
+    tensor: FloatTensor<Autodiff<B, C>>,
+    indices: IntTensor<B>,
+    values: FloatTensor<Autodiff<B, C>>,
+    spec: ScatterSpec,
+) -> FloatTensor<Autodiff<B, C>> {
+    let (tensor, tensor_node) = tensor.into_parts();
+    let (values, values_node) = values.into_parts();
+    let step = ScatterBackward.prepare::<C>([tensor_node, values_node]);
+    let prep = match step.compute_bound().stateful() {
+        OpsKind::Tracked(prep) => prep,
+        OpsKind::UnTracked(prep) => {
+            return prep.finish(B::complex_scatter(tensor, indices, values, spec));
+        }
+    };
+
+    let scatter = |tensor, values| B::complex_scatter(tensor, indices.clone(), values, spec);
+    let (output, rule) = match spec.update {
+        Update::Add => (scatter(tensor, values), Rule::Sum),
+        Update::Mul => (scatter(tensor.clone(), values.clone()), Rule::Product { tensor, values }),
+        Update::Assign => {
+            let output = scatter(tensor, values.clone());
+            (output.clone(), Rule::Winner { tensor: None, values, output })
+        }
+        Update::Max(_) | Update::Min(_) => {
+            let output = scatter(tensor.clone(), values.clone());
+            (output.clone(), Rule::Winner { tensor: Some(tensor), values, output })
+        }
+    };
+    prep.finish((Scattered { indices, dim: spec.dim }, rule), output)
+}
+
+/// How a slot's gradient is shared out, and what that needs of the forward pass.
+#[derive(Clone, Debug)]
+enum Rule<B: Backend> {
+    Sum,
+    Product {
+        tensor: FloatTensor<B>,
+        values: FloatTensor<B>,
+    },
+    /// The first value that equals the result takes all. The slot's own, if it competed, is first.
+    Winner {
+        tensor: Option<FloatTensor<B>>,
+        values: FloatTensor<B>,
+        output: FloatTensor<B>,
+    },
+}
+
+#[derive(Debug)]
+struct ScatterBackward;
+
+impl<B: ComplexOps> Backward<B, 2> for ScatterBackward {
+    type State = (Scattered<B>, Rule<B>);
+
+    fn backward(self, ops: Ops<Self::State, 2>, grads: &mut Gradients, _: &mut Checkpointer) {
+        let (scattered, rule) = ops.state;
+        let gradient = grads.consume::<B>(&ops.node);
+        let [tensor, values] = ops.parents;
+        if let Some(parent) = values {
+            grads.register::<B>(parent.id, scattered.of_values(rule.clone(), gradient.clone()));
+        }
+        if let Some(parent) = tensor {
+            grads.register::<B>(parent.id, scattered.of_tensor(rule, gradient));
+        }
+    }
+}
+
+/// The indices of a scatter.
+#[derive(Clone, Debug)]
+struct Scattered<B: Backend> {
+    indices: IntTensor<B>,
+    dim: usize,
+}
+
+impl<B: ComplexOps> Scattered<B> {
+    fn of_tensor(&self, rule: Rule<B>, gradient: FloatTensor<B>) -> FloatTensor<B> {
+        match rule {
+            Rule::Sum => gradient,
+            Rule::Product { values, .. } => {
+                let precision = gradient.dtype().into();
+                let factors = conj::<B>(widened::<B>(values));
+                cast::<B>(self.scatter(widened::<B>(gradient), factors, Update::Mul), precision)
+            }
+            Rule::Winner { tensor: None, values, .. } => {
+                self.scatter(gradient, zeros_like::<B>(&values), Update::Assign)
+            }
+            Rule::Winner { tensor: Some(tensor), output, .. } => {
+                elementwise::<B, 3>([tensor, output, gradient], |p, [held, result, g]| {
+                    nodes!(p, Select(Alike(held, result), g, Zero()))
+                })
+            }
+        }
+    }
+
+    fn of_values(&self, rule: Rule<B>, gradient: FloatTensor<B>) -> FloatTensor<B> {
+        match rule {
+            Rule::Sum => self.gather(gradient),
+            // The product of the other factors, from those before and those after. Dividing the
+            // whole product by each factor would fail at zeros, and wherever it underflows.
+            Rule::Product { tensor, values } => {
+                let precision = gradient.dtype().into();
+                let [tensor, values, gradient] = [tensor, values, gradient].map(widened::<B>);
+                let before = self.history(tensor, values.clone(), Update::Mul, false);
+                let after = self.history(gradient, conj::<B>(values), Update::Mul, true);
+                let others = elementwise::<B, 2>([before, after], |p, [before, after]| {
+                    nodes!(p, Mul(Conj(before), after))
+                });
+                cast::<B>(others, precision)
+            }
+            Rule::Winner { tensor, values, output } => {
+                let alike = |a, b| elementwise::<B, 2>([a, b], |p, [a, b]| nodes!(p, Alike(a, b)));
+                let matches = alike(values, self.gather(output.clone()));
+                let held_matches = match tensor {
+                    Some(tensor) => alike(tensor, output),
+                    None => zeros_like::<B>(&output),
+                };
+                let earlier = self.history(held_matches, matches.clone(), Update::Add, false);
+                elementwise::<B, 3>(
+                    [matches, earlier, self.gather(gradient)],
+                    |p, [matches, earlier, g]| {
+                        nodes!(p, Select(earlier, Zero(), Select(matches, g, Zero())))
+                    },
+                )
+            }
+        }
+    }
+
+    fn gather(&self, tensor: FloatTensor<B>) -> FloatTensor<B> {
+        B::complex_gather(tensor, self.indices.clone(), self.dim)
+    }
+
+    fn scatter(
+        &self,
+        tensor: FloatTensor<B>,
+        values: FloatTensor<B>,
+        update: Update,
+    ) -> FloatTensor<B> {
+        B::complex_scatter(tensor, self.indices.clone(), values, ScatterSpec::new(self.dim, update))
+    }
+
+    fn history(
+        &self,
+        tensor: FloatTensor<B>,
+        values: FloatTensor<B>,
+        update: Update,
+        reverse: bool,
+    ) -> FloatTensor<B> {
+        let spec = ScatterSpec::new(self.dim, update);
+        B::complex_scatter_history(tensor, self.indices.clone(), values, spec, reverse)
+    }
+}
+
+/// Evaluates one expression over complex tensors of one shape.
+fn elementwise<B: ComplexOps, const N: usize>(
+    inputs: [FloatTensor<B>; N],
+    build: impl FnOnce(&mut Program, [Value; N]) -> Value,
+) -> FloatTensor<B> {
+    let mut program = Program::default();
+    let values = core::array::from_fn(|_| program.input(Kind::Complex));
+    let result = build(&mut program, values);
+    program.output(result, Kind::Complex);
+    let spec = MapSpec::new(program, element_shape(&inputs[0].shape(), Kind::Complex));
+    B::complex_map(Floats(inputs.into()), spec).into_single()
+}
+
+fn conj<B: ComplexOps>(tensor: FloatTensor<B>) -> FloatTensor<B> {
+    elementwise::<B, 1>([tensor], |p, [z]| nodes!(p, Conj(z)))
+}
+
+fn zeros_like<B: Backend>(tensor: &FloatTensor<B>) -> FloatTensor<B> {
+    B::float_zeros(tensor.shape(), &tensor.device(), tensor.dtype().into())
+}
+
+/// The tensor in the precision that its parts are computed in.
+fn widened<B: Backend>(tensor: FloatTensor<B>) -> FloatTensor<B> {
+    match tensor.dtype() {
+        DType::F64 => tensor,
+        _ => cast::<B>(tensor, FloatDType::F32),
+    }
+}
+
+fn cast<B: Backend>(tensor: FloatTensor<B>, precision: FloatDType) -> FloatTensor<B> {
+    if tensor.dtype() == precision.into() { tensor } else { B::float_cast(tensor, precision) }
+}

@@ -1,0 +1,136 @@
+//! The gradient of an elementwise program: one more program, then sums over broadcast axes.
+
+use std::sync::Arc;
+
+use argand_ops::expr::Kind;
+use burn_autodiff::Autodiff;
+use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
+use burn_autodiff::grads::Gradients;
+use burn_autodiff::ops::{Backward, NodeGuard, Ops, OpsKind};
+use burn_core::backend::tensor::FloatTensor;
+use burn_core::backend::{AutodiffBackend, Backend, TensorMetadata};
+
+use crate::table::MAX_INPUTS;
+use crate::{ComplexOps, Floats, MapSpec, element_shape, stored_shape};
+
+pub(super) fn map<B: ComplexOps, C: CheckpointStrategy>(
+    inputs: Floats<Autodiff<B, C>>,
+    spec: MapSpec,
+) -> Floats<Autodiff<B, C>> {
+    let inputs = inputs.0;
+    let steps: Vec<_> = (0..spec.program.output_kinds().len())
+        .map(|output| (parents::<B, C>(&inputs), Saved::new::<C>(&inputs, &spec, output)))
+        .collect();
+    let outputs =
+        B::complex_map(Floats(inputs.into_iter().map(Autodiff::<B, C>::inner).collect()), spec);
+
+    let record = |(output, (parents, saved)): (_, (_, Option<Saved<B>>))| match MapBackward
+        .prepare::<C>(parents)
+        .compute_bound()
+        .stateful()
+    {
+        OpsKind::Tracked(prep) => prep.finish(saved.expect("an input is tracked"), output),
+        OpsKind::UnTracked(prep) => prep.finish(output),
+    };
+    Floats(outputs.0.into_iter().zip(steps).map(record).collect())
+}
+
+/// Burn's steps have a fixed number of parents. The padding is an untracked node, since
+/// data-parallel training counts the tracked ones.
+fn parents<B: Backend, C: CheckpointStrategy>(
+    inputs: &[FloatTensor<Autodiff<B, C>>],
+) -> [NodeGuard; MAX_INPUTS] {
+    let padding = Autodiff::<B, C>::from_inner(inputs[0].primitive().clone());
+    core::array::from_fn(|position| inputs.get(position).unwrap_or(&padding).node())
+}
+
+/// What the backward pass of one output needs.
+#[derive(Clone, Debug)]
+struct Saved<B: Backend> {
+    /// Computes the gradient of each tracked input.
+    spec: MapSpec,
+    /// The inputs of that program, with `None` for the output's gradient.
+    inputs: Vec<Option<FloatTensor<B>>>,
+    /// The element shape of each tracked input.
+    shapes: Vec<Vec<usize>>,
+}
+
+impl<B: Backend> Saved<B> {
+    /// `None` if no input is tracked.
+    fn new<C: CheckpointStrategy>(
+        inputs: &[FloatTensor<Autodiff<B, C>>],
+        forward: &MapSpec,
+        output: usize,
+    ) -> Option<Self> {
+        let tracked: Vec<bool> = inputs.iter().map(|input| input.is_tracked()).collect();
+        if !tracked.contains(&true) {
+            return None;
+        }
+        let (program, read) = forward.program.backward(output, &tracked);
+        let with_kinds = inputs.iter().zip(forward.program.input_kinds());
+        Some(Self {
+            spec: MapSpec { program: Arc::new(program), ..forward.clone() },
+            inputs: read
+                .iter()
+                .map(|&position| inputs.get(position).map(|input| input.primitive().clone()))
+                .collect(),
+            shapes: with_kinds
+                .filter(|(input, _)| input.is_tracked())
+                .map(|(input, &kind)| element_shape(&input.shape(), kind))
+                .collect(),
+        })
+    }
+}
+
+#[derive(Debug)]
+struct MapBackward;
+
+impl<B: ComplexOps> Backward<B, MAX_INPUTS> for MapBackward {
+    type State = Saved<B>;
+
+    fn backward(self, ops: Ops<Saved<B>, MAX_INPUTS>, grads: &mut Gradients, _: &mut Checkpointer) {
+        let Saved { spec, inputs, shapes } = ops.state;
+        let gradient = grads.consume::<B>(&ops.node);
+        let kinds: Vec<Kind> = spec.program.output_kinds().collect();
+
+        let results = if inputs.is_empty() || spec.shape.contains(&0) {
+            // Only steps lie between the inputs and the output, or it has no elements.
+            let (device, dtype) = (gradient.device(), gradient.dtype().into());
+            let zeros = |(shape, &kind): (&Vec<_>, _)| {
+                B::float_zeros(stored_shape(shape, kind), &device, dtype)
+            };
+            shapes.iter().zip(&kinds).map(zeros).collect()
+        } else {
+            let mut gradient = Some(gradient);
+            let inputs = inputs.into_iter().filter_map(|input| input.or_else(|| gradient.take()));
+            B::complex_map(Floats(inputs.collect()), spec).0
+        };
+
+        let tracked = ops.parents.into_iter().flatten().zip(shapes).zip(kinds);
+        for (((parent, shape), kind), result) in tracked.zip(results) {
+            grads.register::<B>(parent.id, sum_to::<B>(result, &shape, kind));
+        }
+    }
+}
+
+/// Sums over the axes along which `shape` was broadcast. Burn's `broadcast_shape` would take the
+/// doubled last axis for a mismatch.
+fn sum_to<B: Backend>(mut gradient: FloatTensor<B>, shape: &[usize], kind: Kind) -> FloatTensor<B> {
+    let full = element_shape(&gradient.shape(), kind);
+    if full == shape {
+        return gradient;
+    }
+    let mut axis = 0;
+    while axis < shape.len() {
+        let end = (axis..shape.len()).find(|&next| shape[next] != 1).unwrap_or(shape.len());
+        let summed: usize = full[axis..end].iter().product();
+        if summed > 1 {
+            let outer = shape[..axis].iter().product();
+            let inner = full[end..].iter().product::<usize>() * kind.parts();
+            gradient =
+                B::float_sum_dim(B::float_reshape(gradient, [outer, summed, inner].into()), 1);
+        }
+        axis = end + 1;
+    }
+    B::float_reshape(gradient, stored_shape(shape, kind))
+}

@@ -1,0 +1,115 @@
+//! Gather and scatter, by the strategy that the dispatch table gives.
+
+use argand_ops::expr::Kind::{Complex, Real};
+use argand_ops::kernels::{Indexing, find_bad_index, scatter_words};
+use burn_core::tensor::{DType, FloatDType};
+use burn_cubecl::ops::numeric::zeros_client;
+use burn_cubecl::tensor::CubeTensor;
+use half::{bf16, f16};
+
+use super::computed_in;
+use super::map::{dense, owned};
+use super::tensor::{Site, view};
+use crate::shape::gathered_shape;
+use crate::table::{Primitive, Strategy};
+use crate::{ScatterSpec, element_shape, stored_shape};
+
+fn is_empty(tensor: &CubeTensor) -> bool {
+    tensor.meta.num_elements() == 0
+}
+
+fn zeros_beside(tensor: &CubeTensor, shape: burn_core::tensor::Shape, dtype: DType) -> CubeTensor {
+    zeros_client(tensor.client.clone(), tensor.device.clone(), shape, dtype)
+}
+
+pub(super) fn gather(tensor: CubeTensor, indices: CubeTensor, dim: usize) -> CubeTensor {
+    let site = Site::of(&tensor);
+    let shape = gathered_shape(tensor.meta.shape(), indices.meta.shape(), dim);
+    if is_empty(&tensor) || is_empty(&indices) {
+        return zeros_beside(&tensor, stored_shape(&shape, Complex), tensor.dtype);
+    }
+    let out = site.empty(&shape, Complex, tensor.dtype);
+    let grid = site.grid(Primitive::Gather, tensor.dtype.into());
+    let indexing = Indexing { indices: &view(&indices, Real), dim };
+    computed_in!(
+        tensor.dtype,
+        gather(grid, &view(&tensor, Complex), indexing, &view(&out, Complex))
+    );
+    out
+}
+
+pub(super) fn scatter(
+    tensor: CubeTensor,
+    indices: CubeTensor,
+    values: CubeTensor,
+    spec: ScatterSpec,
+) -> CubeTensor {
+    if is_empty(&tensor) || is_empty(&values) {
+        return tensor;
+    }
+    let site = Site::of(&tensor);
+    let dtype = tensor.dtype;
+    let sizes = (values.meta.num_elements() / 2, tensor.meta.num_elements() / 2);
+    let strategy = site
+        .table
+        .scatter_strategy("scatter", (spec.update, dtype.into()), sizes, spec.strategy)
+        .unwrap_or_else(|error| panic!("{error}"));
+
+    let out = owned(tensor);
+    let grid = site.grid(Primitive::Gather, dtype.into());
+    let target = &view(&out, Complex);
+    let indexing = Indexing { indices: &view(&indices, Real), dim: spec.dim };
+    let combiner = spec.update.combiner();
+    match strategy {
+        Strategy::AtomicParts => {
+            computed_in!(dtype, scatter_add_parts(grid, target, indexing, &view(&values, Complex)));
+        }
+        Strategy::AtomicWord => {
+            let scatter = match dtype {
+                DType::F16 => scatter_words::<f16>,
+                DType::BF16 => scatter_words::<bf16>,
+                _ => scatter_words::<f32>,
+            };
+            scatter(grid, target, indexing, &view(&values, Complex), combiner);
+        }
+        _ => {
+            let values = &view(&dense(values), Complex);
+            computed_in!(dtype, scatter_sorted(grid, target, indexing, values, combiner));
+        }
+    }
+    out
+}
+
+pub(super) fn history(
+    tensor: CubeTensor,
+    indices: CubeTensor,
+    values: CubeTensor,
+    spec: ScatterSpec,
+    reverse: bool,
+) -> CubeTensor {
+    let dtype = tensor.dtype;
+    if is_empty(&tensor) || is_empty(&values) {
+        return zeros_beside(&tensor, values.meta.shape().clone(), dtype);
+    }
+    let site = Site::of(&tensor);
+    let out = site.empty(&element_shape(values.meta.shape(), Complex), Complex, dtype);
+    let grid = site.grid(Primitive::Gather, dtype.into());
+    let [target, values] = [tensor, values].map(|tensor| view(&dense(tensor), Complex));
+    let indexing = Indexing { indices: &view(&indices, Real), dim: spec.dim };
+    let combiner = spec.update.combiner();
+    computed_in!(
+        dtype,
+        scatter_history(grid, &target, indexing, &values, combiner, reverse, &view(&out, Complex))
+    );
+    out
+}
+
+pub(super) fn any_bad_index(indices: CubeTensor, bound: usize) -> CubeTensor {
+    let flag = zeros_beside(&indices, [1].into(), DType::I32);
+    if !is_empty(&indices) {
+        let site = Site::of(&indices);
+        let grid = site.grid(Primitive::Gather, FloatDType::F32);
+        find_bad_index(grid, &view(&indices, Real), bound, &flag.handle);
+    }
+    flag
+}

@@ -1,0 +1,62 @@
+//! Allocating, or reusing, the outputs of an elementwise program.
+
+use argand_ops::expr::{Kind, Program};
+use argand_ops::kernels::Target;
+use burn_core::tensor::DType;
+use burn_cubecl::tensor::CubeTensor;
+
+use super::computed_in;
+use super::tensor::{Site, is_dense, view};
+use crate::table::Primitive;
+use crate::{MapSpec, element_shape};
+
+/// Evaluates `spec` into tensors of `dtype`, over the inputs that nothing else holds if they fit.
+pub(super) fn map(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
+    let site = Site::of(&inputs[0]);
+    let parts = inputs[0].dtype;
+    let kinds = spec.program.input_kinds();
+    let mut spare: Vec<usize> = (0..inputs.len())
+        .filter(|&position| {
+            inputs[position].can_mut() && is_dense(&inputs[position]) && parts == dtype
+        })
+        .collect();
+
+    let (mut outputs, mut targets) = (Vec::new(), Vec::new());
+    for (kind, shape) in spec.program.output_kinds().zip(spec.output_shapes()) {
+        let fits =
+            |&position: &usize| kinds[position] == kind && *inputs[position].meta.shape() == shape;
+        if let Some(at) = spare.iter().position(fits) {
+            let position = spare.remove(at);
+            outputs.push(inputs[position].clone());
+            targets.push(Target::Input(position));
+        } else {
+            let output = site.empty(&spec.shape, kind, dtype);
+            targets.push(Target::New(view(&output, kind)));
+            outputs.push(output);
+        }
+    }
+
+    if !spec.shape.contains(&0) {
+        let views: Vec<_> =
+            inputs.iter().zip(kinds).map(|(input, &kind)| view(input, kind)).collect();
+        let grid = site.grid(Primitive::Map, parts.into());
+        computed_in!(parts, map(grid, &spec.program, &spec.scalars, &spec.shape, &views, &targets));
+    }
+    outputs
+}
+
+/// The complex tensor in a dense layout, copied unless it has one.
+pub(super) fn dense(tensor: CubeTensor) -> CubeTensor {
+    if is_dense(&tensor) { tensor } else { copy(tensor) }
+}
+
+/// The complex tensor in a dense buffer that nothing else holds.
+pub(super) fn owned(tensor: CubeTensor) -> CubeTensor {
+    if tensor.can_mut() { dense(tensor) } else { copy(tensor) }
+}
+
+fn copy(tensor: CubeTensor) -> CubeTensor {
+    let shape = element_shape(tensor.meta.shape(), Kind::Complex);
+    let dtype = tensor.dtype;
+    map(vec![tensor], &MapSpec::new(Program::copy(Kind::Complex), shape), dtype).remove(0)
+}

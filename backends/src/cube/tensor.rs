@@ -1,0 +1,78 @@
+//! Burn's CubeCL tensors, as the kernels see them.
+
+use argand_ops::expr::Kind;
+use argand_ops::kernels::{Grid, Traversal, View};
+use argand_ops::layout::element_strides;
+use burn_core::backend::DispatchDevice;
+use burn_core::backend::cubecl::dtype_to_storage_type;
+use burn_core::tensor::{DType, FloatDType};
+use burn_cubecl::CubeDevice;
+use burn_cubecl::kernel::{into_contiguous, untile};
+use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
+use burn_cubecl::tensor::CubeTensor;
+use cubecl::client::Client;
+
+use crate::table::{DispatchTable, Primitive, Strategy};
+use crate::{element_shape, stored_shape};
+
+/// The device that an op runs on.
+pub(super) struct Site {
+    client: Client,
+    device: CubeDevice,
+    pub(super) table: &'static DispatchTable,
+}
+
+impl Site {
+    pub(super) fn of(tensor: &CubeTensor) -> Self {
+        let table = DispatchTable::of_dispatch(&DispatchDevice::Cube(tensor.device.clone()));
+        Self {
+            client: tensor.client.clone(),
+            device: tensor.device.clone(),
+            table: table.expect("every CubeCL device has a table"),
+        }
+    }
+
+    /// How the table spreads `primitive` over the device. Scatters walk as gathers do.
+    pub(super) fn grid(&self, primitive: Primitive, precision: FloatDType) -> Grid<'_> {
+        let traversal = match self.table.strategy(primitive, precision) {
+            Strategy::Chunks => Traversal::Chunks,
+            _ => Traversal::Vectors,
+        };
+        Grid { client: &self.client, traversal }
+    }
+
+    /// Allocates elements without the padding that CUDA gives rows, so that their axes merge.
+    pub(super) fn empty(&self, shape: &[usize], kind: Kind, dtype: DType) -> CubeTensor {
+        let shape = stored_shape(shape, kind);
+        empty_device_contiguous_dtype(self.client.clone(), self.device.clone(), shape, dtype)
+    }
+}
+
+fn strides(tensor: &CubeTensor, kind: Kind) -> Option<Vec<isize>> {
+    let strides = tensor.meta.strides().iter().map(|&stride| stride as isize);
+    element_strides(tensor.meta.shape(), strides, kind.parts())
+}
+
+/// The tensor's elements, copied only if their parts are not adjacent.
+pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
+    let tensor = untile(tensor.clone());
+    match strides(&tensor, kind) {
+        Some(strides) => {
+            let shape = element_shape(tensor.meta.shape(), kind);
+            View::new(tensor.handle, dtype_to_storage_type(tensor.dtype), kind, shape, strides)
+        }
+        None => {
+            let tensor = into_contiguous(tensor);
+            let shape = element_shape(tensor.meta.shape(), kind);
+            View::dense(tensor.handle, dtype_to_storage_type(tensor.dtype), kind, shape)
+        }
+    }
+}
+
+/// Whether the tensor is row-major, and starts where a whole complex word can.
+pub(super) fn is_dense(tensor: &CubeTensor) -> bool {
+    let start = tensor.handle.offset_start.unwrap_or(0) as usize;
+    !tensor.meta.is_tiled()
+        && tensor.is_contiguous()
+        && start.is_multiple_of(2 * tensor.dtype.size())
+}

@@ -1,0 +1,112 @@
+//! Failures that depend on the data or on the machine.
+
+use burn_core::tensor::DType;
+
+use crate::table::Strategy;
+
+/// A failure that depends on the data or on the machine. Misuse, such as a wrong shape, panics.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An index is negative, or not below the length of its axis.
+    #[error("{op}: index {index} is out of range for axis {dim}, whose length is {bound}")]
+    #[non_exhaustive]
+    IndexOutOfRange {
+        /// The op that was given it.
+        op: &'static str,
+        /// The first such index.
+        index: i128,
+        /// The axis.
+        dim: usize,
+        /// The length of the axis.
+        bound: usize,
+    },
+
+    /// The device cannot compute rightly with parts of this type.
+    #[error(
+        "{op}: {device} has no complex tensors with {} parts; use f32 parts, or another device",
+        precision.name()
+    )]
+    #[non_exhaustive]
+    UnsupportedPrecision {
+        /// The op that needed it.
+        op: &'static str,
+        /// The type of the parts.
+        precision: DType,
+        /// The device's name.
+        device: String,
+    },
+
+    /// A strategy was forced that the device's dispatch table does not list.
+    #[error(
+        "{op}: the dispatch table of {device} has no row for `{strategy}` with this update and {} \
+         parts; leave the strategy unset, or take one from `DispatchTable::strategies`",
+        precision.name()
+    )]
+    #[non_exhaustive]
+    UnsupportedStrategy {
+        /// The op that was given it.
+        op: &'static str,
+        /// The strategy.
+        strategy: Strategy,
+        /// The type of the parts.
+        precision: DType,
+        /// The device's name.
+        device: String,
+    },
+
+    /// The device belongs to a backend that this build has no kernels for.
+    #[error(
+        "burn-argand was built without the backend of {device}; turn on its feature of the same \
+         name: cuda, wgpu, vulkan, metal, cpu or flex"
+    )]
+    #[non_exhaustive]
+    UnsupportedBackend {
+        /// The device, as Burn prints it.
+        device: String,
+    },
+
+    /// The work is past a limit of the strategy that the device needs for it.
+    #[error(
+        "{op}: `{strategy}` takes at most {limit} updates and slots, not {size}; split the tensor"
+    )]
+    #[non_exhaustive]
+    TooLarge {
+        /// The op that was given it.
+        op: &'static str,
+        /// The strategy.
+        strategy: Strategy,
+        /// The size of the work.
+        size: usize,
+        /// The limit.
+        limit: usize,
+    },
+
+    /// Burn was given a maximum or minimum, which for complex values needs an order.
+    #[error(
+        "complex values have no natural order; use `Update::Max(order)` or `Update::Min(order)`"
+    )]
+    OrderNeeded,
+
+    /// The device failed to compute a tensor or to return it.
+    #[error("{op}: reading from the device failed: {cause}")]
+    #[non_exhaustive]
+    Read {
+        /// The op that read.
+        op: &'static str,
+        /// What Burn reported.
+        cause: String,
+    },
+}
+
+/// The constructors of the variants that `burn-argand` itself raises.
+#[doc(hidden)]
+impl Error {
+    pub fn index_out_of_range(op: &'static str, index: i128, dim: usize, bound: usize) -> Self {
+        Self::IndexOutOfRange { op, index, dim, bound }
+    }
+
+    pub fn read(op: &'static str, cause: impl ToString) -> Self {
+        Self::Read { op, cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,157 @@
+//! Gather and scatter on the host. Updates are applied in the order of their positions.
+
+use argand_ops::expr::Kind;
+use argand_ops::layout::{Walk, dense_strides};
+use argand_ops::{Combiner, Complex};
+use burn_core::backend::ops::{FloatTensorOps, IntTensorOps};
+use burn_core::tensor::{DType, Element, IntDType};
+use burn_flex::{Flex, FlexTensor};
+
+use super::storage::{Elements, Part, element, tensor};
+use crate::shape::gathered_shape;
+use crate::{ScatterSpec, element_shape, stored_shape};
+
+pub(super) fn gather<P: Part>(source: FlexTensor, indices: FlexTensor, dim: usize) -> FlexTensor {
+    let bound = complex_shape(&source)[dim];
+    let shape = gathered_shape(source.layout().shape(), indices.layout().shape(), dim);
+    let mut out: Vec<P> = bytemuck::zeroed_vec(2 * shape.iter().product::<usize>());
+    if !out.is_empty() && bound > 0 {
+        let source = Elements::new(source, Kind::Complex);
+        let numbers = source.numbers::<P>();
+        Lookup::new(indices, &shape, (dim, bound), &source.strides).pairs().for_each(
+            |(position, offset)| {
+                out[2 * position..][..2].copy_from_slice(numbers.run(offset, 2));
+            },
+        );
+    }
+    tensor(out, stored_shape(&shape, Kind::Complex), P::dtype())
+}
+
+pub(super) fn scatter<P: Part>(
+    target: FlexTensor,
+    indices: FlexTensor,
+    values: FlexTensor,
+    spec: ScatterSpec,
+) -> FlexTensor {
+    let lookup = Lookup::for_scatter(&target, indices, &values, spec.dim);
+    let mut target = writable::<P>(target);
+    let values = values.to_contiguous();
+    let (slots, values) = (numbers_mut::<P::Wide>(&mut target), numbers::<P>(&values));
+    let combiner = spec.update.combiner();
+    lookup.pairs().for_each(|pair| {
+        update(slots, values, pair, combiner);
+    });
+    Flex::float_cast(target, P::dtype().into())
+}
+
+pub(super) fn history<P: Part>(
+    target: FlexTensor,
+    indices: FlexTensor,
+    values: FlexTensor,
+    spec: ScatterSpec,
+    reverse: bool,
+) -> FlexTensor {
+    let mut pairs: Vec<_> =
+        Lookup::for_scatter(&target, indices, &values, spec.dim).pairs().collect();
+    if reverse {
+        pairs.reverse();
+    }
+    let shape = values.layout().shape().clone();
+    let mut target = writable::<P>(target);
+    let values = values.to_contiguous();
+    let (slots, values) = (numbers_mut::<P::Wide>(&mut target), numbers::<P>(&values));
+    let mut found: Vec<P> = bytemuck::zeroed_vec(shape.num_elements());
+    for pair in pairs {
+        let held = update(slots, values, pair, spec.update.combiner());
+        found[2 * pair.0..][..2].copy_from_slice(&[P::store(held.re), P::store(held.im)]);
+    }
+    tensor(found, shape, P::dtype())
+}
+
+pub(super) fn any_bad_index(indices: FlexTensor, bound: usize) -> FlexTensor {
+    let indices = Flex::int_cast(indices, IntDType::I64).to_contiguous();
+    let all = &numbers::<i64>(&indices)[..indices.layout().num_elements()];
+    let any = all.iter().any(|&index| !(0..bound as i64).contains(&index));
+    tensor(vec![i32::from(any)], [1].into(), DType::I32)
+}
+
+/// Applies the value at `position` to the slot at `offset`, and returns what that held.
+#[inline]
+fn update<P: Part>(
+    slots: &mut [P::Wide],
+    values: &[P],
+    (position, offset): (usize, isize),
+    combiner: Combiner,
+) -> Complex<P::Wide> {
+    let slot = &mut slots[offset as usize..][..2];
+    let held = element(slot);
+    let result = combiner.apply(held, element(&values[2 * position..][..2]));
+    slot.copy_from_slice(&[result.re, result.im]);
+    held
+}
+
+/// The tensor in row-major order and in the compute precision, so that it is rounded only once.
+fn writable<P: Part>(tensor: FlexTensor) -> FlexTensor {
+    let wide = Flex::float_cast(tensor, P::Wide::dtype().into());
+    if wide.is_contiguous() { wide } else { wide.to_contiguous() }
+}
+
+fn numbers<E: Element + bytemuck::Pod>(dense: &FlexTensor) -> &[E] {
+    &dense.storage()[dense.layout().start_offset()..]
+}
+
+fn numbers_mut<E: Element + bytemuck::Pod>(dense: &mut FlexTensor) -> &mut [E] {
+    let start = dense.layout().start_offset();
+    &mut dense.storage_mut()[start..]
+}
+
+fn complex_shape(tensor: &FlexTensor) -> Vec<usize> {
+    element_shape(tensor.layout().shape(), Kind::Complex)
+}
+
+/// Pairs each element of a shape with the element of an indexed array that its index chooses.
+struct Lookup {
+    indices: Elements,
+    /// Over the indices, and over the indexed array with its axis `dim` held at zero.
+    walk: Walk,
+    dim_stride: isize,
+    bound: i64,
+}
+
+impl Lookup {
+    fn new(
+        indices: FlexTensor,
+        shape: &[usize],
+        (dim, bound): (usize, usize),
+        indexed: &[isize],
+    ) -> Self {
+        let indices = Elements::new(Flex::int_cast(indices, IntDType::I64), Kind::Real);
+        let mut one_layer = indexed.to_vec();
+        let dim_stride = core::mem::take(&mut one_layer[dim]);
+        let walk = Walk::new(shape, &[&indices.strides, &one_layer]);
+        Self { indices, walk, dim_stride, bound: bound as i64 }
+    }
+
+    /// From `values` to a row-major copy of `target`.
+    fn for_scatter(
+        target: &FlexTensor,
+        indices: FlexTensor,
+        values: &FlexTensor,
+        dim: usize,
+    ) -> Self {
+        let slots = complex_shape(target);
+        Self::new(indices, &complex_shape(values), (dim, slots[dim]), &dense_strides(&slots, 2))
+    }
+
+    /// The position of each element whose index is in range, and the offset of its partner.
+    fn pairs(&self) -> impl Iterator<Item = (usize, isize)> {
+        let indices = self.indices.numbers::<i64>();
+        let offsets = self.walk.offsets(0).zip(self.walk.offsets(1));
+        offsets.enumerate().filter_map(move |(position, (at, base))| {
+            let index = indices.run(at, 1)[0];
+            (0..self.bound)
+                .contains(&index)
+                .then(|| (position, base + index as isize * self.dim_stride))
+        })
+    }
+}

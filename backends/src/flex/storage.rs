@@ -1,0 +1,89 @@
+//! Flex's tensors, as the host loops see them.
+
+use argand_ops::expr::Kind;
+use argand_ops::layout::element_strides;
+use argand_ops::{Complex, Real};
+use burn_core::tensor::{Bytes, DType, Element, Shape};
+use burn_flex::{FlexTensor, Layout};
+use bytemuck::Pod;
+use half::{bf16, f16};
+
+/// A type that parts are stored in.
+pub(super) trait Part: Element + Pod {
+    /// The type that they are computed in.
+    type Wide: Real + Part<Wide = Self::Wide>;
+
+    fn load(self) -> Self::Wide;
+    fn store(wide: Self::Wide) -> Self;
+}
+
+macro_rules! part {
+    ($($type:ty => $wide:ty: $store:expr),*) => {$(
+        impl Part for $type {
+            type Wide = $wide;
+
+            #[inline]
+            fn load(self) -> $wide {
+                self.into()
+            }
+
+            #[inline]
+            fn store(wide: $wide) -> Self {
+                $store(wide)
+            }
+        }
+    )*};
+}
+part!(f16 => f32: f16::from_f32, bf16 => f32: bf16::from_f32, f32 => f32: f32::from, f64 => f64: f64::from);
+
+/// A tensor with the strides of its elements.
+pub(super) struct Elements {
+    tensor: FlexTensor,
+    pub(super) strides: Vec<isize>,
+}
+
+impl Elements {
+    /// Copies the tensor only if the parts of its elements are not adjacent.
+    pub(super) fn new(tensor: FlexTensor, kind: Kind) -> Self {
+        let layout = tensor.layout();
+        match element_strides(layout.shape(), layout.strides().iter().copied(), kind.parts()) {
+            Some(strides) => Self { tensor, strides },
+            None => Self::new(tensor.to_contiguous(), kind),
+        }
+    }
+
+    pub(super) fn numbers<E: Element + Pod>(&self) -> Numbers<'_, E> {
+        Numbers { all: self.tensor.storage(), start: self.tensor.layout().start_offset() }
+    }
+}
+
+/// A tensor's numbers, addressed from its first element. Flex's strides may be negative.
+#[derive(Clone, Copy)]
+pub(super) struct Numbers<'a, E> {
+    all: &'a [E],
+    start: usize,
+}
+
+impl<'a, E: Copy> Numbers<'a, E> {
+    #[inline]
+    pub(super) fn run(self, offset: isize, len: usize) -> &'a [E] {
+        &self.all[self.start.wrapping_add_signed(offset)..][..len]
+    }
+}
+
+/// The element that these one or two numbers store.
+#[inline]
+pub(super) fn element<P: Part>(numbers: &[P]) -> Complex<P::Wide> {
+    match *numbers {
+        [re, im] => Complex::new(re.load(), im.load()),
+        _ => Complex::from_real(numbers[0].load()),
+    }
+}
+
+pub(super) fn tensor<E: Pod + Send + Sync>(
+    numbers: Vec<E>,
+    shape: Shape,
+    dtype: DType,
+) -> FlexTensor {
+    FlexTensor::new(Bytes::from_elems(numbers), Layout::contiguous(shape), dtype)
+}

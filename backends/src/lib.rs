@@ -1,0 +1,23 @@
+//! The Burn backend extension behind `burn-argand`, and the dispatch tables.
+//!
+//! This crate is internal to `burn-argand` and may change in any release, apart from the items
+//! that `burn_argand` re-exports.
+
+mod autodiff;
+#[cfg(feature = "cube")]
+mod cube;
+mod error;
+mod extension;
+#[cfg(feature = "flex")]
+mod flex;
+mod floats;
+mod fusion;
+mod shape;
+pub mod table;
+mod update;
+
+pub use error::Error;
+pub use extension::{ComplexOps, MapSpec, ScatterSpec};
+pub use floats::Floats;
+pub use shape::{element_shape, stored_shape};
+pub use update::Update;

@@ -1,0 +1,25 @@
+//! The shape of a tensor's elements, and that of the numbers that store them.
+
+use argand_ops::expr::Kind;
+use burn_core::tensor::Shape;
+
+/// The shape that stores elements of `shape`: for complex ones, its last axis is doubled.
+pub fn stored_shape(shape: &[usize], kind: Kind) -> Shape {
+    let mut stored = shape.to_vec();
+    stored[shape.len() - 1] *= kind.parts();
+    stored.into()
+}
+
+/// The inverse of [`stored_shape`].
+pub fn element_shape(stored: &[usize], kind: Kind) -> Vec<usize> {
+    let mut shape = stored.to_vec();
+    shape[stored.len() - 1] /= kind.parts();
+    shape
+}
+
+/// The element shape of a gather from complex storage.
+pub(crate) fn gathered_shape(stored: &[usize], indices: &[usize], dim: usize) -> Vec<usize> {
+    let mut shape = element_shape(stored, Kind::Complex);
+    shape[dim] = indices[dim];
+    shape
+}

@@ -1,0 +1,122 @@
+//! What a device can do rightly, which is less than it advertises.
+
+use burn_core::backend::DispatchDevice;
+use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
+
+use super::Atomics;
+use super::rules::PRECISIONS;
+
+/// What compiles and runs the kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(all(feature = "cube", feature = "flex")), allow(dead_code))]
+pub(super) enum Runtime {
+    Cuda,
+    Spirv,
+    Wgsl,
+    /// Metal or ROCm, on which the atomics have not been tested.
+    OtherGpu,
+    Cpu,
+    Flex,
+}
+
+/// The facts that a dispatch table is made from.
+#[derive(Clone, Debug)]
+pub(super) struct Profile {
+    pub(super) name: String,
+    pub(super) runtime: Runtime,
+    pub(super) precisions: Vec<FloatDType>,
+    pub(super) bindings: usize,
+    /// The one maker of GPUs on whose Vulkan driver the atomics have passed the contention tests.
+    pub(super) is_nvidia: bool,
+    pub(super) advertises_u64_atomics: bool,
+    pub(super) advertised_float_adds: Vec<FloatDType>,
+}
+
+impl Profile {
+    /// `None` for a backend that this build has no kernels for.
+    pub(super) fn of(device: &DispatchDevice) -> Option<Self> {
+        match device {
+            #[cfg(feature = "cube")]
+            DispatchDevice::Cube(device) => Some(Self::of_client(&device.client())),
+            #[cfg(feature = "flex")]
+            DispatchDevice::Flex(_) => Some(Self::plain("Flex".into(), Runtime::Flex)),
+            _ => None,
+        }
+    }
+
+    /// Which atomics lose no update. Only what has passed the contention tests is listed.
+    pub(super) fn atomics(&self, precision: FloatDType) -> Atomics {
+        let tested = match self.runtime {
+            Runtime::Cuda | Runtime::Cpu => true,
+            // Mesa's software driver advertises both widths of CAS, and gives wrong totals.
+            Runtime::Spirv | Runtime::Wgsl => self.is_nvidia,
+            Runtime::OtherGpu | Runtime::Flex => false,
+        };
+        let has_word = match (self.runtime, precision) {
+            // CubeCL drops the `exchanged` flag of WGSL's weak CAS, so a spurious failure would
+            // look like success.
+            (Runtime::Wgsl, _) => false,
+            (Runtime::Spirv, F32) => self.advertises_u64_atomics,
+            // CUDA has the 64-bit CAS, although it does not advertise it.
+            (_, precision) => matches!(precision, F16 | BF16 | F32),
+        };
+        let has_add =
+            matches!(precision, F32 | F64) && self.advertised_float_adds.contains(&precision);
+        let usable = tested && self.precisions.contains(&precision);
+        Atomics { word: usable && has_word, add_parts: usable && has_add }
+    }
+
+    /// A device with every precision and no atomics.
+    #[cfg_attr(not(any(feature = "cube", feature = "flex")), allow(dead_code))]
+    pub(super) fn plain(name: String, runtime: Runtime) -> Self {
+        Self {
+            name,
+            runtime,
+            precisions: PRECISIONS.to_vec(),
+            bindings: usize::MAX,
+            is_nvidia: false,
+            advertises_u64_atomics: false,
+            advertised_float_adds: Vec::new(),
+        }
+    }
+
+    #[cfg(feature = "cube")]
+    fn of_client(client: &cubecl::client::Client) -> Self {
+        use burn_core::backend::cubecl::dtype_to_elem_type;
+        use burn_core::tensor::DType;
+        use cubecl::features::{AtomicUsage, TypeUsage};
+        use cubecl::ir::{PciVendor, Type};
+
+        let properties = client.properties();
+        let computes = |dtype: DType| {
+            let usage = properties.type_usage(dtype_to_elem_type(dtype));
+            usage.is_superset(TypeUsage::Buffer | TypeUsage::Conversion | TypeUsage::Arithmetic)
+        };
+        let has_atomic = |dtype: DType, usage| {
+            properties.atomic_type_usage(Type::atomic(dtype_to_elem_type(dtype))).contains(usage)
+        };
+        let runtime = match client.name() {
+            "cuda" => Runtime::Cuda,
+            "cpu" => Runtime::Cpu,
+            "wgpu<spirv>" => Runtime::Spirv,
+            "wgpu<wgsl>" => Runtime::Wgsl,
+            _ => Runtime::OtherGpu,
+        };
+        let vendor = properties.identity.physical.as_ref().and_then(|card| card.vendor);
+        let name = format!("{} on {}", properties.identity.name, client.name());
+
+        let mut profile = Self {
+            bindings: properties.hardware.max_bindings as usize,
+            is_nvidia: vendor == Some(PciVendor::Nvidia),
+            advertises_u64_atomics: has_atomic(DType::U64, AtomicUsage::CompareExchange),
+            advertised_float_adds: vec![F32, F64],
+            ..Self::plain(name, runtime)
+        };
+        // The f64 maths works on the bits, as 64-bit integers.
+        profile
+            .precisions
+            .retain(|&part| computes(part.into()) && (part != F64 || computes(DType::U64)));
+        profile.advertised_float_adds.retain(|&part| has_atomic(part.into(), AtomicUsage::Add));
+        profile
+    }
+}

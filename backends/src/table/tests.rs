@@ -1,0 +1,58 @@
+//! The choices of devices that a test machine may not have.
+
+use burn_core::tensor::FloatDType::{F16, F32, F64};
+
+use super::{Strategy::*, *};
+
+/// A device that advertises every atomic.
+fn boastful(runtime: Runtime, is_nvidia: bool) -> DispatchTable {
+    DispatchTable::new(Profile {
+        is_nvidia,
+        advertises_u64_atomics: true,
+        advertised_float_adds: vec![F32, F64],
+        ..Profile::plain("a device".into(), runtime)
+    })
+}
+
+#[test]
+fn untested_drivers_get_no_atomics_whatever_they_advertise() {
+    for runtime in [Runtime::Spirv, Runtime::Wgsl, Runtime::OtherGpu] {
+        let table = boastful(runtime, false);
+        for precision in [F16, F32, F64] {
+            assert_eq!(table.atomics(precision), Atomics { word: false, add_parts: false });
+            for update in [Update::Assign, Update::Add, Update::Mul] {
+                assert_eq!(table.strategies(update, precision), [SortedSegments]);
+            }
+        }
+    }
+}
+
+#[test]
+fn wgsl_never_gets_a_compare_and_swap() {
+    let table = boastful(Runtime::Wgsl, true);
+    assert!(!table.atomics(F16).word);
+    assert_eq!(table.strategies(Update::Mul, F16), [SortedSegments]);
+    assert_eq!(table.strategies(Update::Add, F32), [AtomicParts, SortedSegments]);
+}
+
+#[test]
+fn cuda_sorts_when_slots_are_crowded_or_too_wide() {
+    let table = DispatchTable::new(Profile::plain("a device".into(), Runtime::Cuda));
+    let choose =
+        |precision, sizes| table.scatter_strategy("scatter", (Update::Mul, precision), sizes, None);
+    assert_eq!(choose(F32, (1 << 24, 1 << 20)), Ok(AtomicWord));
+    assert_eq!(choose(F32, (1 << 24, 1)), Ok(SortedSegments));
+    assert_eq!(choose(F64, (1 << 24, 1 << 20)), Ok(SortedSegments));
+    let refusal = choose(F64, (1 << 33, 1)).unwrap_err().to_string();
+    assert!(refusal.contains("at most 4294967295"), "{refusal}");
+}
+
+#[test]
+fn a_backward_kernel_fits_baseline_webgpu() {
+    // Eight storage buffers, of which CubeCL keeps one.
+    let table = DispatchTable::new(Profile {
+        bindings: 7,
+        ..Profile::plain("a device".into(), Runtime::Wgsl)
+    });
+    assert_eq!(table.max_inputs(), 3);
+}

@@ -1,0 +1,117 @@
+"""Times in PyTorch the work that `cargo bench` timed, and prints the ratios.
+
+cargo bench --features cpu -- --json results.json
+python benches/pytorch.py results.json
+"""
+
+import argparse
+import functools
+import json
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+
+DTYPES = {"f16": torch.complex32, "f32": torch.complex64, "f64": torch.complex128}
+BUDGET_SECONDS = 0.5
+SMALL = 1024
+
+
+@dataclass(frozen=True)
+class Setting:
+    device: str
+    precision: str
+    elements: int
+    updates: int
+    slots: int
+    calls_per_sync: int
+
+
+def scatter_mul(slots: torch.Tensor, indices: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
+    """PyTorch has no complex scatter-multiply, so this goes through modulus and angle."""
+    modulus = slots.abs().scatter_reduce_(0, indices, values.abs(), "prod")
+    angle = slots.angle().scatter_add_(0, indices, values.angle())
+    return torch.polar(modulus, angle)
+
+
+def prepare(work: str, setting: Setting) -> Callable[[], torch.Tensor]:
+    """One call of the work, as benches/runtimes/work.rs defines it."""
+
+    def random(length: int) -> torch.Tensor:
+        values = torch.randn(length, dtype=torch.complex64, device=setting.device)
+        return values.to(DTYPES[setting.precision])
+
+    if work.startswith(("gather", "scatter")):
+        slots, values = random(setting.slots), random(setting.updates).sgn()
+        indices = torch.randint(setting.slots, (setting.updates,), device=setting.device)
+        return {
+            "gather": lambda: slots.gather(0, indices),
+            "scatter_add": lambda: slots.scatter_add(0, indices, values),
+            "scatter_mul": lambda: scatter_mul(slots, indices, values),
+        }[work]
+    a, b, c = (random(SMALL if work == "small_mul" else setting.elements) for _ in range(3))
+    return {
+        "mul": lambda: a * b,
+        "small_mul": lambda: a * b,
+        "div": lambda: a / b,
+        "exp": a.exp,
+        "abs": a.abs,
+        "angle": a.angle,
+        "chain": lambda: (a * b.conj() + c).exp().abs(),
+    }[work]
+
+
+@functools.cache
+def median_ms(work: str, setting: Setting) -> float | None:
+    """The median time of a call, as benches/runtimes/timing.rs takes it; None if refused."""
+
+    def sample(call: Callable[[], torch.Tensor]) -> float:
+        start = time.perf_counter()
+        for _ in range(setting.calls_per_sync):
+            call()
+        if setting.device == "cuda":
+            torch.cuda.synchronize()
+        return (time.perf_counter() - start) * 1e3 / setting.calls_per_sync
+
+    if setting.precision not in DTYPES:
+        return None
+    try:
+        call = prepare(work, setting)
+        sample(call)
+    except NotImplementedError:
+        return None
+    samples: list[float] = []
+    start = time.perf_counter()
+    while len(samples) < 3 or time.perf_counter() - start < BUDGET_SECONDS:
+        samples.append(sample(call))
+    return statistics.median(samples)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Compares `cargo bench` with PyTorch.")
+    parser.add_argument("results", type=Path, help="the file written by `cargo bench -- --json`")
+    path = parser.parse_args().results
+    try:
+        columns = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        parser.error(f"cannot read {path}: {error}")
+    if any(column["is_gpu"] for column in columns) and not torch.cuda.is_available():
+        parser.error("the results are from a GPU, but this PyTorch has no CUDA device")
+
+    print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
+    print(f"{'runtime':<9}{'work':<24}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
+    for column in columns:
+        sizes = (column[key] for key in ("elements", "updates", "slots", "calls_per_sync"))
+        setting = Setting("cuda" if column["is_gpu"] else "cpu", column["precision"], *sizes)
+        for result in column["results"]:
+            work, ours = result["work"], result["ms"]
+            theirs = median_ms(work.removesuffix("_unchecked"), setting)
+            peer = f"{'refused':>13}" if theirs is None else f"{theirs:13.3f}{theirs / ours:9.2f}x"
+            print(f"{column['runtime']:<9}{work:<24}{ours:10.3f}{peer}")
+
+
+if __name__ == "__main__":
+    main()

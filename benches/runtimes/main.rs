@@ -1,0 +1,148 @@
+//! Times each kind of work on every runtime that is present, and prints one table.
+
+mod bandwidth;
+#[path = "../../docs/examples/devices.rs"]
+mod devices;
+mod timing;
+mod work;
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use burn::tensor::{DType, Device};
+use burn_argand::DispatchTable;
+use clap::{Parser, ValueEnum};
+use serde::Serialize;
+
+use devices::Runtime;
+use work::{Setting, WORK, Work};
+
+/// Compares the runtimes. benches/pytorch.py reads the JSON and times the same work.
+#[derive(Parser)]
+struct Args {
+    /// Time only the work whose name contains one of these
+    filter: Vec<String>,
+    /// Use only these runtimes, all of which must be present
+    #[arg(long, value_delimiter = ',')]
+    device: Vec<Runtime>,
+    /// The type of the parts
+    #[arg(long, default_value = "f32")]
+    precision: Precision,
+    /// Use 2^N elements [default: 26 on a GPU, else 22]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(6..=32))]
+    size: Option<u32>,
+    /// Also write the results to this file
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Precision {
+    F16,
+    Bf16,
+    F32,
+    F64,
+}
+
+/// The results of one runtime.
+#[derive(Serialize)]
+struct Column {
+    runtime: String,
+    is_gpu: bool,
+    precision: &'static str,
+    #[serde(flatten)]
+    setting: Setting,
+    calls_per_sync: usize,
+    copy_gb_per_s: f64,
+    results: Vec<Measurement>,
+}
+
+#[derive(Serialize)]
+struct Measurement {
+    work: &'static str,
+    ms: f64,
+    /// The time to copy the bytes that the work must move, over the time that it took.
+    share_of_copy: f64,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let is_wanted = |work: &&Work| {
+        args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
+    };
+    let wanted: Vec<&Work> = WORK.iter().filter(is_wanted).collect();
+    ensure!(
+        !wanted.is_empty(),
+        "no work matches {:?}; there is {:?}",
+        args.filter,
+        WORK.iter().map(|work| work.name).collect::<Vec<_>>()
+    );
+    let dtype = match args.precision {
+        Precision::F16 => DType::F16,
+        Precision::Bf16 => DType::BF16,
+        Precision::F32 => DType::F32,
+        Precision::F64 => DType::F64,
+    };
+
+    let mut columns = Vec::new();
+    for (runtime, device) in Runtime::open_all(&args.device)? {
+        if !DispatchTable::of(&device)?.supports(dtype.into()) {
+            let lack = format!("{runtime} has no {} parts", dtype.name());
+            ensure!(args.device.is_empty(), lack);
+            eprintln!("{lack}: left out");
+            continue;
+        }
+        eprintln!("timing {runtime}");
+        let setting = Setting::new(args.size, runtime.has_gpu(), dtype);
+        columns.push(measure(runtime, &device, setting, &wanted));
+    }
+    print_table(&columns, &wanted);
+    if let Some(path) = args.json {
+        let json = serde_json::to_string_pretty(&columns)?;
+        fs::write(&path, json).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+fn measure(runtime: Runtime, device: &Device, setting: Setting, wanted: &[&Work]) -> Column {
+    let is_gpu = runtime.has_gpu();
+    let bytes_per_ms =
+        bandwidth::bytes_per_ms(device, is_gpu, 2 * setting.elements * setting.dtype.size());
+    let measure = |work: &&Work| {
+        let ms = timing::on_device(device, (work.prepare)(device, setting));
+        let floor = (work.bytes)(setting) as f64 / bytes_per_ms;
+        Measurement { work: work.name, ms, share_of_copy: floor / ms }
+    };
+    Column {
+        runtime: runtime.to_string(),
+        is_gpu,
+        precision: setting.dtype.name(),
+        setting,
+        calls_per_sync: timing::CALLS_PER_SYNC,
+        copy_gb_per_s: bytes_per_ms / 1e6,
+        results: wanted.iter().map(measure).collect(),
+    }
+}
+
+fn print_table(columns: &[Column], wanted: &[&Work]) {
+    let row = |name: &str, cell: &dyn Fn(&Column) -> String| {
+        let cells: String = columns.iter().map(|column| format!("{:>20}", cell(column))).collect();
+        println!("{name:<24}{cells}");
+    };
+    row("ms (share of copy)", &|column| format!("{} {}", column.runtime, column.precision));
+    row("elements", &|column| format!("2^{}", column.setting.elements.ilog2()));
+    row("updates into slots", &|column| {
+        format!("2^{} into 2^{}", column.setting.updates.ilog2(), column.setting.slots.ilog2())
+    });
+    row("copy", &|column| format!("{:.0} GB/s", column.copy_gb_per_s));
+    for (at, work) in wanted.iter().enumerate() {
+        row(work.name, &|column| {
+            let Measurement { ms, share_of_copy, .. } = column.results[at];
+            format!("{ms:.3} ({:>3.0}%)", 100.0 * share_of_copy)
+        });
+    }
+}

@@ -1,0 +1,42 @@
+//! Wall-clock timing. benches/pytorch.py times in the same way.
+
+use std::time::{Duration, Instant};
+
+use burn::tensor::Device;
+
+/// Waiting for a GPU costs a fair part of a short kernel, so several calls share one wait.
+pub const CALLS_PER_SYNC: usize = 10;
+
+/// Samples are taken for this long, and at least three.
+const BUDGET: Duration = Duration::from_millis(500);
+
+/// The median time of a call in milliseconds, after one batch of calls to warm up.
+pub fn median_ms(mut call: impl FnMut(), sync: impl Fn()) -> f64 {
+    let mut sample = || {
+        let start = Instant::now();
+        (0..CALLS_PER_SYNC).for_each(|_| call());
+        sync();
+        start.elapsed().as_secs_f64() * 1e3 / CALLS_PER_SYNC as f64
+    };
+    sample();
+    let start = Instant::now();
+    let mut samples = Vec::new();
+    while samples.len() < 3 || start.elapsed() < BUDGET {
+        samples.push(sample());
+    }
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// Times a call that launches on `device` and returns its result.
+pub fn on_device<T>(device: &Device, mut call: impl FnMut() -> T) -> f64 {
+    let launch = || {
+        let result = call();
+        // Burn's fusion may skip work whose result is dropped before it is flushed.
+        if cfg!(feature = "fusion") {
+            device.flush().expect("the device flushes");
+        }
+        drop(result);
+    };
+    median_ms(launch, || device.sync().expect("the device finishes"))
+}

@@ -1,0 +1,15 @@
+//! Elementwise expressions as plain data: what they mean, and their derivatives.
+//!
+//! Every value in an expression is complex. A real value has a zero imaginary part, and a truth
+//! value is the real 1 or 0. Only inputs and outputs have a [`Kind`], which says how they are
+//! stored.
+
+mod derivative;
+pub(crate) mod formula;
+mod host;
+mod op;
+mod program;
+
+pub use host::{BLOCK, Block, Interpreter};
+pub use op::Op;
+pub use program::{Kind, Node, Program, Value};

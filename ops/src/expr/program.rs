@@ -1,0 +1,156 @@
+//! An expression as a list of nodes.
+
+use serde::{Deserialize, Serialize};
+
+use super::Op;
+
+/// Adds nested ops to a program, as in `nodes!(program, Mul(g, Conj(b)))`, and gives the last.
+#[macro_export]
+macro_rules! nodes {
+    ($program:ident, $op:ident($($operand:ident $(($($inner:tt)*))?),*)) => {{
+        let operands = [$($crate::nodes!($program, $operand $(($($inner)*))?)),*];
+        $program.apply($crate::expr::Op::$op, &operands)
+    }};
+    ($program:ident, $value:ident) => {
+        $value
+    };
+}
+
+/// How an input or output is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Kind {
+    /// One number an element. Read with a zero imaginary part; written as the real part.
+    Real,
+    /// Two adjacent numbers an element.
+    Complex,
+}
+
+impl Kind {
+    /// How many numbers an element takes.
+    pub fn parts(self) -> usize {
+        match self {
+            Self::Real => 1,
+            Self::Complex => 2,
+        }
+    }
+}
+
+/// The position of a node in its program.
+pub type Value = usize;
+
+/// One step of a program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Node {
+    /// An element of this input.
+    Input(usize),
+    /// This scalar. Its value arrives at run time, so changing it compiles nothing.
+    Scalar(usize),
+    /// An op on earlier nodes.
+    Apply(Op, Vec<Value>),
+}
+
+/// Elementwise expressions over common inputs. One program is one kernel.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Program {
+    pub(crate) inputs: Vec<Kind>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) outputs: Vec<(Value, Kind)>,
+}
+
+impl Program {
+    /// The program that copies one input.
+    pub fn copy(kind: Kind) -> Self {
+        let mut program = Self::default();
+        let value = program.input(kind);
+        program.output(value, kind);
+        program
+    }
+
+    /// Adds an input after the others.
+    pub fn input(&mut self, kind: Kind) -> Value {
+        self.inputs.push(kind);
+        self.push(Node::Input(self.inputs.len() - 1))
+    }
+
+    /// The scalar at `position` among those given at the launch.
+    pub fn scalar(&mut self, position: usize) -> Value {
+        self.push(Node::Scalar(position))
+    }
+
+    /// Applies `op`, unless the program already has that node.
+    pub fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
+        self.push(Node::Apply(op, operands.to_vec()))
+    }
+
+    /// Adds an output after the others.
+    pub fn output(&mut self, value: Value, kind: Kind) {
+        self.outputs.push((value, kind));
+    }
+
+    /// How each input is stored.
+    pub fn input_kinds(&self) -> &[Kind] {
+        &self.inputs
+    }
+
+    /// How each output is stored.
+    pub fn output_kinds(&self) -> impl ExactSizeIterator<Item = Kind> {
+        self.outputs.iter().map(|&(_, kind)| kind)
+    }
+
+    /// The sum of its ops' costs.
+    pub fn cost(&self) -> usize {
+        self.ops().map(Op::cost).sum()
+    }
+
+    pub(crate) fn has_rare_path(&self) -> bool {
+        self.ops().any(Op::has_rare_path)
+    }
+
+    /// Drops what no output needs. Also returns the former positions of the inputs that remain.
+    pub(crate) fn pruned(&self) -> (Self, Vec<usize>) {
+        let mut needed = vec![false; self.nodes.len()];
+        for &(value, _) in &self.outputs {
+            needed[value] = true;
+        }
+        for (value, node) in self.nodes.iter().enumerate().rev() {
+            if let (true, Node::Apply(_, operands)) = (needed[value], node) {
+                operands.iter().for_each(|&operand| needed[operand] = true);
+            }
+        }
+
+        let mut pruned = Self::default();
+        let mut kept = Vec::new();
+        let mut renamed = vec![0; self.nodes.len()];
+        for (value, node) in self.nodes.iter().enumerate().filter(|&(value, _)| needed[value]) {
+            renamed[value] = match node {
+                &Node::Input(position) => {
+                    kept.push(position);
+                    pruned.input(self.inputs[position])
+                }
+                &Node::Scalar(position) => pruned.scalar(position),
+                Node::Apply(op, operands) => {
+                    let operands = operands.iter().map(|&operand| renamed[operand]).collect();
+                    pruned.push(Node::Apply(*op, operands))
+                }
+            };
+        }
+        for &(value, kind) in &self.outputs {
+            pruned.output(renamed[value], kind);
+        }
+        (pruned, kept)
+    }
+
+    fn ops(&self) -> impl Iterator<Item = Op> {
+        self.nodes.iter().filter_map(|node| match node {
+            Node::Apply(op, _) => Some(*op),
+            Node::Input(_) | Node::Scalar(_) => None,
+        })
+    }
+
+    fn push(&mut self, node: Node) -> Value {
+        self.nodes.iter().position(|known| *known == node).unwrap_or_else(|| {
+            self.nodes.push(node);
+            self.nodes.len() - 1
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! A buffer whose number type and vector width are its own, not those of the kernel.
+//!
+//! That lets one `Sequence` hold real and complex inputs with different alignments, and keeps the
+//! storage precision out of the kernels' generics.
+
+use cubecl::prelude::*;
+
+use crate::{Complex, Real};
+
+define_scalar!(Stored);
+define_size!(Width);
+
+type Buffer = Box<[Vector<Stored, Width>]>;
+
+/// Numbers in global memory. Offsets count numbers, and are multiples of the width.
+#[derive(CubeType)]
+pub(super) struct Column {
+    buffer: Buffer,
+    #[cube(comptime)]
+    elem: ElemType,
+    #[cube(comptime)]
+    width: usize,
+}
+
+/// What a launch takes for a [`Column`].
+pub(super) struct ColumnArg {
+    pub(super) buffer: BufferArg,
+    pub(super) elem: ElemType,
+    pub(super) width: usize,
+}
+
+/// Makes `Stored` and `Width` mean these, until the next call.
+fn define(scope: &Scope, elem: ElemType, width: usize) {
+    scope.register_type::<Stored>(elem);
+    scope.register_size::<Width>(width);
+}
+
+impl LaunchArg for Column {
+    type RuntimeArg = ColumnArg;
+    type CompilationArg = (BufferCompilationArg, ElemType, usize);
+
+    fn register(arg: ColumnArg, launcher: &mut KernelLauncher) -> Self::CompilationArg {
+        launcher.with_scope(|scope| define(scope, arg.elem, arg.width));
+        (Buffer::register(arg.buffer, launcher), arg.elem, arg.width)
+    }
+
+    fn expand(
+        &(ref buffer, elem, width): &Self::CompilationArg,
+        builder: &mut KernelBuilder,
+    ) -> ColumnExpand {
+        define(&builder.scope, elem, width);
+        ColumnExpand { buffer: Buffer::expand(buffer, builder), elem, width }
+    }
+}
+
+#[cube]
+impl Column {
+    fn define(&self) {
+        intrinsic!(|scope| define(scope, self.elem, self.width))
+    }
+
+    /// Reads `len` adjacent numbers, a multiple of the width.
+    pub(super) fn read_run<T: Numeric>(
+        &self,
+        offset: usize,
+        #[comptime] len: usize,
+    ) -> Sequence<T> {
+        self.define();
+        let width = comptime!(self.width);
+        let mut numbers = Sequence::<T>::new();
+        #[unroll]
+        for step in 0..comptime!(len / width) {
+            let vector = self.buffer[offset / width + step];
+            #[unroll]
+            for lane in 0..width {
+                numbers.push(T::cast_from(vector.extract(lane)));
+            }
+        }
+        numbers
+    }
+
+    /// Writes adjacent numbers, a multiple of the width.
+    pub(super) fn write_run<T: Numeric>(&mut self, offset: usize, numbers: &Sequence<T>) {
+        self.define();
+        let width = comptime!(self.width);
+        let len = numbers.len();
+        #[unroll]
+        for step in 0..comptime!(len / width) {
+            let mut vector = Vector::<Stored, Width>::empty();
+            #[unroll]
+            for lane in 0..width {
+                vector.insert(lane, Stored::cast_from(numbers[comptime!(step * width + lane)]));
+            }
+            self.buffer[offset / width + step] = vector;
+        }
+    }
+
+    pub(super) fn read<F: Real>(&self, offset: usize) -> Complex<F> {
+        let parts = self.read_run::<F>(offset, 2usize);
+        Complex::<F>::new(parts[0], parts[1])
+    }
+
+    pub(super) fn write<F: Real>(&mut self, offset: usize, value: Complex<F>) {
+        let mut parts = Sequence::<F>::new();
+        parts.push(value.re);
+        parts.push(value.im);
+        self.write_run::<F>(offset, &parts);
+    }
+
+    /// Reads an integer. One that is negative, or not below `bound`, reads as `bound`.
+    pub(super) fn read_index(&self, offset: usize, bound: usize) -> usize {
+        if comptime!(self.elem.size() == 8) {
+            let index = self.read_run::<u64>(offset, 1usize);
+            min(index[0], bound as u64) as usize
+        } else if comptime!(self.elem.is_signed_int()) {
+            let index = self.read_run::<i32>(offset, 1usize);
+            select(index[0] < 0, bound, min(index[0] as usize, bound))
+        } else {
+            let index = self.read_run::<u32>(offset, 1usize);
+            min(index[0] as usize, bound)
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! How items of work are spread over a device's units.
+
+use cubecl::prelude::*;
+use cubecl::server::Handle;
+
+/// The shape of a launch. The dispatch table chooses it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Traversal {
+    /// Many units, with neighbours on neighbouring items, so that a GPU merges their accesses.
+    Vectors,
+    /// One unit a core, each on a contiguous range of items.
+    Chunks,
+}
+
+/// A device, and how to launch on it.
+#[derive(Clone, Copy)]
+pub struct Grid<'a> {
+    /// The device's client.
+    pub client: &'a Client,
+    /// The shape of its launches.
+    pub traversal: Traversal,
+}
+
+/// The arguments that every launch starts with.
+pub(super) struct Launch {
+    pub(super) count: CubeCount,
+    pub(super) dim: CubeDim,
+    pub(super) address: AddressType,
+}
+
+impl Grid<'_> {
+    /// Plans at least `items` items, for a kernel whose indices stay below `reach`.
+    pub(super) fn plan(&self, items: usize, reach: usize) -> Launch {
+        let units = self.client.properties().hardware.max_units_per_cube;
+        match self.traversal {
+            Traversal::Vectors => {
+                let dim = CubeDim::new_1d(units.min(256));
+                Launch {
+                    count: cubecl::calculate_cube_count_elemwise(self.client, items, dim),
+                    dim,
+                    // The launch is rounded up to whole cubes, whose positions must not wrap.
+                    address: AddressType::from_len(reach.max(2 * items)),
+                }
+            }
+            // With 32-bit indices, LLVM must allow for wrapping and does not vectorise.
+            Traversal::Chunks => Launch {
+                count: CubeCount::new_1d(items.div_ceil(units as usize) as u32),
+                dim: CubeDim::new_1d(units),
+                address: AddressType::U64,
+            },
+        }
+    }
+
+    /// Chooses between a value for each traversal.
+    pub(super) fn per_traversal<T>(&self, vectors: T, chunks: T) -> T {
+        match self.traversal {
+            Traversal::Vectors => vectors,
+            Traversal::Chunks => chunks,
+        }
+    }
+
+    /// Allocates room for `len` values of `T`.
+    pub(super) fn scratch<T>(&self, len: usize) -> Handle {
+        self.client.empty(len * size_of::<T>())
+    }
+}
+
+/// Binds a whole buffer. Kernels are told their lengths apart, and never ask the binding.
+pub(super) fn bind(handle: &Handle) -> BufferArg {
+    // SAFETY: a length of zero claims no element that the buffer lacks.
+    unsafe { BufferArg::from_raw_parts(handle.clone(), 0) }
+}
+
+/// The item of this unit, which may be past the last one.
+#[cube]
+pub(super) fn item(#[comptime] traversal: Traversal) -> usize {
+    match traversal {
+        Traversal::Vectors => ABSOLUTE_POS,
+        // The CPU runtime gives each unit a thread, which loops over the cubes.
+        Traversal::Chunks => UNIT_POS as usize * CUBE_COUNT_X as usize + CUBE_POS_X as usize,
+    }
+}

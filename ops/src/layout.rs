@@ -1,0 +1,140 @@
+//! Walking several strided arrays together.
+
+use core::ops::Range;
+
+/// The strides of a dense row-major array of `shape`, each element of which takes `parts` numbers.
+pub fn dense_strides(shape: &[usize], parts: usize) -> Vec<isize> {
+    let mut strides = vec![0; shape.len()];
+    let mut stride = parts;
+    for (axis, &len) in shape.iter().enumerate().rev() {
+        strides[axis] = stride as isize;
+        stride *= len;
+    }
+    strides
+}
+
+/// Turns the shape and strides of stored numbers into strides from element to element, with zero
+/// along each axis of length one, so that it broadcasts.
+///
+/// `None` if the parts of an element are not adjacent.
+pub fn element_strides(
+    shape: &[usize],
+    strides: impl IntoIterator<Item = isize>,
+    parts: usize,
+) -> Option<Vec<isize>> {
+    let mut strides: Vec<isize> = strides.into_iter().collect();
+    let last = shape.len() - 1;
+    if parts > 1 && strides[last] != 1 {
+        return None;
+    }
+    strides[last] *= parts as isize;
+    for (axis, stride) in strides.iter_mut().enumerate() {
+        if shape[axis] == if axis == last { parts } else { 1 } {
+            *stride = 0;
+        }
+    }
+    Some(strides)
+}
+
+/// A row-major walk over a shape, with as few axes as the strides of its arrays allow.
+#[derive(Debug, PartialEq)]
+pub struct Walk {
+    /// The merged shape. It has at least one axis.
+    pub shape: Vec<usize>,
+    /// Each array's strides over the merged shape.
+    pub strides: Vec<Vec<isize>>,
+}
+
+impl Walk {
+    /// Merges the axes of `shape`.
+    pub fn new(shape: &[usize], arrays: &[&[isize]]) -> Self {
+        let mut walk = Self { shape: vec![1], strides: vec![vec![0]; arrays.len()] };
+        for (axis, &len) in shape.iter().enumerate().filter(|&(_, &len)| len != 1) {
+            let last = walk.shape.len() - 1;
+            let continues = |(merged, array): (&Vec<isize>, &&[isize])| {
+                merged[last] == array[axis] * len as isize
+            };
+            if walk.shape[last] == 1 || walk.strides.iter().zip(arrays).all(continues) {
+                walk.shape[last] *= len;
+                walk.strides.iter_mut().for_each(|merged| merged.truncate(last));
+            } else {
+                walk.shape.push(len);
+            }
+            for (merged, array) in walk.strides.iter_mut().zip(arrays) {
+                merged.push(array[axis]);
+            }
+        }
+        walk
+    }
+
+    /// How many elements it visits.
+    pub fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// The length of the last axis.
+    pub fn row_len(&self) -> usize {
+        self.shape[self.shape.len() - 1]
+    }
+
+    /// The offsets of all elements in one array.
+    pub fn offsets(&self, array: usize) -> impl Iterator<Item = isize> {
+        let runs = self.runs(array, 0..self.count());
+        runs.flat_map(|run| (0..run.len as isize).map(move |at| run.offset + at * run.step))
+    }
+
+    /// The evenly spaced runs in which one array holds these elements.
+    pub fn runs(&self, array: usize, mut elements: Range<usize>) -> impl Iterator<Item = Run> {
+        let strides = &self.strides[array];
+        core::iter::from_fn(move || {
+            if elements.is_empty() {
+                return None;
+            }
+            let (mut rest, mut offset) = (elements.start, 0);
+            for (&len, &stride) in self.shape.iter().zip(strides).rev() {
+                offset += (rest % len) as isize * stride;
+                rest /= len;
+            }
+            let len = elements.len().min(self.row_len() - elements.start % self.row_len());
+            elements.start += len;
+            Some(Run { offset, step: strides[strides.len() - 1], len })
+        })
+    }
+}
+
+/// Evenly spaced elements of an array.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    /// Where the first one is.
+    pub offset: isize,
+    /// The distance from each to the next.
+    pub step: isize,
+    /// How many there are.
+    pub len: usize,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dense_arrays_merge_into_one_axis() {
+        let walk = Walk::new(&[2, 1, 3, 4], &[&dense_strides(&[2, 1, 3, 4], 2)]);
+        assert_eq!(walk, Walk { shape: vec![24], strides: vec![vec![2]] });
+    }
+
+    #[test]
+    fn padded_rows_and_broadcasts_keep_their_axes() {
+        let padded = element_strides(&[2, 10, 1026], [11520, 1152, 1], 2).unwrap();
+        let column = element_strides(&[2, 10, 1], [10, 1, 1], 1).unwrap();
+        let walk = Walk::new(&[2, 10, 513], &[&padded, &column]);
+        assert_eq!(walk.shape, [20, 513]);
+        assert_eq!(walk.strides, [[1152, 2], [1, 0]]);
+        assert_eq!(walk.offsets(0).skip(512).take(2).collect::<Vec<_>>(), [1024, 1152]);
+    }
+
+    #[test]
+    fn parts_that_are_apart_have_no_element_strides() {
+        assert_eq!(element_strides(&[3, 4], [1, 3], 2), None);
+    }
+}

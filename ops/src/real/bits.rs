@@ -1,0 +1,142 @@
+//! Signs, classes and exponents, read from the bits.
+//!
+//! Shader compilers assume that there is no NaN, infinity or signed zero, so none of this may be
+//! written as float arithmetic.
+
+use cubecl::prelude::*;
+
+use super::{Real, per_format, primitives::*};
+
+/// Returns `x` unchanged, as a value that the kernel compiler knows nothing about.
+///
+/// CubeCL folds `x * 0`, `x + 0` and `x - x`, CubeCL and CUDA contract products into fma, and
+/// wgpu's drivers also reorder sums and products. None of that reaches through this, so a result
+/// does not depend on what it was fused with. It is an OR because two XORs would cancel.
+#[cube]
+#[inline]
+pub(crate) fn pin<F: Real>(x: F) -> F {
+    from_bits::<F>(to_bits::<F>(x) | widen::<F>(hidden_zero()))
+}
+
+/// `a * b`, rounded before anything else uses it.
+#[cube]
+#[inline]
+pub(crate) fn product<F: Real>(a: F, b: F) -> F {
+    pin::<F>(a * b)
+}
+
+/// `-x`, hidden from the compiler as by [`pin`].
+#[cube]
+#[inline]
+pub(crate) fn negate<F: Real>(x: F) -> F {
+    from_bits::<F>(to_bits::<F>(x) ^ (widen::<F>(hidden_zero()) | F::SIGN_MASK))
+}
+
+#[cube]
+#[inline]
+pub(crate) fn zero<F: Real>() -> F {
+    from_bits::<F>(widen::<F>(hidden_zero()))
+}
+
+/// WGSL rejects non-finite constants, so this and [`nan`] are made at run time.
+#[cube]
+#[inline]
+pub(crate) fn infinity<F: Real>() -> F {
+    from_bits::<F>(widen::<F>(hidden_zero()) | F::INFINITY_BITS)
+}
+
+#[cube]
+#[inline]
+pub(crate) fn nan<F: Real>() -> F {
+    from_bits::<F>(widen::<F>(hidden_zero()) | F::MAGNITUDE_MASK)
+}
+
+/// The bits of `|x|`. They sort as the magnitudes do, with NaN last.
+#[cube]
+#[inline]
+pub(crate) fn magnitude_bits<F: Real>(x: F) -> F::Bits {
+    to_bits::<F>(x) & F::MAGNITUDE_MASK
+}
+
+#[cube]
+#[inline]
+pub(crate) fn magnitude<F: Real>(x: F) -> F {
+    from_bits::<F>(magnitude_bits::<F>(x))
+}
+
+/// Whether the sign bit is set, as it is in -0.0.
+#[cube]
+#[inline]
+pub(crate) fn has_sign<F: Real>(x: F) -> bool {
+    to_bits::<F>(x) >= F::SIGN_MASK
+}
+
+/// `x`, negated if the sign bit of `by` is set.
+#[cube]
+#[inline]
+pub(crate) fn flip_sign<F: Real>(x: F, by: F) -> F {
+    from_bits::<F>(to_bits::<F>(x) ^ (to_bits::<F>(by) & F::SIGN_MASK))
+}
+
+#[cube]
+#[inline]
+pub(crate) fn copy_sign<F: Real>(x: F, from: F) -> F {
+    from_bits::<F>(magnitude_bits::<F>(x) | (to_bits::<F>(from) & F::SIGN_MASK))
+}
+
+#[cube]
+#[inline]
+pub(crate) fn is_zero<F: Real>(x: F) -> bool {
+    magnitude_bits::<F>(x) == widen::<F>(0u32)
+}
+
+#[cube]
+#[inline]
+pub(crate) fn is_nan<F: Real>(x: F) -> bool {
+    magnitude_bits::<F>(x) > F::INFINITY_BITS
+}
+
+#[cube]
+#[inline]
+pub(crate) fn is_inf<F: Real>(x: F) -> bool {
+    magnitude_bits::<F>(x) == F::INFINITY_BITS
+}
+
+#[cube]
+#[inline]
+pub(crate) fn is_finite<F: Real>(x: F) -> bool {
+    magnitude_bits::<F>(x) < F::INFINITY_BITS
+}
+
+/// Whether `|x| < limit`. False for NaN.
+#[cube]
+#[inline]
+pub(crate) fn is_below<F: Real>(x: F, #[comptime] limit: f64) -> bool {
+    magnitude_bits::<F>(x) < to_bits::<F>(constant::<F>(limit))
+}
+
+/// The exponent field less its bias: `-BIAS` for zeros and subnormals.
+#[cube]
+#[inline]
+pub(crate) fn exponent<F: Real>(x: F) -> i32 {
+    narrow::<F>(magnitude_bits::<F>(x) >> F::FRACTION_SHIFT) as i32 - F::BIAS
+}
+
+/// Two to the power `e`, for `e` from `1 - BIAS` to `BIAS`. Any other `e` gives some float.
+#[cube]
+#[inline]
+pub(crate) fn power_of_two<F: Real>(e: i32) -> F {
+    from_bits::<F>(widen::<F>(wrapping_add(e as u32, F::BIAS as u32)) << F::FRACTION_SHIFT)
+}
+
+/// The integer nearest to `x * factor`, as a float and in two's complement. It must be below 2^22.
+#[cube]
+#[inline]
+pub(crate) fn nearest_multiple<F: Real>(x: F, #[comptime] factor: f64) -> (F, u32) {
+    // Adding 1.5 * 2^FRACTION pushes the fraction out and leaves the integer in the low bits.
+    let shift = constant::<F>(comptime!(1.5 * (1u64 << F::FRACTION) as f64));
+    let shifted = pin::<F>(fused::<F>(x, constant::<F>(factor), shift));
+    let low = narrow::<F>(to_bits::<F>(shifted));
+    let offset = comptime!(per_format::<F, u32>(0x4b40_0000, 0).wrapping_neg());
+    (pin::<F>(shifted - shift), wrapping_add(low, offset))
+}

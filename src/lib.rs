@@ -1,0 +1,58 @@
+//! Complex tensors for [Burn](https://burn.dev), on CUDA, wgpu, CubeCL's CPU runtime and Flex.
+//!
+//! ```
+//! use burn::tensor::Device;
+//! use burn_argand::{Complex, ComplexTensor};
+//!
+//! let device = Device::flex().autodiff();
+//! let z = ComplexTensor::<1>::from_data([Complex::new(3.0, 4.0)], &device).require_grad();
+//! let loss = (2 * z.clone().conj()).abs().sum();
+//! let gradient = z.grad(&loss.backward()).unwrap();
+//! assert!((gradient.into_scalar::<f32>() - Complex::new(1.2, 1.6)).norm() < 1e-6);
+//! ```
+//!
+//! Start at [`ComplexTensor`]. [`ComplexParam`] makes one trainable, [`DispatchTable`] shows how a
+//! device runs each op, and [`kernel`] is for writing kernels of your own.
+
+mod check;
+mod data;
+mod operand;
+mod options;
+mod param;
+mod pending;
+mod real_ext;
+mod tensor;
+
+pub use argand_backends::table::{Atomics, DispatchTable, Strategy};
+pub use argand_backends::{Error, Update};
+pub use argand_ops::Order;
+pub use data::ComplexData;
+pub use num_complex::Complex;
+pub use operand::{Operand, Scalar};
+pub use options::{GatherOptions, ScatterOptions};
+pub use param::ComplexParam;
+pub use real_ext::{NumericTensorExt, RealTensorExt};
+pub use tensor::{ComplexTensor, ReshapeArgs};
+
+pub mod kernel {
+    //! The complex scalar and atomics, for `#[cube]` kernels of your own.
+    //!
+    //! Not every device runs every atomic safely: ask
+    //! [`DispatchTable::atomics`](crate::DispatchTable::atomics) first.
+
+    pub use argand_ops::atomic::{
+        Packed, atomic_add, atomic_add_parts, atomic_exchange, atomic_max, atomic_min, atomic_mul,
+    };
+    pub use argand_ops::{Complex, Real, RealOperand, SharedComplex};
+    // `#[cube]` code names this wherever it writes a struct literal.
+    #[doc(hidden)]
+    pub use argand_ops::ComplexExpand;
+}
+
+#[cfg(all(doctest, feature = "flex"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(all(doctest, feature = "flex"))]
+#[doc = include_str!("../docs/guide.md")]
+struct Guide;

@@ -1,0 +1,135 @@
+//! Turning pending expressions into a program and its inputs.
+
+use std::sync::Arc;
+
+use argand_backends::{Floats, MapSpec};
+use argand_ops::expr::{Kind, Program, Value};
+use burn_core::backend::Dispatch;
+use num_complex::Complex64;
+
+use super::{Pending, State, Term};
+
+/// The caps on one expression, which keep its kernels quick to compile and within registers.
+const MAX_NODES: usize = 32;
+const MAX_COST: usize = 128;
+
+/// A walk over some expressions, in which each shared node is met once.
+#[derive(Default)]
+pub(super) struct Lowering {
+    program: Program,
+    scalars: Vec<Complex64>,
+    /// Operands come before the ops that use them.
+    seen: Vec<Seen>,
+    roots: Vec<Value>,
+}
+
+struct Seen {
+    node: Pending,
+    value: Value,
+    /// How many of the node's handles the walk came across.
+    handles: usize,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Input,
+    /// It and the ops below it only move bits.
+    Free,
+    Costly,
+}
+
+impl Lowering {
+    pub(super) fn of<'a>(roots: impl IntoIterator<Item = &'a Pending>) -> Self {
+        let mut lowering = Self::default();
+        for root in roots {
+            let (value, _) = lowering.visit(root);
+            lowering.roots.push(value);
+        }
+        lowering
+    }
+
+    /// Consumes `roots`, which nothing else holds, into the arguments of the map primitive.
+    pub(super) fn launch<const N: usize>(
+        roots: [Pending; N],
+        kind: Kind,
+    ) -> (Floats<Dispatch>, MapSpec) {
+        let lowering = loop {
+            let lowering = Self::of(&roots);
+            let shared = lowering.wanted_elsewhere();
+            if shared.is_none() && !lowering.is_too_large() {
+                break lowering;
+            }
+            // Its handles would make every node look shared, and keep the inputs from being reused.
+            drop(lowering);
+            match shared {
+                Some(shared) => shared.force(),
+                // A shared node that was evaluated after the roots were built is one more input.
+                None => roots[0].force_largest_operand(),
+            }
+        };
+
+        let Self { mut program, scalars, seen, roots: values } = lowering;
+        values.into_iter().for_each(|value| program.output(value, kind));
+        let inputs = seen.iter().filter(|seen| seen.role == Role::Input);
+        let inputs = inputs.map(|input| input.node.peek().expect("an input is stored")).collect();
+        let spec =
+            MapSpec { program: Arc::new(program), scalars, shape: roots[0].shape().to_vec() };
+        (Floats(inputs), spec)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.seen.len()
+    }
+
+    pub(super) fn cost(&self) -> usize {
+        self.program.cost()
+    }
+
+    pub(super) fn is_too_large(&self) -> bool {
+        let max_inputs = self.seen[0].node.placement().table.max_inputs();
+        self.program.input_kinds().len() > max_inputs
+            || self.len() > MAX_NODES
+            || self.cost() > MAX_COST
+    }
+
+    /// The outermost costly node that has a handle outside the walk. Fusing it would mean
+    /// computing it again when that handle is used.
+    fn wanted_elsewhere(&self) -> Option<Pending> {
+        // The walk holds one handle of its own.
+        let outside = |seen: &&Seen| Arc::strong_count(&seen.node.0) > seen.handles + 1;
+        let mut costly = self.seen.iter().rev().filter(|seen| seen.role == Role::Costly);
+        costly.find(outside).map(|seen| seen.node.clone())
+    }
+
+    fn visit(&mut self, node: &Pending) -> (Value, Role) {
+        if let Some(seen) = self.seen.iter_mut().find(|seen| Arc::ptr_eq(&seen.node.0, &node.0)) {
+            seen.handles += 1;
+            return (seen.value, seen.role);
+        }
+        let (value, role) = match &*node.state() {
+            State::Stored(_, kind) => (self.program.input(*kind), Role::Input),
+            State::Apply(op, terms) => {
+                let (values, roles): (Vec<_>, Vec<_>) =
+                    terms.iter().map(|term| self.term(term)).unzip();
+                let is_costly = op.cost() > 0 || roles.contains(&Role::Costly);
+                (
+                    self.program.apply(*op, &values),
+                    if is_costly { Role::Costly } else { Role::Free },
+                )
+            }
+        };
+        self.seen.push(Seen { node: node.clone(), value, handles: 1, role });
+        (value, role)
+    }
+
+    fn term(&mut self, term: &Term) -> (Value, Role) {
+        match term {
+            Term::Tensor(tensor) => self.visit(tensor),
+            Term::Scalar(scalar) => {
+                self.scalars.push(*scalar);
+                (self.program.scalar(self.scalars.len() - 1), Role::Free)
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The complex ops of real tensors, so that generic formulas work on both.
+
+use argand_ops::expr::{Kind, Op};
+use burn_core::tensor::{Bool, Int, Tensor};
+
+use crate::ComplexTensor;
+use crate::pending::Pending;
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+impl<const D: usize> sealed::Sealed for Tensor<D> {}
+impl<const D: usize> sealed::Sealed for Tensor<D, Int> {}
+impl<const D: usize> sealed::Sealed for Tensor<D, Bool> {}
+
+/// Complex ops on Burn's float, integer and boolean tensors.
+pub trait RealTensorExt<const D: usize>: sealed::Sealed + Into<ComplexTensor<D>> {
+    /// The tensor itself.
+    fn conj(self) -> Self {
+        self
+    }
+
+    /// Adds a zero imaginary part. Integers and booleans take the device's float precision.
+    fn complex(self) -> ComplexTensor<D> {
+        self.into()
+    }
+}
+
+impl<const D: usize> RealTensorExt<D> for Tensor<D> {}
+impl<const D: usize> RealTensorExt<D> for Tensor<D, Int> {}
+impl<const D: usize> RealTensorExt<D> for Tensor<D, Bool> {}
+
+/// Complex ops on Burn's float and integer tensors.
+pub trait NumericTensorExt<const D: usize>: RealTensorExt<D> {
+    /// The tensor itself.
+    fn real(self) -> Self {
+        self
+    }
+
+    /// Zeros.
+    fn imag(self) -> Self;
+
+    /// Pi where the value is below zero, NaN where it is NaN, and else zero, for -0.0 too.
+    #[doc(alias = "arg", alias = "phase")]
+    fn angle(self) -> Tensor<D>;
+}
+
+impl<const D: usize> NumericTensorExt<D> for Tensor<D> {
+    fn imag(self) -> Self {
+        self.complex().imag()
+    }
+
+    fn angle(self) -> Self {
+        Pending::stored("angle", self, Kind::Real).then(Op::RealAngle).into_real()
+    }
+}
+
+impl<const D: usize> NumericTensorExt<D> for Tensor<D, Int> {
+    fn imag(self) -> Self {
+        self.zeros_like()
+    }
+
+    fn angle(self) -> Tensor<D> {
+        self.float().angle()
+    }
+}
+
+impl<const D: usize> From<Tensor<D>> for ComplexTensor<D> {
+    fn from(tensor: Tensor<D>) -> Self {
+        Self::from_real(tensor)
+    }
+}
+
+impl<const D: usize> From<Tensor<D, Int>> for ComplexTensor<D> {
+    fn from(tensor: Tensor<D, Int>) -> Self {
+        Self::from_real(tensor.float())
+    }
+}
+
+impl<const D: usize> From<Tensor<D, Bool>> for ComplexTensor<D> {
+    fn from(tensor: Tensor<D, Bool>) -> Self {
+        Self::from_real(tensor.float())
+    }
+}

@@ -1,0 +1,97 @@
+//! Tests and comparisons, element by element.
+
+use argand_ops::Order;
+use argand_ops::expr::Op;
+use burn_core::tensor::{Bool, Tensor};
+
+use super::ComplexTensor;
+use crate::Operand;
+use crate::pending::{Pending, Term};
+
+impl<const D: usize> ComplexTensor<D> {
+    /// Where both parts are equal.
+    #[track_caller]
+    pub fn equal(self, other: impl Operand<D>) -> Tensor<D, Bool> {
+        Self::binary("equal", Op::Equal, self, other).pending.into_bool()
+    }
+
+    /// Where either part differs, or is NaN.
+    #[track_caller]
+    pub fn not_equal(self, other: impl Operand<D>) -> Tensor<D, Bool> {
+        Self::binary("not_equal", Op::Equal, self, other).pending.then(Op::Not).into_bool()
+    }
+
+    /// Where either part is NaN.
+    pub fn is_nan(self) -> Tensor<D, Bool> {
+        self.pending.then(Op::IsNan).into_bool()
+    }
+
+    /// Where either part is infinite.
+    pub fn is_inf(self) -> Tensor<D, Bool> {
+        self.pending.then(Op::IsInf).into_bool()
+    }
+
+    /// Where both parts are finite.
+    pub fn is_finite(self) -> Tensor<D, Bool> {
+        self.pending.then(Op::IsFinite).into_bool()
+    }
+
+    /// Where `self` comes after `other`. False at NaN, as all four comparisons are.
+    #[track_caller]
+    pub fn greater(self, other: impl Operand<D>, order: Order) -> Tensor<D, Bool> {
+        Self::binary("greater", Op::greater(order), self, other).pending.into_bool()
+    }
+
+    /// Where `self` comes after `other`, or is tied with it.
+    #[track_caller]
+    pub fn greater_equal(self, other: impl Operand<D>, order: Order) -> Tensor<D, Bool> {
+        Self::binary("greater_equal", Op::greater_equal(order), self, other).pending.into_bool()
+    }
+
+    /// Where `self` comes before `other`.
+    #[doc(alias = "less")]
+    #[track_caller]
+    pub fn lower(self, other: impl Operand<D>, order: Order) -> Tensor<D, Bool> {
+        Self::binary("lower", Op::greater(order), other, self).pending.into_bool()
+    }
+
+    /// Where `self` comes before `other`, or is tied with it.
+    #[doc(alias = "less_equal")]
+    #[track_caller]
+    pub fn lower_equal(self, other: impl Operand<D>, order: Order) -> Tensor<D, Bool> {
+        Self::binary("lower_equal", Op::greater_equal(order), other, self).pending.into_bool()
+    }
+
+    /// The later of each pair. A tie gives `other`, and NaN wins: that of `self`, if both are.
+    /// The gradient goes to the operand that was chosen.
+    #[doc(alias = "maximum")]
+    #[must_use]
+    #[track_caller]
+    pub fn max_pair(self, other: impl Operand<D>, order: Order) -> Self {
+        self.extreme("max_pair", other, |own, other| (Op::greater(order), vec![own, other]))
+    }
+
+    /// The earlier of each pair, with ties, NaN and gradients as in [`Self::max_pair`].
+    #[doc(alias = "minimum")]
+    #[must_use]
+    #[track_caller]
+    pub fn min_pair(self, other: impl Operand<D>, order: Order) -> Self {
+        self.extreme("min_pair", other, |own, other| (Op::greater(order), vec![other, own]))
+    }
+
+    /// Keeps `self` where it is NaN or `wins`.
+    #[track_caller]
+    fn extreme(
+        self,
+        name: &'static str,
+        other: impl Operand<D>,
+        wins: impl FnOnce(Term, Term) -> (Op, Vec<Term>),
+    ) -> Self {
+        let (own, other) = (Term::from(self.pending.clone()), other.into_term(name));
+        let (test, terms) = wins(own.clone(), other.clone());
+        let wins = Pending::apply(name, test, terms);
+        let ordered = Pending::apply(name, Op::Select, vec![wins.into(), own.clone(), other]);
+        let is_nan = self.pending.then(Op::IsNan);
+        Self::new(Pending::apply(name, Op::Select, vec![is_nan.into(), own, ordered.into()]))
+    }
+}

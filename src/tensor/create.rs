@@ -1,0 +1,153 @@
+//! Making complex tensors.
+
+use core::f64::consts::FRAC_1_SQRT_2;
+
+use argand_backends::{ComplexOps, Error, Floats, MapSpec, stored_shape};
+use argand_ops::expr::{Kind, Op, Program};
+use burn_core::backend::Dispatch;
+use burn_core::tensor::{DType, Device, Distribution, Shape, Tensor, TensorCreationOptions};
+
+use super::ComplexTensor;
+use crate::check::{Placement, or_panic};
+use crate::pending::Pending;
+use crate::{ComplexData, Scalar};
+
+impl<const D: usize> ComplexTensor<D> {
+    /// `re + im i`. The two broadcast.
+    #[doc(alias = "complex")]
+    #[track_caller]
+    pub fn from_parts(re: Tensor<D>, im: Tensor<D>) -> Self {
+        Self::binary("from_parts", Op::Parts, re, im)
+    }
+
+    /// `re + 0i`.
+    #[track_caller]
+    pub fn from_real(re: Tensor<D>) -> Self {
+        Self::binary("from_real", Op::Parts, re, 0)
+    }
+
+    /// `0 + im i`.
+    #[track_caller]
+    pub fn from_imag(im: Tensor<D>) -> Self {
+        Self::binary("from_imag", Op::Parts, 0, im)
+    }
+
+    /// `modulus * exp(angle i)`. The two broadcast.
+    #[doc(alias = "polar")]
+    #[track_caller]
+    pub fn from_polar(modulus: Tensor<D>, angle: Tensor<D>) -> Self {
+        let unit = Self::binary("from_polar", Op::Parts, 0, angle).exp();
+        Self::binary("from_polar", Op::MulReal, unit, modulus)
+    }
+
+    /// Takes a tensor of shape `[.., 2n]`, holding `re, im, re, im, ..`, as complex `[.., n]`.
+    ///
+    /// This is the storage of a complex tensor, so nothing is copied. If the two parts are not
+    /// adjacent in memory, as after a transpose, the ops that read it copy it first.
+    #[track_caller]
+    pub fn from_interleaved(tensor: Tensor<D>) -> Self {
+        let dims = tensor.dims();
+        assert!(
+            dims[D - 1].is_multiple_of(2),
+            "from_interleaved: the last axis of {dims:?} must have an even length"
+        );
+        Self::new(Pending::stored("from_interleaved", tensor, Kind::Complex))
+    }
+
+    /// Uploads values. As in Burn, `&device` converts them to the device's default precision, and
+    /// `(&device, dtype)` to `dtype`.
+    #[track_caller]
+    pub fn from_data(
+        data: impl Into<ComplexData>,
+        options: impl Into<TensorCreationOptions>,
+    ) -> Self {
+        or_panic(Self::try_from_data(data, options))
+    }
+
+    /// [`Self::from_data`], with an error if the device lacks the precision.
+    #[track_caller]
+    pub fn try_from_data(
+        data: impl Into<ComplexData>,
+        options: impl Into<TensorCreationOptions>,
+    ) -> Result<Self, Error> {
+        let data = data.into();
+        let (_, device, dtype) = Self::plan("from_data", data.shape(), options.into())?;
+        Ok(Self::from_interleaved(Tensor::from_data(data.interleaved, (&device, dtype))))
+    }
+
+    /// Zeros.
+    #[track_caller]
+    pub fn zeros(shape: impl Into<Shape>, options: impl Into<TensorCreationOptions>) -> Self {
+        let (stored, device, dtype) = or_panic(Self::plan("zeros", shape.into(), options.into()));
+        Self::from_interleaved(Tensor::zeros(stored, (&device, dtype)))
+    }
+
+    /// Ones: `1 + 0i`.
+    #[track_caller]
+    pub fn ones(shape: impl Into<Shape>, options: impl Into<TensorCreationOptions>) -> Self {
+        Self::filled("ones", shape.into(), 1, options.into())
+    }
+
+    /// `value` everywhere.
+    #[track_caller]
+    pub fn full(
+        shape: impl Into<Shape>,
+        value: impl Scalar,
+        options: impl Into<TensorCreationOptions>,
+    ) -> Self {
+        Self::filled("full", shape.into(), value, options.into())
+    }
+
+    /// Draws each part on its own from `distribution`, with the device's generator.
+    #[track_caller]
+    pub fn random(
+        shape: impl Into<Shape>,
+        distribution: Distribution,
+        options: impl Into<TensorCreationOptions>,
+    ) -> Self {
+        let (stored, device, dtype) = or_panic(Self::plan("random", shape.into(), options.into()));
+        Self::from_interleaved(Tensor::random(stored, distribution, (&device, dtype)))
+    }
+
+    /// The standard complex normal, as PyTorch's `randn`: the mean of `|z|^2` is 1.
+    #[doc(alias = "randn")]
+    #[track_caller]
+    pub fn random_normal(
+        shape: impl Into<Shape>,
+        options: impl Into<TensorCreationOptions>,
+    ) -> Self {
+        Self::random(shape, Distribution::Normal(0.0, FRAC_1_SQRT_2), options)
+    }
+
+    #[track_caller]
+    fn filled(
+        name: &'static str,
+        shape: Shape,
+        value: impl Scalar,
+        options: TensorCreationOptions,
+    ) -> Self {
+        let (_, device, dtype) = or_panic(Self::plan(name, shape.clone(), options));
+        let one =
+            Self::from_data(ComplexData::new(vec![value.to_complex()], [1; D]), (&device, dtype));
+        let spread = MapSpec::new(Program::copy(Kind::Complex), shape.to_vec());
+        let filled = Dispatch::complex_map(Floats(vec![one.pending.into_stored()]), spread);
+        Self::from_dispatch(name, filled.into_single())
+    }
+
+    /// The stored shape, device and dtype of a new tensor, checked before anything is launched.
+    #[track_caller]
+    fn plan(
+        name: &'static str,
+        shape: Shape,
+        options: TensorCreationOptions,
+    ) -> Result<(Shape, Device, DType), Error> {
+        assert!(
+            shape.len() == D,
+            "{name}: the shape {:?} does not have rank {D}",
+            shape.as_slice()
+        );
+        let dtype = options.dtype_or(options.device.settings().float_dtype.into());
+        let placement = Placement::new(name, options.device, dtype)?;
+        Ok((stored_shape(&shape, Kind::Complex), placement.device, dtype))
+    }
+}

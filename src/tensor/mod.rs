@@ -1,0 +1,81 @@
+//! The complex tensor. Each file adds one family of its methods.
+
+mod arithmetic;
+mod autodiff;
+mod compare;
+mod convert;
+mod create;
+mod display;
+mod elementwise;
+mod index;
+mod shape;
+
+pub use shape::ReshapeArgs;
+
+use argand_ops::expr::{Kind, Op};
+use burn_core::backend::DispatchTensor;
+use burn_core::tensor::{DType, Device, Shape, Tensor};
+
+use crate::pending::Pending;
+
+/// A tensor of complex numbers with `D` axes, whose parts are `f16`, `bf16`, `f32` or `f64`.
+///
+/// It follows Burn's `Tensor` in names, ownership and broadcasting, and clones are cheap.
+///
+/// Elementwise ops check their operands at once, but wait to run until their values are needed,
+/// so that `(a * b.conj() + c).exp().abs()` is one kernel. See [`Self::eval`].
+///
+/// Mismatched shapes, axes, devices or precisions panic, with the op and the values in the message.
+#[derive(Clone)]
+pub struct ComplexTensor<const D: usize> {
+    pub(crate) pending: Pending,
+}
+
+impl<const D: usize> ComplexTensor<D> {
+    /// The length of each axis.
+    pub fn dims(&self) -> [usize; D] {
+        self.pending.shape().try_into().expect("the shape has the tensor's rank")
+    }
+
+    /// The shape, in complex elements.
+    pub fn shape(&self) -> Shape {
+        self.dims().into()
+    }
+
+    /// The type of the parts.
+    pub fn dtype(&self) -> DType {
+        self.pending.placement().dtype()
+    }
+
+    /// The device.
+    pub fn device(&self) -> Device {
+        self.pending.placement().device.clone()
+    }
+
+    /// Launches the elementwise ops that this tensor is waiting on, once for it and its clones.
+    ///
+    /// Any op that needs the values does this itself. Call it before `Device::sync` when you time
+    /// code, since the device does not know of what is still pending.
+    #[must_use]
+    pub fn eval(self) -> Self {
+        self.pending.force();
+        self
+    }
+
+    fn new(pending: Pending) -> Self {
+        Self { pending }
+    }
+
+    fn from_dispatch(name: &'static str, interleaved: DispatchTensor) -> Self {
+        Self::new(Pending::stored::<D>(name, Tensor::from_dispatch(interleaved), Kind::Complex))
+    }
+
+    fn then(self, op: Op) -> Self {
+        Self::new(self.pending.then(op))
+    }
+
+    /// Applies one of Burn's ops to the storage.
+    fn map_storage(self, op: impl FnOnce(Tensor<D>) -> Tensor<D>) -> Self {
+        Self::from_interleaved(op(self.into_interleaved()))
+    }
+}
