@@ -1,1 +1,133 @@
-fn main() {}
+//! Every test of the public API, on each device and in each precision that it has.
+//!
+//! The devices are all that are built in and present. `ARGAND_DEVICES`, such as `cpu,wgpu`, names
+//! them instead, and one that is missing then fails the run.
+
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+mod atomics;
+mod creation;
+#[path = "../../docs/examples/devices.rs"]
+mod devices;
+mod extremes;
+mod fusing;
+mod indexing;
+mod layouts;
+mod link_prediction;
+mod misuse;
+mod modules;
+mod properties;
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+mod raw;
+mod reference;
+mod registry;
+mod scalar;
+mod scatter;
+mod site;
+mod special;
+mod updates;
+
+use std::env;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow};
+use burn::tensor::DType;
+use burn_argand::DispatchTable;
+use clap::ValueEnum;
+use libtest_mimic::{Arguments, Trial};
+
+use devices::Runtime;
+use site::Site;
+
+/// The tests of one device in one precision.
+pub struct Tests {
+    site: Site,
+    trials: Vec<Trial>,
+}
+
+impl Tests {
+    fn add(&mut self, name: &str, test: impl FnOnce(&Site) + Send + 'static) {
+        let site = self.site.clone();
+        let name = format!("{}::{}::{name}", site.runtime, site.dtype.name());
+        self.trials.push(Trial::test(name, move || {
+            test(&site);
+            Ok(())
+        }));
+    }
+}
+
+/// Adds functions to the tests under their own names.
+#[macro_export]
+macro_rules! add {
+    ($tests:expr, $($test:ident),+ $(,)?) => {{
+        let module = module_path!().trim_start_matches("suite::");
+        $($tests.add(&format!("{module}::{}", stringify!($test)), $test);)+
+    }};
+}
+
+fn trials_of(site: Site) -> Vec<Trial> {
+    let mut tests = Tests { site, trials: Vec::new() };
+    if !tests.site.table.supports(tests.site.dtype.into()) {
+        misuse::add_refusal(&mut tests);
+        return tests.trials;
+    }
+    let modules = [
+        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+        atomics::add,
+        creation::add,
+        extremes::add,
+        fusing::add,
+        indexing::add,
+        layouts::add,
+        link_prediction::add,
+        misuse::add,
+        modules::add,
+        properties::add,
+        scalar::add,
+        scatter::add,
+        special::add,
+    ];
+    modules.iter().for_each(|add| add(&mut tests));
+    tests.trials
+}
+
+fn wanted() -> Result<Vec<Runtime>> {
+    let names = env::var("ARGAND_DEVICES").unwrap_or_default();
+    let parse =
+        |name| Runtime::from_str(name, true).map_err(|cause| anyhow!("ARGAND_DEVICES: {cause}"));
+    names.split_terminator(',').map(str::trim).map(parse).collect()
+}
+
+fn main() -> Result<ExitCode> {
+    let arguments = Arguments::from_args();
+    misuse::quieten_expected_panics();
+
+    let opened = Runtime::open_all(&wanted()?)?;
+    let (mut trials, mut coverage) = (Vec::new(), String::new());
+    for (runtime, device) in &opened {
+        let table = DispatchTable::of(device)?;
+        let mut precisions = Vec::new();
+        for dtype in [DType::F16, DType::BF16, DType::F32, DType::F64] {
+            precisions.extend(table.supports(dtype.into()).then(|| dtype.name()));
+            trials.extend(trials_of(Site {
+                runtime: *runtime,
+                device: device.clone(),
+                dtype,
+                table,
+            }));
+        }
+        coverage += &format!("covered {runtime} ({}): {}\n", table.name(), precisions.join(", "));
+    }
+    for runtime in Runtime::value_variants() {
+        if opened.iter().all(|(opened, _)| opened != runtime) {
+            let cause = runtime.open().err().map_or("not asked for".into(), |why| why.to_string());
+            coverage += &format!("did not cover {runtime} ({cause})\n");
+        }
+    }
+
+    let conclusion = libtest_mimic::run(&arguments, trials);
+    if !arguments.list {
+        let fusion = if cfg!(feature = "fusion") { "on" } else { "off" };
+        println!("{coverage}Burn's fusion was {fusion}");
+    }
+    Ok(conclusion.exit_code())
+}

@@ -92,6 +92,11 @@ impl DispatchTable {
         Self::of_dispatch(&device.as_dispatch().clone().inner())
     }
 
+    /// The device and what compiles its kernels, as errors name them.
+    pub fn name(&self) -> &str {
+        &self.profile.name
+    }
+
     /// Whether the device has complex tensors with parts of this precision.
     pub fn supports(&self, precision: FloatDType) -> bool {
         self.profile.precisions.contains(&precision)

@@ -1,0 +1,135 @@
+//! Bad input: each message names the op and the values.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+
+use burn::tensor::{DType, IndexingUpdateOp};
+use burn_argand::{ComplexData, ComplexTensor, Error, Order, ScatterOptions, Strategy, Update};
+
+use crate::devices::Runtime;
+use crate::site::{Site, Values, c};
+use crate::{Tests, add};
+
+thread_local! {
+    static IS_EXPECTED: Cell<bool> = const { Cell::new(false) };
+}
+
+pub fn quieten_expected_panics() {
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        if !IS_EXPECTED.get() {
+            print(info);
+        }
+    }));
+}
+
+pub fn add(tests: &mut Tests) {
+    if tests.site.dtype == DType::F32 {
+        add!(tests, shapes, axes, mixed_operands, indices_out_of_range, updates_and_strategies);
+    }
+}
+
+/// The one test of a precision that the device lacks.
+pub fn add_refusal(tests: &mut Tests) {
+    add!(tests, the_precision_is_refused);
+}
+
+#[track_caller]
+fn assert_panics<T>(misuse: impl FnOnce() -> T, words: &[&str]) {
+    IS_EXPECTED.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(misuse));
+    IS_EXPECTED.set(false);
+    let payload = result.err().expect("it should panic");
+    let message = payload.downcast_ref::<String>().expect("the message holds values");
+    assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks one of {words:?}");
+}
+
+fn ones(site: &Site, shape: [usize; 2]) -> ComplexTensor<2> {
+    ComplexTensor::ones(shape, site.options())
+}
+
+fn the_precision_is_refused(site: &Site) {
+    assert!(site.runtime == Runtime::Wgpu && site.dtype != DType::F32, "it should be supported");
+    let error = ComplexTensor::<1>::try_from_data([c(1.0, 0.0)], site.options()).unwrap_err();
+    assert!(matches!(error, Error::UnsupportedPrecision { .. }));
+    let single = ComplexTensor::<1>::zeros([1], (&site.device, DType::F32));
+    assert_panics(|| single.cast(site.dtype), &["cast", site.dtype.name(), "wgpu", "use f32"]);
+}
+
+fn shapes(site: &Site) {
+    let (z, other) = (|| ones(site, [2, 3]), || ones(site, [2, 4]));
+    assert_panics(|| z() * other(), &["mul", "[2, 3]", "[2, 4]"]);
+    assert_panics(|| z().real() - other(), &["sub", "[2, 3]", "[2, 4]"]);
+    assert_panics(|| z().min_pair(other(), Order::Magnitude), &["min_pair", "[2, 3]", "[2, 4]"]);
+    assert_panics(
+        || ComplexTensor::from_polar(z().abs(), other().abs()),
+        &["from_polar", "[2, 4]"],
+    );
+    assert_panics(|| ComplexTensor::from_interleaved(z().abs()), &["from_interleaved", "[2, 3]"]);
+    assert_panics(|| z().reshape([4, -1]), &["reshape", "[2, 3]", "[4, -1]"]);
+    assert_panics(|| z().into_scalar::<f32>(), &["into_scalar", "[2, 3]"]);
+    assert_panics(|| ComplexTensor::<2>::zeros([3], site.options()), &["zeros", "[3]", "rank 2"]);
+    assert_panics(|| ComplexData::new(vec![c(0.0, 0.0); 5], [2, 3]), &["5 values", "[2, 3]"]);
+    assert_panics(|| z().gather(1, site.ints(&[0; 3], [3, 1])), &["gather", "[2, 3]", "[3, 1]"]);
+    let indices = site.ints(&[0; 2], [2]);
+    assert_panics(
+        || z().select_assign(1, indices, other(), Update::Add),
+        &["select_assign", "[2, 4]", "[2, 2]"],
+    );
+}
+
+fn axes(site: &Site) {
+    let z = || ones(site, [2, 3]);
+    assert_panics(|| z().select(2, site.ints(&[0], [1])), &["select", "axis 2", "rank 2"]);
+    assert_panics(|| z().unsqueeze_dim::<3>(-4), &["unsqueeze_dim", "axis -4", "rank 3"]);
+}
+
+fn mixed_operands(site: &Site) {
+    let z = || ones(site, [1, 1]);
+    assert_panics(|| z().cast(DType::I32), &["cast", "i32"]);
+    for dtype in [DType::F16, DType::F64] {
+        if site.table.supports(dtype.into()) {
+            assert_panics(|| z() + z().cast(dtype), &["add", "f32", dtype.name()]);
+            let scatter = || z().scatter(0, site.ints(&[0], [1, 1]), z().cast(dtype), Update::Add);
+            assert_panics(scatter, &["scatter", "f32", dtype.name()]);
+        }
+    }
+    if let Some(device) = Runtime::Flex.open().ok().filter(|host| *host != site.device) {
+        let host = Site { device, ..site.clone() };
+        let own = format!("{:?}", site.device);
+        assert_panics(|| z() / ones(&host, [1, 1]), &["div", &own, "Flex"]);
+        assert_panics(|| z().select(0, host.ints(&[0], [1])), &["select", &own, "Flex"]);
+    }
+}
+
+fn indices_out_of_range(site: &Site) {
+    let z = ones(site, [2, 3]);
+    for bad in [3, -1] {
+        let mut indices = vec![2; 1001];
+        indices[1000] = bad;
+        let indices = site.ints(&indices, [1001]);
+        let error =
+            z.clone().try_select_assign(1, indices.clone(), ones(site, [2, 1001]), Update::Mul);
+        assert_eq!(
+            error.unwrap_err().to_string(),
+            format!("select_assign: index {bad} is out of range for axis 1, whose length is 3")
+        );
+        assert_panics(
+            || z.clone().select(1, indices),
+            &["select", &format!("index {bad} "), "is 3"],
+        );
+    }
+    let from_nothing = ones(site, [0, 1]).try_gather(0, site.ints(&[0], [1, 1]));
+    assert!(matches!(from_nothing, Err(Error::IndexOutOfRange { index: 0, bound: 0, .. })));
+    assert_eq!(z.values(), [c(1.0, 0.0); 6]);
+}
+
+fn updates_and_strategies(site: &Site) {
+    assert_eq!(Update::try_from(IndexingUpdateOp::Mul), Ok(Update::Mul));
+    assert_eq!(Update::try_from(IndexingUpdateOp::Max), Err(Error::OrderNeeded));
+
+    let options = ScatterOptions::new().strategy(Strategy::AtomicParts);
+    let z = || ones(site, [1, 1]);
+    let forced = || z().scatter_with(0, site.ints(&[0], [1, 1]), z(), Update::Mul, options);
+    assert_panics(forced, &["scatter", "atomic parts", "f32", site.table.name(), "unset"]);
+}

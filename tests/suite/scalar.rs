@@ -1,0 +1,133 @@
+//! `kernel::Complex`, on the host and in a kernel, from one source.
+
+use burn::tensor::DType;
+use burn_argand::Order;
+use burn_argand::kernel::{Complex, Real};
+use cubecl::prelude::*;
+use num_complex::Complex64;
+
+use crate::Tests;
+use crate::devices::Runtime;
+use crate::site::{Site, assert_equal, c};
+
+pub fn add(tests: &mut Tests) {
+    match tests.site.dtype {
+        DType::F32 => add_for::<f32>(tests),
+        DType::F64 => add_for::<f64>(tests),
+        _ => {}
+    }
+}
+
+fn add_for<F: Real>(tests: &mut Tests) {
+    if tests.site.runtime == Runtime::Flex {
+        tests.add("scalar::on_the_host", on_the_host::<F>);
+    } else {
+        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+        tests.add("scalar::in_a_kernel", device::in_a_kernel::<F>);
+    }
+}
+
+const A: Complex64 = c(7.0, -1.0);
+const B: Complex64 = c(2.0, 2.0);
+
+/// The value of each formula at `A` and `B`.
+const EXPECTED: [Complex64; 12] = [
+    c(9.0, 1.0),
+    c(5.0, -3.0),
+    c(16.0, 12.0),
+    c(1.5, -2.0),
+    c(1.0, 1.0),
+    c(-7.0, -1.0),
+    c(1.5, -1.5),
+    c(0.5, -0.5),
+    c(0.0, 1.0),
+    c(-6.0, 0.0),
+    c(9.0, 1.0),
+    c(1.0, 1.0),
+];
+
+#[cube]
+fn formula<F: Real>(a: Complex<F>, b: Complex<F>, #[comptime] which: usize) -> Complex<F> {
+    let mut z = a;
+    if comptime!(which == 0) {
+        z = a + b;
+    } else if comptime!(which == 1) {
+        z = a - b;
+    } else if comptime!(which == 2) {
+        z = a * b;
+    } else if comptime!(which == 3) {
+        z = a / b;
+    } else if comptime!(which == 4) {
+        z = a % b;
+    } else if comptime!(which == 5) {
+        z = -a.conj();
+    } else if comptime!(which == 6) {
+        z = ((a + 1i32 - 0.5f32) * 3i32 / b.re) % 9.75f32;
+    } else if comptime!(which == 7) {
+        z += b;
+        z *= b;
+        z -= b;
+        z /= b;
+        z %= Complex::<F>::new(F::new(2.5), F::new(-0.5)) * 3i32;
+        z -= Complex::<F>::new(F::new(0.0), F::new(0.5));
+    } else if comptime!(which == 8) {
+        z = b.dividing(b.im).subtracted_from(F::new(0.5)) * 2i32;
+    } else if comptime!(which == 9) {
+        z = Complex::<F>::default().exp() * (a - b * 2i32).imag() - 1i32;
+    } else if comptime!(which == 10) {
+        z = a.max_pair(b, Order::Magnitude) + a.min_pair(b, Order::Lexicographic);
+    } else {
+        let same = (a == z) & (a != b);
+        let ordered = a.greater(b, Order::Magnitude) & b.lower_equal(a, Order::Lexicographic);
+        z = Complex::<F>::zero() + Complex::<F>::new(truth::<F>(same), truth::<F>(ordered));
+    }
+    z
+}
+
+#[cube]
+fn truth<F: Real>(condition: bool) -> F {
+    select(condition, F::new(1.0), F::new(0.0))
+}
+
+fn on_the_host<F: Real>(_: &Site) {
+    let narrow = |z: Complex64| num_complex::Complex::new(F::new(z.re as f32), F::new(z.im as f32));
+    let (a, b) = (Complex::from(narrow(A)), Complex::from(narrow(B)));
+    let widen = |z: Complex<F>| {
+        let z = num_complex::Complex::from(z);
+        c(z.re.to_f64().unwrap(), z.im.to_f64().unwrap())
+    };
+    let found: Vec<_> = (0..EXPECTED.len()).map(|which| widen(formula(a, b, which))).collect();
+    assert_equal(&found, &EXPECTED);
+    assert_eq!(widen((a + 1i8) * 2i16 - 3i64 + 0.5f64), c(13.5, -2.0));
+}
+
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+mod device {
+    use burn_argand::kernel::SharedComplex;
+
+    use super::*;
+    use crate::raw::{self, Buffer};
+
+    /// Each of two units puts one operand into shared memory, and the second does the rest.
+    #[cube(launch)]
+    fn kernel<F: Real>(values: &mut [Vector<F, Const<2>>], #[comptime] count: usize) {
+        let mut operands = SharedComplex::<F>::new(2usize);
+        let unit = UNIT_POS as usize;
+        operands.write(unit, Complex::<F>::from_vector(values[unit]));
+        sync_cube();
+        if unit == 1 {
+            #[unroll]
+            for which in 0..count {
+                let result = formula::<F>(operands.read(0), operands.read(1), which);
+                values[which] = result.to_vector::<F>();
+            }
+        }
+    }
+
+    pub fn in_a_kernel<F: Real>(site: &Site) {
+        let values = Buffer::new(site, site.dtype, &[A, B].repeat(EXPECTED.len() / 2));
+        let (count, dim) = (CubeCount::new_1d(1), CubeDim::new_1d(2));
+        kernel::launch::<F>(&raw::client(site), count, dim, values.arg(1), EXPECTED.len());
+        assert_equal(&values.read(), &EXPECTED);
+    }
+}

@@ -1,0 +1,99 @@
+//! Every scatter row of the dispatch table, under contention and with awkward values.
+
+use burn_argand::{Order, ScatterOptions, Strategy, Update};
+use num_complex::Complex64;
+
+use crate::Tests;
+use crate::site::{NAN, Site, Values, assert_each, assert_equal, assert_identical, c};
+use crate::updates::{Contention, UPDATES};
+
+/// One row of the table.
+#[derive(Clone, Copy)]
+struct Row {
+    update: Update,
+    strategy: Strategy,
+}
+
+pub fn add(tests: &mut Tests) {
+    for (name, update) in UPDATES {
+        let strategies = tests.site.table.strategies(update, tests.site.dtype.into());
+        assert!(!strategies.is_empty(), "{name} has no row");
+        for strategy in strategies {
+            let row = Row { update, strategy };
+            let name = |test| format!("scatter::{name}::{strategy:?}::{test}");
+            tests.add(&name("contention"), move |site| contention(site, row));
+            tests.add(&name("awkward_values"), move |site| awkward_values(site, row));
+            tests.add(&name("bad_indices"), move |site| bad_indices_touch_nothing(site, row));
+        }
+    }
+}
+
+impl Row {
+    fn scatter(
+        self,
+        site: &Site,
+        initial: &[Complex64],
+        indices: &[i64],
+        values: &[Complex64],
+    ) -> Vec<Complex64> {
+        let options = ScatterOptions::new().unchecked().strategy(self.strategy);
+        let indices = site.ints(indices, [indices.len()]);
+        site.vector(initial)
+            .scatter_with(0, indices, site.vector(values), self.update, options)
+            .values()
+    }
+}
+
+fn contention(site: &Site, row: Row) {
+    for case in Contention::levels(site, row.update, 70_001) {
+        let found = row.scatter(site, &case.initial, &case.indices, &case.values);
+        let expected = case.expected(row.update);
+        if row.update == Update::Assign {
+            let by_slot = case.by_slot();
+            assert_each(&found, &expected, |slot, z| {
+                by_slot[slot].iter().any(|&at| case.values[at] == z)
+            });
+        } else {
+            assert_equal(&found, &expected);
+        }
+    }
+}
+
+fn awkward_values(site: &Site, row: Row) {
+    let into_one =
+        |held, values: &[Complex64]| row.scatter(site, &[held], &vec![0; values.len()], values);
+    let (one, nan) = (c(1.0, 0.0), c(NAN, 0.0));
+    if row.update != Update::Assign {
+        assert!(into_one(one, &[nan, c(2.0, 0.0)])[0].is_nan());
+        assert!(into_one(nan, &[one, c(2.0, 0.0)])[0].is_nan());
+    }
+    let tied = [c(-5.0, 0.0), c(4.0, 3.0), c(0.0, 5.0), c(4.0, -3.0)];
+    let zeros = [c(-0.0, 0.0), c(0.0, 0.0), c(-0.0, -0.0)];
+    match row.update {
+        Update::Assign => assert_identical(&into_one(nan, &zeros[2..]), &zeros[2..]),
+        Update::Add => assert_identical(&into_one(zeros[2], &[zeros[2]; 2]), &zeros[2..]),
+        Update::Mul => {
+            let factors = [c(1.0, 2.0), c(3.0, -4.0), c(1.0, 1.0)];
+            assert_equal(&into_one(one, &factors), &[c(9.0, 13.0)]);
+        }
+        Update::Max(Order::Magnitude | Order::Lexicographic) => {
+            assert_equal(&into_one(c(3.0, 4.0), &tied), &[c(4.0, 3.0)]);
+            assert_identical(&into_one(zeros[2], &zeros), &zeros[1..2]);
+        }
+        _ => {
+            assert_equal(&into_one(c(3.0, 4.0), &tied), &[c(-5.0, 0.0)]);
+            assert_identical(&into_one(zeros[1], &zeros), &zeros[2..]);
+        }
+    }
+}
+
+/// The indices just out of range would land in the neighbouring row.
+fn bad_indices_touch_nothing(site: &Site, row: Row) {
+    let (held, value) = (c(2.0, 0.0), c(0.0, 3.0));
+    let indices = site.ints(&[3, 0, i32::MAX.into(), -1, i32::MIN.into(), 4], [2, 3]);
+    let options = ScatterOptions::new().unchecked().strategy(row.strategy);
+    let (slots, values) = (site.complex(&[held; 6], [2, 3]), site.complex(&[value; 6], [2, 3]));
+    let mut expected = [held; 6];
+    expected[0] = crate::updates::combine(row.update, held, value);
+    assert_equal(&slots.scatter_with(1, indices, values, row.update, options).values(), &expected);
+}

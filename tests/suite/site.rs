@@ -1,0 +1,183 @@
+//! Where a test runs, and the helpers that move values there and compare what comes back.
+
+use burn::tensor::{DType, Device, Int, Tensor, TensorData};
+use burn_argand::{ComplexData, ComplexTensor, DispatchTable};
+use half::{bf16, f16};
+use num_complex::Complex64;
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
+use crate::devices::Runtime;
+
+pub const INF: f64 = f64::INFINITY;
+pub const NAN: f64 = f64::NAN;
+
+pub const fn c(re: f64, im: f64) -> Complex64 {
+    Complex64::new(re, im)
+}
+
+/// A device and a precision.
+#[derive(Clone)]
+pub struct Site {
+    pub runtime: Runtime,
+    pub device: Device,
+    pub dtype: DType,
+    pub table: &'static DispatchTable,
+}
+
+impl Site {
+    pub fn options(&self) -> (&Device, DType) {
+        (&self.device, self.dtype)
+    }
+
+    pub fn complex<const D: usize>(
+        &self,
+        values: &[Complex64],
+        shape: [usize; D],
+    ) -> ComplexTensor<D> {
+        ComplexTensor::from_data(ComplexData::new(values.to_vec(), shape), self.options())
+    }
+
+    pub fn vector(&self, values: &[Complex64]) -> ComplexTensor<1> {
+        self.complex(values, [values.len()])
+    }
+
+    pub fn real<const D: usize>(&self, values: &[f64], shape: [usize; D]) -> Tensor<D> {
+        Tensor::from_data(TensorData::new(values.to_vec(), shape), self.options())
+    }
+
+    pub fn ints<const D: usize>(&self, values: &[i64], shape: [usize; D]) -> Tensor<D, Int> {
+        Tensor::from_data(TensorData::new(values.to_vec(), shape), &self.device)
+    }
+
+    /// The gap between 1 and the next number.
+    pub fn epsilon(&self) -> f64 {
+        match self.dtype {
+            DType::F16 => f16::EPSILON.into(),
+            DType::BF16 => bf16::EPSILON.into(),
+            DType::F32 => f32::EPSILON.into(),
+            _ => f64::EPSILON,
+        }
+    }
+
+    pub fn smallest_normal(&self) -> f64 {
+        match self.dtype {
+            DType::F16 => f16::MIN_POSITIVE.into(),
+            DType::F64 => f64::MIN_POSITIVE,
+            _ => f32::MIN_POSITIVE.into(),
+        }
+    }
+
+    pub fn is_half(&self) -> bool {
+        self.dtype.size() == 2
+    }
+
+    pub fn round(&self, z: Complex64) -> Complex64 {
+        let part = |x: f64| match self.dtype {
+            DType::F16 => f16::from_f64(x).into(),
+            DType::BF16 => bf16::from_f64(x).into(),
+            DType::F32 => f64::from(x as f32),
+            _ => x,
+        };
+        c(part(z.re), part(z.im))
+    }
+
+    /// Seeded values with parts between -`limit` and `limit`, which the precision holds exactly.
+    pub fn uniform(&self, seed: u64, len: usize, limit: f64) -> Vec<Complex64> {
+        let mut rng = StdRng::seed_from_u64(seed);
+        let mut part = || rng.random_range(-limit..limit);
+        (0..len).map(|_| self.round(c(part(), part()))).collect()
+    }
+
+    /// Asserts that each error is at most `epsilons` times the modulus of the expected value.
+    #[track_caller]
+    pub fn assert_close(&self, found: &[Complex64], expected: &[Complex64], epsilons: f64) {
+        assert_each(found, expected, |at, found| {
+            let size = expected[at].norm().max(self.smallest_normal());
+            (found - expected[at]).norm() <= epsilons * self.epsilon() * size
+        });
+    }
+}
+
+/// A result that can be read back as complex values.
+pub trait Values {
+    fn values(self) -> Vec<Complex64>;
+}
+
+impl<const D: usize> Values for ComplexTensor<D> {
+    fn values(self) -> Vec<Complex64> {
+        self.into_data().to_vec()
+    }
+}
+
+impl<const D: usize> Values for Tensor<D> {
+    fn values(self) -> Vec<Complex64> {
+        let data = self.into_data();
+        if data.num_elements() == 0 {
+            Vec::new()
+        } else {
+            data.iter::<f64>().map(Complex64::from).collect()
+        }
+    }
+}
+
+impl<const D: usize> Values for Tensor<D, burn::tensor::Bool> {
+    fn values(self) -> Vec<Complex64> {
+        if self.shape().num_elements() == 0 { Vec::new() } else { self.float().values() }
+    }
+}
+
+/// Asserts that `fits` accepts each value found, given its position.
+#[track_caller]
+pub fn assert_each(
+    found: &[Complex64],
+    expected: &[Complex64],
+    fits: impl Fn(usize, Complex64) -> bool,
+) {
+    assert_eq!(found.len(), expected.len(), "the lengths differ");
+    let wrong: Vec<usize> = (0..found.len()).filter(|&at| !fits(at, found[at])).collect();
+    let describe = |&at: &usize| format!("\n  at {at}: {:e}, not {:e}", found[at], expected[at]);
+    let first: String = wrong.iter().take(6).map(describe).collect();
+    assert!(wrong.is_empty(), "{} of {} values are wrong:{first}", wrong.len(), found.len());
+}
+
+/// Asserts equal parts. A NaN equals a NaN, and the two zeros are equal.
+#[track_caller]
+pub fn assert_equal(found: &[Complex64], expected: &[Complex64]) {
+    assert_parts(found, expected, |a, b| a == b);
+}
+
+/// [`assert_equal`], but the signs of zeros count.
+#[track_caller]
+pub fn assert_identical(found: &[Complex64], expected: &[Complex64]) {
+    assert_parts(found, expected, |a, b| a.to_bits() == b.to_bits());
+}
+
+#[track_caller]
+fn assert_parts(found: &[Complex64], expected: &[Complex64], same: fn(f64, f64) -> bool) {
+    let same = |a: f64, b: f64| same(a, b) || (a.is_nan() && b.is_nan());
+    assert_each(found, expected, |at, z| {
+        same(z.re, expected[at].re) && same(z.im, expected[at].im)
+    });
+}
+
+/// The coordinates of every element of `shape`, in row-major order.
+pub fn coordinates([a, b, c]: [usize; 3]) -> impl Iterator<Item = [usize; 3]> {
+    (0..a * b * c).map(move |at| [at / (b * c), at / c % b, at % c])
+}
+
+/// The position in `shape` of the element that broadcasts to these coordinates.
+pub fn position(at: [usize; 3], shape: [usize; 3]) -> usize {
+    (0..3).fold(0, |position, axis| position * shape[axis] + at[axis] % shape[axis])
+}
+
+/// The gradients at `leaves` of a loss whose own gradient at `output` is `weights`.
+pub fn gradients<const D: usize, const N: usize>(
+    output: ComplexTensor<D>,
+    weights: ComplexTensor<D>,
+    leaves: [&ComplexTensor<D>; N],
+) -> [Vec<Complex64>; N] {
+    let grads =
+        (output.into_interleaved() * weights.autodiff().into_interleaved()).sum().backward();
+    leaves.map(|leaf| leaf.grad(&grads).expect("the leaf has a gradient").values())
+}
