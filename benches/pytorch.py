@@ -57,9 +57,9 @@ def prepare(work: str, setting: Setting) -> Callable[[], torch.Tensor]:
         "mul": lambda: a * b,
         "small_mul": lambda: a * b,
         "div": lambda: a / b,
-        "exp": a.exp,
-        "abs": a.abs,
-        "angle": a.angle,
+        "exp": lambda: a.exp(),
+        "abs": lambda: a.abs(),
+        "angle": lambda: a.angle(),
         "chain": lambda: (a * b.conj() + c).exp().abs(),
     }[work]
 
