@@ -56,3 +56,7 @@ struct Readme;
 #[cfg(all(doctest, feature = "flex"))]
 #[doc = include_str!("../docs/guide.md")]
 struct Guide;
+
+#[cfg(all(doctest, feature = "flex"))]
+#[doc = include_str!("../docs/devices.md")]
+struct Devices;

@@ -6,6 +6,7 @@ registry.json has every op on every pair of a few values that all precisions hol
 gradients by numerical differentiation. extremes.json has inputs from the whole exponent range.
 """
 
+import itertools
 import json
 import math
 import random
@@ -18,7 +19,7 @@ from mpmath import mp, mpc, mpf
 mp.prec = 400
 
 # No part is zero, and no pair is tied or at a step of `%`, so every gradient exists.
-LEFT = [1.375 + 0.625j, -2.25 + 1.75j, 0.4375 - 3.125j, -0.8125 - 0.34375j, 3.625 - 1.125j]
+LEFT = [1.375 + 0.625j, -2.3125 + 1.75j, 0.4375 - 3.125j, -0.8125 - 0.34375j, 3.625 - 1.125j]
 RIGHT = [0.75 - 1.1875j, -1.3125 + 2.375j, 2.875 + 0.59375j]
 SCALAR = 1.5 - 0.75j
 # The loss is the sum of re * WEIGHT.real + im * WEIGHT.imag over the output.
@@ -110,6 +111,8 @@ def gradient(function, operands, position, is_real):
 
 
 def registry():
+    for left, right in itertools.product(LEFT, RIGHT):
+        assert left.real % right.real and left.imag % right.imag and abs(left) != abs(right)
     ops = {}
     for name, (kinds, function) in OPS.items():
         ops[name] = []

@@ -102,10 +102,12 @@ fn parts_that_are_not_adjacent(site: &Site) {
 
 /// More terms than a loop has turns on Mesa's software driver, or than half precision can count.
 fn long_sums_of_gradients(site: &Site) {
-    const LEN: usize = 1 << 18;
-    let one = site.vector(&[c(1.0, 0.0)]).autodiff().require_grad();
-    let sum = one.clone() + ComplexTensor::zeros([LEN], site.options());
-    let weights = ComplexTensor::full([LEN], c(0.125, -0.0625), site.options());
-    let [found] = gradients(sum, weights, [&one]);
-    assert_equal(&found, &[c(0.125, -0.0625) * LEN as f64]);
+    let weight = c(0.125, -0.0625);
+    for shape in [[1, 1 << 18], [2, 69 << 10]] {
+        let ones =
+            ComplexTensor::<2>::ones([shape[0], 1], site.options()).autodiff().require_grad();
+        let sum = ones.clone() + ComplexTensor::zeros(shape, site.options());
+        let [found] = gradients(sum, ComplexTensor::full(shape, weight, site.options()), [&ones]);
+        assert_equal(&found, &vec![weight * shape[1] as f64; shape[0]]);
+    }
 }

@@ -8,8 +8,9 @@ use burn_autodiff::grads::Gradients;
 use burn_autodiff::ops::{Backward, Ops, OpsKind, unary};
 use burn_core::backend::tensor::{FloatTensor, IntTensor};
 use burn_core::backend::{Backend, TensorMetadata};
-use burn_core::tensor::{DType, FloatDType, Shape};
+use burn_core::tensor::Shape;
 
+use super::precision::{cast, widened};
 use crate::{ComplexOps, Floats, MapSpec, ScatterSpec, Update, element_shape};
 
 pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(
@@ -217,16 +218,4 @@ fn conj<B: ComplexOps>(tensor: FloatTensor<B>) -> FloatTensor<B> {
 
 fn zeros_like<B: Backend>(tensor: &FloatTensor<B>) -> FloatTensor<B> {
     B::float_zeros(tensor.shape(), &tensor.device(), tensor.dtype().into())
-}
-
-/// The tensor in the precision that its parts are computed in.
-fn widened<B: Backend>(tensor: FloatTensor<B>) -> FloatTensor<B> {
-    match tensor.dtype() {
-        DType::F64 => tensor,
-        _ => cast::<B>(tensor, FloatDType::F32),
-    }
-}
-
-fn cast<B: Backend>(tensor: FloatTensor<B>, precision: FloatDType) -> FloatTensor<B> {
-    if tensor.dtype() == precision.into() { tensor } else { B::float_cast(tensor, precision) }
 }

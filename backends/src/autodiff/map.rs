@@ -9,7 +9,9 @@ use burn_autodiff::grads::Gradients;
 use burn_autodiff::ops::{Backward, NodeGuard, Ops, OpsKind};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{AutodiffBackend, Backend, TensorMetadata};
+use burn_core::tensor::Slice;
 
+use super::precision::{cast, widened};
 use crate::table::MAX_INPUTS;
 use crate::{ComplexOps, Floats, MapSpec, element_shape, stored_shape};
 
@@ -127,10 +129,32 @@ fn sum_to<B: Backend>(mut gradient: FloatTensor<B>, shape: &[usize], kind: Kind)
         if summed > 1 {
             let outer = shape[..axis].iter().product();
             let inner = full[end..].iter().product::<usize>() * kind.parts();
-            gradient =
-                B::float_sum_dim(B::float_reshape(gradient, [outer, summed, inner].into()), 1);
+            gradient = sum_middle::<B>(B::float_reshape(gradient, [outer, summed, inner].into()));
         }
         axis = end + 1;
     }
     B::float_reshape(gradient, stored_shape(shape, kind))
+}
+
+/// Burn may give a whole sum to one unit, and Mesa's software driver ends a unit's loops after
+/// 65,535 turns.
+const LONGEST_SUM: usize = 1 << 13;
+
+/// Sums over the second of three axes, in stages of at most [`LONGEST_SUM`] terms.
+fn sum_middle<B: Backend>(terms: FloatTensor<B>) -> FloatTensor<B> {
+    let [outer, len, inner] = terms.shape().dims();
+    if len <= LONGEST_SUM {
+        return B::float_sum_dim(terms, 1);
+    }
+    let precision = terms.dtype().into();
+    let terms = widened::<B>(terms);
+    let cut = |range| B::float_slice(terms.clone(), &[Slice::full(), Slice::from(range)]);
+    let groups = len / LONGEST_SUM;
+    let grouped = [outer * groups, LONGEST_SUM, inner].into();
+    let partial = B::float_sum_dim(B::float_reshape(cut(0..groups * LONGEST_SUM), grouped), 1);
+    let mut sum = sum_middle::<B>(B::float_reshape(partial, [outer, groups, inner].into()));
+    if groups * LONGEST_SUM < len {
+        sum = B::float_add(sum, B::float_sum_dim(cut(groups * LONGEST_SUM..len), 1));
+    }
+    cast::<B>(sum, precision)
 }

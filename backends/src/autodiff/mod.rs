@@ -2,6 +2,7 @@
 
 mod index;
 mod map;
+mod precision;
 
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;

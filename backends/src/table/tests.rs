@@ -56,3 +56,36 @@ fn a_backward_kernel_fits_baseline_webgpu() {
     });
     assert_eq!(table.max_inputs(), 3);
 }
+
+#[test]
+fn the_manual_shows_the_scatter_rows() {
+    let tables = [
+        boastful(Runtime::Cuda, true),
+        boastful(Runtime::Spirv, true),
+        DispatchTable::new(Profile {
+            advertised_float_adds: vec![F32],
+            ..boastful(Runtime::Wgsl, true).profile
+        }),
+        boastful(Runtime::Spirv, false),
+        boastful(Runtime::Cpu, false),
+    ];
+    let updates = [
+        ("assign", Update::Assign),
+        ("add", Update::Add),
+        ("mul", Update::Mul),
+        ("max, min", Update::Max(argand_ops::Order::Magnitude)),
+    ];
+    let mut rows = String::new();
+    for (name, update) in updates {
+        for (parts, precision) in [("half", F16), ("`f32`", F32), ("`f64`", F64)] {
+            let cell = |table: &DispatchTable| {
+                let row = table.rows_for(update.into(), precision).next().unwrap();
+                row.strategy.to_string() + if row.max_load.is_some() { "\\*" } else { "" }
+            };
+            rows +=
+                &format!("| {name} | {parts} | {} |\n", tables.each_ref().map(cell).join(" | "));
+        }
+    }
+    let manual = include_str!("../../../docs/devices.md");
+    assert!(manual.contains(&rows), "docs/devices.md should have these rows:\n{rows}");
+}

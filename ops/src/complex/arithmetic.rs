@@ -101,7 +101,8 @@ impl<F: Real> Complex<F> {
             dot::<F>(a.im, b.re, negate::<F>(a.re), b.im),
         );
         let value = numerator.over_real(fused::<F>(b.re, b.re, product::<F>(b.im, b.im)));
-        Attempt::<F> { value, rare: !a.is_moderate() | !b.is_moderate() | b.is_zero() }
+        let common = a.is_moderate() & b.is_moderate() & !b.is_zero() & has_true_fma::<F>();
+        Attempt::<F> { value, rare: !common }
     }
 
     #[inline]

@@ -40,7 +40,16 @@ pub(crate) fn scale<F: Real>(x: F, e: i32) -> F {
     partway * power_of_two::<F>(total - half)
 }
 
-/// `a * b + c * d` within 1.5 ULP however the terms cancel, by Kahan's method.
+/// Whether [`fused`] rounds only once on this device.
+#[cube]
+#[inline]
+pub(crate) fn has_true_fma<F: Real>() -> bool {
+    let x = pin::<F>(constant::<F>(comptime!(1.0 + 0.5f64.powi(F::FRACTION))));
+    !is_zero::<F>(fused::<F>(x, x, negate::<F>(x * x)))
+}
+
+/// `a * b + c * d` within 1.5 ULP however the terms cancel, by Kahan's method. It needs
+/// [`has_true_fma`].
 #[cube]
 #[inline]
 pub(crate) fn dot<F: Real>(a: F, b: F, c: F, d: F) -> F {
@@ -49,7 +58,29 @@ pub(crate) fn dot<F: Real>(a: F, b: F, c: F, d: F) -> F {
     pin::<F>(fused::<F>(a, b, rounded)) - excess
 }
 
-/// [`dot`] of split numbers.
+/// Veltkamp's split of `x` into two terms, each of half its digits.
+#[cube]
+fn halves<F: Real>(x: F) -> (F, F) {
+    let factor = constant::<F>(comptime!(2f64.powi(F::FRACTION / 2 + 1) + 1.0));
+    let lifted = product::<F>(x, factor);
+    let high = pin::<F>(lifted - pin::<F>(lifted - x));
+    (high, pin::<F>(x - high))
+}
+
+/// The rounded `a * b` and its excess over the exact one, by Dekker's method, which needs no fma.
+#[cube]
+fn exact_product<F: Real>(a: F, b: F) -> (F, F) {
+    let rounded = product::<F>(a, b);
+    let (a_high, a_low) = halves::<F>(negate::<F>(a));
+    let (b_high, b_low) = halves::<F>(b);
+    let first = pin::<F>(fused::<F>(a_high, b_high, rounded));
+    let second = pin::<F>(fused::<F>(a_high, b_low, first));
+    let third = pin::<F>(fused::<F>(a_low, b_high, second));
+    (rounded, pin::<F>(fused::<F>(a_low, b_low, third)))
+}
+
+/// `a * b + c * d` of split numbers, within 2 ULP however the terms cancel, by the method of
+/// Cornea, Harrison and Tang.
 #[cube]
 pub(crate) fn wide_dot<F: Real>(a: Wide<F>, b: Wide<F>, c: Wide<F>, d: Wide<F>) -> Wide<F> {
     let first = a.exponent + b.exponent;
@@ -59,5 +90,8 @@ pub(crate) fn wide_dot<F: Real>(a: Wide<F>, b: Wide<F>, c: Wide<F>, d: Wide<F>) 
     let floor = comptime!(-2 * F::FRACTION - 8);
     let x = product::<F>(a.mantissa, power_of_two::<F>(max(first - exponent, floor)));
     let y = product::<F>(c.mantissa, power_of_two::<F>(max(second - exponent, floor)));
-    Wide::<F> { mantissa: pin::<F>(dot::<F>(x, b.mantissa, y, d.mantissa)), exponent }
+    let (left, left_excess) = exact_product::<F>(x, pin::<F>(b.mantissa));
+    let (right, right_excess) = exact_product::<F>(y, pin::<F>(d.mantissa));
+    let sum = pin::<F>(left + right) - pin::<F>(left_excess + right_excess);
+    Wide::<F> { mantissa: pin::<F>(sum), exponent }
 }
