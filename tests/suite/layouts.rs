@@ -136,7 +136,11 @@ impl<'a> Case<'a> {
                 let weights = self.site.complex(&vec![weight; z.shape().num_elements()], z.dims());
                 z.into_interleaved() * weights.autodiff().into_interleaved()
             }
-            Output::Real(x) => x * weight.re,
+            // In a debug build, Burn's ops with a scalar overflow on an empty tensor's shape.
+            Output::Real(x) => {
+                let weights = self.site.real(&vec![weight.re; x.shape().num_elements()], x.dims());
+                x * weights.autodiff()
+            }
             // A test has no gradient, but must still work on tensors that want one.
             Output::Bool(b) => {
                 let expected: Vec<_> = coordinates(self.shape).map(|at| self.row(at)[0]).collect();

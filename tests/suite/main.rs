@@ -98,23 +98,19 @@ fn wanted() -> Result<Vec<Runtime>> {
 }
 
 fn main() -> Result<ExitCode> {
-    let arguments = Arguments::from_args();
+    let mut arguments = Arguments::from_args();
     misuse::quieten_expected_panics();
 
     let opened = Runtime::open_all(&wanted()?)?;
     let (mut trials, mut coverage) = (Vec::new(), String::new());
     for (runtime, device) in &opened {
         let table = DispatchTable::of(device)?;
-        let mut precisions = Vec::new();
+        let (mut precisions, mut own) = (Vec::new(), Vec::new());
         for dtype in [DType::F16, DType::BF16, DType::F32, DType::F64] {
             precisions.extend(table.supports(dtype.into()).then(|| dtype.name()));
-            trials.extend(trials_of(Site {
-                runtime: *runtime,
-                device: device.clone(),
-                dtype,
-                table,
-            }));
+            own.extend(trials_of(Site { runtime: *runtime, device: device.clone(), dtype, table }));
         }
+        trials.extend(own.into_iter().enumerate());
         coverage += &format!("covered {runtime} ({}): {}\n", table.name(), precisions.join(", "));
     }
     for runtime in Runtime::value_variants() {
@@ -124,7 +120,11 @@ fn main() -> Result<ExitCode> {
         }
     }
 
-    let conclusion = libtest_mimic::run(&arguments, trials);
+    // A device compiles its kernels on one thread, so the devices take turns to keep cores busy.
+    trials.sort_by_key(|&(turn, _)| turn);
+    arguments.test_threads.get_or_insert(2 * opened.len());
+    let conclusion =
+        libtest_mimic::run(&arguments, trials.into_iter().map(|(_, trial)| trial).collect());
     if !arguments.list {
         let fusion = if cfg!(feature = "fusion") { "on" } else { "off" };
         println!("{coverage}Burn's fusion was {fusion}");

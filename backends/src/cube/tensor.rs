@@ -44,13 +44,7 @@ impl Site {
     /// Allocates elements without the padding that CUDA gives rows, so that their axes merge.
     pub(super) fn empty(&self, shape: &[usize], kind: Kind, dtype: DType) -> CubeTensor {
         let shape = stored_shape(shape, kind);
-        let mut tensor =
-            empty_device_contiguous_dtype(self.client.clone(), self.device.clone(), shape, dtype);
-        // Burn's `is_nonoverlapping` overflows on an axis of length zero, unless a stride is zero.
-        if tensor.meta.num_elements() == 0 {
-            tensor.meta.strides_mut()[0] = 0;
-        }
-        tensor
+        empty_device_contiguous_dtype(self.client.clone(), self.device.clone(), shape, dtype)
     }
 }
 
