@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use burn_argand::ComplexTensor;
+use burn_argand::{ComplexTensor, ScatterOptions, Update};
 use num_complex::Complex64;
 
 use crate::properties::small_integers;
@@ -22,6 +22,7 @@ pub fn add(tests: &mut Tests) {
             long_chains_are_cut,
             shared_nodes_are_computed_once,
             threads_share_a_pending_tensor,
+            results_pass_from_thread_to_thread,
             repeated_and_constant_inputs,
         );
     }
@@ -105,6 +106,19 @@ fn threads_share_a_pending_tensor(site: &Site) {
             });
         }
     });
+}
+
+/// One thread makes the inputs, a second launches on them and never waits, and the first reads.
+fn results_pass_from_thread_to_thread(site: &Site) {
+    let (mapped, scattered) = (site.vector(&[c(1.0, 2.0); 4]), site.vector(&[c(1.0, 2.0)]));
+    let launch = || {
+        let (indices, factors) = (site.ints(&[0], [1]), site.vector(&[c(0.0, 1.0)]));
+        let options = ScatterOptions::new().unchecked();
+        ((mapped * 2).eval(), scattered.scatter_with(0, indices, factors, Update::Mul, options))
+    };
+    let (mapped, scattered) = thread::scope(|scope| scope.spawn(launch).join().unwrap());
+    assert_equal(&mapped.values(), &[c(2.0, 4.0); 4]);
+    assert_equal(&scattered.values(), &[c(-2.0, 1.0)]);
 }
 
 fn repeated_and_constant_inputs(site: &Site) {

@@ -6,7 +6,7 @@ use burn_core::tensor::DType;
 use burn_cubecl::tensor::CubeTensor;
 
 use super::computed_in;
-use super::tensor::{Site, is_dense, view};
+use super::tensor::{Site, is_dense, is_reusable, view};
 use crate::table::Primitive;
 use crate::{MapSpec, element_shape};
 
@@ -16,9 +16,7 @@ pub(super) fn map(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<
     let parts = inputs[0].dtype;
     let kinds = spec.program.input_kinds();
     let mut spare: Vec<usize> = (0..inputs.len())
-        .filter(|&position| {
-            inputs[position].can_mut() && is_dense(&inputs[position]) && parts == dtype
-        })
+        .filter(|&position| is_reusable(&inputs[position]) && parts == dtype)
         .collect();
 
     let (mut outputs, mut targets) = (Vec::new(), Vec::new());
@@ -52,7 +50,7 @@ pub(super) fn dense(tensor: CubeTensor) -> CubeTensor {
 
 /// The complex tensor in a dense buffer that nothing else holds.
 pub(super) fn owned(tensor: CubeTensor) -> CubeTensor {
-    if tensor.can_mut() { dense(tensor) } else { copy(tensor) }
+    if is_reusable(&tensor) { tensor } else { copy(tensor) }
 }
 
 fn copy(tensor: CubeTensor) -> CubeTensor {

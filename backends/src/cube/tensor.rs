@@ -3,8 +3,8 @@
 use argand_ops::expr::Kind;
 use argand_ops::kernels::{Grid, Traversal, View};
 use argand_ops::layout::element_strides;
-use burn_core::backend::DispatchDevice;
 use burn_core::backend::cubecl::dtype_to_storage_type;
+use burn_core::backend::{DispatchDevice, StreamId};
 use burn_core::tensor::{DType, FloatDType};
 use burn_cubecl::CubeDevice;
 use burn_cubecl::kernel::{into_contiguous, untile};
@@ -67,6 +67,14 @@ pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
             View::dense(tensor.handle, dtype_to_storage_type(tensor.dtype), kind, shape)
         }
     }
+}
+
+/// Whether a result may be written over the tensor.
+///
+/// CubeCL makes a reader wait only for the stream that allocated a buffer, so it would not wait for
+/// a write from another thread's stream.
+pub(super) fn is_reusable(tensor: &CubeTensor) -> bool {
+    tensor.can_mut() && tensor.handle.stream == StreamId::current() && is_dense(tensor)
 }
 
 /// Whether the tensor is row-major, and starts where a whole complex word can.
