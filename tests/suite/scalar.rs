@@ -8,7 +8,7 @@ use num_complex::Complex64;
 
 use crate::Tests;
 use crate::devices::Runtime;
-use crate::site::{Site, assert_equal, c};
+use crate::site::{Site, Values, assert_equal, assert_identical, c};
 
 pub fn add(tests: &mut Tests) {
     match tests.site.dtype {
@@ -24,6 +24,10 @@ fn add_for<F: Real>(tests: &mut Tests) {
     } else {
         #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
         tests.add("scalar::in_a_kernel", device::in_a_kernel::<F>);
+    }
+    // wgpu promises neither a fused multiply-add nor a correctly rounded division.
+    if tests.site.runtime != Runtime::Wgpu {
+        tests.add("scalar::tensors_round_as_the_host_does", tensors_round_as_the_host_does::<F>);
     }
 }
 
@@ -89,13 +93,32 @@ fn truth<F: Real>(condition: bool) -> F {
     select(condition, F::new(1.0), F::new(0.0))
 }
 
-fn on_the_host<F: Real>(_: &Site) {
-    let narrow = |z: Complex64| num_complex::Complex::new(F::new(z.re as f32), F::new(z.im as f32));
-    let (a, b) = (Complex::from(narrow(A)), Complex::from(narrow(B)));
-    let widen = |z: Complex<F>| {
-        let z = num_complex::Complex::from(z);
-        c(z.re.to_f64().unwrap(), z.im.to_f64().unwrap())
+fn narrow<F: Real>(z: Complex64) -> Complex<F> {
+    let [re, im] = [z.re, z.im].map(|part| F::from(part).unwrap());
+    num_complex::Complex::new(re, im).into()
+}
+
+fn widen<F: Real>(z: Complex<F>) -> Complex64 {
+    let z = num_complex::Complex::from(z);
+    c(z.re.to_f64().unwrap(), z.im.to_f64().unwrap())
+}
+
+/// The slow paths round differently, so this also fails if ordinary values are sent down one.
+fn tensors_round_as_the_host_does<F: Real>(site: &Site) {
+    let [left, right] = [6, 7].map(|seed| site.uniform(seed, 2000, 8.0));
+    let (a, b) = (site.vector(&left), site.vector(&right));
+    let check = |found: Vec<_>, host: fn(Complex<F>, Complex<F>) -> Complex<F>| {
+        let pairs = left.iter().zip(&right);
+        let expected: Vec<_> = pairs.map(|(&a, &b)| widen(host(narrow(a), narrow(b)))).collect();
+        assert_identical(&found, &expected);
     };
+    check((a.clone() * b.clone()).values(), |a, b| a * b);
+    check((a.clone() / b).values(), |a, b| a / b);
+    check(a.exp().values(), |a, _| a.exp());
+}
+
+fn on_the_host<F: Real>(_: &Site) {
+    let (a, b) = (narrow::<F>(A), narrow::<F>(B));
     let found: Vec<_> = (0..EXPECTED.len()).map(|which| widen(formula(a, b, which))).collect();
     assert_equal(&found, &EXPECTED);
     assert_eq!(widen((a + 1i8) * 2i16 - 3i64 + 0.5f64), c(13.5, -2.0));
