@@ -10,6 +10,7 @@ pub mod expr;
 pub mod kernels;
 pub mod layout;
 mod real;
+mod stored;
 
 pub use combiner::Combiner;
 pub use complex::{Complex, ComplexExpand, Order, SharedComplex};

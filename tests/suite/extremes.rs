@@ -1,10 +1,12 @@
-//! Inputs from the whole range of exponents, against mpmath.
+//! Inputs from the whole range of exponents, against mpmath and the `half` crate.
 
+use burn::tensor::DType;
 use burn_argand::ComplexTensor;
+use half::{bf16, f16};
 use num_complex::Complex64;
 
-use crate::site::{Site, Values, assert_each};
-use crate::{Tests, reference};
+use crate::site::{Site, Values, assert_each, assert_identical, c};
+use crate::{Tests, add, reference};
 
 type Z = ComplexTensor<1>;
 
@@ -19,7 +21,7 @@ enum Bound {
 
 pub fn add(tests: &mut Tests) {
     if tests.site.is_half() {
-        return;
+        return add!(tests, every_half_value_is_kept_and_rounded);
     }
     type Op = fn(Z, Z) -> Vec<Complex64>;
     let ops: [(&str, Op, Bound); 7] = [
@@ -63,6 +65,24 @@ fn check(site: &Site, name: &str, op: fn(Z, Z) -> Vec<Complex64>, bound: Bound) 
             is_flushed || error.abs() <= epsilons * site.epsilon() * size.max(smallest)
         })
     });
+}
+
+fn every_half_value_is_kept_and_rounded(site: &Site) {
+    let decode = |bits| match site.dtype {
+        DType::F16 => f64::from(f16::from_bits(bits)),
+        _ => f64::from(bf16::from_bits(bits)),
+    };
+    let computed = Site { dtype: DType::F32, ..site.clone() };
+    let flushes = flushes_subnormals(&computed);
+    let is_kept = |&x: &f64| !(flushes && x != 0.0 && x.abs() < computed.smallest_normal());
+    let values: Vec<_> = (0..=u16::MAX).map(decode).filter(is_kept).map(|x| c(x, -x)).collect();
+    let z = site.vector(&values);
+
+    let all: Vec<_> = (0..values.len() as i64).collect();
+    assert_identical(&z.clone().gather(0, site.ints(&all, [all.len()])).values(), &values);
+    // Half of these products are ties.
+    let expected: Vec<_> = values.iter().map(|z| site.round(z * 1.5)).collect();
+    assert_identical(&(z * 1.5).values(), &expected);
 }
 
 /// Asks one of Burn's own kernels.

@@ -4,6 +4,7 @@ use cubecl::prelude::*;
 
 use super::{Complex, ComplexExpand};
 use crate::real::Real;
+use crate::stored::{load_lanes, store_lanes};
 
 /// An array of complex values that the units of a cube share.
 ///
@@ -35,14 +36,19 @@ impl<F: Real> SharedComplex<F> {
 impl<F: Real> Complex<F> {
     /// Converts a stored pair of parts, of any precision. Only in kernels.
     pub fn from_vector<E: Float>(pair: Vector<E, Const<2>>) -> Complex<F> {
-        Complex::<F>::new(F::cast_from(pair.extract(0usize)), F::cast_from(pair.extract(1usize)))
+        let parts = load_lanes::<E, Const<2>, F>(pair);
+        Complex::<F>::new(parts[0], parts[1])
     }
 
     /// Rounds to a stored pair of parts, of any precision. Only in kernels.
     pub fn to_vector<E: Float>(self) -> Vector<E, Const<2>> {
-        let mut pair = Vector::<E, Const<2>>::empty();
-        pair.insert(0usize, E::cast_from(self.re));
-        pair.insert(1usize, E::cast_from(self.im));
-        pair
+        store_lanes::<E, Const<2>, F>(&self.parts(), 0usize)
+    }
+
+    pub(crate) fn parts(self) -> Sequence<F> {
+        let mut parts = Sequence::<F>::new();
+        parts.push(self.re);
+        parts.push(self.im);
+        parts
     }
 }

@@ -5,6 +5,7 @@
 
 use cubecl::prelude::*;
 
+use crate::stored::{load_lanes, store_lanes};
 use crate::{Complex, Real};
 
 define_scalar!(Stored);
@@ -70,10 +71,10 @@ impl Column {
         let mut numbers = Sequence::<T>::new();
         #[unroll]
         for step in 0..comptime!(len / width) {
-            let vector = self.buffer[offset / width + step];
+            let lanes = load_lanes::<Stored, Width, T>(self.buffer[offset / width + step]);
             #[unroll]
             for lane in 0..width {
-                numbers.push(T::cast_from(vector.extract(lane)));
+                numbers.push(lanes[lane]);
             }
         }
         numbers
@@ -86,12 +87,8 @@ impl Column {
         let len = numbers.len();
         #[unroll]
         for step in 0..comptime!(len / width) {
-            let mut vector = Vector::<Stored, Width>::empty();
-            #[unroll]
-            for lane in 0..width {
-                vector.insert(lane, Stored::cast_from(numbers[comptime!(step * width + lane)]));
-            }
-            self.buffer[offset / width + step] = vector;
+            self.buffer[offset / width + step] =
+                store_lanes::<Stored, Width, T>(numbers, comptime!(step * width));
         }
     }
 
@@ -101,10 +98,7 @@ impl Column {
     }
 
     pub(super) fn write<F: Real>(&mut self, offset: usize, value: Complex<F>) {
-        let mut parts = Sequence::<F>::new();
-        parts.push(value.re);
-        parts.push(value.im);
-        self.write_run::<F>(offset, &parts);
+        self.write_run::<F>(offset, &value.parts());
     }
 
     /// Reads an integer. One that is negative, or not below `bound`, reads as `bound`.
