@@ -37,7 +37,7 @@ fn main() -> Result<()> {
     println!("\nall of z multiplied into the first of two slots = {products}");
 
     let z = z.autodiff().require_grad();
-    let loss = (z.clone() * z.clone().conj()).real().sum();
+    let loss = (z.clone() * z.clone().conj()).real().sum_dim(0);
     let gradient = z.grad(&loss.backward()).expect("z requires a gradient");
     println!("\nthe gradient of sum(|z|^2), which is 2z = {gradient}");
     Ok(())

@@ -78,8 +78,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// Zeros.
     #[track_caller]
     pub fn zeros(shape: impl Into<Shape>, options: impl Into<TensorCreationOptions>) -> Self {
-        let (stored, device, dtype) = or_panic(Self::plan("zeros", shape.into(), options.into()));
-        Self::from_interleaved(Tensor::zeros(stored, (&device, dtype)))
+        Self::filled("zeros", shape.into(), 0, options.into())
     }
 
     /// Ones: `1 + 0i`.

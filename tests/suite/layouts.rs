@@ -147,7 +147,7 @@ impl<'a> Case<'a> {
                 return assert_eq!(b.values(), expected);
             }
         };
-        let grads = loss.sum().backward();
+        let grads = loss.backward();
 
         for (side, leaf) in leaves.iter().enumerate() {
             let gradient = leaf.grad(&grads).expect("every operand has a gradient");

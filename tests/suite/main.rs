@@ -46,12 +46,23 @@ pub struct Tests {
 
 impl Tests {
     fn add(&mut self, name: &str, test: impl FnOnce(&Site) + Send + 'static) {
+        self.add_or_ignore(false, name, test);
+    }
+
+    /// An ignored test is counted in the report, and `--ignored` runs it.
+    fn add_or_ignore(
+        &mut self,
+        ignore: bool,
+        name: &str,
+        test: impl FnOnce(&Site) + Send + 'static,
+    ) {
         let site = self.site.clone();
         let name = format!("{}::{}::{name}", site.runtime, site.dtype.name());
-        self.trials.push(Trial::test(name, move || {
+        let trial = Trial::test(name, move || {
             test(&site);
             Ok(())
-        }));
+        });
+        self.trials.push(trial.with_ignored_flag(ignore));
     }
 }
 

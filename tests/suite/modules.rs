@@ -31,7 +31,7 @@ impl Fit {
 
     fn loss(&self) -> Tensor<1> {
         let error = self.weight.val() - self.target.clone();
-        (error.clone() * error.conj()).real().sum()
+        (error.clone() * error.conj()).real().sum_dim(0)
     }
 
     fn gradients(&self) -> GradientsParams {

@@ -23,7 +23,7 @@ fn add_for<F: Real>(tests: &mut Tests) {
         tests.add("scalar::on_the_host", on_the_host::<F>);
     } else {
         #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-        tests.add("scalar::in_a_kernel", device::in_a_kernel::<F>);
+        device::add::<F>(tests);
     }
     // wgpu promises neither a fused multiply-add nor a correctly rounded division.
     if tests.site.runtime != Runtime::Wgpu {
@@ -131,26 +131,45 @@ mod device {
     use super::*;
     use crate::raw::{self, Buffer};
 
-    /// Each of two units puts one operand into shared memory, and the second does the rest.
+    pub fn add<F: Real>(tests: &mut Tests) {
+        tests.add("scalar::in_a_kernel", in_a_kernel::<F>);
+        // CubeCL's SPIR-V for shared memory is invalid there, and crashes the driver.
+        let name = tests.site.table.name();
+        let is_unusable = name.contains("llvmpipe") && name.contains("spirv");
+        tests.add_or_ignore(is_unusable, "scalar::in_shared_memory", in_shared_memory::<F>);
+    }
+
     #[cube(launch)]
-    fn kernel<F: Real>(values: &mut [Vector<F, Const<2>>], #[comptime] count: usize) {
-        let mut operands = SharedComplex::<F>::new(2usize);
-        let unit = UNIT_POS as usize;
-        operands.write(unit, Complex::<F>::from_vector(values[unit]));
-        sync_cube();
-        if unit == 1 {
-            #[unroll]
-            for which in 0..count {
-                let result = formula::<F>(operands.read(0), operands.read(1), which);
-                values[which] = result.to_vector::<F>();
-            }
+    fn formulas<F: Real>(values: &mut [Vector<F, Const<2>>], #[comptime] count: usize) {
+        let a = Complex::<F>::from_vector(values[0]);
+        let b = Complex::<F>::from_vector(values[1]);
+        #[unroll]
+        for which in 0..count {
+            values[which] = formula::<F>(a, b, which).to_vector::<F>();
         }
     }
 
-    pub fn in_a_kernel<F: Real>(site: &Site) {
+    fn in_a_kernel<F: Real>(site: &Site) {
         let values = Buffer::new(site, site.dtype, &[A, B].repeat(EXPECTED.len() / 2));
-        let (count, dim) = (CubeCount::new_1d(1), CubeDim::new_1d(2));
-        kernel::launch::<F>(&raw::client(site), count, dim, values.arg(1), EXPECTED.len());
+        let (count, dim) = (CubeCount::new_1d(1), CubeDim::new_1d(1));
+        formulas::launch::<F>(&raw::client(site), count, dim, values.arg(1), EXPECTED.len());
         assert_equal(&values.read(), &EXPECTED);
+    }
+
+    /// Each of two units takes the other's value.
+    #[cube(launch)]
+    fn swap<F: Real>(values: &mut [Vector<F, Const<2>>]) {
+        let mut shared = SharedComplex::<F>::new(2usize);
+        let unit = UNIT_POS as usize;
+        shared.write(unit, Complex::<F>::from_vector(values[unit]));
+        sync_cube();
+        values[unit] = shared.read(unit ^ 1).to_vector::<F>();
+    }
+
+    fn in_shared_memory<F: Real>(site: &Site) {
+        let values = Buffer::new(site, site.dtype, &[A, B]);
+        let (count, dim) = (CubeCount::new_1d(1), CubeDim::new_1d(2));
+        swap::launch::<F>(&raw::client(site), count, dim, values.arg(1));
+        assert_equal(&values.read(), &[B, A]);
     }
 }

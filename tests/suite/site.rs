@@ -172,12 +172,13 @@ pub fn position(at: [usize; 3], shape: [usize; 3]) -> usize {
 }
 
 /// The gradients at `leaves` of a loss whose own gradient at `output` is `weights`.
+///
+/// `backward` sums over the elements. Burn's `sum` uses shared memory, which Mesa's SPIR-V lacks.
 pub fn gradients<const D: usize, const N: usize>(
     output: ComplexTensor<D>,
     weights: ComplexTensor<D>,
     leaves: [&ComplexTensor<D>; N],
 ) -> [Vec<Complex64>; N] {
-    let grads =
-        (output.into_interleaved() * weights.autodiff().into_interleaved()).sum().backward();
+    let grads = (output.into_interleaved() * weights.autodiff().into_interleaved()).backward();
     leaves.map(|leaf| leaf.grad(&grads).expect("the leaf has a gradient").values())
 }

@@ -263,7 +263,7 @@ fn slopes(
     inputs: &[Complex64],
 ) -> Vec<Complex64> {
     let z = site.vector(inputs).autodiff().require_grad();
-    z.grad(&op(z.clone()).sum().backward()).unwrap().values()
+    z.grad(&op(z.clone()).backward()).unwrap().values()
 }
 
 fn gradients_at_zero_and_at_ties(site: &Site) {

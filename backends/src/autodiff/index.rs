@@ -11,6 +11,7 @@ use burn_core::backend::{Backend, TensorMetadata};
 use burn_core::tensor::Shape;
 
 use super::precision::{cast, widened};
+use super::zeros::zeros;
 use crate::{ComplexOps, Floats, MapSpec, ScatterSpec, Update, element_shape};
 
 pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(
@@ -39,7 +40,7 @@ impl<B: ComplexOps> Backward<B, 1> for GatherBackward {
             // Half-precision atomics round every partial sum, and a sum of ones in bf16 stops at 256.
             let precision = gradient.dtype().into();
             let gradient = widened::<B>(gradient);
-            let zeros = B::float_zeros(shape, &gradient.device(), gradient.dtype().into());
+            let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
             let sums =
                 B::complex_scatter(zeros, indices, gradient, ScatterSpec::new(dim, Update::Add));
             cast::<B>(sums, precision)
@@ -216,6 +217,6 @@ fn conj<B: ComplexOps>(tensor: FloatTensor<B>) -> FloatTensor<B> {
     elementwise::<B, 1>([tensor], |p, [z]| nodes!(p, Conj(z)))
 }
 
-fn zeros_like<B: Backend>(tensor: &FloatTensor<B>) -> FloatTensor<B> {
-    B::float_zeros(tensor.shape(), &tensor.device(), tensor.dtype().into())
+fn zeros_like<B: ComplexOps>(tensor: &FloatTensor<B>) -> FloatTensor<B> {
+    zeros::<B>(element_shape(&tensor.shape(), Kind::Complex), Kind::Complex, tensor)
 }

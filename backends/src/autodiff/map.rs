@@ -12,6 +12,7 @@ use burn_core::backend::{AutodiffBackend, Backend, TensorMetadata};
 use burn_core::tensor::Slice;
 
 use super::precision::{cast, widened};
+use super::zeros::zeros;
 use crate::table::MAX_INPUTS;
 use crate::{ComplexOps, Floats, MapSpec, element_shape, stored_shape};
 
@@ -97,10 +98,7 @@ impl<B: ComplexOps> Backward<B, MAX_INPUTS> for MapBackward {
 
         let results = if inputs.is_empty() || spec.shape.contains(&0) {
             // Only steps lie between the inputs and the output, or it has no elements.
-            let (device, dtype) = (gradient.device(), gradient.dtype().into());
-            let zeros = |(shape, &kind): (&Vec<_>, _)| {
-                B::float_zeros(stored_shape(shape, kind), &device, dtype)
-            };
+            let zeros = |(shape, &kind): (&Vec<_>, _)| zeros::<B>(shape.clone(), kind, &gradient);
             shapes.iter().zip(&kinds).map(zeros).collect()
         } else {
             let mut gradient = Some(gradient);

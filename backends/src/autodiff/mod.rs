@@ -3,6 +3,7 @@
 mod index;
 mod map;
 mod precision;
+mod zeros;
 
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;

@@ -101,12 +101,12 @@ impl ComplEx {
         let tails = look_up(&self.entities, answers.clone());
 
         let scores = self.scores(heads.clone() * relations.clone());
-        let likelihood = log_softmax(scores, 1).gather(1, answers.unsqueeze_dim(1)).sum();
+        let likelihood = log_softmax(scores, 1).gather(1, answers.unsqueeze_dim(1));
         let [heads, relations, tails] = [heads, relations, tails].map(|embedding| {
             let modulus = embedding.abs();
             modulus.clone().square() * modulus
         });
-        ((heads + relations + tails).sum() * PENALTY - likelihood) / batch.len() as f64
+        ((heads + relations + tails).sum_dim(1) * PENALTY - likelihood).mean_dim(0).squeeze_dim(1)
     }
 
     /// The score of every entity as the tail of each query.

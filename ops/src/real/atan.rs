@@ -30,7 +30,8 @@ pub(crate) fn upper_angle<F: Real>(large: F, small: F, steep: bool, left: bool) 
     let in_octant = select(diagonal, F::new(1.0), F::new(0.0));
     let in_quadrant = select(steep, F::new(2.0) - in_octant, in_octant);
     let eighths = pin::<F>(select(left, F::new(4.0) - in_quadrant, in_quadrant));
-    let signed = select(steep != left, negate::<F>(rest), rest);
+    // CubeCL cannot compare two booleans in SPIR-V.
+    let signed = select((steep | left) & !(steep & left), negate::<F>(rest), rest);
 
     let fine = fused::<F>(eighths, constant::<F>(comptime!(quarter_pi::<F>()[1])), signed);
     fused::<F>(eighths, constant::<F>(comptime!(quarter_pi::<F>()[0])), pin::<F>(fine))

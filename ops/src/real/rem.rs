@@ -23,7 +23,7 @@ pub(crate) fn floored_rem<F: Real>(a: F, b: F) -> F {
         rest = pin::<F>(scale::<F>(partial, divisor.exponent - 1));
     }
 
-    let wraps = (has_sign::<F>(a) != has_sign::<F>(b)) & !is_zero::<F>(rest);
+    let wraps = has_sign::<F>(flip_sign::<F>(a, b)) & !is_zero::<F>(rest);
     let floored = copy_sign::<F>(select(wraps, magnitude::<F>(b) - rest, rest), b);
     select(unchanged, a, select(invalid, nan::<F>(), floored))
 }
