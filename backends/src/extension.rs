@@ -1,5 +1,8 @@
 //! The primitives that every backend provides.
 
+// With no backend, the dispatch that the macro writes has no arm to use the arguments.
+#![cfg_attr(not(any(feature = "cube", feature = "flex")), allow(unused_variables))]
+
 use std::sync::Arc;
 
 use argand_ops::expr::Program;

@@ -9,6 +9,7 @@ use half::bf16;
 use crate::real::bits::is_nan;
 
 #[cube]
+#[allow(clippy::extra_unused_type_parameters)]
 fn is_bf16<E: Numeric>() -> comptime_type!(bool) {
     intrinsic!(|scope| E::elem_type(scope) == bf16::elem_type_native())
 }

@@ -17,11 +17,13 @@ pub fn add(tests: &mut Tests) {
         the_standard_normal,
         reshapes,
         casts,
-        moves,
         printing,
         scalars_and_assignment,
         autodiff_on_and_off
     );
+    if cfg!(feature = "flex") {
+        add!(tests, moves);
+    }
     if tests.site.dtype == DType::F32 {
         add!(tests, real_tensors, eight_axes);
     }
@@ -96,7 +98,7 @@ fn casts(site: &Site) {
 }
 
 fn moves(site: &Site) {
-    let Ok(host) = Runtime::Flex.open() else { return assert!(!cfg!(feature = "flex")) };
+    let host = Runtime::Flex.open().expect("Flex is built in");
     let values = small_integers(1, 6);
     let z = site.complex(&values, [2, 3]).autodiff().require_grad();
     let moved = z.clone().conj().to_device(&host.clone().autodiff());

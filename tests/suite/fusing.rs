@@ -41,7 +41,7 @@ fn fusing_changes_no_bit(site: &Site) {
             step(step(step(a() * step(b().conj())) + d()).exp()).abs().values(),
             (step(a() * b()) - step(b() * a())).values(),
             (step(step(a() + 1e8) - 1e8) / step(step(b() * 1e-20) * 1e20)).values(),
-            step(step(a().sign()) * 0.1 + step(d() * 0)).angle().values(),
+            step(step(a().sign()) * 0.1 + step(d() * 0.0)).angle().values(),
         ]
     };
     for (fused, stepwise) in results(|z| z).iter().zip(results(Z::eval)) {

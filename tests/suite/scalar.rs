@@ -140,6 +140,7 @@ mod device {
     }
 
     #[cube(launch)]
+    #[allow(clippy::needless_range_loop)]
     fn formulas<F: Real>(values: &mut [Vector<F, Const<2>>], #[comptime] count: usize) {
         let a = Complex::<F>::from_vector(values[0]);
         let b = Complex::<F>::from_vector(values[1]);

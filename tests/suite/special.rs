@@ -166,7 +166,7 @@ fn real_operands_are_not_promoted(site: &Site) {
     unary(site, |z| z + 1, &[[c(2.0, -0.0), c(3.0, -0.0)], [c(1.0, NAN), c(2.0, NAN)]]);
     unary(site, |z| 1 - z, &[[c(2.0, 0.0), c(-1.0, -0.0)]]);
     unary(site, |z| z * 2, &[[c(INF, 1.0), c(INF, 2.0)], [c(-0.0, 0.0), c(-0.0, 0.0)]]);
-    unary(site, |z| z * 0, &[[c(INF, -1.0), c(NAN, -0.0)]]);
+    unary(site, |z| z * 0.0, &[[c(INF, -1.0), c(NAN, -0.0)]]);
     unary(site, |z| z / 2.0, &[[c(INF, 1.0), c(INF, 0.5)]]);
     unary(site, |z| 4 / z, &[[c(2.0, 0.0), c(2.0, -0.0)]]);
     unary(site, |z| z.clone() - z, &[[c(INF, 1.0), c(NAN, 0.0)]]);
@@ -186,7 +186,7 @@ fn remainder_is_floored(site: &Site) {
             [c(INF, 1.0), c(2.0, NAN), c(NAN, NAN)],
         ],
     );
-    unary(site, |z| z % 1, &[[c(2.25, 7.5), c(0.25, 7.5)]]);
+    unary(site, |z| z % 1.0, &[[c(2.25, 7.5), c(0.25, 7.5)]]);
 }
 
 fn classes_and_equality(site: &Site) {
