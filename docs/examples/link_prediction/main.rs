@@ -19,7 +19,7 @@ use model::{ComplEx, Training};
 #[derive(Parser)]
 struct Args {
     /// A folder with train.txt, valid.txt and test.txt: a head, a relation and a tail on each
-    /// line, separated by tabs
+    /// line, separated by tabs. Names are compared exactly
     folder: PathBuf,
     /// Where to run [default: a real GPU if there is one, else the CPU]
     #[arg(long)]
