@@ -15,6 +15,8 @@ from pathlib import Path
 
 import torch
 
+Call = Callable[[], object]
+
 DTYPES = {"f16": torch.complex32, "f32": torch.complex64, "f64": torch.complex128}
 BUDGET_SECONDS = 0.5
 SMALL = 1024
@@ -37,8 +39,18 @@ def scatter_mul(slots: torch.Tensor, indices: torch.Tensor, values: torch.Tensor
     return torch.polar(modulus, angle)
 
 
-def prepare(work: str, setting: Setting) -> Callable[[], torch.Tensor]:
-    """One call of the work, as benches/runtimes/work.rs defines it."""
+def chain(a: torch.Tensor, b: torch.Tensor, c: torch.Tensor) -> torch.Tensor:
+    return (a * b.conj() + c).exp().abs()
+
+
+def chain_gradients(leaves: list[torch.Tensor]) -> object:
+    """Starts from a gradient of ones, as Burn's `backward` does."""
+    result = chain(*leaves)
+    return torch.autograd.grad(result, leaves, torch.ones_like(result))
+
+
+def prepare(work: str, setting: Setting) -> Call:
+    """One call of the work, as benches/runtimes defines it."""
 
     def random(length: int) -> torch.Tensor:
         values = torch.randn(length, dtype=torch.complex64, device=setting.device)
@@ -53,22 +65,39 @@ def prepare(work: str, setting: Setting) -> Callable[[], torch.Tensor]:
             "scatter_mul": lambda: scatter_mul(slots, indices, values),
         }[work]
     a, b, c = (random(SMALL if work == "small_mul" else setting.elements) for _ in range(3))
-    return {
+    x = b.real.contiguous()
+    ones, mask = torch.ones_like(x), x > 0
+    if work == "chain_backward":
+        leaves = [z.requires_grad_() for z in (a, b, c)]
+        return lambda: chain_gradients(leaves)
+    calls: dict[str, Call] = {
         "mul": lambda: a * b,
         "small_mul": lambda: a * b,
         "div": lambda: a / b,
-        "exp": lambda: a.exp(),
-        "abs": lambda: a.abs(),
-        "angle": lambda: a.angle(),
-        "chain": lambda: (a * b.conj() + c).exp().abs(),
-    }[work]
+        "recip": a.reciprocal,
+        "abs_square": lambda: a.abs().square(),
+        "sign": a.sgn,
+        "from_phase": lambda: torch.polar(ones, x),
+        "powc": lambda: a.pow(b),
+        "powf": lambda: a.pow(x),
+        "powf_scalar": lambda: a.pow(2.5),
+        "powi_scalar": lambda: a.pow(5),
+        "exp_base": lambda: torch.pow(2.5, a),
+        "mask_where": lambda: torch.where(mask, b, a),
+        "mask_fill": lambda: a.masked_fill(mask, 0),
+        "is_close": lambda: a.isclose(b),
+        "all_close": lambda: a.allclose(b),
+        "chain": lambda: chain(a, b, c),
+    }
+    # The others are methods of the same name.
+    return calls.get(work) or getattr(a, work)
 
 
 @functools.cache
 def median_ms(work: str, setting: Setting) -> float | None:
     """The median time of a call, as benches/runtimes/timing.rs takes it; None if refused."""
 
-    def sample(call: Callable[[], torch.Tensor]) -> float:
+    def sample(call: Call) -> float:
         start = time.perf_counter()
         for _ in range(setting.calls_per_sync):
             call()
@@ -81,13 +110,24 @@ def median_ms(work: str, setting: Setting) -> float | None:
     try:
         call = prepare(work, setting)
         sample(call)
-    except NotImplementedError:
+    except RuntimeError:
+        if setting.precision != "f16":
+            raise
         return None
     samples: list[float] = []
     start = time.perf_counter()
     while len(samples) < 3 or time.perf_counter() - start < BUDGET_SECONDS:
         samples.append(sample(call))
     return statistics.median(samples)
+
+
+def peak_bytes(work: str, setting: Setting) -> int:
+    """The most memory that a call holds on the GPU, beyond its inputs."""
+    call = prepare(work, setting)
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    call()
+    return int(torch.cuda.max_memory_allocated() - before)
 
 
 def main() -> None:
@@ -106,11 +146,20 @@ def main() -> None:
     for column in columns:
         sizes = (column[key] for key in ("elements", "updates", "slots", "calls_per_sync"))
         setting = Setting("cuda" if column["is_gpu"] else "cpu", column["precision"], *sizes)
+        runtime, speed_ups = f"{column['runtime']:<9}", []
         for result in column["results"]:
             work, ours = result["work"], result["ms"]
             theirs = median_ms(work.removesuffix("_unchecked"), setting)
             peer = f"{'refused':>13}" if theirs is None else f"{theirs:13.3f}{theirs / ours:9.2f}x"
-            print(f"{column['runtime']:<9}{work:<24}{ours:10.3f}{peer}")
+            print(f"{runtime}{work:<24}{ours:10.3f}{peer}")
+            if theirs and result["is_function"]:
+                speed_ups.append(theirs / ours)
+            if theirs and result["peak_bytes"] and column["is_gpu"]:
+                peaks = result["peak_bytes"] / 2**20, peak_bytes(work, setting) / 2**20
+                print(f"{runtime}{'  MiB beyond the inputs':<24}{peaks[0]:10.0f}{peaks[1]:13.0f}")
+        if speed_ups:
+            mean = statistics.geometric_mean(speed_ups)
+            print(f"{runtime}{f'geometric mean of {len(speed_ups)} functions':<47}{mean:9.2f}x")
 
 
 if __name__ == "__main__":

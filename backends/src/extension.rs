@@ -13,7 +13,7 @@ use burn_core::tensor::{BoolDType, Shape};
 use num_complex::Complex64;
 
 use crate::table::Strategy;
-use crate::{Floats, Update, stored_shape};
+use crate::{Tensors, Update, stored_shape};
 
 /// An elementwise computation.
 #[derive(Clone, Debug)]
@@ -61,11 +61,11 @@ impl ScatterSpec {
 #[backend_extension(Flex: cfg(feature = "flex"), Cube: cfg(feature = "cube"), Autodiff)]
 pub trait ComplexOps: Backend {
     /// Evaluates each output of a program.
-    fn complex_map(#[extension_type] inputs: Floats<Self>, spec: MapSpec) -> Floats<Self>;
+    fn complex_map(#[extension_type] inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self>;
 
     /// Evaluates a program whose one output is a truth value.
     fn complex_test(
-        #[extension_type] inputs: Floats<Self>,
+        #[extension_type] inputs: Tensors<Self>,
         spec: MapSpec,
         dtype: BoolDType,
     ) -> BoolTensor<Self>;

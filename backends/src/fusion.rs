@@ -5,6 +5,7 @@
 use core::fmt::{self, Debug, Formatter};
 
 use argand_ops::expr::Kind;
+use burn_core::backend::BackendTensor;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType, Shape};
 use burn_fusion::custom::{
@@ -13,7 +14,7 @@ use burn_fusion::custom::{
 use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionRuntime, FusionTensor};
 
 use crate::shape::gathered_shape;
-use crate::{ComplexOps, Floats, MapSpec, ScatterSpec, stored_shape};
+use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors, stored_shape};
 
 type Handles<R> = HandleContainer<<R as FusionRuntime>::FusionHandle>;
 type Run<R> = dyn Fn(&mut Handles<R>, &[TensorIr], &[TensorIr]) + Send + Sync;
@@ -52,11 +53,16 @@ fn defer<R: FusionRuntime>(
     client.register(StreamId::current(), OperationIr::Custom(ir), operation)
 }
 
-fn floats<B: FusionBackend>(
+fn tensors<B: FusionBackend>(
     handles: &mut Handles<B::FusionRuntime>,
     inputs: &[TensorIr],
-) -> Floats<B> {
-    Floats(inputs.iter().map(|input| handles.get_float_tensor::<B>(input)).collect())
+) -> Tensors<B> {
+    let take = |input: &TensorIr| match input.dtype {
+        dtype if dtype.is_float() => BackendTensor::Float(handles.get_float_tensor::<B>(input)),
+        dtype if dtype.is_bool() => BackendTensor::Bool(handles.get_bool_tensor::<B>(input)),
+        _ => BackendTensor::Int(handles.get_int_tensor::<B>(input)),
+    };
+    Tensors(inputs.iter().map(take).collect())
 }
 
 /// Queues an op on a tensor, its indices and its values, whose output has `shape`.
@@ -77,21 +83,26 @@ fn defer_update<B: FusionBackend>(
 }
 
 impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
-    fn complex_map(inputs: Floats<Self>, spec: MapSpec) -> Floats<Self> {
-        let dtype = inputs.0[0].dtype;
+    fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
+        let dtype = inputs.precision();
         let outputs: Vec<_> = spec.output_shapes().map(|shape| (shape, dtype)).collect();
-        Floats(defer("argand::map", inputs.0, outputs, move |handles, inputs, outputs| {
-            let results = B::complex_map(floats::<B>(handles, inputs), spec.clone());
-            for (output, result) in outputs.iter().zip(results.0) {
-                handles.register_float_tensor::<B>(&output.id, result);
-            }
-        }))
+        Tensors::floats(defer(
+            "argand::map",
+            inputs.into_any_kind(),
+            outputs,
+            move |handles, inputs, outputs| {
+                let results = B::complex_map(tensors::<B>(handles, inputs), spec.clone());
+                for (output, result) in outputs.iter().zip(results.into_floats()) {
+                    handles.register_float_tensor::<B>(&output.id, result);
+                }
+            },
+        ))
     }
 
-    fn complex_test(inputs: Floats<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
+    fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
         let output = (spec.shape.clone().into(), DType::Bool(dtype));
-        defer("argand::test", inputs.0, [output], move |handles, inputs, outputs| {
-            let result = B::complex_test(floats::<B>(handles, inputs), spec.clone(), dtype);
+        defer("argand::test", inputs.into_any_kind(), [output], move |handles, inputs, outputs| {
+            let result = B::complex_test(tensors::<B>(handles, inputs), spec.clone(), dtype);
             handles.register_bool_tensor::<B>(&outputs[0].id, result);
         })
         .remove(0)

@@ -10,14 +10,14 @@ mod error;
 mod extension;
 #[cfg(feature = "flex")]
 mod flex;
-mod floats;
 mod fusion;
 mod shape;
 pub mod table;
+mod tensors;
 mod update;
 
 pub use error::Error;
 pub use extension::{ComplexOps, MapSpec, ScatterSpec};
-pub use floats::Floats;
 pub use shape::{element_shape, stored_shape};
+pub use tensors::Tensors;
 pub use update::Update;

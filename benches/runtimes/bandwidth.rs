@@ -16,7 +16,7 @@ pub fn bytes_per_ms(device: &Device, is_gpu: bool, bytes: usize) -> f64 {
 /// Burn's negation, which on a GPU is bound by memory alone.
 fn gpu_copy_ms(device: &Device, bytes: usize) -> f64 {
     let source = Tensor::<1>::random([bytes / 4], Default::default(), (device, DType::F32));
-    timing::on_device(device, || -source.clone())
+    timing::on_device(device, || -source.clone()).1
 }
 
 /// `memcpy` on every core.

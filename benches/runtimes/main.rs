@@ -3,6 +3,7 @@
 mod bandwidth;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
+mod functions;
 mod timing;
 mod work;
 
@@ -16,7 +17,8 @@ use clap::{Parser, ValueEnum};
 use serde::Serialize;
 
 use devices::Runtime;
-use work::{Setting, WORK, Work};
+use functions::FUNCTIONS;
+use work::{CHAIN_BACKWARD, OTHER_WORK, Setting, Work};
 
 /// Compares the runtimes. benches/pytorch.py reads the JSON and times the same work.
 #[derive(Parser)]
@@ -64,7 +66,11 @@ struct Column {
 #[derive(Serialize)]
 struct Measurement {
     work: &'static str,
+    is_function: bool,
     ms: f64,
+    /// The first call, which compiles the kernels.
+    first_ms: f64,
+    peak_bytes: Option<u64>,
     /// The time to copy the bytes that the work must move, over the time that it took.
     share_of_copy: f64,
 }
@@ -74,12 +80,13 @@ fn main() -> Result<()> {
     let is_wanted = |work: &&Work| {
         args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
     };
-    let wanted: Vec<&Work> = WORK.iter().filter(is_wanted).collect();
+    let all = FUNCTIONS.iter().chain(OTHER_WORK);
+    let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
     ensure!(
         !wanted.is_empty(),
         "no work matches {:?}; there is {:?}",
         args.filter,
-        WORK.iter().map(|work| work.name).collect::<Vec<_>>()
+        all.map(|work| work.name).collect::<Vec<_>>()
     );
     let dtype = match args.precision {
         Precision::F16 => DType::F16,
@@ -113,9 +120,18 @@ fn measure(runtime: Runtime, device: &Device, setting: Setting, wanted: &[&Work]
     let bytes_per_ms =
         bandwidth::bytes_per_ms(device, is_gpu, 2 * setting.elements * setting.dtype.size());
     let measure = |work: &&Work| {
-        let ms = timing::on_device(device, (work.prepare)(device, setting));
+        let (first_ms, ms) = timing::on_device(device, (work.prepare)(device, setting));
         let floor = (work.bytes)(setting) as f64 / bytes_per_ms;
-        Measurement { work: work.name, ms, share_of_copy: floor / ms }
+        Measurement {
+            work: work.name,
+            is_function: FUNCTIONS.iter().any(|function| function.name == work.name),
+            ms,
+            first_ms,
+            peak_bytes: (work.name == CHAIN_BACKWARD)
+                .then(|| work::backward_peak(device, setting))
+                .flatten(),
+            share_of_copy: floor / ms,
+        }
     };
     Column {
         runtime: runtime.to_string(),
@@ -130,10 +146,10 @@ fn measure(runtime: Runtime, device: &Device, setting: Setting, wanted: &[&Work]
 
 fn print_table(columns: &[Column], wanted: &[&Work]) {
     let row = |name: &str, cell: &dyn Fn(&Column) -> String| {
-        let cells: String = columns.iter().map(|column| format!("{:>20}", cell(column))).collect();
+        let cells: String = columns.iter().map(|column| format!("{:>28}", cell(column))).collect();
         println!("{name:<24}{cells}");
     };
-    row("ms (share of copy)", &|column| format!("{} {}", column.runtime, column.precision));
+    row("ms (copy) first call", &|column| format!("{} {}", column.runtime, column.precision));
     row("elements", &|column| format!("2^{}", column.setting.elements.ilog2()));
     row("updates into slots", &|column| {
         format!("2^{} into 2^{}", column.setting.updates.ilog2(), column.setting.slots.ilog2())
@@ -141,8 +157,8 @@ fn print_table(columns: &[Column], wanted: &[&Work]) {
     row("copy", &|column| format!("{:.0} GB/s", column.copy_gb_per_s));
     for (at, work) in wanted.iter().enumerate() {
         row(work.name, &|column| {
-            let Measurement { ms, share_of_copy, .. } = column.results[at];
-            format!("{ms:.3} ({:>3.0}%)", 100.0 * share_of_copy)
+            let Measurement { ms, first_ms, share_of_copy, .. } = column.results[at];
+            format!("{ms:.3} ({:>3.0}%) {first_ms:>5.0}", 100.0 * share_of_copy)
         });
     }
 }

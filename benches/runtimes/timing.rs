@@ -28,9 +28,9 @@ pub fn median_ms(mut call: impl FnMut(), sync: impl Fn()) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Times a call that launches on `device` and returns its result.
-pub fn on_device<T>(device: &Device, mut call: impl FnMut() -> T) -> f64 {
-    let launch = || {
+/// Times a call that launches on `device` and returns its result: the first, and the median.
+pub fn on_device<T>(device: &Device, mut call: impl FnMut() -> T) -> (f64, f64) {
+    let mut launch = || {
         let result = call();
         // Burn's fusion may skip work whose result is dropped before it is flushed.
         if cfg!(feature = "fusion") {
@@ -38,5 +38,10 @@ pub fn on_device<T>(device: &Device, mut call: impl FnMut() -> T) -> f64 {
         }
         drop(result);
     };
-    median_ms(launch, || device.sync().expect("the device finishes"))
+    let sync = || device.sync().expect("the device finishes");
+    sync();
+    let start = Instant::now();
+    launch();
+    sync();
+    (start.elapsed().as_secs_f64() * 1e3, median_ms(launch, sync))
 }

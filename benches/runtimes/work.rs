@@ -1,6 +1,8 @@
 //! The work that is timed. benches/pytorch.py has the same, under the same names.
 
-use burn::tensor::{DType, Device, Distribution, Int, Tensor, TensorData};
+use core::any::Any;
+
+use burn::tensor::{DType, Device, Distribution, Gradients, Int, Tensor, TensorData};
 use burn_argand::{ComplexTensor, ScatterOptions, Update};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -24,7 +26,7 @@ impl Setting {
     }
 
     /// The bytes of this many real numbers for each element.
-    fn numbers(self, per_element: usize) -> usize {
+    pub fn numbers(self, per_element: usize) -> usize {
         per_element * self.elements * self.dtype.size()
     }
 
@@ -34,8 +36,8 @@ impl Setting {
     }
 }
 
-/// One call of the work. It returns a result's storage, so nothing is left pending.
-type Call = Box<dyn FnMut() -> Tensor<1>>;
+/// One call of the work. It returns its result, with nothing left pending.
+pub type Call = Box<dyn FnMut() -> Box<dyn Any>>;
 
 pub struct Work {
     pub name: &'static str,
@@ -44,43 +46,23 @@ pub struct Work {
     pub prepare: fn(&Device, Setting) -> Call,
 }
 
+pub const CHAIN_BACKWARD: &str = "chain_backward";
 const SMALL: usize = 1024;
 
-pub const WORK: &[Work] = &[
-    Work {
-        name: "mul",
-        bytes: |setting| setting.numbers(6),
-        prepare: |device, setting| {
-            elementwise(device, setting, |[a, b]| (a * b).into_interleaved())
-        },
-    },
-    Work {
-        name: "div",
-        bytes: |setting| setting.numbers(6),
-        prepare: |device, setting| {
-            elementwise(device, setting, |[a, b]| (a / b).into_interleaved())
-        },
-    },
-    Work {
-        name: "exp",
-        bytes: |setting| setting.numbers(4),
-        prepare: |device, setting| elementwise(device, setting, |[a]| a.exp().into_interleaved()),
-    },
-    Work {
-        name: "abs",
-        bytes: |setting| setting.numbers(3),
-        prepare: |device, setting| elementwise(device, setting, |[a]| a.abs()),
-    },
-    Work {
-        name: "angle",
-        bytes: |setting| setting.numbers(3),
-        prepare: |device, setting| elementwise(device, setting, |[a]| a.angle()),
-    },
+/// The work that is more than one function.
+pub const OTHER_WORK: &[Work] = &[
     Work {
         name: "chain",
         bytes: |setting| setting.numbers(7),
+        prepare: |device, setting| elementwise(device, setting, chain),
+    },
+    Work {
+        name: CHAIN_BACKWARD,
+        // The forward pass, the result's gradient, and the inputs again with their gradients.
+        bytes: |setting| setting.numbers(7 + 2 + 12),
         prepare: |device, setting| {
-            elementwise(device, setting, |[a, b, c]| (a * b.conj() + c).exp().abs())
+            let leaves = leaves(device, setting);
+            Box::new(move || Box::new(chain_and_gradients(&leaves)))
         },
     },
     Work {
@@ -97,7 +79,7 @@ pub const WORK: &[Work] = &[
         bytes: |setting| setting.indexed(1),
         prepare: |device, setting| {
             let (slots, indices, _) = indexed(device, setting);
-            Box::new(move || slots.clone().gather(0, indices.clone()).into_interleaved())
+            Box::new(move || Box::new(slots.clone().gather(0, indices.clone())))
         },
     },
     Work {
@@ -119,14 +101,45 @@ pub const WORK: &[Work] = &[
     },
 ];
 
-fn elementwise<const N: usize>(
+pub fn normal(device: &Device, setting: Setting) -> ComplexTensor<1> {
+    ComplexTensor::random_normal([setting.elements], (device, setting.dtype))
+}
+
+pub fn elementwise<const N: usize>(
     device: &Device,
     setting: Setting,
     op: fn([ComplexTensor<1>; N]) -> Tensor<1>,
 ) -> Call {
-    let random = |_| ComplexTensor::random_normal([setting.elements], (device, setting.dtype));
-    let inputs = core::array::from_fn(random);
-    Box::new(move || op(inputs.clone()))
+    let inputs = core::array::from_fn(|_| normal(device, setting));
+    Box::new(move || Box::new(op(inputs.clone())))
+}
+
+fn chain([a, b, c]: [ComplexTensor<1>; 3]) -> Tensor<1> {
+    (a * b.conj() + c).exp().abs()
+}
+
+fn leaves(device: &Device, setting: Setting) -> [ComplexTensor<1>; 3] {
+    core::array::from_fn(|_| normal(device, setting).autodiff().require_grad())
+}
+
+fn chain_and_gradients(leaves: &[ComplexTensor<1>; 3]) -> (Tensor<1>, Gradients) {
+    let result = chain(leaves.clone());
+    let gradients = result.backward();
+    (result, gradients)
+}
+
+/// The most bytes that the chain and its backward pass hold beyond their inputs, if the device
+/// reports its memory. CubeCL records no peak, so this is what is in use afterwards, and the one
+/// temporary: the result's own gradient.
+pub fn backward_peak(device: &Device, setting: Setting) -> Option<u64> {
+    let in_use = || {
+        device.sync().expect("the device finishes");
+        device.memory_pool_usage().map(|usage| usage.bytes_in_use)
+    };
+    let leaves = leaves(device, setting);
+    let before = in_use()?;
+    let _held = chain_and_gradients(&leaves);
+    Some(in_use()? - before + setting.numbers(1) as u64)
 }
 
 fn scatter(device: &Device, setting: Setting, update: Update, options: ScatterOptions) -> Call {
@@ -134,7 +147,7 @@ fn scatter(device: &Device, setting: Setting, update: Update, options: ScatterOp
     Box::new(move || {
         let result =
             slots.clone().scatter_with(0, indices.clone(), values.clone(), update, options);
-        result.into_interleaved()
+        Box::new(result)
     })
 }
 

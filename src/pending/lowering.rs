@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use argand_backends::{Floats, MapSpec};
+use argand_backends::{MapSpec, Tensors};
 use argand_ops::expr::{Kind, Program, Value};
 use burn_core::backend::Dispatch;
 use num_complex::Complex64;
@@ -53,7 +53,7 @@ impl Lowering {
     pub(super) fn launch<const N: usize>(
         roots: [Pending; N],
         kind: Kind,
-    ) -> (Floats<Dispatch>, MapSpec) {
+    ) -> (Tensors<Dispatch>, MapSpec) {
         let lowering = loop {
             let lowering = Self::of(&roots);
             let shared = lowering.wanted_elsewhere();
@@ -72,10 +72,10 @@ impl Lowering {
         let Self { mut program, scalars, seen, roots: values } = lowering;
         values.into_iter().for_each(|value| program.output(value, kind));
         let inputs = seen.iter().filter(|seen| seen.role == Role::Input);
-        let inputs = inputs.map(|input| input.node.peek().expect("an input is stored")).collect();
+        let inputs = inputs.map(|input| input.node.peek().expect("an input is stored"));
         let spec =
             MapSpec { program: Arc::new(program), scalars, shape: roots[0].shape().to_vec() };
-        (Floats(inputs), spec)
+        (Tensors::of_any_kind(inputs), spec)
     }
 
     pub(super) fn len(&self) -> usize {

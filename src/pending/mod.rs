@@ -4,10 +4,10 @@ mod lowering;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use argand_backends::{ComplexOps, Floats, element_shape};
+use argand_backends::{ComplexOps, element_shape};
 use argand_ops::expr::{Kind, Op};
-use burn_core::backend::{Dispatch, DispatchTensor};
-use burn_core::tensor::{Bool, Tensor};
+use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
+use burn_core::tensor::{Bool, Device, Tensor};
 use num_complex::Complex64;
 
 use crate::check::{self, Placement};
@@ -66,6 +66,20 @@ impl Pending {
         let placement = check::or_panic(Placement::new(name, tensor.device(), tensor.dtype()));
         let shape = element_shape(&tensor.dims(), kind);
         Self::new(shape, placement, State::Stored(tensor.into_dispatch(), kind))
+    }
+
+    /// Takes integers or booleans as real elements, to be read in the precision that `self` is
+    /// computed in.
+    #[track_caller]
+    pub(crate) fn companion(
+        &self,
+        name: &'static str,
+        tensor: DispatchTensor,
+        device: &Device,
+    ) -> Self {
+        check::same_device(name, &self.placement().device, device);
+        let shape = tensor.shape().to_vec();
+        Self::new(shape, self.placement().clone(), State::Stored(tensor, Kind::Real))
     }
 
     /// Checks the operands of `op`, one of which at least is a tensor. Errors call it `name`.
@@ -136,7 +150,7 @@ impl Pending {
     /// Evaluates real results of one shape, in one kernel.
     pub(crate) fn into_reals<const D: usize, const N: usize>(roots: [Self; N]) -> [Tensor<D>; N] {
         let (inputs, spec) = Lowering::launch(roots, Kind::Real);
-        let Floats(outputs) = Dispatch::complex_map(inputs, spec);
+        let outputs = Dispatch::complex_map(inputs, spec).into_floats();
         let outputs: [_; N] = outputs.try_into().expect("an output for each root");
         outputs.map(Tensor::from_dispatch)
     }

@@ -1,8 +1,11 @@
 //! Tests and comparisons, element by element.
 
+use argand_backends::ComplexOps;
 use argand_ops::Order;
 use argand_ops::expr::Op;
-use burn_core::tensor::{Bool, Tensor};
+use burn_core::backend::Dispatch;
+use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, Int, Tensor};
+use num_complex::Complex64;
 
 use super::ComplexTensor;
 use crate::Operand;
@@ -19,6 +22,33 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn not_equal(self, other: impl Operand<D>) -> Tensor<D, Bool> {
         Self::binary("not_equal", Op::Equal, self, other).pending.then(Op::Not).into_bool()
+    }
+
+    /// Where `|self - other| <= atol + rtol * |other|`, or the two are equal, as like infinities
+    /// are. NaN is close to nothing. The defaults are Burn's: 1e-5 for `rtol` and 1e-8 for `atol`.
+    #[doc(alias = "isclose")]
+    #[track_caller]
+    pub fn is_close(
+        self,
+        other: impl Operand<D>,
+        rtol: Option<f64>,
+        atol: Option<f64>,
+    ) -> Tensor<D, Bool> {
+        self.closeness("is_close", other, rtol, atol).into_bool()
+    }
+
+    /// Whether [`Self::is_close`] holds everywhere. It waits for the device.
+    #[doc(alias = "allclose")]
+    #[track_caller]
+    pub fn all_close(self, other: impl Operand<D>, rtol: Option<f64>, atol: Option<f64>) -> bool {
+        let far = self.closeness("all_close", other, rtol, atol).then(Op::Not);
+        if far.shape().contains(&0) {
+            return true;
+        }
+        // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
+        // below 1.
+        let flag = Dispatch::any_bad_index(far.into_bool::<D>().int().into_dispatch(), 1);
+        Tensor::<1, Int>::from_dispatch(flag).into_scalar::<i32>() == 0
     }
 
     /// Where either part is NaN.
@@ -77,6 +107,27 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn min_pair(self, other: impl Operand<D>, order: Order) -> Self {
         self.extreme("min_pair", other, |own, other| (Op::greater(order), vec![other, own]))
+    }
+
+    #[track_caller]
+    fn closeness(
+        self,
+        name: &'static str,
+        other: impl Operand<D>,
+        rtol: Option<f64>,
+        atol: Option<f64>,
+    ) -> Pending {
+        let (rtol, atol) = (rtol.unwrap_or(DEFAULT_RTOL), atol.unwrap_or(DEFAULT_ATOL));
+        assert!(
+            rtol >= 0.0 && atol >= 0.0,
+            "{name}: the tolerances must be zero or more, but rtol is {rtol} and atol is {atol}"
+        );
+        let tolerances = Term::Scalar(Complex64::new(rtol, atol));
+        Pending::apply(
+            name,
+            Op::IsClose,
+            vec![self.pending.into(), other.into_term(name), tolerances],
+        )
     }
 
     /// Keeps `self` where it is NaN or `wins`.

@@ -2,7 +2,7 @@
 
 use core::f64::consts::FRAC_1_SQRT_2;
 
-use argand_backends::{ComplexOps, Error, Floats, MapSpec, stored_shape};
+use argand_backends::{ComplexOps, Error, MapSpec, Tensors, stored_shape};
 use argand_ops::expr::{Kind, Op, Program};
 use burn_core::backend::Dispatch;
 use burn_core::tensor::{DType, Device, Distribution, Shape, Tensor, TensorCreationOptions};
@@ -32,12 +32,19 @@ impl<const D: usize> ComplexTensor<D> {
         Self::binary("from_imag", Op::Parts, 0, im)
     }
 
-    /// `modulus * exp(angle i)`. The two broadcast.
+    /// `modulus * exp(angle i)`, in which a zero factor gives zero even beside an infinite one. The
+    /// two broadcast.
     #[doc(alias = "polar")]
     #[track_caller]
     pub fn from_polar(modulus: Tensor<D>, angle: Tensor<D>) -> Self {
-        let unit = Self::binary("from_polar", Op::Parts, 0, angle).exp();
-        Self::binary("from_polar", Op::MulReal, unit, modulus)
+        Self::binary("from_polar", Op::Polar, modulus, angle)
+    }
+
+    /// `exp(angle i)`.
+    #[doc(alias = "cis")]
+    #[track_caller]
+    pub fn from_phase(angle: Tensor<D>) -> Self {
+        Self::binary("from_phase", Op::Polar, 1, angle)
     }
 
     /// Takes a tensor of shape `[.., 2n]`, holding `re, im, re, im, ..`, as complex `[.., n]`.
@@ -129,7 +136,7 @@ impl<const D: usize> ComplexTensor<D> {
         let one =
             Self::from_data(ComplexData::new(vec![value.to_complex()], [1; D]), (&device, dtype));
         let spread = MapSpec::new(Program::copy(Kind::Complex), shape.to_vec());
-        let filled = Dispatch::complex_map(Floats(vec![one.pending.into_stored()]), spread);
+        let filled = Dispatch::complex_map(Tensors::floats([one.pending.into_stored()]), spread);
         Self::from_dispatch(name, filled.into_single())
     }
 

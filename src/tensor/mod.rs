@@ -6,8 +6,11 @@ mod compare;
 mod convert;
 mod create;
 mod display;
-mod elementwise;
+mod elementary;
 mod index;
+mod mask;
+mod parts;
+mod power;
 mod shape;
 
 pub use shape::ReshapeArgs;

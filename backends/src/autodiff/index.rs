@@ -12,7 +12,7 @@ use burn_core::tensor::Shape;
 
 use super::precision::{cast, widened};
 use super::zeros::zeros;
-use crate::{ComplexOps, Floats, MapSpec, ScatterSpec, Update, element_shape};
+use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors, Update, element_shape};
 
 pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(
     tensor: FloatTensor<Autodiff<B, C>>,
@@ -210,7 +210,7 @@ fn elementwise<B: ComplexOps, const N: usize>(
     let result = build(&mut program, values);
     program.output(result, Kind::Complex);
     let spec = MapSpec::new(program, element_shape(&inputs[0].shape(), Kind::Complex));
-    B::complex_map(Floats(inputs.into()), spec).into_single()
+    B::complex_map(Tensors::floats(inputs), spec).into_single()
 }
 
 fn conj<B: ComplexOps>(tensor: FloatTensor<B>) -> FloatTensor<B> {

@@ -8,24 +8,23 @@ use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy
 use burn_autodiff::grads::Gradients;
 use burn_autodiff::ops::{Backward, NodeGuard, Ops, OpsKind};
 use burn_core::backend::tensor::FloatTensor;
-use burn_core::backend::{AutodiffBackend, Backend, TensorMetadata};
+use burn_core::backend::{AutodiffBackend, Backend, BackendTensor, TensorMetadata};
 use burn_core::tensor::Slice;
 
 use super::precision::{cast, widened};
 use super::zeros::zeros;
 use crate::table::MAX_INPUTS;
-use crate::{ComplexOps, Floats, MapSpec, element_shape, stored_shape};
+use crate::{ComplexOps, MapSpec, Tensors, element_shape, stored_shape};
 
 pub(super) fn map<B: ComplexOps, C: CheckpointStrategy>(
-    inputs: Floats<Autodiff<B, C>>,
+    inputs: Tensors<Autodiff<B, C>>,
     spec: MapSpec,
-) -> Floats<Autodiff<B, C>> {
+) -> Tensors<Autodiff<B, C>> {
     let inputs = inputs.0;
     let steps: Vec<_> = (0..spec.program.output_kinds().len())
         .map(|output| (parents::<B, C>(&inputs), Saved::new::<C>(&inputs, &spec, output)))
         .collect();
-    let outputs =
-        B::complex_map(Floats(inputs.into_iter().map(Autodiff::<B, C>::inner).collect()), spec);
+    let outputs = B::complex_map(Tensors(inputs.into_iter().map(inner::<B, C>).collect()), spec);
 
     let record = |(output, (parents, saved)): (_, (_, Option<Saved<B>>))| match MapBackward
         .prepare::<C>(parents)
@@ -35,16 +34,29 @@ pub(super) fn map<B: ComplexOps, C: CheckpointStrategy>(
         OpsKind::Tracked(prep) => prep.finish(saved.expect("an input is tracked"), output),
         OpsKind::UnTracked(prep) => prep.finish(output),
     };
-    Floats(outputs.0.into_iter().zip(steps).map(record).collect())
+    Tensors::floats(outputs.into_floats().into_iter().zip(steps).map(record))
+}
+
+type Input<B, C> = BackendTensor<Autodiff<B, C>>;
+
+pub(super) fn inner<B: Backend, C: CheckpointStrategy>(input: Input<B, C>) -> BackendTensor<B> {
+    match input {
+        BackendTensor::Int(tensor) => BackendTensor::Int(tensor),
+        BackendTensor::Bool(tensor) => BackendTensor::Bool(tensor),
+        other => BackendTensor::Float(Autodiff::<B, C>::inner(other.float())),
+    }
+}
+
+fn as_float<B: Backend>(input: &BackendTensor<B>) -> Option<&FloatTensor<B>> {
+    if let BackendTensor::Float(tensor) = input { Some(tensor) } else { None }
 }
 
 /// Burn's steps have a fixed number of parents. The padding is an untracked node, since
 /// data-parallel training counts the tracked ones.
-fn parents<B: Backend, C: CheckpointStrategy>(
-    inputs: &[FloatTensor<Autodiff<B, C>>],
-) -> [NodeGuard; MAX_INPUTS] {
-    let padding = Autodiff::<B, C>::from_inner(inputs[0].primitive().clone());
-    core::array::from_fn(|position| inputs.get(position).unwrap_or(&padding).node())
+fn parents<B: Backend, C: CheckpointStrategy>(inputs: &[Input<B, C>]) -> [NodeGuard; MAX_INPUTS] {
+    let any = inputs.iter().find_map(as_float).expect("a list has a float");
+    let padding = Autodiff::<B, C>::from_inner(any.primitive().clone());
+    core::array::from_fn(|at| inputs.get(at).and_then(as_float).unwrap_or(&padding).node())
 }
 
 /// What the backward pass of one output needs.
@@ -53,7 +65,7 @@ struct Saved<B: Backend> {
     /// Computes the gradient of each tracked input.
     spec: MapSpec,
     /// The inputs of that program, with `None` for the output's gradient.
-    inputs: Vec<Option<FloatTensor<B>>>,
+    inputs: Vec<Option<BackendTensor<B>>>,
     /// The element shape of each tracked input.
     shapes: Vec<Vec<usize>>,
 }
@@ -61,11 +73,12 @@ struct Saved<B: Backend> {
 impl<B: Backend> Saved<B> {
     /// `None` if no input is tracked.
     fn new<C: CheckpointStrategy>(
-        inputs: &[FloatTensor<Autodiff<B, C>>],
+        inputs: &[Input<B, C>],
         forward: &MapSpec,
         output: usize,
     ) -> Option<Self> {
-        let tracked: Vec<bool> = inputs.iter().map(|input| input.is_tracked()).collect();
+        let is_tracked = |input: &Input<B, C>| as_float(input).is_some_and(|x| x.is_tracked());
+        let tracked: Vec<bool> = inputs.iter().map(is_tracked).collect();
         if !tracked.contains(&true) {
             return None;
         }
@@ -75,10 +88,10 @@ impl<B: Backend> Saved<B> {
             spec: MapSpec { program: Arc::new(program), ..forward.clone() },
             inputs: read
                 .iter()
-                .map(|&position| inputs.get(position).map(|input| input.primitive().clone()))
+                .map(|&position| inputs.get(position).cloned().map(inner::<B, C>))
                 .collect(),
             shapes: with_kinds
-                .filter(|(input, _)| input.is_tracked())
+                .filter(|(input, _)| is_tracked(input))
                 .map(|(input, &kind)| element_shape(&input.shape(), kind))
                 .collect(),
         })
@@ -101,9 +114,9 @@ impl<B: ComplexOps> Backward<B, MAX_INPUTS> for MapBackward {
             let zeros = |(shape, &kind): (&Vec<_>, _)| zeros::<B>(shape.clone(), kind, &gradient);
             shapes.iter().zip(&kinds).map(zeros).collect()
         } else {
-            let mut gradient = Some(gradient);
+            let mut gradient = Some(BackendTensor::Float(gradient));
             let inputs = inputs.into_iter().filter_map(|input| input.or_else(|| gradient.take()));
-            B::complex_map(Floats(inputs.collect()), spec).0
+            B::complex_map(Tensors(inputs.collect()), spec).into_floats()
         };
 
         let tracked = ops.parents.into_iter().flatten().zip(shapes).zip(kinds);

@@ -11,15 +11,19 @@ use burn_core::backend::AutodiffBackend;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::BoolDType;
 
-use crate::{ComplexOps, Floats, MapSpec, ScatterSpec};
+use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors};
 
 impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
-    fn complex_map(inputs: Floats<Self>, spec: MapSpec) -> Floats<Self> {
+    fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
         map::map::<B, C>(inputs, spec)
     }
 
-    fn complex_test(inputs: Floats<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
-        B::complex_test(Floats(inputs.0.into_iter().map(Self::inner).collect()), spec, dtype)
+    fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
+        B::complex_test(
+            Tensors(inputs.0.into_iter().map(map::inner::<B, C>).collect()),
+            spec,
+            dtype,
+        )
     }
 
     fn complex_gather(

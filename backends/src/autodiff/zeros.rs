@@ -4,7 +4,7 @@ use argand_ops::expr::{Kind, Op, Program};
 use burn_core::backend::TensorMetadata;
 use burn_core::backend::tensor::FloatTensor;
 
-use crate::{ComplexOps, Floats, MapSpec, stored_shape};
+use crate::{ComplexOps, MapSpec, Tensors, stored_shape};
 
 /// Zeros of this element shape, with the device and precision of `beside`.
 ///
@@ -19,5 +19,5 @@ pub(super) fn zeros<B: ComplexOps>(
     program.input(kind);
     let zero = program.apply(Op::Zero, &[]);
     program.output(zero, kind);
-    B::complex_map(Floats(vec![room]), MapSpec::new(program, shape)).into_single()
+    B::complex_map(Tensors::floats([room]), MapSpec::new(program, shape)).into_single()
 }

@@ -3,20 +3,22 @@
 use argand_ops::expr::{Kind, Program};
 use argand_ops::kernels::Target;
 use burn_core::tensor::DType;
+use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
 use super::computed_in;
 use super::tensor::{Site, is_dense, is_reusable, view};
 use crate::table::Primitive;
-use crate::{MapSpec, element_shape};
+use crate::{MapSpec, Tensors, element_shape};
 
 /// Evaluates `spec` into tensors of `dtype`, over the inputs that nothing else holds if they fit.
-pub(super) fn map(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
+pub(super) fn map(inputs: Tensors<CubeBackend>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
+    let parts = inputs.precision();
+    let inputs = inputs.into_any_kind();
     let site = Site::of(&inputs[0]);
-    let parts = inputs[0].dtype;
     let kinds = spec.program.input_kinds();
     let mut spare: Vec<usize> = (0..inputs.len())
-        .filter(|&position| is_reusable(&inputs[position]) && parts == dtype)
+        .filter(|&position| is_reusable(&inputs[position]) && inputs[position].dtype == dtype)
         .collect();
 
     let (mut outputs, mut targets) = (Vec::new(), Vec::new());
@@ -56,5 +58,6 @@ pub(super) fn owned(tensor: CubeTensor) -> CubeTensor {
 fn copy(tensor: CubeTensor) -> CubeTensor {
     let shape = element_shape(tensor.meta.shape(), Kind::Complex);
     let dtype = tensor.dtype;
-    map(vec![tensor], &MapSpec::new(Program::copy(Kind::Complex), shape), dtype).remove(0)
+    map(Tensors::floats([tensor]), &MapSpec::new(Program::copy(Kind::Complex), shape), dtype)
+        .remove(0)
 }

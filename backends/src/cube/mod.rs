@@ -8,7 +8,7 @@ use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
 use burn_cubecl::CubeBackend;
 
-use crate::{ComplexOps, Floats, MapSpec, ScatterSpec};
+use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors};
 
 /// Calls a kernel that is generic over the type that parts of `$dtype` are computed in.
 macro_rules! computed_in {
@@ -22,13 +22,13 @@ macro_rules! computed_in {
 use computed_in;
 
 impl ComplexOps for CubeBackend {
-    fn complex_map(inputs: Floats<Self>, spec: MapSpec) -> Floats<Self> {
-        let dtype = inputs.0[0].dtype;
-        Floats(map::map(inputs.0, &spec, dtype))
+    fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
+        let dtype = inputs.precision();
+        Tensors::floats(map::map(inputs, &spec, dtype))
     }
 
-    fn complex_test(inputs: Floats<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
-        map::map(inputs.0, &spec, DType::Bool(dtype)).remove(0)
+    fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
+        map::map(inputs, &spec, DType::Bool(dtype)).remove(0)
     }
 
     fn complex_gather(

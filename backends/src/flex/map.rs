@@ -1,10 +1,11 @@
 //! Elementwise programs on the host.
 
-use argand_ops::Complex;
 use argand_ops::expr::{BLOCK, Interpreter, Kind};
 use argand_ops::layout::{Run, Walk};
-use burn_core::tensor::DType;
-use burn_flex::FlexTensor;
+use argand_ops::{Complex, Real};
+use burn_core::backend::ops::IntTensorOps;
+use burn_core::tensor::{DType, IntDType};
+use burn_flex::{Flex, FlexTensor};
 use bytemuck::Pod;
 use rayon::prelude::*;
 
@@ -31,7 +32,7 @@ pub(super) fn map<P: Part, O: Pod + Send + Sync>(
         let inputs: Vec<_> = inputs
             .into_iter()
             .zip(input_kinds)
-            .map(|(input, &kind)| Elements::new(input, kind))
+            .map(|(input, &kind)| Elements::new(with_wide_integers(input), kind))
             .collect();
         let strides: Vec<_> = inputs.iter().map(|input| input.strides.as_slice()).collect();
         let walk = Walk::new(&spec.shape, &strides);
@@ -47,7 +48,12 @@ pub(super) fn map<P: Part, O: Pod + Send + Sync>(
                 let len = BLOCK.min(count - start);
                 interpreter.run(len, |position, block| {
                     let runs = walk.runs(position, start..start + len);
-                    load::<P>(inputs[position].numbers(), input_kinds[position], runs, block);
+                    let input = &inputs[position];
+                    match input.dtype() {
+                        DType::Bool(_) => load_whole(input.numbers::<u8>(), runs, block),
+                        DType::I64 => load_whole(input.numbers::<i64>(), runs, block),
+                        _ => load::<P>(input.numbers(), input_kinds[position], runs, block),
+                    }
                 });
                 for (position, piece) in pieces.iter_mut().enumerate() {
                     let values = &interpreter.output(position)[..len];
@@ -86,5 +92,23 @@ fn load<P: Part>(
                 *out = element(numbers.run(run.offset + at * run.step, kind.parts()));
             }
         }
+    }
+}
+
+fn with_wide_integers(tensor: FlexTensor) -> FlexTensor {
+    let is_integer = tensor.dtype().is_int() || tensor.dtype().is_uint();
+    if is_integer { Flex::int_cast(tensor, IntDType::I64) } else { tensor }
+}
+
+/// Reads booleans or integers as real numbers.
+fn load_whole<E: Copy + Into<i64>, F: Real>(
+    numbers: Numbers<E>,
+    runs: impl Iterator<Item = Run>,
+    block: &mut [Complex<F>],
+) {
+    let offsets =
+        runs.flat_map(|run| (0..run.len as isize).map(move |at| run.offset + at * run.step));
+    for (out, offset) in block.iter_mut().zip(offsets) {
+        *out = Complex::from_real(F::host_from(numbers.run(offset, 1)[0].into()));
     }
 }

@@ -8,7 +8,8 @@ use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
 use burn_flex::Flex;
 
-use crate::{ComplexOps, Floats, MapSpec, ScatterSpec};
+use self::storage::Part;
+use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors};
 
 /// Evaluates `$body` with `$part` as the type of parts of `$dtype`.
 macro_rules! with_part {
@@ -27,20 +28,17 @@ macro_rules! with_part {
 }
 
 impl ComplexOps for Flex {
-    fn complex_map(inputs: Floats<Self>, spec: MapSpec) -> Floats<Self> {
-        let dtype = inputs.0[0].dtype();
-        Floats(with_part!(dtype, |P| map::map::<P, P>(
-            inputs.0,
-            &spec,
-            dtype,
-            storage::Part::store
-        )))
+    fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
+        let dtype = inputs.precision();
+        let inputs = inputs.into_any_kind();
+        Tensors::floats(with_part!(dtype, |P| map::map::<P, P>(inputs, &spec, dtype, P::store)))
     }
 
-    fn complex_test(inputs: Floats<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
-        let parts = inputs.0[0].dtype();
+    fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
+        let parts = inputs.precision();
+        let inputs = inputs.into_any_kind();
         let dtype = DType::Bool(dtype);
-        with_part!(parts, |P| map::map::<P, u8>(inputs.0, &spec, dtype, |x| u8::from(x != 0.0)))
+        with_part!(parts, |P| map::map::<P, u8>(inputs, &spec, dtype, |x| u8::from(x != 0.0)))
             .remove(0)
     }
 

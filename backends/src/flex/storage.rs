@@ -52,6 +52,10 @@ impl Elements {
         }
     }
 
+    pub(super) fn dtype(&self) -> DType {
+        self.tensor.dtype()
+    }
+
     pub(super) fn numbers<E: Element + Pod>(&self) -> Numbers<'_, E> {
         Numbers { all: self.tensor.storage(), start: self.tensor.layout().start_offset() }
     }

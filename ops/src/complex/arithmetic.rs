@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::{Attempt, Complex, ComplexExpand};
-use crate::real::{Real, bits::*, primitives::*, rem::floored_rem, wide::*};
+use crate::real::{Path, Real, bits::*, pair::*, rem::floored_rem, rounded::*, wide::*};
 
 #[cube]
 impl<F: Real> Complex<F> {
@@ -45,7 +45,7 @@ impl<F: Real> Complex<F> {
     pub(crate) fn times_parts(self, other: Complex<F>) -> Complex<F> {
         let a = self.pinned();
         let b = other.pinned();
-        Complex::<F>::new(product::<F>(a.re, b.re), product::<F>(a.im, b.im))
+        Complex::<F>::new(a.re.times(b.re), a.im.times(b.im))
     }
 
     #[inline]
@@ -53,80 +53,75 @@ impl<F: Real> Complex<F> {
         self.times_parts(Complex::<F>::new(x, x))
     }
 
-    /// The imaginary part uses no fma, so that it is exactly zero in `z * conj(z)`.
+    /// [`Self::times_real`] inside a formula, whose operands need no pins.
     #[inline]
-    pub(crate) fn attempt_times(self, other: Complex<F>) -> Attempt<F> {
-        let a = self.pinned();
-        let b = other.pinned();
-        let value = Complex::<F>::new(
-            fused::<F>(a.re, b.re, negate::<F>(a.im * b.im)),
-            product::<F>(a.re, b.im) + product::<F>(a.im, b.re),
-        );
-        Attempt::<F> { value, rare: !value.is_finite() }
+    pub(super) fn scaled(self, x: F) -> Complex<F> {
+        Complex::<F>::new(self.re.times(x), self.im.times(x))
     }
 
+    /// The imaginary part uses no fma, so that it is exactly zero in `z * conj(z)`.
     #[inline]
-    pub(crate) fn times(self, other: Complex<F>) -> Complex<F> {
-        let first = self.attempt_times(other);
-        let mut value = first.value;
-        if first.rare {
-            // A term may have overflowed although its part does not. After this scaling none can.
-            let half = comptime!(F::BIAS / 2 + 2);
-            let down = power_of_two::<F>(comptime!(-half));
-            let up = power_of_two::<F>(half);
-            let small = self.times_real(down).attempt_times(other.times_real(down));
-            let second = small.value.times_real(up).times_real(up);
-            value = Complex::<F>::new(
-                better_part::<F>(first.value.re, second.re),
-                better_part::<F>(first.value.im, second.im),
-            );
-        }
-        value
+    pub(super) fn plain_times(self, other: Complex<F>) -> Complex<F> {
+        Complex::<F>::new(
+            self.re.times_plus(other.re, negate::<F>(self.im.times(other.im))),
+            self.re.times(other.im).plus(self.im.times(other.re)),
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn times_on(self, other: Complex<F>, #[comptime] path: Path) -> Attempt<F> {
+        let value = match path {
+            Path::Common => self.plain_times(other),
+            Path::Rare => rare_product::<F>(self, other),
+        };
+        Attempt::<F>::new(value, value.is_finite())
     }
 
     #[inline]
     pub(crate) fn over_real(self, x: F) -> Complex<F> {
-        let a = self.pinned();
-        let divisor = pin::<F>(x);
-        Complex::<F>::new(a.re / divisor, a.im / divisor)
+        self.pinned().divided(pin::<F>(x))
     }
 
-    /// `a * conj(b) / |b|^2`, accurate in each part while no product leaves the normal range.
+    /// [`Self::over_real`] inside a formula.
     #[inline]
-    pub(crate) fn attempt_over(self, other: Complex<F>) -> Attempt<F> {
-        let a = self.pinned();
-        let b = other.pinned();
-        let numerator = Complex::<F>::new(
-            dot::<F>(a.re, b.re, a.im, b.im),
-            dot::<F>(a.im, b.re, negate::<F>(a.re), b.im),
-        );
-        let value = numerator.over_real(fused::<F>(b.re, b.re, product::<F>(b.im, b.im)));
-        let common = a.is_moderate() & b.is_moderate() & !b.is_zero() & has_true_fma::<F>();
-        Attempt::<F> { value, rare: !common }
+    pub(super) fn divided(self, x: F) -> Complex<F> {
+        Complex::<F>::new(self.re.over(x), self.im.over(x))
     }
 
+    /// The divisor must be positive and normal. A zero part loses its sign.
     #[inline]
-    pub(crate) fn over(self, other: Complex<F>) -> Complex<F> {
-        let first = self.attempt_over(other);
-        let mut value = first.value;
-        if first.rare {
-            value = rare_quotient::<F>(self.pinned(), other.pinned());
-        }
-        value
+    pub(super) fn over_pair(self, divisor: Pair<F>) -> Complex<F> {
+        let re = Pair::<F>::exact(self.re).over(divisor);
+        Complex::<F>::new(re.value(), Pair::<F>::exact(self.im).over(divisor).value())
     }
 
-    /// Gives `x / self` the signs of `x * conj(self)`, which a zero imaginary part in the
-    /// numerator could change.
-    #[inline]
-    pub(crate) fn signed_as_divisor(self, x: F, quotient: Complex<F>) -> Complex<F> {
+    /// `a * conj(b) / |b|^2` is accurate in each part while no product leaves the normal range.
+    #[inline(always)]
+    pub(crate) fn over_on(self, other: Complex<F>, #[comptime] path: Path) -> Attempt<F> {
+        let value = match path {
+            Path::Common => {
+                let re = dot::<F>(self.re, other.re, self.im, other.im);
+                let im = dot::<F>(self.im, other.re, negate::<F>(self.re), other.im);
+                Complex::<F>::new(re, im).divided(dot::<F>(other.re, other.re, other.im, other.im))
+            }
+            Path::Rare => rare_quotient::<F>(self, other),
+        };
+        Attempt::<F>::new(value, self.is_moderate() & other.is_moderate() & !other.is_zero())
+    }
+
+    /// `x / self` has the signs of `x * conj(self)`, which a zero imaginary part in the numerator
+    /// could change.
+    #[inline(always)]
+    pub(crate) fn dividing_on(self, x: F, #[comptime] path: Path) -> Attempt<F> {
+        let quotient = match path {
+            Path::Common => {
+                let value = self.scaled(x).divided(dot::<F>(self.re, self.re, self.im, self.im));
+                Attempt::<F>::new(value, is_moderate::<F>(x) & self.is_moderate() & !self.is_zero())
+            }
+            Path::Rare => Complex::<F>::from_real(x).over_on(self, path),
+        };
         let signs = Complex::<F>::new(flip_sign::<F>(self.re, x), flip_sign::<F>(self.im, x));
-        quotient.signed_as(signs.conj())
-    }
-
-    /// `x / self`, without making `x` complex first.
-    #[inline]
-    pub fn dividing(self, x: F) -> Complex<F> {
-        self.signed_as_divisor(x, Complex::<F>::from_real(x).over(self))
+        quotient.with(quotient.value.signed_as(signs.conj()))
     }
 
     pub(crate) fn modulo(self, other: Complex<F>) -> Complex<F> {
@@ -159,6 +154,37 @@ fn better_part<F: Real>(plain: F, rescaled: F) -> F {
     select(is_finite::<F>(plain) | is_nan::<F>(rescaled), plain, rescaled)
 }
 
+/// A product with a part that is not finite, and the special values of C99 Annex G.
+#[cube]
+fn rare_product<F: Real>(a: Complex<F>, b: Complex<F>) -> Complex<F> {
+    let plain = a.plain_times(b);
+    // A term may have overflowed although its part does not. After this scaling none can.
+    let half = comptime!(F::BIAS / 2 + 2);
+    let down = power_of_two::<F>(comptime!(-half));
+    let up = power_of_two::<F>(half);
+    let second = a.scaled(down).plain_times(b.scaled(down)).scaled(up).scaled(up);
+    let mut value = Complex::<F>::new(
+        better_part::<F>(plain.re, second.re),
+        better_part::<F>(plain.im, second.im),
+    );
+    // An infinity times anything but zero is an infinity, even if it has a NaN part.
+    if is_nan::<F>(value.re) & is_nan::<F>(value.im) & (a.is_inf() | b.is_inf()) {
+        value =
+            beside_infinity::<F>(a).plain_times(beside_infinity::<F>(b)).scaled(infinity::<F>());
+    }
+    value
+}
+
+/// The direction of an infinity, or else the value with zeros for NaN.
+#[cube]
+fn beside_infinity<F: Real>(z: Complex<F>) -> Complex<F> {
+    let boxed = z.boxed();
+    Complex::<F>::new(
+        select(z.is_inf() | is_nan::<F>(z.re), boxed.re, z.re),
+        select(z.is_inf() | is_nan::<F>(z.im), boxed.im, z.im),
+    )
+}
+
 /// Division with the exponents kept apart, and the special values of C99 Annex G.
 #[cube]
 fn rare_quotient<F: Real>(dividend: Complex<F>, divisor: Complex<F>) -> Complex<F> {
@@ -170,18 +196,18 @@ fn rare_quotient<F: Real>(dividend: Complex<F>, divisor: Complex<F>) -> Complex<
     let re = wide_dot::<F>(split::<F>(a.re), b_re, a_im, b_im);
     let im = wide_dot::<F>(a_im, b_re, split::<F>(negate::<F>(a.re)), b_im);
     let norm = wide_dot::<F>(b_re, b_re, b_im, b_im);
-    let ratio = Complex::<F>::new(re.mantissa, im.mantissa).over_real(norm.mantissa);
+    let ratio = Complex::<F>::new(re.mantissa, im.mantissa).divided(norm.mantissa);
 
-    let mut value = Complex::<F>::new(nan::<F>(), nan::<F>());
+    let mut value = Complex::<F>::nan();
     if divisor.is_zero() {
-        value = dividend.times_real(copy_sign::<F>(infinity::<F>(), divisor.re));
+        value = dividend.scaled(copy_sign::<F>(infinity::<F>(), divisor.re));
     } else if dividend.is_finite() & divisor.is_finite() {
         value = Complex::<F>::new(
             scale::<F>(ratio.re, re.exponent - norm.exponent),
             scale::<F>(ratio.im, im.exponent - norm.exponent),
         );
     } else if dividend.is_inf() & divisor.is_finite() {
-        value = ratio.times_real(infinity::<F>());
+        value = ratio.scaled(infinity::<F>());
     } else if dividend.is_finite() & divisor.is_inf() {
         value = Complex::<F>::zero().signed_as(ratio);
     }

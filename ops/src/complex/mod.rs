@@ -4,11 +4,18 @@
 
 mod arithmetic;
 mod exp;
+mod hyperbolic;
+mod inverse;
+mod log;
 mod operators;
 mod order;
 mod polar;
+mod power;
+mod range;
+mod root;
 mod shared;
 
+pub(crate) use log::LogBase;
 pub use order::Order;
 pub use shared::SharedComplex;
 
@@ -31,12 +38,35 @@ pub struct Complex<F: Real> {
     pub im: F,
 }
 
-/// The result of a branch-free formula, which is wrong if the input was `rare`.
+/// The result of a formula. That of the common path is wrong if the input was `rare`.
 #[derive(CubeType, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
 pub(crate) struct Attempt<F: Real> {
     pub(crate) value: Complex<F>,
     pub(crate) rare: bool,
+}
+
+#[cube]
+impl<F: Real> Attempt<F> {
+    #[inline]
+    pub(crate) fn new(value: Complex<F>, is_common: bool) -> Attempt<F> {
+        Attempt::<F> { value, rare: !is_common }
+    }
+
+    #[inline]
+    pub(crate) fn with(self, value: Complex<F>) -> Attempt<F> {
+        Attempt::<F> { value, rare: self.rare }
+    }
+
+    #[inline]
+    pub(crate) fn swapped(self) -> Attempt<F> {
+        self.with(self.value.swapped())
+    }
+
+    #[inline]
+    pub(crate) fn conj(self) -> Attempt<F> {
+        self.with(self.value.conj())
+    }
 }
 
 #[cube]
@@ -92,8 +122,7 @@ impl<F: Real> Complex<F> {
     /// Rounds each part toward zero.
     #[inline]
     pub fn trunc(self) -> Complex<F> {
-        let unsigned = Complex::<F>::new(magnitude::<F>(self.re), magnitude::<F>(self.im));
-        unsigned.floor().signed_as(self)
+        self.unsigned().floor().signed_as(self)
     }
 
     /// Rounds each part to the nearest integer, halves to even.
@@ -140,8 +169,24 @@ impl<F: Real> Complex<F> {
 
     /// Every op starts with this, which cuts it off from whatever computed its operands.
     #[inline]
-    fn pinned(self) -> Complex<F> {
+    pub(crate) fn pinned(self) -> Complex<F> {
         Complex::<F>::new(pin::<F>(self.re), pin::<F>(self.im))
+    }
+
+    /// `i conj(self)`, which turns a hyperbolic function that is odd into the circular one.
+    #[inline]
+    pub(crate) fn swapped(self) -> Complex<F> {
+        Complex::<F>::new(self.im, self.re)
+    }
+
+    #[inline]
+    fn nan() -> Complex<F> {
+        Complex::<F>::new(nan::<F>(), nan::<F>())
+    }
+
+    #[inline]
+    fn unsigned(self) -> Complex<F> {
+        Complex::<F>::new(magnitude::<F>(self.re), magnitude::<F>(self.im))
     }
 
     #[inline]

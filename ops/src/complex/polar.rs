@@ -3,68 +3,71 @@
 use cubecl::prelude::*;
 
 use super::{Complex, ComplexExpand};
-use crate::real::{Real, atan::upper_angle, bits::*, primitives::*};
+use crate::real::{Real, atan::Angle, bits::*, pair::Pair, rounded::*};
 
 #[cube]
 impl<F: Real> Complex<F> {
     /// The modulus, with no overflow or underflow on the way. Infinite if either part is.
     #[inline]
     pub fn abs(self) -> F {
-        let e = self.scaling_exponent();
-        let modulus = self.shrunk(e).plain_abs() * power_of_two::<F>(e);
-        select(self.is_inf(), infinity::<F>(), modulus)
+        let z = self.pinned();
+        let e = z.scaling_exponent();
+        let modulus = z.shrunk(e).sorted().norm().root().times(power_of_two::<F>(e));
+        select(z.is_inf(), infinity::<F>(), modulus)
+    }
+
+    /// The square of the modulus. Infinite if either part is.
+    #[inline]
+    pub fn abs_square(self) -> F {
+        let z = self.pinned();
+        select(z.is_inf(), infinity::<F>(), z.sorted().norm())
     }
 
     /// The argument, from -pi to pi.
-    #[inline]
+    #[inline(always)]
     pub fn angle(self) -> F {
-        let sorted = self.direction().sorted();
-        let large = select(is_zero::<F>(sorted.re), F::new(1.0), sorted.re);
-        let steep = magnitude_bits::<F>(self.im) > magnitude_bits::<F>(self.re);
-        let upper = upper_angle::<F>(large, sorted.im, steep, has_sign::<F>(self.re));
-        select(self.is_nan(), nan::<F>(), copy_sign::<F>(upper, self.im))
+        let z = self.pinned();
+        let direction = z.direction();
+        let re = select(direction.is_zero(), copy_sign::<F>(F::new(1.0), z.re), direction.re);
+        let upper = Complex::<F>::new(re, direction.im).upper_angle().radians();
+        select(z.is_nan(), nan::<F>(), copy_sign::<F>(upper, z.im))
     }
 
     /// `self / abs(self)`, and zero at zero. An infinity gives its direction.
     #[inline]
     pub fn sign(self) -> Complex<F> {
-        let direction = self.direction();
-        let unit = direction.over_real(direction.plain_abs());
+        let direction = self.pinned().direction();
+        let unit = direction.divided(direction.sorted().norm().root());
         let defined = Complex::<F>::choose(direction.is_zero(), direction, unit);
-        Complex::<F>::choose(self.is_nan(), Complex::<F>::new(nan::<F>(), nan::<F>()), defined)
+        Complex::<F>::choose(self.is_nan(), Complex::<F>::nan(), defined)
     }
 
-    /// The exponent of the larger part, held where both it and its negation are normal.
+    /// Whether `|self - other|` is at most `absolute + relative * |other|`, or the two are equal.
     #[inline]
-    pub(super) fn scaling_exponent(self) -> i32 {
-        let limit = comptime!(F::BIAS - 1);
-        clamp(exponent::<F>(self.sorted().re), comptime!(-limit), limit)
+    pub(crate) fn is_close(self, other: Complex<F>, relative: F, absolute: F) -> bool {
+        // The difference and the moduli of large values could overflow.
+        let fit = self.is_below(comptime!(F::BIAS - 1)) & other.is_below(comptime!(F::BIAS - 1));
+        let shrink = select(fit, F::new(1.0), F::new(0.25));
+        let b = other.times_real(shrink);
+        let distance = self.times_real(shrink).minus(b).abs();
+        let allowed = pin::<F>(relative).times_plus(b.abs(), pin::<F>(absolute).times(shrink));
+        self.equals(other) | (self.is_finite() & other.is_finite() & (distance <= allowed))
     }
 
-    /// `self / 2^e`.
-    #[inline]
-    pub(super) fn shrunk(self, e: i32) -> Complex<F> {
-        self.times_real(power_of_two::<F>(-e))
+    /// The magnitude of the argument of a tame number.
+    #[inline(always)]
+    pub(super) fn upper_angle(self) -> Angle<F> {
+        let parts = self.unsigned();
+        Angle::<F>::of(
+            Pair::<F>::exact(parts.re),
+            Pair::<F>::exact(parts.im),
+            has_sign::<F>(self.re),
+        )
     }
 
-    /// A number with the same argument whose square neither overflows nor underflows.
+    /// The sum of the squares of the parts, with no guard against overflow.
     #[inline]
-    fn direction(self) -> Complex<F> {
-        Complex::<F>::choose(self.is_inf(), self.boxed(), self.shrunk(self.scaling_exponent()))
-    }
-
-    /// The magnitudes of the parts, the larger first.
-    #[inline]
-    fn sorted(self) -> Complex<F> {
-        let re = magnitude_bits::<F>(self.re);
-        let im = magnitude_bits::<F>(self.im);
-        Complex::<F>::new(from_bits::<F>(max(re, im)), from_bits::<F>(min(re, im)))
-    }
-
-    #[inline]
-    fn plain_abs(self) -> F {
-        let parts = self.sorted();
-        let square = fused::<F>(parts.re, parts.re, product::<F>(parts.im, parts.im));
-        pin::<F>(root::<F>(square))
+    pub(super) fn norm(self) -> F {
+        self.re.times_plus(self.re, self.im.times(self.im))
     }
 }

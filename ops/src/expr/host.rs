@@ -22,6 +22,7 @@ impl<'a, F: Real> Interpreter<'a, F> {
     pub fn new(program: &'a Program, scalars: &[num_complex::Complex64]) -> Self {
         let start = |node: &Node| match *node {
             Node::Scalar(position) => Complex::rounded(scalars[position]),
+            Node::Constant(bits) => Complex::rounded(f64::from_bits(bits).into()),
             _ => Complex::zero(),
         };
         let blocks = program.nodes.iter().map(|node| [start(node); BLOCK]).collect();
@@ -35,7 +36,7 @@ impl<'a, F: Real> Interpreter<'a, F> {
             let out = &mut rest[0][..len];
             match node {
                 Node::Input(position) => load(*position, out),
-                Node::Scalar(_) | Node::Apply(Op::Zero, _) => {}
+                Node::Scalar(_) | Node::Constant(_) | Node::Apply(Op::Zero, _) => {}
                 Node::Apply(op, operands) => {
                     let operand = |at: usize| &earlier[operands[at % operands.len()]];
                     op.specialize(Step { operands: [0, 1, 2].map(operand), out });

@@ -7,6 +7,7 @@
 mod derivative;
 pub(crate) mod formula;
 mod host;
+mod methods;
 mod op;
 mod program;
 

@@ -45,6 +45,8 @@ pub enum Node {
     Input(usize),
     /// This scalar. Its value arrives at run time, so changing it compiles nothing.
     Scalar(usize),
+    /// The real number with these `f64` bits.
+    Constant(u64),
     /// An op on earlier nodes.
     Apply(Op, Vec<Value>),
 }
@@ -75,6 +77,10 @@ impl Program {
     /// The scalar at `position` among those given at the launch.
     pub fn scalar(&mut self, position: usize) -> Value {
         self.push(Node::Scalar(position))
+    }
+
+    pub(crate) fn constant(&mut self, value: f64) -> Value {
+        self.push(Node::Constant(value.to_bits()))
     }
 
     /// Applies `op`, unless the program already has that node.
@@ -127,7 +133,7 @@ impl Program {
                     kept.push(position);
                     pruned.input(self.inputs[position])
                 }
-                &Node::Scalar(position) => pruned.scalar(position),
+                Node::Scalar(_) | Node::Constant(_) => pruned.push(node.clone()),
                 Node::Apply(op, operands) => {
                     let operands = operands.iter().map(|&operand| renamed[operand]).collect();
                     pruned.push(Node::Apply(*op, operands))
@@ -143,7 +149,7 @@ impl Program {
     fn ops(&self) -> impl Iterator<Item = Op> {
         self.nodes.iter().filter_map(|node| match node {
             Node::Apply(op, _) => Some(*op),
-            Node::Input(_) | Node::Scalar(_) => None,
+            _ => None,
         })
     }
 

@@ -274,6 +274,10 @@ fn evaluate<F: Real>(
                     Node::Scalar(position) => {
                         Complex::__expand_new(scope, scalar(2 * position), scalar(2 * position + 1))
                     }
+                    &Node::Constant(bits) => {
+                        let value = Complex::<F>::rounded(f64::from_bits(bits).into());
+                        value.into_expand(scope).__expand_pinned_method(scope)
+                    }
                     Node::Apply(op, operands) => {
                         let unused = Complex::<F>::default().into_expand(scope);
                         let [a, b, c] = [0, 1, 2]

@@ -1,38 +1,62 @@
 //! The arctangent.
 
-use core::f64::consts::SQRT_2;
-
 use cubecl::prelude::*;
 
-use super::{Real, bits::*, per_format, primitives::*, series::atan_series};
+use super::series::polynomial;
+use super::{Real, bits::*, pair::*, rounded::*, tables};
 
-/// `pi / 4` in two pieces, the first so short that its multiples are exact without fma.
-#[inline(always)]
-fn quarter_pi<F: Real>() -> [f64; 2] {
-    per_format::<F, _>(
-        [0.7853984832763672, -3.1987892157303577e-7],
-        [0.7853981633974492, -8.575622497214414e-16],
-    )
+/// The angle `eighths * pi / 4 + rest`, from 0 to pi.
+#[derive(CubeType, Clone, Copy)]
+#[expand(derive(Clone, Copy))]
+pub(crate) struct Angle<F: Real> {
+    eighths: F,
+    rest: Pair<F>,
 }
 
-/// The angle, in the upper half plane, of the point whose coordinates have magnitudes `large` and
-/// `small`. It is nearer the vertical axis if `steep`, and left of that axis if `left`.
-///
-/// `large` must be far from overflow and not zero.
 #[cube]
-#[inline]
-pub(crate) fn upper_angle<F: Real>(large: F, small: F, steep: bool, left: bool) -> F {
-    let diagonal = small > large * constant::<F>(comptime!(SQRT_2 - 1.0));
-    let rise = pin::<F>(select(diagonal, small - large, small));
-    let run = pin::<F>(select(diagonal, small + large, large));
-    let rest = atan_series::<F>(pin::<F>(rise / run));
+impl<F: Real> Angle<F> {
+    /// The angle of the point `x, y`, or of `-x, y` if `left`. Neither may be negative, and the
+    /// larger must be far from overflow and underflow.
+    #[inline(always)]
+    pub(crate) fn of(x: Pair<F>, y: Pair<F>, left: bool) -> Angle<F> {
+        let steep = y.hi > x.hi;
+        let large = Pair::<F>::choose(steep, y, x);
+        let small = Pair::<F>::choose(steep, x, y);
 
-    let in_octant = select(diagonal, F::new(1.0), F::new(0.0));
-    let in_quadrant = select(steep, F::new(2.0) - in_octant, in_octant);
-    let eighths = pin::<F>(select(left, F::new(4.0) - in_quadrant, in_quadrant));
-    // CubeCL cannot compare two booleans in SPIR-V.
-    let signed = select((steep | left) & !(steep & left), negate::<F>(rest), rest);
+        // A slope above a half is measured from the diagonal. The rise is then exact.
+        let diagonal = select(small.hi.plus(small.hi) > large.hi, F::new(1.0), F::new(0.0));
+        let rise = Pair::<F>::new(
+            (-diagonal).times_plus(large.hi, small.hi),
+            (-diagonal).times_plus(large.lo, small.lo),
+        );
+        let sum = diagonal.times_plus(small.hi, large.hi);
+        let lost = diagonal.times_plus(small.hi, large.hi.minus(sum));
+        let slope =
+            rise.over(Pair::<F>::new(sum, diagonal.times_plus(small.lo, large.lo).plus(lost)));
 
-    let fine = fused::<F>(eighths, constant::<F>(comptime!(quarter_pi::<F>()[1])), signed);
-    fused::<F>(eighths, constant::<F>(comptime!(quarter_pi::<F>()[0])), pin::<F>(fine))
+        let square = slope.hi.times(slope.hi);
+        let tail = slope.hi.times_plus(polynomial::<F>(square, tables::ATAN), -slope.lo);
+        let rest = Pair::<F>::new(slope.hi, square.times_plus(tail, slope.lo));
+
+        let from_axis = select(steep, F::new(-1.0), F::new(1.0));
+        let sense = select(left, -from_axis, from_axis);
+        let axis = select(steep, F::new(2.0), select(left, F::new(4.0), F::new(0.0)));
+        Angle::<F> { eighths: diagonal.times_plus(sense, axis), rest: rest.scaled(sense) }
+    }
+
+    /// Never a negative zero.
+    #[inline(always)]
+    pub(crate) fn radians(self) -> F {
+        let eighth = Pair::<F>::constant(tables::SHORT_QUARTER_PI);
+        let fine = self.rest.hi.plus(self.eighths.times_plus(eighth.lo, self.rest.lo));
+        magnitude::<F>(self.eighths.times_plus(eighth.hi, fine))
+    }
+
+    /// Exact on the axes and diagonals.
+    #[inline(always)]
+    pub(crate) fn quadrants(self) -> Pair<F> {
+        let rest = self.rest.times(Pair::<F>::constant(tables::PER_HALF_PI));
+        let whole = self.eighths.times(F::new(0.5));
+        Pair::<F>::ordered_sum(whole, rest.hi).corrected(rest.lo).normalized()
+    }
 }

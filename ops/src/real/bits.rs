@@ -5,24 +5,17 @@
 
 use cubecl::prelude::*;
 
-use super::{Real, per_format, primitives::*};
+use super::{Real, per_format, primitives::*, rounded::*};
 
 /// Returns `x` unchanged, as a value that the kernel compiler knows nothing about.
 ///
-/// CubeCL folds `x * 0`, `x + 0` and `x - x`, CubeCL and CUDA contract products into fma, and
-/// wgpu's drivers also reorder sums and products. None of that reaches through this, so a result
+/// CubeCL folds `x * 0`, `x + 0` and `x - x`, LLVM evaluates an fma of constants with two roundings,
+/// and wgpu's drivers reorder sums and products. None of that reaches through this, so a result
 /// does not depend on what it was fused with. It is an OR because two XORs would cancel.
 #[cube]
 #[inline]
 pub(crate) fn pin<F: Real>(x: F) -> F {
     from_bits::<F>(to_bits::<F>(x) | widen::<F>(hidden_zero()))
-}
-
-/// `a * b`, rounded before anything else uses it.
-#[cube]
-#[inline]
-pub(crate) fn product<F: Real>(a: F, b: F) -> F {
-    pin::<F>(a * b)
 }
 
 /// `-x`, hidden from the compiler as by [`pin`].
@@ -36,6 +29,12 @@ pub(crate) fn negate<F: Real>(x: F) -> F {
 #[inline]
 pub(crate) fn zero<F: Real>() -> F {
     from_bits::<F>(widen::<F>(hidden_zero()))
+}
+
+#[cube]
+#[inline]
+pub(crate) fn negative_zero<F: Real>() -> F {
+    from_bits::<F>(widen::<F>(hidden_zero()) | F::SIGN_MASK)
 }
 
 /// WGSL rejects non-finite constants, so this and [`nan`] are made at run time.
@@ -129,14 +128,22 @@ pub(crate) fn power_of_two<F: Real>(e: i32) -> F {
     from_bits::<F>(widen::<F>(wrapping_add(e as u32, F::BIAS as u32)) << F::FRACTION_SHIFT)
 }
 
+/// `1 / x` within about 5%, for a positive normal `x`: enough to scale a rounding error. It is finite
+/// at zero.
+#[cube]
+#[inline]
+pub(crate) fn rough_reciprocal<F: Real>(x: F) -> F {
+    from_bits::<F>(bits_between::<F>(F::RECIPROCAL_BITS, to_bits::<F>(x)))
+}
+
 /// The integer nearest to `x * factor`, as a float and in two's complement. It must be below 2^22.
 #[cube]
 #[inline]
 pub(crate) fn nearest_multiple<F: Real>(x: F, #[comptime] factor: f64) -> (F, u32) {
     // Adding 1.5 * 2^FRACTION pushes the fraction out and leaves the integer in the low bits.
     let shift = constant::<F>(comptime!(1.5 * (1u64 << F::FRACTION) as f64));
-    let shifted = pin::<F>(fused::<F>(x, constant::<F>(factor), shift));
+    let shifted = x.times_plus(constant::<F>(factor), shift);
     let low = narrow::<F>(to_bits::<F>(shifted));
     let offset = comptime!(per_format::<F, u32>(0x4b40_0000, 0).wrapping_neg());
-    (pin::<F>(shifted - shift), wrapping_add(low, offset))
+    (shifted.minus(shift), wrapping_add(low, offset))
 }

@@ -5,9 +5,14 @@
 pub(crate) mod atan;
 pub(crate) mod bits;
 pub(crate) mod exp;
+pub(crate) mod log;
+pub(crate) mod pair;
 pub(crate) mod primitives;
+mod reduction;
 pub(crate) mod rem;
+pub(crate) mod rounded;
 mod series;
+pub(crate) mod tables;
 pub(crate) mod trig;
 pub(crate) mod wide;
 
@@ -20,6 +25,30 @@ pub trait Real: Float + CubeElement + RealOperand + Native {}
 
 /// A real number that may stand on the right of a complex operator: `f32`, `f64`, or `i8` to `i64`.
 pub trait RealOperand: Numeric + Convert {}
+
+/// Which of a formula's two forms to compile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Path {
+    /// Without branches, and right only in the common range.
+    Common,
+    /// For the inputs outside that range.
+    Rare,
+}
+
+/// The base of an exponential.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Base {
+    E,
+    Two,
+}
+
+impl Base {
+    /// Chooses between a value for each base.
+    #[inline(always)]
+    fn pick<T>(self, e: T, two: T) -> T {
+        if self == Self::E { e } else { two }
+    }
+}
 
 /// Converts with one rounding, on the host. Not nameable outside, which seals [`RealOperand`].
 pub trait Convert: Copy {
@@ -57,6 +86,8 @@ pub trait Native: Copy {
     const SIGN_MASK: Self::Bits;
     const MAGNITUDE_MASK: Self::Bits;
     const INFINITY_BITS: Self::Bits;
+    /// Less the bits of a number, it gives those of about its reciprocal.
+    const RECIPROCAL_BITS: Self::Bits;
 
     fn host_from(value: impl Convert) -> Self;
     fn host_fma(self, factor: Self, addend: Self) -> Self;
@@ -67,6 +98,7 @@ pub trait Native: Copy {
     fn host_from_bits(bits: Self::Bits) -> Self;
     fn host_widen(word: u32) -> Self::Bits;
     fn host_narrow(bits: Self::Bits) -> u32;
+    fn host_wrapping_sub(a: Self::Bits, b: Self::Bits) -> Self::Bits;
 }
 
 macro_rules! real {
@@ -82,6 +114,7 @@ macro_rules! real {
             const SIGN_MASK: $bits = !Self::MAGNITUDE_MASK;
             const MAGNITUDE_MASK: $bits = <$bits>::MAX >> 1;
             const INFINITY_BITS: $bits = $type::INFINITY.to_bits();
+            const RECIPROCAL_BITS: $bits = $type::to_bits(1.0) + $type::to_bits(0.9495);
 
             #[inline(always)]
             fn host_from(value: impl Convert) -> Self {
@@ -118,6 +151,10 @@ macro_rules! real {
             #[inline(always)]
             fn host_narrow(bits: $bits) -> u32 {
                 bits as u32
+            }
+            #[inline(always)]
+            fn host_wrapping_sub(a: $bits, b: $bits) -> $bits {
+                a.wrapping_sub(b)
             }
         }
     };

@@ -31,21 +31,6 @@ macro_rules! primitive {
 }
 
 primitive! {
-    /// `a * b + c`. Rounded once, except on drivers without the instruction, such as Mesa's.
-    fn fused<F>(a: F, b: F, c: F) -> F {
-        host: a.host_fma(b, c),
-        kernel: |scope| fma::expand(scope, a, b, c),
-    }
-}
-
-primitive! {
-    fn root<F>(x: F) -> F {
-        host: x.host_sqrt(),
-        kernel: |scope| F::__expand_sqrt(scope, x),
-    }
-}
-
-primitive! {
     fn round_down<F>(x: F) -> F {
         host: x.host_floor(),
         kernel: |scope| F::__expand_floor(scope, x),
@@ -93,6 +78,21 @@ primitive! {
     fn from_word<F>(word: u32) -> F {
         host: F::host_from(i64::from(word)),
         kernel: |scope| F::__expand_cast_from(scope, word),
+    }
+}
+
+primitive! {
+    fn from_int<F>(n: i32) -> F {
+        host: F::host_from(n),
+        kernel: |scope| F::__expand_cast_from(scope, n),
+    }
+}
+
+primitive! {
+    /// `a - b`, wrapping.
+    fn bits_between<F>(a: F::Bits, b: F::Bits) -> F::Bits {
+        host: F::host_wrapping_sub(a, b),
+        kernel: |scope| a.__expand_sub_method(scope, b),
     }
 }
 

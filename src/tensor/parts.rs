@@ -1,4 +1,4 @@
-//! Elementwise functions of one tensor.
+//! The parts of each element, in Cartesian and polar form, and their rounding.
 
 use argand_ops::expr::Op;
 use burn_core::tensor::Tensor;
@@ -25,6 +25,12 @@ impl<const D: usize> ComplexTensor<D> {
         self.pending.then(Op::Abs).into_real()
     }
 
+    /// The square of the modulus. It is infinite if either part is, even beside NaN.
+    #[doc(alias = "norm_sqr", alias = "abs2")]
+    pub fn abs_square(self) -> Tensor<D> {
+        self.pending.then(Op::AbsSquare).into_real()
+    }
+
     /// The argument, from -pi to pi. Its gradient at zero is zero.
     #[doc(alias = "arg", alias = "phase")]
     pub fn angle(self) -> Tensor<D> {
@@ -43,12 +49,6 @@ impl<const D: usize> ComplexTensor<D> {
     #[must_use]
     pub fn sign(self) -> Self {
         self.then(Op::Sign)
-    }
-
-    /// `e` to the power `z`, with the special values of C99 Annex G.
-    #[must_use]
-    pub fn exp(self) -> Self {
-        self.then(Op::Exp)
     }
 
     /// Rounds each part down.

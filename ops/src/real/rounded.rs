@@ -1,0 +1,118 @@
+//! Arithmetic that rounds exactly where it is written, whatever compiles it.
+//!
+//! The host, CUDA and the CPU runtime keep the order of operations and have a true fma, so there
+//! these cost one instruction each. Any other compiler is taken to reorder sums, and to round the
+//! product in an fma as Mesa's does: every result is pinned, and exact products are built by hand.
+
+use cubecl::prelude::*;
+
+use super::{Real, bits::*, primitives::*};
+
+/// Defines methods of `F`, and those of its expansion that `#[cube]` code turns calls into.
+macro_rules! methods {
+    ($($(#[$doc:meta])* fn $name:ident / $expand:ident($a:ident $(, $arg:ident)*) {
+        host: $host:expr,
+        kernel: |$scope:ident| $kernel:expr $(,)?
+    })*) => {
+        pub(crate) trait Rounded: Real {$(
+            $(#[$doc])*
+            #[inline(always)]
+            fn $name(self $(, $arg: Self)*) -> Self {
+                let $a = self;
+                $host
+            }
+        )*}
+
+        impl<F: Real> Rounded for F {}
+
+        pub(crate) trait RoundedExpand: Sized {
+            $(fn $expand(self, scope: &Scope $(, $arg: Self)*) -> Self;)*
+        }
+
+        impl<F: Real> RoundedExpand for NativeExpand<F> {$(
+            fn $expand(self, $scope: &Scope $(, $arg: Self)*) -> Self {
+                let $a = self;
+                let result = $kernel;
+                if is_strict($scope) { result } else { pin::expand::<F>($scope, result) }
+            }
+        )*}
+    };
+}
+
+methods! {
+    fn plus / __expand_plus_method(a, b) {
+        host: a + b,
+        kernel: |scope| a.__expand_add_method(scope, b),
+    }
+    fn minus / __expand_minus_method(a, b) {
+        host: a - b,
+        kernel: |scope| a.__expand_sub_method(scope, b),
+    }
+    /// CubeCL and CUDA would contract a plain product into the sum that uses it, but not an fma.
+    fn times / __expand_times_method(a, b) {
+        host: a * b,
+        kernel: |scope| if is_strict(scope) {
+            fma::expand(scope, a, b, negative_zero::expand::<F>(scope))
+        } else {
+            a.__expand_mul_method(scope, b)
+        },
+    }
+    fn over / __expand_over_method(a, b) {
+        host: a / b,
+        kernel: |scope| a.__expand_div_method(scope, b),
+    }
+    fn root / __expand_root_method(a) {
+        host: a.host_sqrt(),
+        kernel: |scope| F::__expand_sqrt(scope, a),
+    }
+    /// `self * b + c`, in which a shader may round the product.
+    fn times_plus / __expand_times_plus_method(a, b, c) {
+        host: a.host_fma(b, c),
+        kernel: |scope| fma::expand(scope, a, b, c),
+    }
+    /// `self * b + c`, with all its digits everywhere if the terms cancel. The factors must be far
+    /// from overflow.
+    fn exactly_times_plus / __expand_exactly_times_plus_method(a, b, c) {
+        host: a.host_fma(b, c),
+        kernel: |scope| if is_strict(scope) {
+            fma::expand(scope, a, b, c)
+        } else {
+            without_fma::expand::<F>(scope, a, b, c)
+        },
+    }
+}
+
+/// Whether the kernel is for CUDA, or for the CPU runtime on a processor with an fma.
+fn is_strict(scope: &Scope) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    let host_has_fma = is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    let host_has_fma = cfg!(target_arch = "aarch64");
+
+    scope.state().device_properties.as_ref().is_some_and(|device| {
+        let target = &device.identity.fingerprint;
+        target.starts_with("ptx_") || (target.starts_with("cpu_") && host_has_fma)
+    })
+}
+
+/// `x` as two terms, each of half its digits.
+#[cube]
+fn halves<F: Real>(x: F) -> (F, F) {
+    let dropped = widen::<F>(comptime!(F::FRACTION as u32 / 2 + 1));
+    let half_unit = widen::<F>(comptime!(1u32 << (F::FRACTION / 2)));
+    let high = from_bits::<F>(((to_bits::<F>(x) + half_unit) >> dropped) << dropped);
+    (high, x.minus(high))
+}
+
+/// `a * b + c` by Dekker's exact product.
+#[cube]
+fn without_fma<F: Real>(a: F, b: F, c: F) -> F {
+    let rounded = a.times(b);
+    let (a_high, a_low) = halves::<F>(a);
+    let (b_high, b_low) = halves::<F>(b);
+    let first = a_high.times_plus(b_low, a_high.times_plus(b_high, -rounded));
+    let error = a_low.times_plus(b_low, a_low.times_plus(b_high, first));
+    // Where the partial products underflow, their sum is noise.
+    let is_noise = is_below::<F>(rounded, comptime!(2f64.powi(2 - F::BIAS)));
+    rounded.plus(c).plus(select(is_noise, F::new(0.0), error))
+}

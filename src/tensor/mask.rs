@@ -1,0 +1,35 @@
+//! Choosing elements by a mask.
+
+use argand_ops::expr::Op;
+use burn_core::tensor::{Bool, Tensor};
+
+use super::ComplexTensor;
+use crate::pending::Pending;
+use crate::{Operand, Scalar};
+
+impl<const D: usize> ComplexTensor<D> {
+    /// `value` where `mask` is true, and `self` elsewhere. All three broadcast. The gradient goes to
+    /// the operand that was chosen.
+    #[doc(alias = "where")]
+    #[must_use]
+    #[track_caller]
+    pub fn mask_where(self, mask: Tensor<D, Bool>, value: impl Operand<D>) -> Self {
+        self.masked("mask_where", mask, value)
+    }
+
+    /// [`Self::mask_where`] with a scalar, under Burn's name.
+    #[doc(alias = "masked_fill")]
+    #[must_use]
+    #[track_caller]
+    pub fn mask_fill(self, mask: Tensor<D, Bool>, value: impl Scalar) -> Self {
+        self.masked("mask_fill", mask, value)
+    }
+
+    #[track_caller]
+    fn masked(self, name: &'static str, mask: Tensor<D, Bool>, value: impl Operand<D>) -> Self {
+        let device = mask.device();
+        let mask = self.pending.companion(name, mask.into_dispatch(), &device);
+        let terms = vec![mask.into(), value.into_term(name), self.pending.into()];
+        Self::new(Pending::apply(name, Op::Select, terms))
+    }
+}
