@@ -59,11 +59,31 @@ OPS = {
     "real_angle": ("x", mp.arg),
     "from_parts": ("xx", lambda a, b: a + 1j * b),
     "from_polar": ("xx", lambda a, b: a * mp.exp(1j * b)),
+    "from_phase": ("x", mp.expj),
+    "recip": ("z", lambda a: 1 / a),
+    "square": ("z", lambda a: a * a),
+    "abs_square": ("z", lambda a: abs(a) ** 2),
+    "rsqrt": ("z", lambda a: 1 / mp.sqrt(a)),
+    "exp2": ("z", lambda a: mp.power(2, a)),
+    "sigmoid": ("z", lambda a: 1 / (1 + mp.exp(-a))),
+    "log2": ("z", lambda a: mp.log(a, 2)),
+    "powc": ("zz", mp.power),
+    # The exponent's gradient is the real part of a product, which at one of the `a` nearly vanishes.
+    "powf": ("zx", lambda a, b: mp.power(-a, b)),
+    "powc_scalar": ("z", lambda a: mp.power(a, SCALAR)),
+    "powf_scalar": ("z", lambda a: mp.power(a, -1.25)),
+    "powi_scalar": ("z", lambda a: a**5),
+    "exp_base": ("z", lambda a: mp.power(SCALAR, a)),
+    "mask_where": ("zz", lambda a, b: b if abs(a) > abs(b) else a),
+    "mask_fill": ("z", lambda a: SCALAR if abs(a) > 2 else a),
+    "is_close": ("zz", lambda a, b: abs(a - b) <= 1 + 0.75 * abs(b)),
     "equal": ("zz", lambda a, b: a == b),
     "not_equal": ("zz", lambda a, b: a != b),
     "chain": ("zz", lambda a, b: abs(mp.exp(a * mp.conj(b) / 8 + b))),
     "scalars": ("z", lambda a: (2 - a * SCALAR) / 4 + 0.5 / (SCALAR + a) - rem(a, mpc(2))),
 }
+for name in "sqrt expm1 log log10 log1p sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh".split():
+    OPS[name] = ("z", getattr(mp, name))
 for name, function in {
     "add": lambda a, b: a + b,
     "sub": lambda a, b: a - b,

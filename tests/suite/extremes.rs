@@ -41,7 +41,7 @@ pub fn add(tests: &mut Tests) {
 fn check(site: &Site, name: &str, op: fn(Z, Z) -> Vec<Complex64>, bound: Bound) {
     let mut cases = reference::extremes(name, site.dtype.name());
     let smallest = site.smallest_normal();
-    let flushes = flushes_subnormals(site);
+    let flushes = site.flushes_subnormals();
     if flushes {
         let is_kept = |x: f64| x == 0.0 || x.abs() >= smallest;
         cases.retain(|case| case[..case.len() - 1].iter().all(|z| is_kept(z.re) && is_kept(z.im)));
@@ -73,7 +73,7 @@ fn every_half_value_is_kept_and_rounded(site: &Site) {
         _ => f64::from(bf16::from_bits(bits)),
     };
     let computed = Site { dtype: DType::F32, ..site.clone() };
-    let flushes = flushes_subnormals(&computed);
+    let flushes = computed.flushes_subnormals();
     let is_kept = |&x: &f64| !(flushes && x != 0.0 && x.abs() < computed.smallest_normal());
     let values: Vec<_> = (0..=u16::MAX).map(decode).filter(is_kept).map(|x| c(x, -x)).collect();
     let z = site.vector(&values);
@@ -83,10 +83,4 @@ fn every_half_value_is_kept_and_rounded(site: &Site) {
     // Half of these products are ties.
     let expected: Vec<_> = values.iter().map(|z| site.round(z * 1.5)).collect();
     assert_identical(&(z * 1.5).values(), &expected);
-}
-
-/// Asks one of Burn's own kernels.
-pub fn flushes_subnormals(site: &Site) -> bool {
-    let half_of_smallest = site.real(&[site.smallest_normal()], [1]) * site.real(&[0.5], [1]);
-    half_of_smallest.values()[0].re == 0.0
 }

@@ -1,6 +1,6 @@
 //! The tests that every op of the registry gets: its values and gradients, in each layout.
 
-use burn::tensor::{Tensor, s};
+use burn::tensor::{DType, Tensor, s};
 use burn_argand::ComplexTensor;
 use num_complex::Complex64;
 
@@ -24,8 +24,10 @@ pub fn add(tests: &mut Tests) {
         ("strided", strided),
         ("empty", empty),
     ];
-    for op in registry::ops() {
-        for (name, test) in all {
+    let of_functions = if tests.site.dtype == DType::F32 { &all[..] } else { &all[..2] };
+    let ops = registry::ops().into_iter().map(|op| (op, &all[..]));
+    for (op, wanted) in ops.chain(registry::functions().into_iter().map(|op| (op, of_functions))) {
+        for &(name, test) in wanted {
             let op = op.clone();
             tests.add(&format!("layouts::{}::{name}", op.name), move |site| test(site, &op));
         }

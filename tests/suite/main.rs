@@ -3,16 +3,21 @@
 //! The devices are all that are built in and present. `ARGAND_DEVICES`, such as `cpu,wgpu`, names
 //! them instead, and one that is missing then fails the run.
 
+mod accuracy;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 mod atomics;
 mod creation;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
+mod elementary;
 mod extremes;
 mod fusing;
 mod indexing;
 mod layouts;
 mod link_prediction;
+mod masks;
+#[path = "../../docs/examples/accuracy/measure/mod.rs"]
+mod measure;
 mod misuse;
 mod modules;
 mod properties;
@@ -23,10 +28,13 @@ mod registry;
 mod scalar;
 mod scatter;
 mod site;
+mod slopes;
 mod special;
 mod updates;
+mod vectors;
 
 use std::env;
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
@@ -75,29 +83,36 @@ macro_rules! add {
     }};
 }
 
-fn trials_of(site: Site) -> Vec<Trial> {
+fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
     let mut tests = Tests { site, trials: Vec::new() };
     if !tests.site.table.supports(tests.site.dtype.into()) {
         misuse::add_refusal(&mut tests);
         return tests.trials;
     }
     let modules = [
+        accuracy::add,
         #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
         atomics::add,
         creation::add,
+        elementary::add,
         extremes::add,
         fusing::add,
         indexing::add,
         layouts::add,
         link_prediction::add,
+        masks::add,
         misuse::add,
         modules::add,
         properties::add,
         scalar::add,
         scatter::add,
+        slopes::add,
         special::add,
     ];
     modules.iter().for_each(|add| add(&mut tests));
+    if let Some(folder) = vectors {
+        vectors::add(&mut tests, folder);
+    }
     tests.trials
 }
 
@@ -112,6 +127,7 @@ fn main() -> Result<ExitCode> {
     let mut arguments = Arguments::from_args();
     misuse::quieten_expected_panics();
 
+    let vectors = vectors::find()?;
     let opened = Runtime::open_all(&wanted()?)?;
     let (mut trials, mut coverage) = (Vec::new(), String::new());
     for (runtime, device) in &opened {
@@ -119,7 +135,10 @@ fn main() -> Result<ExitCode> {
         let (mut precisions, mut own) = (Vec::new(), Vec::new());
         for dtype in [DType::F16, DType::BF16, DType::F32, DType::F64] {
             precisions.extend(table.supports(dtype.into()).then(|| dtype.name()));
-            own.extend(trials_of(Site { runtime: *runtime, device: device.clone(), dtype, table }));
+            own.extend(trials_of(
+                Site { runtime: *runtime, device: device.clone(), dtype, table },
+                vectors.as_deref(),
+            ));
         }
         trials.extend(own.into_iter().enumerate());
         coverage += &format!("covered {runtime} ({}): {}\n", table.name(), precisions.join(", "));
@@ -130,6 +149,10 @@ fn main() -> Result<ExitCode> {
             coverage += &format!("did not cover {runtime} ({cause})\n");
         }
     }
+    coverage += match vectors {
+        Some(_) => "covered the outside test vectors\n",
+        None => "left out the outside test vectors (set ARGAND_VECTORS to their folder)\n",
+    };
 
     // A device compiles its kernels on one thread, so the devices take turns to keep cores busy.
     trials.sort_by_key(|&(turn, _)| turn);

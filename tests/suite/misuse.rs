@@ -66,6 +66,10 @@ fn shapes(site: &Site) {
         &["from_polar", "[2, 4]"],
     );
     assert_panics(|| ComplexTensor::from_interleaved(z().abs()), &["from_interleaved", "[2, 3]"]);
+    assert_panics(|| z().powc(other()), &["powc", "[2, 3]", "[2, 4]"]);
+    assert_panics(|| z().powi(site.ints(&[0; 2], [1, 2])), &["powi", "[2, 3]", "[1, 2]"]);
+    assert_panics(|| z().mask_fill(other().is_nan(), 0), &["mask_fill", "[2, 3]", "[2, 4]"]);
+    assert_panics(|| z().all_close(other(), None, None), &["all_close", "[2, 3]", "[2, 4]"]);
     assert_panics(|| z().reshape([4, -1]), &["reshape", "[2, 3]", "[4, -1]"]);
     assert_panics(|| z().into_scalar::<f32>(), &["into_scalar", "[2, 3]"]);
     assert_panics(|| ComplexTensor::<2>::zeros([3], site.options()), &["zeros", "[3]", "rank 2"]);
@@ -87,6 +91,7 @@ fn axes(site: &Site) {
 fn mixed_operands(site: &Site) {
     let z = || ones(site, [1, 1]);
     assert_panics(|| z().cast(DType::I32), &["cast", "i32"]);
+    assert_panics(|| z().is_close(z(), Some(-0.5), None), &["is_close", "rtol is -0.5"]);
     for dtype in [DType::F16, DType::F64] {
         if site.table.supports(dtype.into()) {
             assert_panics(|| z() + z().cast(dtype), &["add", "f32", dtype.name()]);
@@ -98,6 +103,10 @@ fn mixed_operands(site: &Site) {
         let host = Site { device, ..site.clone() };
         let own = format!("{:?}", site.device);
         assert_panics(|| z() / ones(&host, [1, 1]), &["div", &own, "Flex"]);
+        assert_panics(
+            || z().mask_fill(ones(&host, [1, 1]).is_nan(), 0),
+            &["mask_fill", &own, "Flex"],
+        );
         assert_panics(|| z().select(0, host.ints(&[0], [1])), &["select", &own, "Flex"]);
     }
 }

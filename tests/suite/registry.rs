@@ -1,11 +1,12 @@
 //! Every elementwise op, under the name that it has in tests/reference/generate.py.
 //!
-//! A row here gets all the tests of layouts.rs.
+//! A row here gets the tests of layouts.rs.
 
 use std::sync::Arc;
 
 use burn::tensor::{Bool, Tensor};
 use burn_argand::{ComplexTensor, NumericTensorExt, Order};
+use num_complex::Complex64;
 
 use crate::reference;
 
@@ -34,12 +35,16 @@ pub fn ops() -> Vec<Op> {
         unary("real_angle", X::angle),
         binary("from_parts", Z::from_parts),
         binary("from_polar", Z::from_polar),
+        binary("mask_where", |a: Z, b: Z| {
+            a.clone().mask_where(a.greater(b.clone(), Order::Magnitude), b)
+        }),
+        unary("mask_fill", |a: Z| a.clone().mask_fill(a.greater(2, Order::Magnitude), scalar())),
+        binary("is_close", |a: Z, b: Z| a.is_close(b, Some(0.75), Some(1.0))),
         binary("equal", |a: Z, b: Z| a.equal(b)),
         binary("not_equal", |a: Z, b: Z| a.not_equal(b)),
         binary("chain", |a: Z, b: Z| (a * b.clone().conj() / 8 + b).exp().abs()),
         unary("scalars", |a: Z| {
-            let scalar = reference::inputs("scalar")[0];
-            (2 - a.clone() * scalar) / 4 + 0.5 / (scalar + a.clone()) - a % 2
+            (2 - a.clone() * scalar()) / 4 + 0.5 / (scalar() + a.clone()) - a % 2
         }),
     ];
     macro_rules! arithmetic {
@@ -66,6 +71,47 @@ pub fn ops() -> Vec<Op> {
         ]);
     }
     ops
+}
+
+/// The ops that take long to compile, and whose operands are read just as those of [`ops`] are.
+pub fn functions() -> Vec<Op> {
+    vec![
+        unary("recip", Z::recip),
+        unary("square", Z::square),
+        unary("abs_square", Z::abs_square),
+        unary("sqrt", Z::sqrt),
+        unary("rsqrt", Z::rsqrt),
+        unary("exp2", Z::exp2),
+        unary("expm1", Z::expm1),
+        unary("sigmoid", Z::sigmoid),
+        unary("log", Z::log),
+        unary("log2", Z::log2),
+        unary("log10", Z::log10),
+        unary("log1p", Z::log1p),
+        unary("sin", Z::sin),
+        unary("cos", Z::cos),
+        unary("tan", Z::tan),
+        unary("sinh", Z::sinh),
+        unary("cosh", Z::cosh),
+        unary("tanh", Z::tanh),
+        unary("asin", Z::asin),
+        unary("acos", Z::acos),
+        unary("atan", Z::atan),
+        unary("asinh", Z::asinh),
+        unary("acosh", Z::acosh),
+        unary("atanh", Z::atanh),
+        unary("from_phase", Z::from_phase),
+        binary("powc", |a: Z, b: Z| a.powc(b)),
+        binary("powf", |a: Z, b: X| (-a).powf(b)),
+        unary("powc_scalar", |a: Z| a.powc_scalar(scalar())),
+        unary("powf_scalar", |a: Z| a.powf_scalar(-1.25)),
+        unary("powi_scalar", |a: Z| a.powi_scalar(5)),
+        unary("exp_base", |a: Z| a.exp_base(scalar())),
+    ]
+}
+
+fn scalar() -> Complex64 {
+    reference::inputs("scalar")[0]
 }
 
 /// An op on the storage of its operands.

@@ -1,8 +1,8 @@
 //! `kernel::Complex`, on the host and in a kernel, from one source.
 
 use burn::tensor::DType;
-use burn_argand::Order;
 use burn_argand::kernel::{Complex, Real};
+use burn_argand::{ComplexTensor, Order};
 use cubecl::prelude::*;
 use num_complex::Complex64;
 
@@ -113,8 +113,16 @@ fn tensors_round_as_the_host_does<F: Real>(site: &Site) {
         assert_identical(&found, &expected);
     };
     check((a.clone() * b.clone()).values(), |a, b| a * b);
-    check((a.clone() / b).values(), |a, b| a / b);
-    check(a.exp().values(), |a, _| a.exp());
+    check((a.clone() / b.clone()).values(), |a, b| a / b);
+    macro_rules! functions {
+        ($($name:ident)*) => {$(check(a.clone().$name().values(), |a, _| a.$name());)*};
+    }
+    functions!(recip square sqrt rsqrt exp exp2 expm1 sigmoid log log2 log10 log1p);
+    functions!(sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh);
+    check(a.clone().powc(b.clone()).values(), Complex::powc);
+    check(a.clone().powf(b.clone().real()).values(), |a, b| a.powf(b.re));
+    let polar = ComplexTensor::from_polar(a.real(), b.real());
+    check(polar.values(), |a, b| Complex::from_polar(a.re, b.re));
 }
 
 fn on_the_host<F: Real>(_: &Site) {

@@ -8,6 +8,8 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::devices::Runtime;
+use crate::measure::format::Format;
+use crate::measure::sweep::flushes_subnormals;
 
 pub const INF: f64 = f64::INFINITY;
 pub const NAN: f64 = f64::NAN;
@@ -52,20 +54,15 @@ impl Site {
 
     /// The gap between 1 and the next number.
     pub fn epsilon(&self) -> f64 {
-        match self.dtype {
-            DType::F16 => f16::EPSILON.into(),
-            DType::BF16 => bf16::EPSILON.into(),
-            DType::F32 => f32::EPSILON.into(),
-            _ => f64::EPSILON,
-        }
+        Format::of(self.dtype).ulp(1.0)
     }
 
     pub fn smallest_normal(&self) -> f64 {
-        match self.dtype {
-            DType::F16 => f16::MIN_POSITIVE.into(),
-            DType::F64 => f64::MIN_POSITIVE,
-            _ => f32::MIN_POSITIVE.into(),
-        }
+        Format::of(self.dtype).smallest_normal()
+    }
+
+    pub fn flushes_subnormals(&self) -> bool {
+        flushes_subnormals(&self.device, self.dtype)
     }
 
     pub fn is_half(&self) -> bool {
@@ -102,6 +99,12 @@ impl Site {
 /// A result that can be read back as complex values.
 pub trait Values {
     fn values(self) -> Vec<Complex64>;
+}
+
+impl Values for Vec<Complex64> {
+    fn values(self) -> Self {
+        self
+    }
 }
 
 impl<const D: usize> Values for ComplexTensor<D> {

@@ -43,25 +43,25 @@ fn each_length<const N: usize>(rows: &[[Complex64; N]], check: impl Fn([Vec<Comp
 
 /// Each row is an operand and the result, whose rounding is expected bit for bit.
 #[track_caller]
-fn unary<O: Values>(site: &Site, op: impl Fn(Z) -> O, rows: &[[Complex64; 2]]) {
+pub fn unary<O: Values>(site: &Site, op: impl Fn(Z) -> O, rows: &[[Complex64; 2]]) {
     let rows: Vec<_> = rows.iter().map(|&[a, result]| [a, a, result]).collect();
     binary(site, |a, _| op(a), &rows);
 }
 
 #[track_caller]
-fn binary<O: Values>(site: &Site, op: impl Fn(Z, Z) -> O, rows: &[[Complex64; 3]]) {
+pub fn binary<O: Values>(site: &Site, op: impl Fn(Z, Z) -> O, rows: &[[Complex64; 3]]) {
     each_length(rows, |[a, b, expected]| {
         let expected: Vec<_> = expected.into_iter().map(|z| site.round(z)).collect();
         assert_identical(&op(site.vector(&a), site.vector(&b)).values(), &expected);
     });
 }
 
-const fn real(x: f64) -> Complex64 {
+pub const fn real(x: f64) -> Complex64 {
     c(x, 0.0)
 }
 
-const YES: Complex64 = real(1.0);
-const NO: Complex64 = real(0.0);
+pub const YES: Complex64 = real(1.0);
+pub const NO: Complex64 = real(0.0);
 
 fn conj_and_neg_flip_zeros(site: &Site) {
     unary(

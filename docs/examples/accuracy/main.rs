@@ -2,12 +2,8 @@
 
 #[path = "../devices.rs"]
 mod devices;
-mod format;
-mod functions;
-mod inputs;
-mod oracle;
+mod measure;
 mod peer;
-mod sweep;
 
 use anyhow::{Result, ensure};
 use burn::tensor::{DType, Device};
@@ -16,10 +12,13 @@ use clap::Parser;
 use num_complex::Complex64;
 
 use devices::Runtime;
-use format::PRECISIONS;
-use functions::{FUNCTIONS, Function, Measure};
+use measure::format::Format;
+use measure::functions::{FUNCTIONS, Function, Measure};
+use measure::inputs::Sampler;
+use measure::sweep::{Sweep, flushes_subnormals, worst};
 use peer::Peer;
-use sweep::{Sweep, flushes_subnormals, worst};
+
+const PRECISIONS: [DType; 4] = [DType::F32, DType::F64, DType::F16, DType::BF16];
 
 /// Measures the functions against 128-bit arithmetic, on inputs from the whole plane.
 #[derive(Parser)]
@@ -63,7 +62,7 @@ fn main() -> Result<()> {
     if let Some(peer) = &peer {
         println!("- PyTorch {}", peer.version);
     }
-    for dtype in [DType::F32, DType::F64, DType::F16, DType::BF16] {
+    for dtype in PRECISIONS {
         if args.precision.is_empty() || args.precision.iter().any(|name| name == dtype.name()) {
             print_table(&args, dtype, &functions, &devices, &mut peer)?;
         }
@@ -95,7 +94,9 @@ fn print_table(
     println!("| {} |\n| --- | --- |{}", header.join(" | "), " ---: |".repeat(header.len() - 2));
 
     for &function in functions {
-        let sweep = Sweep::seeded(function, dtype, args.seed, args.inputs as usize);
+        let mut sampler = Sampler::new(Format::of(dtype), args.seed);
+        let operands = (0..args.inputs).map(|_| (function.sample)(&mut sampler)).collect();
+        let sweep = Sweep::new(function, dtype, operands);
         let unit = match function.measure {
             Measure::EachPart => "each part",
             Measure::LargerPart(_) => "larger part",

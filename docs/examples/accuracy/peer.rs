@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use num_complex::Complex64;
 use serde_json::json;
 
-use super::sweep::Sweep;
+use crate::measure::sweep::Sweep;
 
 pub struct Peer {
     child: Child,

@@ -1,4 +1,4 @@
-"""Evaluates the functions of functions.rs for peer.rs, which asks with one line of JSON each."""
+"""Evaluates the functions of measure/functions.rs for peer.rs, which asks with one line of JSON each."""
 
 import json
 import sys

@@ -74,7 +74,7 @@ impl<F: Real> Complex<F> {
             Path::Common => self.plain_times(other),
             Path::Rare => rare_product::<F>(self, other),
         };
-        Attempt::<F>::new(value, value.is_finite())
+        Attempt::<F>::new(value, value.is_finite() & !lost_a_term::<F>(self, other, value))
     }
 
     #[inline]
@@ -154,18 +154,24 @@ fn better_part<F: Real>(plain: F, rescaled: F) -> F {
     select(is_finite::<F>(plain) | is_nan::<F>(rescaled), plain, rescaled)
 }
 
-/// A product with a part that is not finite, and the special values of C99 Annex G.
+/// Whether the device may have flushed a term of `product`, which is `a * b`.
+#[cube]
+#[inline]
+fn lost_a_term<F: Real>(a: Complex<F>, b: Complex<F>, product: Complex<F>) -> bool {
+    may_flush() & product.is_faint() & !a.is_zero() & !b.is_zero()
+}
+
+/// A product that is near underflow or has a part that is not finite, and the special values of C99 Annex G.
 #[cube]
 fn rare_product<F: Real>(a: Complex<F>, b: Complex<F>) -> Complex<F> {
     let plain = a.plain_times(b);
-    // A term may have overflowed although its part does not. After this scaling none can.
-    let half = comptime!(F::BIAS / 2 + 2);
-    let down = power_of_two::<F>(comptime!(-half));
-    let up = power_of_two::<F>(half);
-    let second = a.scaled(down).plain_times(b.scaled(down)).scaled(up).scaled(up);
+    // A term may have overflowed or vanished although its part does not. Scaled, none can.
+    let is_faint = lost_a_term::<F>(a, b, plain);
+    let e = select(is_faint, comptime!(-2 * F::FRACTION), comptime!(F::BIAS / 2 + 2));
+    let second = a.shrunk(e).plain_times(b.shrunk(e)).shrunk(-e).shrunk(-e);
     let mut value = Complex::<F>::new(
-        better_part::<F>(plain.re, second.re),
-        better_part::<F>(plain.im, second.im),
+        select(is_faint, second.re, better_part::<F>(plain.re, second.re)),
+        select(is_faint, second.im, better_part::<F>(plain.im, second.im)),
     );
     // An infinity times anything but zero is an infinity, even if it has a NaN part.
     if is_nan::<F>(value.re) & is_nan::<F>(value.im) & (a.is_inf() | b.is_inf()) {

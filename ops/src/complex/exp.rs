@@ -63,7 +63,7 @@ impl<F: Real> Complex<F> {
     /// whichever of `e^-z` and `e^z` is inside the unit circle.
     #[inline(always)]
     pub(crate) fn sigmoid_on(self, #[comptime] path: Path) -> Attempt<F> {
-        let decay = Growth::<F>::of(-magnitude::<F>(self.re), Base::E, path).value(path);
+        let decay = Growth::<F>::of(negate::<F>(magnitude::<F>(self.re)), Base::E, path).value(path);
         let turn = Turn::<F>::by(self.im, Base::E, path);
         let w_re = turn.precise_cos().times_float(decay);
         let w_im = turn.sin.times(decay);

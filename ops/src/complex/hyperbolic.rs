@@ -25,7 +25,7 @@ impl<F: Real> Complex<F> {
     /// which nothing overflows and no sum cancels.
     #[inline(always)]
     pub(crate) fn tanh_on(self, #[comptime] path: Path) -> Attempt<F> {
-        let doubled = magnitude::<F>(self.re).times(F::new(-2.0));
+        let doubled = negate::<F>(magnitude::<F>(self.re.plus(self.re)));
         let decay = Growth::<F>::of(doubled, Base::E, path);
         let gap = magnitude::<F>(decay.minus_one(path));
         let turn = Turn::<F>::by(self.im, Base::E, path);

@@ -22,12 +22,12 @@ impl<F: Real> Complex<F> {
         let value = match base {
             LogBase::E => Complex::<F>::new(norm.natural(), angle.radians()),
             LogBase::Two => {
-                let per_radian = Pair::<F>::constant(tables::LOG2_E);
-                Complex::<F>::new(norm.binary().value(), rescaled::<F>(angle, per_radian))
+                let two = Pair::<F>::exact(F::new(1.0));
+                in_base::<F>(norm, angle, two, Pair::<F>::constant(tables::LOG2_E))
             }
             LogBase::Ten => {
-                let re = norm.binary().times(Pair::<F>::constant(tables::LOG10_2)).value();
-                Complex::<F>::new(re, rescaled::<F>(angle, Pair::<F>::constant(tables::LOG10_E)))
+                let two = Pair::<F>::constant(tables::LOG10_2);
+                in_base::<F>(norm, angle, two, Pair::<F>::constant(tables::LOG10_E))
             }
         };
         let finite =
@@ -77,9 +77,10 @@ impl<F: Real> Complex<F> {
     }
 }
 
+/// Both parts in the base in which `two` and `e` are the logarithms of those numbers.
 #[cube]
 #[inline(always)]
-fn rescaled<F: Real>(angle: Angle<F>, per_radian: Pair<F>) -> F {
+fn in_base<F: Real>(norm: Logarithm<F>, angle: Angle<F>, two: Pair<F>, e: Pair<F>) -> Complex<F> {
     let radians = angle.radians();
-    radians.times_plus(per_radian.hi, radians.times(per_radian.lo))
+    Complex::<F>::new(norm.in_base(two, e), radians.times_plus(e.hi, radians.times(e.lo)))
 }

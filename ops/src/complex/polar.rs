@@ -2,6 +2,7 @@
 
 use cubecl::prelude::*;
 
+use super::range::tame_binades;
 use super::{Complex, ComplexExpand};
 use crate::real::{Real, atan::Angle, bits::*, pair::Pair, rounded::*};
 
@@ -20,7 +21,10 @@ impl<F: Real> Complex<F> {
     #[inline]
     pub fn abs_square(self) -> F {
         let z = self.pinned();
-        select(z.is_inf(), infinity::<F>(), z.sorted().norm())
+        // Some drivers would flush the smaller square near underflow.
+        let e = select(z.is_below(comptime!(-tame_binades::<F>())), comptime!(-F::FRACTION), 0i32);
+        let square = z.shrunk(e).sorted().norm().times(power_of_two::<F>(2 * e));
+        select(z.is_inf(), infinity::<F>(), square)
     }
 
     /// The argument, from -pi to pi.

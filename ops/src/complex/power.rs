@@ -14,11 +14,16 @@ impl<F: Real> Complex<F> {
         let value = match path {
             Path::Common => plain,
             Path::Rare => {
-                // The sum of the parts may have overflowed although their difference is zero.
+                // A sum may have overflowed although the other factor is small.
                 let parts = self.unsigned();
                 let re = select(parts.re == parts.im, zero::<F>(), plain.re);
+                let half = self.re.times(self.im);
                 let infinite = self.times_on(self, path).value;
-                Complex::<F>::choose(self.is_finite(), Complex::<F>::new(re, plain.im), infinite)
+                Complex::<F>::choose(
+                    self.is_finite(),
+                    Complex::<F>::new(re, half.plus(half)),
+                    infinite,
+                )
             }
         };
         Attempt::<F>::new(value, value.is_finite())
@@ -47,7 +52,7 @@ impl<F: Real> Complex<F> {
             let is_common = power.is_within(comptime!(F::BIAS / 2 - 2));
             Attempt::<F>::new(power.conj().divided(power.norm()), is_common)
         } else {
-            Attempt::<F>::new(power, power.is_finite())
+            Attempt::<F>::new(power, power.is_finite() & (!power.is_faint() | self.is_zero()))
         };
         if comptime!(n == 0) {
             Attempt::<F>::new(Complex::<F>::from_real(F::new(1.0)), true)
@@ -101,9 +106,9 @@ impl<F: Real> Complex<F> {
     /// Accurate in each part.
     #[inline]
     fn plain_square(self) -> Complex<F> {
-        let half = self.re.times(self.im);
         let parts = self.unsigned();
-        Complex::<F>::new(parts.re.minus(parts.im).times(parts.re.plus(parts.im)), half.plus(half))
+        let re = parts.re.minus(parts.im).times(parts.re.plus(parts.im));
+        Complex::<F>::new(re, self.re.plus(self.re).times(self.im))
     }
 }
 

@@ -38,6 +38,12 @@ impl<F: Real> Complex<F> {
         self.is_within(comptime!(tame_binades::<F>()))
     }
 
+    /// Whether a subnormal term would count in a sum of this size.
+    #[inline]
+    pub(super) fn is_faint(self) -> bool {
+        self.is_below(comptime!(F::FRACTION + 3 - F::BIAS))
+    }
+
     /// The exponent of the larger part, held where both it and its negation are normal.
     #[inline]
     pub(super) fn scaling_exponent(self) -> i32 {

@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::series::polynomial;
-use super::{Real, bits::*, pair::*, rounded::*, tables};
+use super::{Real, bits::*, pair::*, primitives::*, rounded::*, tables};
 
 /// The angle `eighths * pi / 4 + rest`, from 0 to pi.
 #[derive(CubeType, Clone, Copy)]
@@ -15,13 +15,14 @@ pub(crate) struct Angle<F: Real> {
 
 #[cube]
 impl<F: Real> Angle<F> {
-    /// The angle of the point `x, y`, or of `-x, y` if `left`. Neither may be negative, and the
+    /// The angle of the point `x, y`, or of `-x, y` if `left`. Neither may have a sign bit, and the
     /// larger must be far from overflow and underflow.
     #[inline(always)]
     pub(crate) fn of(x: Pair<F>, y: Pair<F>, left: bool) -> Angle<F> {
         let steep = y.hi > x.hi;
-        let large = Pair::<F>::choose(steep, y, x);
-        let small = Pair::<F>::choose(steep, x, y);
+        let (x_bits, y_bits) = (to_bits::<F>(x.hi), to_bits::<F>(y.hi));
+        let large = Pair::<F>::new(from_bits::<F>(max(x_bits, y_bits)), select(steep, y.lo, x.lo));
+        let small = Pair::<F>::new(from_bits::<F>(min(x_bits, y_bits)), select(steep, x.lo, y.lo));
 
         // A slope above a half is measured from the diagonal. The rise is then exact.
         let diagonal = select(small.hi.plus(small.hi) > large.hi, F::new(1.0), F::new(0.0));

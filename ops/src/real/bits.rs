@@ -128,8 +128,7 @@ pub(crate) fn power_of_two<F: Real>(e: i32) -> F {
     from_bits::<F>(widen::<F>(wrapping_add(e as u32, F::BIAS as u32)) << F::FRACTION_SHIFT)
 }
 
-/// `1 / x` within about 5%, for a positive normal `x`: enough to scale a rounding error. It is finite
-/// at zero.
+/// `1 / x` within about 5%, for a positive normal `x`. It is finite at zero.
 #[cube]
 #[inline]
 pub(crate) fn rough_reciprocal<F: Real>(x: F) -> F {

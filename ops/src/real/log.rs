@@ -78,6 +78,15 @@ impl<F: Real> Logarithm<F> {
         twos.times_plus(ln_2.hi, fine)
     }
 
+    /// In the base in which `two` and `e` are the logarithms of those numbers.
+    #[inline(always)]
+    pub(crate) fn in_base(self, two: Pair<F>, e: Pair<F>) -> F {
+        let twos = from_int::<F>(self.twos);
+        let errors = self.rest.hi.times_plus(e.lo, twos.times(two.lo));
+        let fine = self.rest.hi.times_plus(e.hi, self.rest.lo.times_plus(e.hi, errors));
+        twos.times_plus(two.hi, fine)
+    }
+
     /// Exact for a power of two.
     #[inline(always)]
     pub(crate) fn binary(self) -> Pair<F> {

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Real, bits::*, primitives::*, rounded::*, series::Table};
+use super::{Real, bits::*, per_format, primitives::*, rounded::*, series::Table};
 
 /// The number `hi + lo`, in which `lo` is small beside `hi` unless `hi` has cancelled.
 #[derive(CubeType, Clone, Copy)]
@@ -107,21 +107,35 @@ impl<F: Real> Pair<F> {
         Pair::<F>::new(most.hi, self.hi.times_plus(other.lo, most.lo))
     }
 
-    /// The divisor must be positive and normal. This and [`Self::root`] gain only four bits.
-    #[inline]
+    /// The divisor must be positive, and far from overflow and underflow.
+    #[inline(always)]
     pub(crate) fn over(self, divisor: Pair<F>) -> Pair<F> {
-        let hi = self.hi.over(divisor.hi);
+        let inverse = reciprocal::<F>(divisor.hi);
+        let hi = self.hi.times(inverse);
         let left = (-hi).exactly_times_plus(divisor.hi, self.hi).plus(self.lo);
-        let excess = (-hi).times_plus(divisor.lo, left);
-        Pair::<F>::new(hi, excess.times(rough_reciprocal::<F>(divisor.hi)))
+        Pair::<F>::new(hi, (-hi).times_plus(divisor.lo, left).times(inverse))
     }
 
+    /// It has only four bits more than a float.
     #[inline]
     pub(crate) fn root(self) -> Pair<F> {
         let hi = self.hi.root();
         let excess = (-hi).exactly_times_plus(hi, self.hi).plus(self.lo);
         Pair::<F>::new(hi, excess.times(rough_reciprocal::<F>(hi.plus(hi))))
     }
+}
+
+/// `1 / x` to about an ULP, by Newton's and Halley's steps. On a GPU, a division would also branch.
+#[cube]
+#[inline(always)]
+fn reciprocal<F: Real>(x: F) -> F {
+    let mut inverse = rough_reciprocal::<F>(x);
+    #[unroll]
+    for _ in 0..comptime!(per_format::<F, usize>(1, 2)) {
+        let error = (-x).times_plus(inverse, F::new(1.0));
+        inverse = inverse.times_plus(error.times_plus(error, error), inverse);
+    }
+    inverse.times_plus((-x).times_plus(inverse, F::new(1.0)), inverse)
 }
 
 /// `a * b + c * d`, within 2 ULP however the terms cancel, and about half of one if they do not.

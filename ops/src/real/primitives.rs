@@ -142,13 +142,14 @@ impl HiddenZero {
     }
 }
 
-/// A number and its cube agree modulo 3. The factor spreads the compiler's doubt over every bit:
+/// A square and its own square agree modulo 4. The factor spreads the compiler's doubt over every bit:
 /// an OR into bits that a constant has already would vanish, and LLVM would then evaluate an fma of
 /// that constant with two roundings. A built-in spares users' kernels an extra argument.
 #[cube]
 fn zero_from_the_launch() -> u32 {
     let any = CUBE_COUNT_X & 0xff;
-    (((any * any * any) % 3) ^ (any % 3)) * 0x5555_5555
+    let square = any * any;
+    ((square * square - square) & 3) * 0x5555_5555
 }
 
 /// A constant with all the digits that `F` holds. CubeCL's `F::new` takes an `f32`.

@@ -95,6 +95,20 @@ fn is_strict(scope: &Scope) -> bool {
     })
 }
 
+/// Whether a subnormal on the way to a result may turn to zero, as on NVIDIA's Vulkan driver.
+#[inline(always)]
+pub(crate) fn may_flush() -> bool {
+    false
+}
+
+pub(crate) mod may_flush {
+    use super::*;
+
+    pub(crate) fn expand(scope: &Scope) -> NativeExpand<bool> {
+        (!is_strict(scope)).into()
+    }
+}
+
 /// `x` as two terms, each of half its digits.
 #[cube]
 fn halves<F: Real>(x: F) -> (F, F) {

@@ -222,7 +222,7 @@ impl Big {
         Self { re: self.re, im: -self.im }
     }
 
-    fn plus(self, x: f64) -> Self {
+    pub fn plus(self, x: f64) -> Self {
         Self { re: self.re + real(x), im: self.im }
     }
 

@@ -2,8 +2,6 @@
 
 use burn::tensor::DType;
 
-pub const PRECISIONS: [DType; 4] = [DType::F16, DType::BF16, DType::F32, DType::F64];
-
 #[derive(Clone, Copy)]
 pub struct Format {
     /// The bits of a significand.

@@ -30,7 +30,7 @@ const WHOLE: Measure = Measure::LargerPart(|_, _| 1.0);
 const POWER: Measure = Measure::LargerPart(power_condition);
 
 /// With respect to the base or the exponent, whichever is larger.
-fn power_condition(base: Complex64, exponent: Complex64) -> f64 {
+pub fn power_condition(base: Complex64, exponent: Complex64) -> f64 {
     let log = Complex64::new((base / 2.0).norm().max(5e-324).ln() + 2f64.ln(), base.arg());
     exponent.norm() * log.norm().max(1.0)
 }

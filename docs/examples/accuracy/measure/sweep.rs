@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::format::Format;
 use super::functions::{Function, Measure};
-use super::inputs::Sampler;
 use super::oracle::{Real, real};
 
 pub struct Sweep {
@@ -41,17 +40,22 @@ impl Exact {
 }
 
 impl Sweep {
-    pub fn seeded(function: &'static Function, dtype: DType, seed: u64, count: usize) -> Self {
-        let mut sampler = Sampler::new(Format::of(dtype), seed);
-        Self::new(function, dtype, (0..count).map(|_| (function.sample)(&mut sampler)).collect())
-    }
-
     pub fn new(function: &'static Function, dtype: DType, operands: Vec<[Complex64; 2]>) -> Self {
         let evaluate = |&[a, b]: &[Complex64; 2]| {
             let value = (function.exact)(a.into(), b.into());
             [&value.re, &value.im].map(Exact::of)
         };
         Self { function, dtype, exact: operands.par_iter().map(evaluate).collect(), operands }
+    }
+
+    /// Only the inputs whose exact value does not overflow, repeated to the same length.
+    #[allow(dead_code, reason = "only the tests use it")]
+    pub fn representable(&self) -> Self {
+        let largest = Format::of(self.dtype).largest();
+        let fits = |&at: &usize| self.exact[at].iter().all(|part| part.nearest.abs() < largest);
+        let kept = (0..self.exact.len()).filter(fits).cycle().take(self.exact.len());
+        let (operands, exact) = kept.map(|at| (self.operands[at], self.exact[at])).unzip();
+        Self { operands, exact, ..*self }
     }
 
     /// Our values on `device`.
@@ -61,7 +65,7 @@ impl Sweep {
             let data = ComplexData::new(values, [self.operands.len()]);
             ComplexTensor::from_data(data, (device, self.dtype))
         });
-        (self.function.ours)(a, b).into_data().to_vec()
+        (self.function.ours)(a.clone(), b.clone()).into_data().to_vec()
     }
 
     /// The error of each value in ULP. NaN is infinitely wrong.
