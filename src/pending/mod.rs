@@ -68,18 +68,11 @@ impl Pending {
         Self::new(shape, placement, State::Stored(tensor.into_dispatch(), kind))
     }
 
-    /// Takes integers or booleans as real elements, to be read in the precision that `self` is
-    /// computed in.
-    #[track_caller]
-    pub(crate) fn companion(
-        &self,
-        name: &'static str,
-        tensor: DispatchTensor,
-        device: &Device,
-    ) -> Self {
-        check::same_device(name, &self.placement().device, device);
-        let shape = tensor.shape().to_vec();
-        Self::new(shape, self.placement().clone(), State::Stored(tensor, Kind::Real))
+    /// Takes integers or booleans on `device` as real elements, to be read in the precision that
+    /// `self` is computed in. The op that they meet in checks the device.
+    pub(crate) fn companion(&self, device: Device, tensor: DispatchTensor) -> Self {
+        let placement = Placement { device, ..self.placement().clone() };
+        Self::new(tensor.shape().to_vec(), placement, State::Stored(tensor, Kind::Real))
     }
 
     /// Checks the operands of `op`, one of which at least is a tensor. Errors call it `name`.

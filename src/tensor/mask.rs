@@ -27,8 +27,7 @@ impl<const D: usize> ComplexTensor<D> {
 
     #[track_caller]
     fn masked(self, name: &'static str, mask: Tensor<D, Bool>, value: impl Operand<D>) -> Self {
-        let device = mask.device();
-        let mask = self.pending.companion(name, mask.into_dispatch(), &device);
+        let mask = self.pending.companion(mask.device(), mask.into_dispatch());
         let terms = vec![mask.into(), value.into_term(name), self.pending.into()];
         Self::new(Pending::apply(name, Op::Select, terms))
     }

@@ -63,8 +63,7 @@ impl<const D: usize> ComplexTensor<D> {
     #[must_use]
     #[track_caller]
     pub fn powi(self, exponent: Tensor<D, Int>) -> Self {
-        let device = exponent.device();
-        let exponent = self.pending.companion("powi", exponent.into_dispatch(), &device);
+        let exponent = self.pending.companion(exponent.device(), exponent.into_dispatch());
         Self::new(Pending::apply("powi", Op::PowReal, vec![self.pending.into(), exponent.into()]))
     }
 

@@ -14,21 +14,22 @@ use crate::measure::format::{Format, power_of_two};
 use crate::measure::functions::{FUNCTIONS, Function};
 use crate::measure::inputs::Sampler;
 use crate::measure::sweep::{Sweep, worst};
-use crate::site::{INF, NAN, Site, Values, assert_identical, c};
+use crate::site::{INF, NAN, Site, Values, assert_each, assert_identical, c};
 
 const COUNT: usize = 600;
 
 pub fn add(tests: &mut Tests) {
     type Test = fn(&Site, &'static Function);
-    let mut all: Vec<(&str, Test)> = vec![("bound", bound), ("symmetry", symmetry)];
+    let mut all: Vec<(&str, Test, bool)> =
+        vec![("bound", bound, false), ("symmetry", symmetry, false)];
     if !tests.site.is_half() {
-        all.extend([("position", position as Test), ("fused", fused)]);
+        let repeats = tests.site.dtype == DType::F64;
+        all.extend([("position", position as Test, repeats), ("fused", fused, repeats)]);
     }
     for function in FUNCTIONS {
-        for &(name, test) in &all {
-            tests.add(&format!("accuracy::{}::{name}", function.name), move |site| {
-                test(site, function)
-            });
+        for &(name, test, repeats) in &all {
+            let name = format!("accuracy::{}::{name}", function.name);
+            tests.add_thorough(repeats, &name, move |site| test(site, function));
         }
     }
 }
@@ -96,6 +97,18 @@ fn evaluate(site: &Site, function: &Function, operands: [&[Complex64]; 2]) -> Ve
 
 fn bound(site: &Site, function: &'static Function) {
     assert_within(site, &shared_sweep(function, site.dtype), allowed(site, function.name));
+
+    // The bound leaves out the subnormals that a device flushes. They must give no NaN of their own.
+    if site.flushes_subnormals() {
+        let operands = with_special_values(site, function);
+        let flush = |x: f64| if x.abs() < site.smallest_normal() { x * 0.0 } else { x };
+        let [a, b] = operands
+            .clone()
+            .map(|all| all.iter().map(|z| c(flush(z.re), flush(z.im))).collect::<Vec<_>>());
+        let expected = evaluate(site, function, [&a, &b]);
+        let found = evaluate(site, function, [&operands[0], &operands[1]]);
+        assert_each(&found, &expected, |at, z| !z.is_nan() || expected[at].is_nan());
+    }
 }
 
 fn symmetry(site: &Site, function: &'static Function) {

@@ -12,6 +12,9 @@ use crate::{Tests, reference};
 const VALUE_ERROR: f64 = 4.0;
 const GRADIENT_ERROR: f64 = 8.0;
 
+/// Between them, these read and write every kind of operand and result, on both paths.
+const TYPICAL: [&str; 7] = ["conj", "abs", "from_parts", "mul", "real_div", "equal", "mask_where"];
+
 type Shape = [usize; 3];
 
 pub fn add(tests: &mut Tests) {
@@ -24,12 +27,19 @@ pub fn add(tests: &mut Tests) {
         ("strided", strided),
         ("empty", empty),
     ];
-    let of_functions = if tests.site.dtype == DType::F32 { &all[..] } else { &all[..2] };
-    let ops = registry::ops().into_iter().map(|op| (op, &all[..]));
-    for (op, wanted) in ops.chain(registry::functions().into_iter().map(|op| (op, of_functions))) {
-        for &(name, test) in wanted {
-            let op = op.clone();
-            tests.add(&format!("layouts::{}::{name}", op.name), move |site| test(site, &op));
+    let (is_half, is_single) = (tests.site.is_half(), tests.site.dtype == DType::F32);
+    for (module, ops) in [("layouts", registry::ops()), ("functions", registry::functions())] {
+        for op in ops {
+            for (name, test) in all {
+                let is_needed = match name {
+                    "value" => true,
+                    "gradient" => module == "layouts" || !is_half,
+                    _ => TYPICAL.contains(&op.name.as_str()) || (module == "layouts" && is_single),
+                };
+                let op = op.clone();
+                let name = format!("{module}::{}::{name}", op.name);
+                tests.add_thorough(!is_needed, &name, move |site| test(site, &op));
+            }
         }
     }
 }

@@ -49,12 +49,24 @@ use site::Site;
 /// The tests of one device in one precision.
 pub struct Tests {
     site: Site,
+    is_software: bool,
     trials: Vec<Trial>,
 }
 
 impl Tests {
     fn add(&mut self, name: &str, test: impl FnOnce(&Site) + Send + 'static) {
         self.add_or_ignore(false, name, test);
+    }
+
+    /// A test that mostly `repeats` others costs CubeCL's software devices too much compiling, so
+    /// only Flex and real GPUs run it unasked.
+    fn add_thorough(
+        &mut self,
+        repeats: bool,
+        name: &str,
+        test: impl FnOnce(&Site) + Send + 'static,
+    ) {
+        self.add_or_ignore(repeats && self.is_software, name, test);
     }
 
     /// An ignored test is counted in the report, and `--ignored` runs it.
@@ -84,7 +96,8 @@ macro_rules! add {
 }
 
 fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
-    let mut tests = Tests { site, trials: Vec::new() };
+    let is_software = site.runtime != Runtime::Flex && !site.runtime.has_gpu();
+    let mut tests = Tests { site, is_software, trials: Vec::new() };
     if !tests.site.table.supports(tests.site.dtype.into()) {
         misuse::add_refusal(&mut tests);
         return tests.trials;

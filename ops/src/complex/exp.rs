@@ -37,7 +37,7 @@ impl<F: Real> Complex<F> {
         let whole = self.spiral(turn, modulus, modulus, path);
 
         let may_cancel = is_below::<F>(self.re, 1.0f64) & is_finite::<F>(self.im);
-        let near = growth.minus_one(path).times_plus(turn.cos, turn.cos_minus_one);
+        let near = growth.minus_one(path).hi.times_plus(turn.cos, turn.cos_minus_one);
         let re = select(may_cancel, near, whole.re.minus(F::new(1.0)));
         let value = Complex::<F>::new(select(is_zero::<F>(re), zero::<F>(), re), whole.im);
         Attempt::<F>::new(value, self.is_common_exponent(Base::E))
@@ -63,7 +63,8 @@ impl<F: Real> Complex<F> {
     /// whichever of `e^-z` and `e^z` is inside the unit circle.
     #[inline(always)]
     pub(crate) fn sigmoid_on(self, #[comptime] path: Path) -> Attempt<F> {
-        let decay = Growth::<F>::of(negate::<F>(magnitude::<F>(self.re)), Base::E, path).value(path);
+        let decay =
+            Growth::<F>::of(negate::<F>(magnitude::<F>(self.re)), Base::E, path).value(path);
         let turn = Turn::<F>::by(self.im, Base::E, path);
         let w_re = turn.precise_cos().times_float(decay);
         let w_im = turn.sin.times(decay);

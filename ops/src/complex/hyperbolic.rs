@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::{Attempt, Complex, ComplexExpand};
-use crate::real::{Base, Path, Real, bits::*, exp::*, pair::Pair, rounded::*, trig::*, wide::Wide};
+use crate::real::{Base, Path, Real, bits::*, exp::*, rounded::*, trig::*, wide::Wide};
 
 #[cube]
 impl<F: Real> Complex<F> {
@@ -27,15 +27,13 @@ impl<F: Real> Complex<F> {
     pub(crate) fn tanh_on(self, #[comptime] path: Path) -> Attempt<F> {
         let doubled = negate::<F>(magnitude::<F>(self.re.plus(self.re)));
         let decay = Growth::<F>::of(doubled, Base::E, path);
-        let gap = magnitude::<F>(decay.minus_one(path));
+        let gap = decay.minus_one(path);
         let turn = Turn::<F>::by(self.im, Base::E, path);
         let weight = turn.precise_cos().times_float(decay.value(path).times(F::new(4.0)));
 
-        let top = Complex::<F>::new(
-            (-gap).times_plus(gap, gap.plus(gap)),
-            weight.value().times(turn.sin),
-        );
-        let divisor = Pair::<F>::product(gap, gap).plus(weight.times(turn.precise_cos()));
+        let re = gap.hi.times_plus(gap.hi, gap.hi.plus(gap.hi));
+        let top = Complex::<F>::new(re, weight.hi.times_plus(turn.sin, weight.lo.times(turn.sin)));
+        let divisor = gap.times(gap).plus(weight.times(turn.precise_cos()));
         let signs = Complex::<F>::new(self.re, flip_sign::<F>(turn.sin, turn.cos));
         let value = top.over_pair(divisor).signed_as(signs);
         let is_common = Complex::<F>::new(doubled, self.im).is_common_exponent(Base::E);

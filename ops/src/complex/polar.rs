@@ -3,8 +3,8 @@
 use cubecl::prelude::*;
 
 use super::range::tame_binades;
-use super::{Complex, ComplexExpand};
-use crate::real::{Real, atan::Angle, bits::*, pair::Pair, rounded::*};
+use super::{Attempt, Complex, ComplexExpand};
+use crate::real::{Path, Real, atan::Angle, bits::*, pair::Pair, rounded::*};
 
 #[cube]
 impl<F: Real> Complex<F> {
@@ -27,14 +27,21 @@ impl<F: Real> Complex<F> {
         select(z.is_inf(), infinity::<F>(), square)
     }
 
-    /// The argument, from -pi to pi.
+    /// The argument, as a real part.
     #[inline(always)]
-    pub fn angle(self) -> F {
-        let z = self.pinned();
-        let direction = z.direction();
-        let re = select(direction.is_zero(), copy_sign::<F>(F::new(1.0), z.re), direction.re);
-        let upper = Complex::<F>::new(re, direction.im).upper_angle().radians();
-        select(z.is_nan(), nan::<F>(), copy_sign::<F>(upper, z.im))
+    pub(crate) fn angle_on(self, #[comptime] path: Path) -> Attempt<F> {
+        let z = match path {
+            Path::Common => self,
+            Path::Rare => self.direction(),
+        };
+        let re = select(z.is_zero(), copy_sign::<F>(F::new(1.0), z.re), z.re);
+        let point = Complex::<F>::new(re, z.im);
+        let angle = copy_sign::<F>(point.upper_angle().radians(), z.im);
+        let defined = match path {
+            Path::Common => angle,
+            Path::Rare => select(self.is_nan(), nan::<F>(), angle),
+        };
+        Attempt::<F>::new(Complex::<F>::from_real(defined), point.is_within(comptime!(F::BIAS / 2)))
     }
 
     /// `self / abs(self)`, and zero at zero. An infinity gives its direction.

@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::{Complex, ComplexExpand};
-use crate::real::{Real, bits::*, primitives::*, wide::*};
+use crate::real::{Real, bits::*, primitives::*, rounded::may_flush, wide::*};
 
 /// The fourth powers of numbers within this many binades of 1 are normal.
 #[inline(always)]
@@ -42,6 +42,13 @@ impl<F: Real> Complex<F> {
     #[inline]
     pub(super) fn is_faint(self) -> bool {
         self.is_below(comptime!(F::FRACTION + 3 - F::BIAS))
+    }
+
+    /// With zeros for subnormal parts if the device flushes them, so that a formula's tests of the
+    /// bits agree with its arithmetic.
+    #[inline]
+    pub(crate) fn as_the_device_reads(self) -> Complex<F> {
+        Complex::<F>::choose(may_flush(), self.scaled(pin::<F>(F::new(1.0))), self)
     }
 
     /// The exponent of the larger part, held where both it and its negation are normal.

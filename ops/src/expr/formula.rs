@@ -55,7 +55,7 @@ pub(super) fn settle<F: Real>(#[comptime] op: Op, a: Complex<F>, b: Complex<F>) 
 #[cube]
 #[cold]
 fn rare<F: Real>(#[comptime] op: Op, a: Complex<F>, b: Complex<F>) -> Complex<F> {
-    guarded::<F>(op, a, b, Path::Rare).value
+    guarded::<F>(op, a.as_the_device_reads(), b.as_the_device_reads(), Path::Rare).value
 }
 
 #[cube]
@@ -70,6 +70,7 @@ fn guarded<F: Real>(
         Op::Mul => a.times_on(b, path),
         Op::Div => a.over_on(b, path),
         Op::RealDiv => b.dividing_on(a.re, path),
+        Op::Angle => a.angle_on(path),
         Op::Square => a.square_on(path),
         Op::Sqrt => a.sqrt_on(path),
         Op::Rsqrt => a.rsqrt_on(path),
@@ -123,7 +124,6 @@ fn plain<F: Real>(#[comptime] op: Op, a: Complex<F>, b: Complex<F>, c: Complex<F
         ),
         Op::Abs => Complex::<F>::from_real(a.abs()),
         Op::AbsSquare => Complex::<F>::from_real(a.abs_square()),
-        Op::Angle => Complex::<F>::from_real(a.angle()),
         Op::RealAngle => Complex::<F>::from_real(real_angle::<F>(a.re)),
         Op::Sign => a.sign(),
         Op::Floor => a.floor(),

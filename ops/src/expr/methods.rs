@@ -23,6 +23,11 @@ impl<F: Real> Complex<F> {
         settle::<F>(Op::RealDiv, Complex::<F>::from_real(x), self)
     }
 
+    /// The argument, from -pi to pi.
+    pub fn angle(self) -> F {
+        settle::<F>(Op::Angle, self, self).re
+    }
+
     /// `1 / self`.
     pub fn recip(self) -> Complex<F> {
         self.dividing(F::new(1.0))

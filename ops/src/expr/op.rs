@@ -84,8 +84,6 @@ ops! {
         Abs: cost 3,
         /// The squared modulus of `a`.
         AbsSquare: cost 2,
-        /// The argument of `a`.
-        Angle: cost 6,
         /// The argument of `a.re`, with -0.0 counted as zero.
         RealAngle: cost 1,
         /// `a / abs(a)`.
@@ -130,6 +128,8 @@ ops! {
         Div: cost 16,
         /// `a.re / b`.
         RealDiv: cost 16,
+        /// The argument of `a`.
+        Angle: cost 12,
         /// `a * a`.
         Square: cost 4,
         /// The square root of `a`.

@@ -62,10 +62,12 @@ impl<F: Real> Growth<F> {
 
     /// The value less one, for a value that does not overflow.
     #[inline(always)]
-    pub(crate) fn minus_one(self, #[comptime] path: Path) -> F {
+    pub(crate) fn minus_one(self, #[comptime] path: Path) -> Pair<F> {
         let power = self.power(path);
         let excess = self.excess();
-        power.times_plus(excess.lo, power.times_plus(excess.hi, power.minus(F::new(1.0))))
+        let head = power.times_plus(excess.hi, power.minus(F::new(1.0)));
+        let hi = power.times_plus(excess.lo, head);
+        Pair::<F>::new(hi, power.times_plus(excess.lo, head.minus(hi)))
     }
 
     /// Given `e^x` for an `x` that is not negative, `sinh x` and `cosh x`.
