@@ -20,7 +20,7 @@ pub fn add(tests: &mut Tests) {
     if tests.site.is_half() {
         return;
     }
-    add!(tests, a_small_gradient_tames_a_steep_slope);
+    add!(tests, a_small_gradient_tames_a_steep_slope, a_zero_dividend_has_no_slope);
     for function in DERIVATIVES {
         tests.add(&format!("slopes::{}", function.name), move |site| {
             assert_within(site, &shared_sweep(function, site.dtype).representable(), ALLOWED);
@@ -140,4 +140,12 @@ fn a_small_gradient_tames_a_steep_slope(site: &Site) {
         &z.grad(&z.clone().abs_square().backward()).unwrap().values(),
         &[c(2.0 * tiny, 0.0); 2],
     );
+}
+
+/// The output's gradient over the divisor would overflow.
+fn a_zero_dividend_has_no_slope(site: &Site) {
+    let divisor = site.vector(&[c(site.smallest_normal(), 0.0); 2]).autodiff().require_grad();
+    let quotient = site.vector(&[Complex64::ZERO; 2]) / divisor.clone();
+    let [found] = gradients(quotient, site.vector(&[c(1024.0, 0.0); 2]), [&divisor]);
+    assert_equal(&found, &[Complex64::ZERO; 2]);
 }

@@ -72,15 +72,11 @@ fn rule(
         MulReal => vec![(a, e!(MulReal(g, b))), (b, e!(Real(Mul(g, Conj(a)))))],
         MulParts => vec![(a, e!(MulParts(g, b))), (b, e!(MulParts(g, a)))],
         // Going through the quotient avoids squaring the divisor, which could overflow.
-        Div | RealDiv => {
-            let scaled = e!(Div(g, Conj(b)));
-            let of_dividend = if op == Div { scaled } else { e!(Real(scaled)) };
-            vec![(a, of_dividend), (b, e!(Neg(Mul(scaled, Conj(out)))))]
+        Div => vec![(a, e!(Div(g, Conj(b)))), (b, e!(Neg(Div(Mul(g, Conj(out)), Conj(b)))))],
+        RealDiv => {
+            vec![(a, e!(Real(Div(g, Conj(b))))), (b, e!(Neg(Div(Mul(g, Conj(out)), Conj(b)))))]
         }
-        DivReal => {
-            let scaled = e!(DivReal(g, b));
-            vec![(a, scaled), (b, e!(Real(Neg(Mul(scaled, Conj(out))))))]
-        }
+        DivReal => vec![(a, e!(DivReal(g, b))), (b, e!(Neg(DivReal(Real(Mul(g, Conj(out))), b))))],
         Rem => vec![(a, g), (b, e!(Neg(MulParts(g, RemQuotient(a, b)))))],
         Abs => vec![(a, e!(MulReal(Sign(a), g)))],
         AbsSquare => vec![(a, e!(MulReal(a, Add(g, g))))],
