@@ -82,7 +82,8 @@ OPS = {
     "chain": ("zz", lambda a, b: abs(mp.exp(a * mp.conj(b) / 8 + b))),
     "scalars": ("z", lambda a: (2 - a * SCALAR) / 4 + 0.5 / (SCALAR + a) - rem(a, mpc(2))),
 }
-for name in "sqrt expm1 log log10 log1p sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh".split():
+CIRCULAR = ["sin", "cos", "tan", "asin", "acos", "atan"]
+for name in ["sqrt", "expm1", "log", "log10", "log1p", *CIRCULAR, *(f"{f}h" for f in CIRCULAR)]:
     OPS[name] = ("z", getattr(mp, name))
 for name, function in {
     "add": lambda a, b: a + b,
