@@ -79,6 +79,13 @@ fn operands(function: &Function, dtype: DType) -> Vec<[Complex64; 2]> {
         let angle = digits as f64 * power_of_two(exponent);
         (pair[0][0], pair[1][0]) = (c(0.25, angle), c(angle, 0.25));
     }
+    if dtype == DType::F32 {
+        // The angle of one, and the power -31 of the other, have subnormal terms that count.
+        let faint = [[0.34755063f32, -9.476959e-35], [0.25182587, 0.052942786]];
+        for (operands, [re, im]) in all.iter_mut().rev().zip(faint) {
+            operands[0] = c(re.into(), im.into());
+        }
+    }
     all
 }
 
@@ -114,11 +121,25 @@ fn bound(site: &Site, function: &'static Function) {
 fn symmetry(site: &Site, function: &'static Function) {
     let [a, b] = with_special_values(site, function);
     let plain = evaluate(site, function, [&a, &b]);
+    let after = |change: fn(Complex64) -> Complex64| {
+        let [a, b] = [&a, &b].map(|values| values.iter().copied().map(change).collect::<Vec<_>>());
+        evaluate(site, function, [&a, &b])
+    };
+
+    // A NaN's sign changes nothing, so an input in which one is negated has no mirror image.
+    let negate_nans = |z: Complex64| {
+        let [re, im] = [z.re, z.im].map(|x| if x.is_nan() { -x } else { x });
+        c(re, im)
+    };
+    assert_identical(&after(negate_nans), &plain);
     let check = |of_input: fn(Complex64) -> Complex64, of_value: fn(Complex64) -> Complex64| {
-        let [a, b] =
-            [&a, &b].map(|values| values.iter().copied().map(of_input).collect::<Vec<_>>());
-        let mut found = evaluate(site, function, [&a, &b]);
-        let mut expected: Vec<_> = plain.iter().copied().map(of_value).collect();
+        let signs = of_input(c(1.0, 1.0));
+        let has_image = |&(_, z): &(_, &Complex64)| {
+            !(z.re.is_nan() && signs.re < 0.0 || z.im.is_nan() && signs.im < 0.0)
+        };
+        let pairs = after(of_input).into_iter().zip(plain.iter().copied().map(of_value));
+        let (mut found, mut expected): (Vec<_>, Vec<_>) =
+            pairs.zip(&a).filter(has_image).map(|(pair, _)| pair).unzip();
         // A sum that cancels is +0 whatever the signs of its terms, and so is a power's exact zero.
         if ["mul", "div", "powi_3", "powi_-31", "exp_base"].contains(&function.name) {
             found.iter_mut().chain(&mut expected).for_each(|z| *z += Complex64::ZERO);

@@ -49,7 +49,8 @@ impl<F: Real> Complex<F> {
         }
 
         let plain = if comptime!(n < 0) {
-            let is_common = power.is_within(comptime!(F::BIAS / 2 - 2));
+            // The smaller part's square must not count where it is subnormal.
+            let is_common = power.is_within(comptime!((F::BIAS - F::FRACTION) / 2 - 2));
             Attempt::<F>::new(power.conj().divided(power.norm()), is_common)
         } else {
             Attempt::<F>::new(power, power.is_finite() & (!power.is_faint() | self.is_zero()))

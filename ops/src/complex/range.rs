@@ -44,11 +44,15 @@ impl<F: Real> Complex<F> {
         self.is_below(comptime!(F::FRACTION + 3 - F::BIAS))
     }
 
-    /// With zeros for subnormal parts if the device flushes them, so that a formula's tests of the
-    /// bits agree with its arithmetic.
+    /// Without the bits that a device's arithmetic does not keep, so that no formula goes by them:
+    /// the sign of a NaN, and a subnormal part if the device flushes it.
     #[inline]
-    pub(crate) fn as_the_device_reads(self) -> Complex<F> {
-        Complex::<F>::choose(may_flush(), self.scaled(pin::<F>(F::new(1.0))), self)
+    pub(crate) fn canonical(self) -> Complex<F> {
+        let z = Complex::<F>::choose(may_flush(), self.scaled(pin::<F>(F::new(1.0))), self);
+        Complex::<F>::new(
+            select(is_nan::<F>(z.re), nan::<F>(), z.re),
+            select(is_nan::<F>(z.im), nan::<F>(), z.im),
+        )
     }
 
     /// The exponent of the larger part, held where both it and its negation are normal.

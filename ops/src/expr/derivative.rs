@@ -150,7 +150,12 @@ fn times_derivative(program: &mut Program, op: Op, a: Value, out: Value, g: Valu
             e!(Mul(Mul(MulReal(g, ln_2), root), root))
         }
         Log => e!(Div(g, a)),
-        Log2 => e!(DivReal(Div(g, a), ln_2)),
+        // The factor goes where it makes nothing subnormal.
+        Log2 => {
+            let is_large = e!(GreaterMagnitude(a, one));
+            let quotient = e!(Div(g, MulReal(a, Select(is_large, ln_2, one))));
+            e!(DivReal(quotient, Select(is_large, one, ln_2)))
+        }
         Log10 => e!(Div(MulReal(g, log10_e), a)),
         Log1p => e!(Div(g, after)),
         Sin => e!(Mul(g, Cos(a))),

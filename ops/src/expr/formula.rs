@@ -55,7 +55,7 @@ pub(super) fn settle<F: Real>(#[comptime] op: Op, a: Complex<F>, b: Complex<F>) 
 #[cube]
 #[cold]
 fn rare<F: Real>(#[comptime] op: Op, a: Complex<F>, b: Complex<F>) -> Complex<F> {
-    guarded::<F>(op, a.as_the_device_reads(), b.as_the_device_reads(), Path::Rare).value
+    guarded::<F>(op, a.canonical(), b.canonical(), Path::Rare).value
 }
 
 #[cube]

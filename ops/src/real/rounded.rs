@@ -126,7 +126,8 @@ fn without_fma<F: Real>(a: F, b: F, c: F) -> F {
     let (b_high, b_low) = halves::<F>(b);
     let first = a_high.times_plus(b_low, a_high.times_plus(b_high, -rounded));
     let error = a_low.times_plus(b_low, a_low.times_plus(b_high, first));
-    // Where the partial products underflow, their sum is noise.
-    let is_noise = is_below::<F>(rounded, comptime!(2f64.powi(2 - F::BIAS)));
+    // Where partial products underflow or are flushed, their sum can be more than a rounding error.
+    let raised = error * constant::<F>(comptime!(2f64.powi(F::FRACTION + 1)));
+    let is_noise = magnitude_bits::<F>(raised) > magnitude_bits::<F>(rounded);
     rounded.plus(c).plus(select(is_noise, F::new(0.0), error))
 }
