@@ -23,10 +23,7 @@ pub enum Error {
     },
 
     /// The device cannot compute rightly with parts of this type.
-    #[error(
-        "{op}: {device} has no complex tensors with {} parts; use f32 parts, or another device",
-        precision.name()
-    )]
+    #[error("{op}: {device} has no complex tensors with {} parts; {remedy}", precision.name())]
     #[non_exhaustive]
     UnsupportedPrecision {
         /// The op that needed it.
@@ -35,6 +32,8 @@ pub enum Error {
         precision: DType,
         /// The device's name.
         device: String,
+        /// What to do instead.
+        remedy: &'static str,
     },
 
     /// A strategy was forced that the device's dispatch table does not list.

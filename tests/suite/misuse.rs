@@ -49,11 +49,15 @@ fn ones(site: &Site, shape: [usize; 2]) -> ComplexTensor<2> {
 }
 
 fn the_precision_is_refused(site: &Site) {
-    assert!(site.runtime == Runtime::Wgpu && site.dtype != DType::F32, "it should be supported");
+    let word = match (site.runtime, site.dtype) {
+        (Runtime::Wgpu, dtype) if dtype != DType::F32 => "wgpu",
+        (Runtime::Cpu, DType::BF16) => "libgcc 13",
+        _ => panic!("it should be supported"),
+    };
     let error = ComplexTensor::<1>::try_from_data([c(1.0, 0.0)], site.options()).unwrap_err();
     assert!(matches!(error, Error::UnsupportedPrecision { .. }));
     let single = ComplexTensor::<1>::zeros([1], (&site.device, DType::F32));
-    assert_panics(|| single.cast(site.dtype), &["cast", site.dtype.name(), "wgpu", "use f32"]);
+    assert_panics(|| single.cast(site.dtype), &["cast", site.dtype.name(), word, "use f32"]);
 }
 
 fn shapes(site: &Site) {

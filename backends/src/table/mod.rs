@@ -175,6 +175,7 @@ impl DispatchTable {
             op,
             precision: dtype,
             device: self.profile.name.clone(),
+            remedy: self.profile.remedy(dtype),
         })
     }
 

@@ -1,6 +1,7 @@
 //! What a device can do rightly, which is less than it advertises.
 
 use burn_core::backend::DispatchDevice;
+use burn_core::tensor::DType;
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
 
 use super::Atomics;
@@ -66,6 +67,17 @@ impl Profile {
         Atomics { word: usable && has_word, add_parts: usable && has_add }
     }
 
+    /// What a user can do about the lack of parts of this type.
+    pub(super) fn remedy(&self, dtype: DType) -> &'static str {
+        match (self.runtime, dtype) {
+            (Runtime::Cpu, DType::BF16) => {
+                "use f32 parts, or install libgcc 13 or later, which CubeCL needs for bf16 on this \
+                 processor"
+            }
+            _ => "use f32 parts, or another device",
+        }
+    }
+
     /// A device with every precision and no atomics.
     #[cfg_attr(not(any(feature = "cube", feature = "flex")), allow(dead_code))]
     pub(super) fn plain(name: String, runtime: Runtime) -> Self {
@@ -83,7 +95,6 @@ impl Profile {
     #[cfg(feature = "cube")]
     fn of_client(client: &cubecl::client::Client) -> Self {
         use burn_core::backend::cubecl::dtype_to_elem_type;
-        use burn_core::tensor::DType;
         use cubecl::features::{AtomicUsage, TypeUsage};
         use cubecl::ir::{PciVendor, Type};
 
@@ -116,7 +127,24 @@ impl Profile {
         profile
             .precisions
             .retain(|&part| computes(part.into()) && (part != F64 || computes(DType::U64)));
+        #[cfg(all(feature = "cpu", target_arch = "x86_64"))]
+        if runtime == Runtime::Cpu && !host_rounds_to_bf16() {
+            profile.precisions.retain(|&part| part != BF16);
+        }
         profile.advertised_float_adds.retain(|&part| has_atomic(part.into(), AtomicUsage::Add));
         profile
     }
+}
+
+/// Whether Burn's own `bf16` kernels, which casts and gradients need, can run on the CPU runtime.
+/// LLVM rounds with an instruction of newer processors, or else calls a function of libgcc 13. With
+/// neither, such a kernel fails to link and Burn returns unwritten memory.
+#[cfg(all(feature = "cpu", target_arch = "x86_64"))]
+fn host_rounds_to_bf16() -> bool {
+    #[cfg(unix)]
+    // SAFETY: the name ends in a NUL, and the address is only compared with null.
+    if !unsafe { libc::dlsym(libc::RTLD_DEFAULT, c"__truncsfbf2".as_ptr()) }.is_null() {
+        return true;
+    }
+    is_x86_feature_detected!("avx512bf16") || is_x86_feature_detected!("avxneconvert")
 }
