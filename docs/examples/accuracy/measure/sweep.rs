@@ -125,6 +125,8 @@ pub fn worst(errors: &[f64]) -> (usize, f64) {
 
 /// Whether the device turns subnormal results to zero, by one of Burn's own kernels.
 pub fn flushes_subnormals(device: &Device, dtype: DType) -> bool {
+    // Ours compute `bf16` as `f32` and round its bits themselves, while Burn's may flush it alone.
+    let dtype = if dtype == DType::BF16 { DType::F32 } else { dtype };
     let number = |x: f64| Tensor::<1>::from_data([x], (device, dtype));
     let product = number(Format::of(dtype).smallest_normal()) * number(0.5);
     product.into_scalar::<f64>() == 0.0
