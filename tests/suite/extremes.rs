@@ -72,9 +72,8 @@ fn every_half_value_is_kept_and_rounded(site: &Site) {
         DType::F16 => f64::from(f16::from_bits(bits)),
         _ => f64::from(bf16::from_bits(bits)),
     };
-    let computed = Site { dtype: DType::F32, ..site.clone() };
-    let flushes = computed.flushes_subnormals();
-    let is_kept = |&x: &f64| !(flushes && x != 0.0 && x.abs() < computed.smallest_normal());
+    let flushes = site.flushes_subnormals();
+    let is_kept = |&x: &f64| !(flushes && (x as f32).is_subnormal());
     let values: Vec<_> = (0..=u16::MAX).map(decode).filter(is_kept).map(|x| c(x, -x)).collect();
     let z = site.vector(&values);
 
