@@ -20,6 +20,7 @@ Call = Callable[[], object]
 DTYPES = {"f16": torch.complex32, "f32": torch.complex64, "f64": torch.complex128}
 BUDGET_SECONDS = 0.5
 SMALL = 1024
+ALONG = ("sum", "prod", "l2_norm", "argmax", "inner", "cum", "linear_scan", "transpose")
 
 
 @dataclass(frozen=True)
@@ -49,22 +50,79 @@ def chain_gradients(leaves: list[torch.Tensor]) -> object:
     return torch.autograd.grad(result, leaves, torch.ones_like(result))
 
 
+def random(length: int, setting: Setting) -> torch.Tensor:
+    values = torch.randn(length, dtype=torch.complex64, device=setting.device)
+    return values.to(DTYPES[setting.precision])
+
+
+def deterministic(call: Call) -> object:
+    torch.use_deterministic_algorithms(True)
+    try:
+        return call()
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+def indexed(work: str, setting: Setting) -> Call:
+    """The work of benches/runtimes/indexed.rs."""
+    variant = work.rsplit("_", 1)[-1]
+    count = int(variant) if variant.isdigit() else setting.slots
+    slots, values = random(count, setting).sgn(), random(setting.updates, setting).sgn()
+    indices = torch.randint(count, (setting.updates,), device=setting.device)
+    if variant == "skewed":
+        indices[torch.rand(setting.updates, device=setting.device) < 0.9] = 0
+    if work == "gather":
+        return lambda: slots.gather(0, indices)
+    if work.startswith("scatter_mul"):
+        return lambda: scatter_mul(slots, indices, values)
+    if variant in ("deterministic", "prepared"):
+        return lambda: deterministic(lambda: slots.index_add(0, indices, values))
+    return lambda: slots.scatter_add(0, indices, values)
+
+
+def linear_scan(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
+    """PyTorch has no such op, so this is a loop along the axis."""
+    a, states = a.expand_as(b), b.clone()
+    for t in range(1, b.shape[1]):
+        states[:, t].addcmul_(a[:, t], states[:, t - 1])
+    return states
+
+
+def along(op: str, form: str, setting: Setting) -> Call:
+    """The work of benches/runtimes/axes.rs."""
+    n = setting.elements
+    shapes = {
+        "": (1, n, 1),
+        "last": (-1, min(n, 4096), 1),
+        "middle": (-1, min(n, 4096), min(max(n // 4096, 1), 1024)),
+    }
+    shape = (1, -1, 1 << (n.bit_length() - 1) // 2) if op == "transpose" else shapes[form]
+    # PyTorch has faster scans for a vector and for a last axis.
+    a, b = (random(n, setting).sgn().view(shape).squeeze(2) for _ in range(2))
+    calls: dict[str, Call] = {
+        "sum": lambda: a.sum(1) if form else a.sum(),
+        "prod": a.prod,
+        "l2_norm": lambda: torch.linalg.vector_norm(a),
+        "argmax": lambda: a.abs().argmax(),
+        "inner": lambda: (a * b.conj()).sum(1),
+        "cumsum": lambda: a.cumsum(1),
+        "cumprod": lambda: a.cumprod(1),
+        "linear_scan": lambda: linear_scan(a, b),
+        "linear_scan_fixed": lambda: linear_scan(b[:1, :1], b),
+        "transpose": lambda: a.mT.contiguous(),
+    }
+    return calls[op]
+
+
 def prepare(work: str, setting: Setting) -> Call:
     """One call of the work, as benches/runtimes defines it."""
-
-    def random(length: int) -> torch.Tensor:
-        values = torch.randn(length, dtype=torch.complex64, device=setting.device)
-        return values.to(DTYPES[setting.precision])
-
     if work.startswith(("gather", "scatter")):
-        slots, values = random(setting.slots), random(setting.updates).sgn()
-        indices = torch.randint(setting.slots, (setting.updates,), device=setting.device)
-        return {
-            "gather": lambda: slots.gather(0, indices),
-            "scatter_add": lambda: slots.scatter_add(0, indices, values),
-            "scatter_mul": lambda: scatter_mul(slots, indices, values),
-        }[work]
-    a, b, c = (random(SMALL if work == "small_mul" else setting.elements) for _ in range(3))
+        return indexed(work, setting)
+    if work.startswith(ALONG):
+        op = work.removesuffix("_last").removesuffix("_middle")
+        return along(op, work[len(op) + 1 :], setting)
+    length = SMALL if work == "small_mul" else setting.elements
+    a, b, c = (random(length, setting) for _ in range(3))
     x = b.real.contiguous()
     ones, mask = torch.ones_like(x), x > 0
     if work == "chain_backward":
@@ -142,7 +200,7 @@ def main() -> None:
         parser.error("the results are from a GPU, but this PyTorch has no CUDA device")
 
     print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
-    print(f"{'runtime':<9}{'work':<24}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
+    print(f"{'runtime':<9}{'work':<26}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
     for column in columns:
         sizes = (column[key] for key in ("elements", "updates", "slots", "calls_per_sync"))
         setting = Setting("cuda" if column["is_gpu"] else "cpu", column["precision"], *sizes)
@@ -151,15 +209,15 @@ def main() -> None:
             work, ours = result["work"], result["ms"]
             theirs = median_ms(work.removesuffix("_unchecked"), setting)
             peer = f"{'refused':>13}" if theirs is None else f"{theirs:13.3f}{theirs / ours:9.2f}x"
-            print(f"{runtime}{work:<24}{ours:10.3f}{peer}")
+            print(f"{runtime}{work:<26}{ours:10.3f}{peer}")
             if theirs and result["is_function"]:
                 speed_ups.append(theirs / ours)
             if theirs and result["peak_bytes"] and column["is_gpu"]:
                 peaks = result["peak_bytes"] / 2**20, peak_bytes(work, setting) / 2**20
-                print(f"{runtime}{'  MiB beyond the inputs':<24}{peaks[0]:10.0f}{peaks[1]:13.0f}")
+                print(f"{runtime}{'  MiB beyond the inputs':<26}{peaks[0]:10.0f}{peaks[1]:13.0f}")
         if speed_ups:
             mean = statistics.geometric_mean(speed_ups)
-            print(f"{runtime}{f'geometric mean of {len(speed_ups)} functions':<47}{mean:9.2f}x")
+            print(f"{runtime}{f'geometric mean of {len(speed_ups)} functions':<49}{mean:9.2f}x")
 
 
 if __name__ == "__main__":

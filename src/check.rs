@@ -1,8 +1,12 @@
 //! The checks behind the panics on misuse. Each message starts with the op's name.
 
 use argand_backends::Error;
-use argand_backends::table::DispatchTable;
+use argand_backends::table::{DispatchTable, MAX_RANK};
+use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, DType, Device, FloatDType};
+
+/// The most elements of a broadcast, which a reduction may go through without storing them.
+const MAX_ELEMENTS: u64 = 1 << 40;
 
 /// Where a tensor lives and in what precision, both known to be supported.
 #[derive(Clone, Debug)]
@@ -20,6 +24,11 @@ impl Placement {
 
     pub(crate) fn dtype(&self) -> DType {
         self.precision.into()
+    }
+
+    /// Refuses elements that one buffer of the device cannot hold.
+    pub(crate) fn holds(&self, op: &'static str, shape: &[usize], kind: Kind) -> Result<(), Error> {
+        self.table.check_size(op, shape, kind.parts() * self.dtype().size())
     }
 
     /// The placement of a result, which has autodiff if either operand has.
@@ -54,7 +63,40 @@ pub(crate) fn broadcast(op: &str, a: &[usize], b: &[usize]) -> Vec<usize> {
             "{op}: the shapes {a:?} and {b:?} do not broadcast along axis {axis}"
         );
     }
+    limits(op, &shape);
     shape
+}
+
+/// The limits that hold on every device.
+#[track_caller]
+pub(crate) fn limits(op: &str, shape: &[usize]) {
+    let rank = shape.len();
+    assert!((1..=MAX_RANK).contains(&rank), "{op}: a tensor has 1 to {MAX_RANK} axes, not {rank}");
+    let count = shape.iter().fold(1u64, |count, &len| count.saturating_mul(len.max(1) as u64));
+    assert!(
+        count <= MAX_ELEMENTS,
+        "{op}: the shape {shape:?} is past the limit of {MAX_ELEMENTS} elements"
+    );
+}
+
+/// The rank that the caller `asked` for must be that of the result.
+#[track_caller]
+pub(crate) fn rank(op: &str, result: &[usize], asked: usize) {
+    limits(op, result);
+    let rank = result.len();
+    assert!(
+        rank == asked,
+        "{op}: the result has the shape {result:?}, of rank {rank}, not {asked}"
+    );
+}
+
+/// For an op on the last two axes.
+#[track_caller]
+pub(crate) fn matrices(op: &str, shape: &[usize]) -> [usize; 2] {
+    match shape {
+        &[.., rows, columns] => [rows, columns],
+        _ => panic!("{op}: the shape {shape:?} has fewer than two axes"),
+    }
 }
 
 /// An axis of a tensor of `rank`, counted from the end if negative.
@@ -64,6 +106,18 @@ pub(crate) fn axis(op: &str, dim: impl AsIndex, rank: usize) -> usize {
         Ok(axis) => axis,
         Err(_) => panic!("{op}: axis {dim:?} is out of range for rank {rank}"),
     }
+}
+
+/// Distinct axes, in the order given.
+#[track_caller]
+pub(crate) fn axes(op: &str, dims: &[impl AsIndex], rank: usize) -> Vec<usize> {
+    let mut axes = Vec::new();
+    for &dim in dims {
+        let axis = axis(op, dim, rank);
+        assert!(!axes.contains(&axis), "{op}: {dims:?} names axis {axis} twice");
+        axes.push(axis);
+    }
+    axes
 }
 
 /// The panicking form of a fallible op.

@@ -16,6 +16,7 @@
 
 mod check;
 mod data;
+mod indices;
 mod operand;
 mod options;
 mod param;
@@ -27,12 +28,13 @@ pub use argand_backends::table::{Atomics, DispatchTable, Strategy};
 pub use argand_backends::{Error, Update};
 pub use argand_ops::Order;
 pub use data::ComplexData;
+pub use indices::{PreparedIndex, SelectIndices};
 pub use num_complex::Complex;
 pub use operand::{Operand, Scalar};
-pub use options::{GatherOptions, ScatterOptions};
+pub use options::{GatherOptions, ScanOptions, ScatterOptions};
 pub use param::ComplexParam;
 pub use real_ext::{NumericTensorExt, RealTensorExt};
-pub use tensor::{ComplexTensor, ReshapeArgs};
+pub use tensor::{ComplexTensor, PadWith, ReshapeArgs};
 
 pub mod kernel {
     //! The complex scalar and atomics, for `#[cube]` kernels of your own.

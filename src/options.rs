@@ -1,6 +1,6 @@
-//! The rarer choices of the ops that take indices.
+//! The rarer choices of scans, and of the ops that take indices.
 
-use crate::Strategy;
+use crate::{ComplexTensor, Strategy};
 
 /// Options of [`gather_with`](crate::ComplexTensor::gather_with) and
 /// [`select_with`](crate::ComplexTensor::select_with).
@@ -8,6 +8,7 @@ use crate::Strategy;
 #[non_exhaustive]
 pub struct GatherOptions {
     pub(crate) unchecked: bool,
+    pub(crate) deterministic: bool,
 }
 
 impl GatherOptions {
@@ -19,7 +20,13 @@ impl GatherOptions {
     /// Skips the check of the indices, which waits for the device. One out of range reads zero.
     #[must_use]
     pub fn unchecked(self) -> Self {
-        Self { unchecked: true }
+        Self { unchecked: true, ..self }
+    }
+
+    /// Makes the gradient, which is a scatter, [deterministic](ScatterOptions::deterministic).
+    #[must_use]
+    pub fn deterministic(self) -> Self {
+        Self { deterministic: true, ..self }
     }
 }
 
@@ -29,6 +36,7 @@ impl GatherOptions {
 #[non_exhaustive]
 pub struct ScatterOptions {
     pub(crate) unchecked: bool,
+    pub(crate) deterministic: bool,
     pub(crate) strategy: Option<Strategy>,
 }
 
@@ -44,9 +52,43 @@ impl ScatterOptions {
         Self { unchecked: true, ..self }
     }
 
+    /// Gives the same bits on every run on one machine, and so do the gradients. Of colliding
+    /// assignments the last wins.
+    #[must_use]
+    pub fn deterministic(self) -> Self {
+        Self { deterministic: true, ..self }
+    }
+
     /// Forces one of [`DispatchTable::strategies`](crate::DispatchTable::strategies).
     #[must_use]
     pub fn strategy(self, strategy: Strategy) -> Self {
         Self { strategy: Some(strategy), ..self }
+    }
+}
+
+/// Options of [`linear_scan_with`](ComplexTensor::linear_scan_with).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ScanOptions<const D: usize> {
+    pub(crate) initial: Option<ComplexTensor<D>>,
+    pub(crate) reverse: bool,
+}
+
+impl<const D: usize> ScanOptions<D> {
+    /// The defaults: from zero, and from the first element to the last.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Starts from `state`, which has a length of one along the axis and broadcasts along the others.
+    #[must_use]
+    pub fn initial(self, state: ComplexTensor<D>) -> Self {
+        Self { initial: Some(state), ..self }
+    }
+
+    /// Runs from the last element to the first: `h[t] = a[t] * h[t+1] + b[t]`.
+    #[must_use]
+    pub fn reverse(self) -> Self {
+        Self { reverse: true, ..self }
     }
 }

@@ -81,6 +81,23 @@ pub enum Error {
         limit: usize,
     },
 
+    /// A tensor would not fit one buffer of the device.
+    #[error(
+        "{op}: a tensor of shape {shape:?} is too large for {device}, whose buffers hold at most \
+         {limit} bytes; split the tensor"
+    )]
+    #[non_exhaustive]
+    BufferTooSmall {
+        /// The op that would have made it.
+        op: &'static str,
+        /// Its shape.
+        shape: Vec<usize>,
+        /// The device's name.
+        device: String,
+        /// The size of the device's largest buffer.
+        limit: usize,
+    },
+
     /// Burn was given a maximum or minimum, which for complex values needs an order.
     #[error(
         "complex values have no natural order; use `Update::Max(order)` or `Update::Min(order)`"

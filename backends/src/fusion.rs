@@ -4,6 +4,7 @@
 
 use core::fmt::{self, Debug, Formatter};
 
+use argand_ops::Window;
 use argand_ops::expr::Kind;
 use burn_core::backend::BackendTensor;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
@@ -14,10 +15,12 @@ use burn_fusion::custom::{
 use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionRuntime, FusionTensor};
 
 use crate::shape::gathered_shape;
-use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors, stored_shape};
+use crate::{
+    ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors, stored_shape,
+};
 
 type Handles<R> = HandleContainer<<R as FusionRuntime>::FusionHandle>;
-type Run<R> = dyn Fn(&mut Handles<R>, &[TensorIr], &[TensorIr]) + Send + Sync;
+type Run<R> = dyn Fn(&mut Handles<R>, &CustomOpIr) + Send + Sync;
 
 struct Deferred<R: FusionRuntime> {
     ir: CustomOpIr,
@@ -32,109 +35,126 @@ impl<R: FusionRuntime> Debug for Deferred<R> {
 
 impl<R: FusionRuntime> Operation<R> for Deferred<R> {
     fn execute(&self, handles: &mut Handles<R>) -> Result<(), ExecutionError> {
-        (self.run)(handles, &self.ir.inputs, &self.ir.outputs);
+        (self.run)(handles, &self.ir);
         Ok(())
     }
 }
 
-/// Queues `run`, which takes the inputs from the handles and registers the outputs there.
-fn defer<R: FusionRuntime>(
+/// Queues `run`, whose results have these shapes and types.
+fn defer<B: FusionBackend>(
     name: &'static str,
-    inputs: Vec<FusionTensor<R>>,
+    inputs: Vec<FusionTensor<B::FusionRuntime>>,
     outputs: impl IntoIterator<Item = (Shape, DType)>,
-    run: impl Fn(&mut Handles<R>, &[TensorIr], &[TensorIr]) + Send + Sync + 'static,
-) -> Vec<FusionTensor<R>> {
+    run: impl Fn(Vec<BackendTensor<B>>) -> Vec<BackendTensor<B>> + Send + Sync + 'static,
+) -> Vec<FusionTensor<B::FusionRuntime>> {
     let client = inputs[0].client.clone();
     let inputs: Vec<_> = inputs.into_iter().map(FusionTensor::into_ir).collect();
     let uninit = |(shape, dtype)| TensorIr::uninit(client.create_empty_handle(), shape, dtype);
     let outputs: Vec<_> = outputs.into_iter().map(uninit).collect();
     let ir = CustomOpIr::new(name, &inputs, &outputs);
-    let operation = Deferred::<R> { ir: ir.clone(), run: Box::new(run) };
+
+    let run = move |handles: &mut Handles<B::FusionRuntime>, ir: &CustomOpIr| {
+        let take = |input: &TensorIr| match input.dtype {
+            dtype if dtype.is_float() => BackendTensor::Float(handles.get_float_tensor::<B>(input)),
+            dtype if dtype.is_bool() => BackendTensor::Bool(handles.get_bool_tensor::<B>(input)),
+            _ => BackendTensor::Int(handles.get_int_tensor::<B>(input)),
+        };
+        let results = run(ir.inputs.iter().map(take).collect());
+        for (TensorIr { id, .. }, result) in ir.outputs.iter().zip(results) {
+            match result {
+                BackendTensor::Bool(tensor) => handles.register_bool_tensor::<B>(id, tensor),
+                BackendTensor::Int(tensor) => handles.register_int_tensor::<B>(id, tensor),
+                other => handles.register_float_tensor::<B>(id, other.float()),
+            }
+        }
+    };
+    let operation = Deferred::<B::FusionRuntime> { ir: ir.clone(), run: Box::new(run) };
     client.register(StreamId::current(), OperationIr::Custom(ir), operation)
 }
 
-fn tensors<B: FusionBackend>(
-    handles: &mut Handles<B::FusionRuntime>,
-    inputs: &[TensorIr],
-) -> Tensors<B> {
-    let take = |input: &TensorIr| match input.dtype {
-        dtype if dtype.is_float() => BackendTensor::Float(handles.get_float_tensor::<B>(input)),
-        dtype if dtype.is_bool() => BackendTensor::Bool(handles.get_bool_tensor::<B>(input)),
-        _ => BackendTensor::Int(handles.get_int_tensor::<B>(input)),
-    };
-    Tensors(inputs.iter().map(take).collect())
+/// [`defer`] with one result.
+fn defer_one<B: FusionBackend>(
+    name: &'static str,
+    inputs: Vec<FusionTensor<B::FusionRuntime>>,
+    output: (Shape, DType),
+    run: impl Fn(Vec<BackendTensor<B>>) -> BackendTensor<B> + Send + Sync + 'static,
+) -> FusionTensor<B::FusionRuntime> {
+    defer::<B>(name, inputs, [output], move |inputs| vec![run(inputs)]).remove(0)
 }
 
-/// Queues an op on a tensor, its indices and its values, whose output has `shape`.
-fn defer_update<B: FusionBackend>(
-    name: &'static str,
-    inputs: [FusionTensor<B::FusionRuntime>; 3],
-    shape: Shape,
-    op: impl Fn(FloatTensor<B>, IntTensor<B>, FloatTensor<B>) -> FloatTensor<B> + Send + Sync + 'static,
-) -> FusionTensor<B::FusionRuntime> {
-    let output = (shape, inputs[0].dtype);
-    defer(name, inputs.into(), [output], move |handles, inputs, outputs| {
-        let tensor = handles.get_float_tensor::<B>(&inputs[0]);
-        let indices = handles.get_int_tensor::<B>(&inputs[1]);
-        let values = handles.get_float_tensor::<B>(&inputs[2]);
-        handles.register_float_tensor::<B>(&outputs[0].id, op(tensor, indices, values));
-    })
-    .remove(0)
+fn pop_float<B: FusionBackend>(inputs: &mut Vec<BackendTensor<B>>) -> FloatTensor<B> {
+    inputs.pop().expect("it was queued").float()
 }
 
 impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
     fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
-        let dtype = inputs.precision();
-        let outputs: Vec<_> = spec.output_shapes().map(|shape| (shape, dtype)).collect();
-        Tensors::floats(defer(
-            "argand::map",
-            inputs.into_any_kind(),
-            outputs,
-            move |handles, inputs, outputs| {
-                let results = B::complex_map(tensors::<B>(handles, inputs), spec.clone());
-                for (output, result) in outputs.iter().zip(results.into_floats()) {
-                    handles.register_float_tensor::<B>(&output.id, result);
-                }
-            },
-        ))
+        let outputs: Vec<_> = spec.output_shapes().map(|shape| (shape, spec.dtype)).collect();
+        Tensors::floats(defer::<B>("argand::map", inputs.into_any_kind(), outputs, move |inputs| {
+            B::complex_map(Tensors(inputs), spec.clone()).0
+        }))
     }
 
     fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
         let output = (spec.shape.clone().into(), DType::Bool(dtype));
-        defer("argand::test", inputs.into_any_kind(), [output], move |handles, inputs, outputs| {
-            let result = B::complex_test(tensors::<B>(handles, inputs), spec.clone(), dtype);
-            handles.register_bool_tensor::<B>(&outputs[0].id, result);
+        defer_one::<B>("argand::test", inputs.into_any_kind(), output, move |inputs| {
+            BackendTensor::Bool(B::complex_test(Tensors(inputs), spec.clone(), dtype))
         })
-        .remove(0)
+    }
+
+    fn complex_reduce(inputs: Tensors<Self>, spec: ReduceSpec) -> Tensors<Self> {
+        let shape = spec.output_shape();
+        let outputs = spec.outputs().into_iter();
+        let outputs = outputs.map(|(kind, dtype)| (stored_shape(&shape, kind), dtype));
+        let run = move |inputs| B::complex_reduce(Tensors(inputs), spec.clone()).0;
+        Tensors::of_any_kind(defer::<B>("argand::reduce", inputs.into_any_kind(), outputs, run))
+    }
+
+    fn complex_scan(inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self> {
+        let output = (stored_shape(&spec.map.shape, Kind::Complex), spec.map.dtype);
+        defer_one::<B>("argand::scan", inputs.into_any_kind(), output, move |inputs| {
+            BackendTensor::Float(B::complex_scan(Tensors(inputs), spec.clone()))
+        })
+    }
+
+    fn complex_assign(
+        tensor: FloatTensor<Self>,
+        values: FloatTensor<Self>,
+        window: Window,
+    ) -> FloatTensor<Self> {
+        let output = (tensor.shape.clone(), tensor.dtype);
+        defer_one::<B>("argand::assign", vec![values, tensor], output, move |mut inputs| {
+            let [tensor, values] = [(); 2].map(|()| pop_float(&mut inputs));
+            BackendTensor::Float(B::complex_assign(tensor, values, window.clone()))
+        })
     }
 
     fn complex_gather(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
-        dim: usize,
+        indices: Tensors<Self>,
+        spec: GatherSpec,
     ) -> FloatTensor<Self> {
-        let shape = gathered_shape(&tensor.shape, &indices.shape, dim);
+        let mut inputs = indices.into_any_kind();
+        let shape = gathered_shape(&tensor.shape, &inputs[0].shape, spec.dim);
         let output = (stored_shape(&shape, Kind::Complex), tensor.dtype);
-        defer("argand::gather", vec![tensor, indices], [output], move |handles, inputs, outputs| {
-            let tensor = handles.get_float_tensor::<B>(&inputs[0]);
-            let indices = handles.get_int_tensor::<B>(&inputs[1]);
-            handles.register_float_tensor::<B>(
-                &outputs[0].id,
-                B::complex_gather(tensor, indices, dim),
-            );
+        inputs.push(tensor);
+        defer_one::<B>("argand::gather", inputs, output, move |mut inputs| {
+            let tensor = pop_float(&mut inputs);
+            BackendTensor::Float(B::complex_gather(tensor, Tensors(inputs), spec))
         })
-        .remove(0)
     }
 
     fn complex_scatter(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
+        indices: Tensors<Self>,
         values: FloatTensor<Self>,
         spec: ScatterSpec,
     ) -> FloatTensor<Self> {
-        let shape = tensor.shape.clone();
-        defer_update::<B>("argand::scatter", [tensor, indices, values], shape, move |t, i, v| {
-            B::complex_scatter(t, i, v, spec)
+        let output = (tensor.shape.clone(), tensor.dtype);
+        let mut inputs = indices.into_any_kind();
+        inputs.extend([values, tensor]);
+        defer_one::<B>("argand::scatter", inputs, output, move |mut inputs| {
+            let [tensor, values] = [(); 2].map(|()| pop_float(&mut inputs));
+            BackendTensor::Float(B::complex_scatter(tensor, Tensors(inputs), values, spec))
         })
     }
 
@@ -145,21 +165,26 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
         spec: ScatterSpec,
         reverse: bool,
     ) -> FloatTensor<Self> {
-        let shape = values.shape.clone();
-        defer_update::<B>(
-            "argand::scatter_history",
-            [tensor, indices, values],
-            shape,
-            move |t, i, v| B::complex_scatter_history(t, i, v, spec, reverse),
-        )
+        let output = (values.shape.clone(), tensor.dtype);
+        let inputs = vec![indices, values, tensor];
+        defer_one::<B>("argand::scatter_history", inputs, output, move |mut inputs| {
+            let [tensor, values] = [(); 2].map(|()| pop_float(&mut inputs));
+            let indices = inputs.remove(0).int();
+            BackendTensor::Float(B::complex_scatter_history(tensor, indices, values, spec, reverse))
+        })
     }
 
     fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
         let output = ([1].into(), DType::I32);
-        defer("argand::any_bad_index", vec![indices], [output], move |handles, inputs, outputs| {
-            let indices = handles.get_int_tensor::<B>(&inputs[0]);
-            handles.register_int_tensor::<B>(&outputs[0].id, B::any_bad_index(indices, bound));
+        defer_one::<B>("argand::any_bad_index", vec![indices], output, move |mut inputs| {
+            BackendTensor::Int(B::any_bad_index(inputs.remove(0).int(), bound))
         })
-        .remove(0)
+    }
+
+    fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
+        let output = ([2 * indices.shape[0]].into(), DType::U32);
+        defer_one::<B>("argand::sort_indices", vec![indices], output, move |mut inputs| {
+            BackendTensor::Int(B::sort_indices(inputs.remove(0).int(), bound))
+        })
     }
 }

@@ -8,16 +8,19 @@ mod autodiff;
 mod cube;
 mod error;
 mod extension;
+mod fill;
 #[cfg(feature = "flex")]
 mod flex;
 mod fusion;
 mod shape;
+mod spec;
 pub mod table;
 mod tensors;
 mod update;
 
 pub use error::Error;
-pub use extension::{ComplexOps, MapSpec, ScatterSpec};
+pub use extension::ComplexOps;
 pub use shape::{element_shape, stored_shape};
+pub use spec::{Choice, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec};
 pub use tensors::Tensors;
 pub use update::Update;

@@ -1,14 +1,13 @@
 //! A list of tensors that can cross Burn's dispatch, which takes no `Vec`.
 
-use burn_core::backend::tensor::FloatTensor;
+use burn_core::backend::tensor::{FloatTensor, IntTensor};
 use burn_core::backend::{
     Backend, BackendTensor, Dispatch, DispatchAutodiffContext, DispatchTensor, DispatchTensorKind,
     ExtensionType, TensorMetadata,
 };
-use burn_core::tensor::DType;
 
-/// Tensors of one device. The floats among them, of which there is at least one, have one precision.
-/// A program reads integers and booleans as real numbers.
+/// Tensors of one device. A program reads integers and booleans as real numbers.
+#[derive(Clone, Debug)]
 pub struct Tensors<B: Backend>(pub(crate) Vec<BackendTensor<B>>);
 
 impl<B: Backend> Tensors<B> {
@@ -28,10 +27,19 @@ impl<B: Backend> Tensors<B> {
         tensor
     }
 
-    /// The type of the floats.
-    pub(crate) fn precision(&self) -> DType {
-        self.0.iter().map(TensorMetadata::dtype).find(DType::is_float).expect("a list has a float")
+    /// The first float, of a list that has one.
+    pub(crate) fn first_float(&self) -> &FloatTensor<B> {
+        self.0.iter().find_map(as_float).expect("the list has a float")
     }
+
+    /// The first tensor, of a list of integers.
+    pub(crate) fn first_int(&self) -> IntTensor<B> {
+        self.0[0].clone().int()
+    }
+}
+
+pub(crate) fn as_float<B: Backend>(tensor: &BackendTensor<B>) -> Option<&FloatTensor<B>> {
+    if let BackendTensor::Float(tensor) = tensor { Some(tensor) } else { None }
 }
 
 /// For a backend that has one type for all three kinds of tensor.
@@ -49,7 +57,8 @@ where
         Self(tensors.into_iter().map(tag).collect())
     }
 
-    pub(crate) fn into_any_kind(self) -> Vec<T> {
+    /// The tensors, whatever their kinds.
+    pub fn into_any_kind(self) -> Vec<T> {
         self.0.into_iter().map(|tensor| Self::untagged(&tensor).clone()).collect()
     }
 
@@ -82,7 +91,7 @@ impl<B: Backend> ExtensionType<B> for Tensors<B> {
     }
 
     fn routing_tensor(target: &Self::Target) -> Option<&DispatchTensor> {
-        Self::routing_float_tensor(target)
+        Self::routing_float_tensor(target).or(target.0.first().map(Tensors::untagged))
     }
 
     fn routing_float_tensor(target: &Self::Target) -> Option<&DispatchTensor> {

@@ -1,9 +1,11 @@
 //! Times each kind of work on every runtime that is present, and prints one table.
 
+mod axes;
 mod bandwidth;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
 mod functions;
+mod indexed;
 mod timing;
 mod work;
 
@@ -16,9 +18,11 @@ use burn_argand::DispatchTable;
 use clap::{Parser, ValueEnum};
 use serde::Serialize;
 
+use axes::AXES;
 use devices::Runtime;
 use functions::FUNCTIONS;
-use work::{CHAIN_BACKWARD, OTHER_WORK, Setting, Work};
+use indexed::INDEXED;
+use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
 
 /// Compares the runtimes. benches/pytorch.py reads the JSON and times the same work.
 #[derive(Parser)]
@@ -80,7 +84,7 @@ fn main() -> Result<()> {
     let is_wanted = |work: &&Work| {
         args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
     };
-    let all = FUNCTIONS.iter().chain(OTHER_WORK);
+    let all = [FUNCTIONS, CHAINS, AXES, INDEXED].into_iter().flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
     ensure!(
         !wanted.is_empty(),
@@ -147,7 +151,7 @@ fn measure(runtime: Runtime, device: &Device, setting: Setting, wanted: &[&Work]
 fn print_table(columns: &[Column], wanted: &[&Work]) {
     let row = |name: &str, cell: &dyn Fn(&Column) -> String| {
         let cells: String = columns.iter().map(|column| format!("{:>28}", cell(column))).collect();
-        println!("{name:<24}{cells}");
+        println!("{name:<26}{cells}");
     };
     row("ms (copy) first call", &|column| format!("{} {}", column.runtime, column.precision));
     row("elements", &|column| format!("2^{}", column.setting.elements.ilog2()));

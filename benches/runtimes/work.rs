@@ -2,10 +2,8 @@
 
 use core::any::Any;
 
-use burn::tensor::{DType, Device, Distribution, Gradients, Int, Tensor, TensorData};
-use burn_argand::{ComplexTensor, ScatterOptions, Update};
-use rand::rngs::StdRng;
-use rand::{RngExt, SeedableRng};
+use burn::tensor::{DType, Device, Distribution, Gradients, Tensor};
+use burn_argand::ComplexTensor;
 use serde::Serialize;
 
 /// The sizes and the precision of a run.
@@ -29,11 +27,6 @@ impl Setting {
     pub fn numbers(self, per_element: usize) -> usize {
         per_element * self.elements * self.dtype.size()
     }
-
-    /// The bytes of the values and their 32-bit indices, and of `passes` over the slots.
-    fn indexed(self, passes: usize) -> usize {
-        2 * (self.updates + passes * self.slots) * self.dtype.size() + 4 * self.updates
-    }
 }
 
 /// One call of the work. It returns its result, with nothing left pending.
@@ -49,8 +42,8 @@ pub struct Work {
 pub const CHAIN_BACKWARD: &str = "chain_backward";
 const SMALL: usize = 1024;
 
-/// The work that is more than one function.
-pub const OTHER_WORK: &[Work] = &[
+/// Elementwise work that is more than one large call of a function.
+pub const CHAINS: &[Work] = &[
     Work {
         name: "chain",
         bytes: |setting| setting.numbers(7),
@@ -74,35 +67,16 @@ pub const OTHER_WORK: &[Work] = &[
             })
         },
     },
-    Work {
-        name: "gather",
-        bytes: |setting| setting.indexed(1),
-        prepare: |device, setting| {
-            let (slots, indices, _) = indexed(device, setting);
-            Box::new(move || Box::new(slots.clone().gather(0, indices.clone())))
-        },
-    },
-    Work {
-        name: "scatter_add",
-        bytes: |setting| setting.indexed(2),
-        prepare: |device, setting| scatter(device, setting, Update::Add, ScatterOptions::new()),
-    },
-    Work {
-        name: "scatter_mul",
-        bytes: |setting| setting.indexed(2),
-        prepare: |device, setting| scatter(device, setting, Update::Mul, ScatterOptions::new()),
-    },
-    Work {
-        name: "scatter_mul_unchecked",
-        bytes: |setting| setting.indexed(2),
-        prepare: |device, setting| {
-            scatter(device, setting, Update::Mul, ScatterOptions::new().unchecked())
-        },
-    },
 ];
 
 pub fn normal(device: &Device, setting: Setting) -> ComplexTensor<1> {
     ComplexTensor::random_normal([setting.elements], (device, setting.dtype))
+}
+
+/// Values on the unit circle, whose products stay near it.
+pub fn phases(device: &Device, setting: Setting, len: usize) -> ComplexTensor<1> {
+    let parts = Distribution::Uniform(-1.0, 1.0);
+    ComplexTensor::random([len], parts, (device, setting.dtype)).sign().eval()
 }
 
 pub fn elementwise<const N: usize>(
@@ -140,28 +114,4 @@ pub fn backward_peak(device: &Device, setting: Setting) -> Option<u64> {
     let before = in_use()?;
     let _held = chain_and_gradients(&leaves);
     Some(in_use()? - before + setting.numbers(1) as u64)
-}
-
-fn scatter(device: &Device, setting: Setting, update: Update, options: ScatterOptions) -> Call {
-    let (slots, indices, values) = indexed(device, setting);
-    Box::new(move || {
-        let result =
-            slots.clone().scatter_with(0, indices.clone(), values.clone(), update, options);
-        Box::new(result)
-    })
-}
-
-/// Slots, uniform indices into them, and values on the unit circle, whose products stay there.
-fn indexed(
-    device: &Device,
-    setting: Setting,
-) -> (ComplexTensor<1>, Tensor<1, Int>, ComplexTensor<1>) {
-    let random = |len| {
-        ComplexTensor::random([len], Distribution::Uniform(-1.0, 1.0), (device, setting.dtype))
-    };
-    let mut rng = StdRng::seed_from_u64(0);
-    let indices = (0..setting.updates).map(|_| rng.random_range(0..setting.slots as i32));
-    let indices = TensorData::new(indices.collect(), [setting.updates]);
-    let indices = Tensor::from_data(indices, (device, DType::I32));
-    (random(setting.slots), indices, random(setting.updates).sign().eval())
 }

@@ -45,7 +45,7 @@ fn unpack<P: Packed>(word: P::Word) -> Complex<f32> {
 /// The loop compares bits, so NaN and -0.0 cannot make it spin. Each failed turn means that
 /// another unit succeeded, so it needs no promise of progress between units.
 #[cube]
-pub(crate) fn atomic_update<P: Packed>(
+fn atomic_update<P: Packed>(
     slot: &Atomic<P::Word>,
     value: Complex<f32>,
     #[comptime] update: Combiner,
@@ -66,6 +66,62 @@ pub(crate) fn atomic_update<P: Packed>(
             held = seen;
         }
         unpack::<P>(held)
+    }
+}
+
+/// The failures of a CAS after which a slot counts as crowded.
+const CROWDED: u32 = 3;
+
+/// [`atomic_update`] for a kernel that reads no slot, in a time that contention does not multiply.
+///
+/// Of many units that try a CAS on one slot, one succeeds and all the others start again. So a unit
+/// that keeps failing tosses a coin, and may take the slot's value into its own. It leaves a value
+/// that does no harm and that others can foresee. The slots are right once the kernel ends.
+#[cube]
+pub(crate) fn atomic_merge<P: Packed>(
+    slot: &Atomic<P::Word>,
+    value: Complex<f32>,
+    #[comptime] update: Combiner,
+) {
+    if comptime!(update == Combiner::Assign) {
+        slot.exchange(pack::<P>(value));
+    } else {
+        let has_identity = comptime!(matches!(update, Combiner::Add | Combiner::Mul));
+        let mut identity = pack::<P>(Complex::<f32>::zero().negated());
+        if comptime!(update == Combiner::Mul) {
+            identity = pack::<P>(Complex::<f32>::from_real(1.0));
+        }
+        let mut own = value;
+        let mut held = slot.load();
+        let mut failures = 0u32;
+        let mut coins = ABSOLUTE_POS as u32;
+        let mut is_taking = false;
+        let mut pending = true;
+        while pending {
+            // Multiplying by one would turn an infinity's other part into NaN.
+            let is_empty = has_identity & (failures >= CROWDED) & (held == identity);
+            let merged = combine::<f32>(unpack::<P>(held), own, update);
+            let merged = Complex::<f32>::choose(is_empty, own, merged);
+            if is_taking {
+                held = select(has_identity, identity, pack::<P>(own));
+                own = merged;
+                is_taking = false;
+            } else {
+                let wanted = pack::<P>(merged);
+                let mut seen = held;
+                if wanted != held {
+                    seen = slot.compare_exchange_weak(held, wanted);
+                }
+                pending = seen != held;
+                held = seen;
+                failures += 1;
+                coins = (coins ^ (coins >> 15)) * 0x2c1b_3c6d + failures;
+                if pending & (failures >= CROWDED) & (coins >> 31 == 1) {
+                    held = slot.exchange(select(has_identity, identity, pack::<P>(own)));
+                    is_taking = true;
+                }
+            }
+        }
     }
 }
 

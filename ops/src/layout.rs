@@ -47,20 +47,21 @@ pub struct Walk {
 
 impl Walk {
     /// Merges the axes of `shape`.
-    pub fn new(shape: &[usize], arrays: &[&[isize]]) -> Self {
+    pub fn new(shape: &[usize], arrays: &[impl AsRef<[isize]>]) -> Self {
+        let arrays: Vec<&[isize]> = arrays.iter().map(AsRef::as_ref).collect();
         let mut walk = Self { shape: vec![1], strides: vec![vec![0]; arrays.len()] };
         for (axis, &len) in shape.iter().enumerate().filter(|&(_, &len)| len != 1) {
             let last = walk.shape.len() - 1;
             let continues = |(merged, array): (&Vec<isize>, &&[isize])| {
                 merged[last] == array[axis] * len as isize
             };
-            if walk.shape[last] == 1 || walk.strides.iter().zip(arrays).all(continues) {
+            if walk.shape[last] == 1 || walk.strides.iter().zip(&arrays).all(continues) {
                 walk.shape[last] *= len;
                 walk.strides.iter_mut().for_each(|merged| merged.truncate(last));
             } else {
                 walk.shape.push(len);
             }
-            for (merged, array) in walk.strides.iter_mut().zip(arrays) {
+            for (merged, array) in walk.strides.iter_mut().zip(&arrays) {
                 merged.push(array[axis]);
             }
         }
@@ -75,6 +76,24 @@ impl Walk {
     /// The length of the last axis.
     pub fn row_len(&self) -> usize {
         self.shape[self.shape.len() - 1]
+    }
+
+    /// How many elements of a row to load at once. Two complex `f32` values fill a GPU's widest load.
+    pub(crate) fn lanes(&self) -> usize {
+        if self.row_len().is_multiple_of(2) { 2 } else { 1 }
+    }
+
+    /// Its shape, with the rows counted in spans of `span` elements.
+    pub(crate) fn spans(&self, span: usize) -> Vec<usize> {
+        let mut spans = self.shape.clone();
+        spans[self.shape.len() - 1] = self.row_len().div_ceil(span);
+        spans
+    }
+
+    /// Each array's strides over its axes, and then over those of `inner`.
+    pub(crate) fn strides_before(&self, inner: &Self) -> Vec<Vec<isize>> {
+        let both = self.strides.iter().zip(&inner.strides);
+        both.map(|(outer, inner)| [outer.as_slice(), inner].concat()).collect()
     }
 
     /// The offsets of all elements in one array.
@@ -99,6 +118,34 @@ impl Walk {
             elements.start += len;
             Some(Run { offset, step: strides[strides.len() - 1], len })
         })
+    }
+}
+
+/// A shape as lines that run along some of its axes.
+pub(crate) struct Lines {
+    /// From line to line.
+    pub(crate) kept: Walk,
+    /// Along one line.
+    pub(crate) along: Walk,
+}
+
+impl Lines {
+    pub(crate) fn new(shape: &[usize], arrays: &[Vec<isize>], axes: &[usize]) -> Self {
+        let walk = |is_along: bool| {
+            let chosen = (0..shape.len()).filter(|axis| axes.contains(axis) == is_along);
+            let pick = |array: &Vec<isize>| chosen.clone().map(|axis| array[axis]).collect();
+            let arrays: Vec<Vec<isize>> = arrays.iter().map(pick).collect();
+            Walk::new(&chosen.clone().map(|axis| shape[axis]).collect::<Vec<_>>(), &arrays)
+        };
+        Self { kept: walk(false), along: walk(true) }
+    }
+
+    /// Whether neighbouring lines are closer in memory than neighbours on a line.
+    pub(crate) fn is_across(&self) -> bool {
+        let steps = |walk: &Walk| -> usize {
+            walk.strides.iter().map(|strides| strides[strides.len() - 1].unsigned_abs()).sum()
+        };
+        self.kept.count() > 1 && steps(&self.kept) < steps(&self.along)
     }
 }
 

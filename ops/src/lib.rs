@@ -7,11 +7,15 @@ pub mod atomic;
 mod combiner;
 mod complex;
 pub mod expr;
+mod fold;
 pub mod kernels;
 pub mod layout;
 mod real;
 mod stored;
+mod window;
 
 pub use combiner::Combiner;
 pub use complex::{Complex, ComplexExpand, Order, SharedComplex};
+pub use fold::{Fold, Partial, Running};
 pub use real::{Real, RealOperand};
+pub use window::{Window, inverse};

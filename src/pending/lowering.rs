@@ -39,6 +39,11 @@ enum Role {
     Costly,
 }
 
+/// The expression with the most nodes.
+pub(super) fn largest<'a>(all: impl IntoIterator<Item = &'a Pending>) -> Option<&'a Pending> {
+    all.into_iter().max_by_key(|&one| Lowering::of([one]).len())
+}
+
 impl Lowering {
     pub(super) fn of<'a>(roots: impl IntoIterator<Item = &'a Pending>) -> Self {
         let mut lowering = Self::default();
@@ -49,15 +54,17 @@ impl Lowering {
         lowering
     }
 
-    /// Consumes `roots`, which nothing else holds, into the arguments of the map primitive.
+    /// Consumes `roots` into the arguments of a primitive. A fold's expression reads one tensor
+    /// fewer than a map's may.
     pub(super) fn launch<const N: usize>(
         roots: [Pending; N],
         kind: Kind,
+        is_folded: bool,
     ) -> (Tensors<Dispatch>, MapSpec) {
         let lowering = loop {
             let lowering = Self::of(&roots);
             let shared = lowering.wanted_elsewhere();
-            if shared.is_none() && !lowering.is_too_large() {
+            if shared.is_none() && !lowering.is_too_large(is_folded) {
                 break lowering;
             }
             // Its handles would make every node look shared, and keep the inputs from being reused.
@@ -65,16 +72,16 @@ impl Lowering {
             match shared {
                 Some(shared) => shared.force(),
                 // A shared node that was evaluated after the roots were built is one more input.
-                None => roots[0].force_largest_operand(),
+                None => largest(&roots).expect("there is a root").shrink(),
             }
         };
 
         let Self { mut program, scalars, seen, roots: values } = lowering;
         values.into_iter().for_each(|value| program.output(value, kind));
         let inputs = seen.iter().filter(|seen| seen.role == Role::Input);
-        let inputs = inputs.map(|input| input.node.peek().expect("an input is stored"));
-        let spec =
-            MapSpec { program: Arc::new(program), scalars, shape: roots[0].shape().to_vec() };
+        let (inputs, windows): (Vec<_>, _) = inputs.map(|input| input.node.source()).unzip();
+        let (shape, dtype) = (roots[0].shape().to_vec(), roots[0].placement().dtype());
+        let spec = MapSpec { program: Arc::new(program), scalars, windows, shape, dtype };
         (Tensors::of_any_kind(inputs), spec)
     }
 
@@ -86,8 +93,8 @@ impl Lowering {
         self.program.cost()
     }
 
-    pub(super) fn is_too_large(&self) -> bool {
-        let max_inputs = self.seen[0].node.placement().table.max_inputs();
+    pub(super) fn is_too_large(&self, is_folded: bool) -> bool {
+        let max_inputs = self.seen[0].node.placement().table.max_inputs(is_folded);
         self.program.input_kinds().len() > max_inputs
             || self.len() > MAX_NODES
             || self.cost() > MAX_COST
@@ -109,6 +116,7 @@ impl Lowering {
         }
         let (value, role) = match &*node.state() {
             State::Stored(_, kind) => (self.program.input(*kind), Role::Input),
+            State::Viewed(..) => (self.program.input(Kind::Complex), Role::Input),
             State::Apply(op, terms) => {
                 let (values, roles): (Vec<_>, Vec<_>) =
                     terms.iter().map(|term| self.term(term)).unzip();

@@ -1,17 +1,19 @@
 //! Elementwise expressions that wait to be evaluated, so that they run as one kernel.
 
 mod lowering;
+mod view;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use argand_backends::{ComplexOps, element_shape};
+use argand_backends::{ComplexOps, MapSpec, Tensors, element_shape};
+use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
-use burn_core::tensor::{Bool, Device, Tensor};
+use burn_core::tensor::{Bool, DType, Device, Tensor};
 use num_complex::Complex64;
 
 use crate::check::{self, Placement};
-use lowering::Lowering;
+use lowering::{Lowering, largest};
 
 /// A tensor of any rank, stored or still to be computed. Clones share one evaluation.
 #[derive(Clone, Debug)]
@@ -30,6 +32,8 @@ struct Node {
 enum State {
     /// A node never leaves this state.
     Stored(DispatchTensor, Kind),
+    /// What a window shows of complex storage. Kernels read through it.
+    Viewed(DispatchTensor, Window),
     Apply(Op, Vec<Term>),
 }
 
@@ -65,6 +69,7 @@ impl Pending {
     ) -> Self {
         let placement = check::or_panic(Placement::new(name, tensor.device(), tensor.dtype()));
         let shape = element_shape(&tensor.dims(), kind);
+        check::limits(name, &shape);
         Self::new(shape, placement, State::Stored(tensor.into_dispatch(), kind))
     }
 
@@ -87,15 +92,10 @@ impl Pending {
         }
         let placement = placement.clone();
 
-        // Otherwise each of its elements would be computed again for every place it goes to.
-        for tensor in terms.iter().filter_map(Term::tensor) {
-            if tensor.shape() != shape && Lowering::of([tensor]).cost() > 0 {
-                tensor.force();
-            }
-        }
+        terms.iter().filter_map(Term::tensor).for_each(|tensor| tensor.prepare_for(&shape));
         let result = Self::new(shape, placement, State::Apply(op, terms));
-        while Lowering::of([&result]).is_too_large() {
-            result.force_largest_operand();
+        while Lowering::of([&result]).is_too_large(false) {
+            result.shrink();
         }
         result
     }
@@ -117,21 +117,42 @@ impl Pending {
     pub(crate) fn peek(&self) -> Option<DispatchTensor> {
         match &*self.state() {
             State::Stored(tensor, _) => Some(tensor.clone()),
-            State::Apply(..) => None,
+            _ => None,
         }
     }
 
     /// Evaluates a complex result, for this handle and for its clones.
     pub(crate) fn force(&self) {
+        self.check_size(Kind::Complex);
         let mut state = self.state();
-        if let State::Apply(op, terms) = &mut *state {
-            // Moving the operands out lets the launch write over those that nothing else holds.
-            let moved = State::Apply(*op, core::mem::take(terms));
-            let root = Self::new(self.0.shape.clone(), self.0.placement.clone(), moved);
-            let (inputs, spec) = Lowering::launch([root], Kind::Complex);
-            let result = Dispatch::complex_map(inputs, spec).into_single();
-            *state = State::Stored(result, Kind::Complex);
+        let result = match &mut *state {
+            State::Stored(..) => return,
+            State::Viewed(tensor, window) => view::stored(tensor.clone(), window),
+            State::Apply(op, terms) => {
+                // Moving the operands out lets the launch write over those that nothing else holds.
+                let moved = State::Apply(*op, core::mem::take(terms));
+                let root = Self::new(self.0.shape.clone(), self.0.placement.clone(), moved);
+                let (inputs, spec) = Lowering::launch([root], Kind::Complex, false);
+                Dispatch::complex_map(inputs, spec).into_single()
+            }
+        };
+        *state = State::Stored(result, Kind::Complex);
+    }
+
+    /// Evaluates it if it is costly and broadcasts to `shape`. Otherwise each of its elements would
+    /// be computed again for every place it goes to.
+    pub(crate) fn prepare_for(&self, shape: &[usize]) {
+        if self.shape() != shape && Lowering::of([self]).cost() > 0 {
+            self.force();
         }
+    }
+
+    /// The elements of a reduction or a scan, still to be computed, in the shape of the first root.
+    pub(crate) fn into_elements<const N: usize>(
+        roots: [Self; N],
+        kind: Kind,
+    ) -> (Tensors<Dispatch>, MapSpec) {
+        Lowering::launch(roots, kind, true)
     }
 
     /// The interleaved storage of a complex result.
@@ -142,7 +163,8 @@ impl Pending {
 
     /// Evaluates real results of one shape, in one kernel.
     pub(crate) fn into_reals<const D: usize, const N: usize>(roots: [Self; N]) -> [Tensor<D>; N] {
-        let (inputs, spec) = Lowering::launch(roots, Kind::Real);
+        roots[0].check_size(Kind::Real);
+        let (inputs, spec) = Lowering::launch(roots, Kind::Real, false);
         let outputs = Dispatch::complex_map(inputs, spec).into_floats();
         let outputs: [_; N] = outputs.try_into().expect("an output for each root");
         outputs.map(Tensor::from_dispatch)
@@ -155,7 +177,9 @@ impl Pending {
 
     pub(crate) fn into_bool<const D: usize>(self) -> Tensor<D, Bool> {
         let dtype = self.placement().device.settings().bool_dtype;
-        let (inputs, spec) = Lowering::launch([self], Kind::Real);
+        let bytes = DType::Bool(dtype).size();
+        check::or_panic(self.placement().table.check_size("eval", self.shape(), bytes));
+        let (inputs, spec) = Lowering::launch([self], Kind::Real, false);
         Tensor::from_dispatch(Dispatch::complex_test(inputs, spec, dtype))
     }
 
@@ -167,11 +191,29 @@ impl Pending {
         self.0.state.lock().expect("an earlier evaluation of this tensor panicked")
     }
 
-    fn force_largest_operand(&self) {
-        if let State::Apply(_, terms) = &*self.state() {
-            let tensors = terms.iter().filter_map(Term::tensor);
-            let largest = tensors.max_by_key(|&tensor| Lowering::of([tensor]).len());
-            largest.expect("an op has a tensor operand").force();
+    fn check_size(&self, kind: Kind) {
+        check::or_panic(self.placement().holds("eval", self.shape(), kind));
+    }
+
+    /// The tensor that an input reads, and the window that it reads through.
+    fn source(&self) -> (DispatchTensor, Option<Window>) {
+        match &*self.state() {
+            State::Stored(tensor, _) => (tensor.clone(), None),
+            State::Viewed(tensor, window) => (tensor.clone(), Some(window.clone())),
+            State::Apply(..) => unreachable!("an input never becomes an op"),
         }
+    }
+
+    /// Evaluates its largest operand or, if they are all inputs, itself.
+    fn shrink(&self) {
+        let operand = match &*self.state() {
+            State::Apply(_, terms) => largest(terms.iter().filter_map(Term::tensor)).cloned(),
+            _ => None,
+        };
+        operand
+            .filter(|operand| Lowering::of([operand]).len() > 1)
+            .as_ref()
+            .unwrap_or(self)
+            .force();
     }
 }

@@ -1,19 +1,29 @@
 //! Reading back, casting and moving.
 
 use argand_backends::Error;
-use argand_ops::expr::Op;
+use argand_ops::expr::{Kind, Op};
+use burn_core::backend::Dispatch;
+use burn_core::backend::ops::FloatTensorOps;
 use burn_core::tensor::{DType, Device, Element, Int, Tensor};
 use num_complex::Complex;
 
 use super::ComplexTensor;
 use crate::ComplexData;
-use crate::check::{Placement, or_panic};
+use crate::check::{self, Placement, or_panic};
 use crate::pending::Pending;
 
 impl<const D: usize> ComplexTensor<D> {
     /// The storage: a real tensor of shape `[.., 2n]`, holding `re, im, re, im, ..`.
     pub fn into_interleaved(self) -> Tensor<D> {
         Tensor::from_dispatch(self.pending.into_stored())
+    }
+
+    /// The storage as a real tensor of shape `[.., n, 2]`, whose last axis holds the two parts.
+    #[track_caller]
+    pub fn view_as_real<const D2: usize>(self) -> Tensor<D2> {
+        let shape = [self.pending.shape(), &[2]].concat();
+        check::rank("view_as_real", &shape, D2);
+        Tensor::from_dispatch(Dispatch::float_reshape(self.pending.into_stored(), shape.into()))
     }
 
     /// The real and imaginary parts, from one kernel.
@@ -62,6 +72,7 @@ impl<const D: usize> ComplexTensor<D> {
         if target.dtype() == self.dtype() {
             return self;
         }
+        or_panic(target.holds("cast", self.pending.shape(), Kind::Complex));
         self.map_storage(|storage| storage.cast(target.precision))
     }
 
@@ -74,7 +85,8 @@ impl<const D: usize> ComplexTensor<D> {
     #[must_use]
     #[track_caller]
     pub fn to_device(self, device: &Device) -> Self {
-        or_panic(Placement::new("to_device", device.clone(), self.dtype()));
+        let target = or_panic(Placement::new("to_device", device.clone(), self.dtype()));
+        or_panic(target.holds("to_device", self.pending.shape(), Kind::Complex));
         self.map_storage(|storage| storage.to_device(device))
     }
 }

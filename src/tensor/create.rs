@@ -2,13 +2,12 @@
 
 use core::f64::consts::FRAC_1_SQRT_2;
 
-use argand_backends::{ComplexOps, Error, MapSpec, Tensors, stored_shape};
-use argand_ops::expr::{Kind, Op, Program};
-use burn_core::backend::Dispatch;
+use argand_backends::{Error, stored_shape};
+use argand_ops::expr::{Kind, Op};
 use burn_core::tensor::{DType, Device, Distribution, Shape, Tensor, TensorCreationOptions};
 
 use super::ComplexTensor;
-use crate::check::{Placement, or_panic};
+use crate::check::{self, Placement, or_panic};
 use crate::pending::Pending;
 use crate::{ComplexData, Scalar};
 
@@ -61,6 +60,18 @@ impl<const D: usize> ComplexTensor<D> {
         Self::new(Pending::stored("from_interleaved", tensor, Kind::Complex))
     }
 
+    /// Takes a tensor of shape `[.., n, 2]`, whose last axis holds the two parts, as complex
+    /// `[.., n]`.
+    #[track_caller]
+    pub fn view_as_complex<const D2: usize>(tensor: Tensor<D2>) -> Self {
+        let dims = tensor.dims();
+        let Some((2, shape)) = dims.split_last() else {
+            panic!("view_as_complex: the last axis of {dims:?} must have a length of 2");
+        };
+        check::rank("view_as_complex", shape, D);
+        Self::reshaped_from("view_as_complex", tensor.into_dispatch(), shape)
+    }
+
     /// Uploads values. As in Burn, `&device` converts them to the device's default precision, and
     /// `(&device, dtype)` to `dtype`.
     #[track_caller]
@@ -71,7 +82,7 @@ impl<const D: usize> ComplexTensor<D> {
         or_panic(Self::try_from_data(data, options))
     }
 
-    /// [`Self::from_data`], with an error if the device lacks the precision.
+    /// [`Self::from_data`], with an error if the device lacks the precision or the room.
     #[track_caller]
     pub fn try_from_data(
         data: impl Into<ComplexData>,
@@ -104,6 +115,24 @@ impl<const D: usize> ComplexTensor<D> {
         Self::filled("full", shape.into(), value, options.into())
     }
 
+    /// Zeros with the shape, device and precision of `self`.
+    #[must_use]
+    pub fn zeros_like(&self) -> Self {
+        self.filled_like("zeros_like", self.pending.shape(), 0)
+    }
+
+    /// Ones with the shape, device and precision of `self`.
+    #[must_use]
+    pub fn ones_like(&self) -> Self {
+        self.filled_like("ones_like", self.pending.shape(), 1)
+    }
+
+    /// `value` with the shape, device and precision of `self`.
+    #[must_use]
+    pub fn full_like(&self, value: impl Scalar) -> Self {
+        self.filled_like("full_like", self.pending.shape(), value)
+    }
+
     /// Draws each part on its own from `distribution`, with the device's generator.
     #[track_caller]
     pub fn random(
@@ -126,7 +155,7 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     #[track_caller]
-    fn filled(
+    pub(super) fn filled(
         name: &'static str,
         shape: Shape,
         value: impl Scalar,
@@ -135,9 +164,18 @@ impl<const D: usize> ComplexTensor<D> {
         let (_, device, dtype) = or_panic(Self::plan(name, shape.clone(), options));
         let one =
             Self::from_data(ComplexData::new(vec![value.to_complex()], [1; D]), (&device, dtype));
-        let spread = MapSpec::new(Program::copy(Kind::Complex), shape.to_vec());
-        let filled = Dispatch::complex_map(Tensors::floats([one.pending.into_stored()]), spread);
-        Self::from_dispatch(name, filled.into_single())
+        one.broadcast_to(name, &shape).eval()
+    }
+
+    /// `value` in this shape, with the device and precision of `self`.
+    #[track_caller]
+    pub(super) fn filled_like(
+        &self,
+        name: &'static str,
+        shape: &[usize],
+        value: impl Scalar,
+    ) -> Self {
+        Self::filled(name, shape.to_vec().into(), value, (&self.device(), self.dtype()).into())
     }
 
     /// The stored shape, device and dtype of a new tensor, checked before anything is launched.
@@ -154,6 +192,8 @@ impl<const D: usize> ComplexTensor<D> {
         );
         let dtype = options.dtype_or(options.device.settings().float_dtype.into());
         let placement = Placement::new(name, options.device, dtype)?;
+        placement.holds(name, &shape, Kind::Complex)?;
+        check::limits(name, &shape);
         Ok((stored_shape(&shape, Kind::Complex), placement.device, dtype))
     }
 }

@@ -1,13 +1,14 @@
 //! Reading and updating by index.
 
-use argand_backends::{ComplexOps, Error, ScatterSpec, Update};
-use burn_core::backend::ops::IntTensorOps;
-use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
-use burn_core::tensor::{AsIndex, DType, Int, Tensor};
+use argand_backends::{Choice, ComplexOps, Error, GatherSpec, ScatterSpec, Update};
+use argand_ops::expr::Kind;
+use burn_core::backend::Dispatch;
+use burn_core::tensor::{AsIndex, Int, Tensor};
 
 use super::ComplexTensor;
 use crate::check::{self, or_panic};
-use crate::{GatherOptions, ScatterOptions};
+use crate::indices::Indices;
+use crate::{GatherOptions, ScatterOptions, SelectIndices};
 
 /// By default every op here checks its indices first, which waits for the device. An index that is
 /// negative, or not below the length of its axis, panics, or is an error in the `try_` forms.
@@ -43,10 +44,12 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Reads whole slices along `dim`. For `dim = 1`: `out[i, j] = self[i, indices[j]]`.
+    ///
+    /// `indices` is a `Tensor<1, Int>` or a [`&PreparedIndex`](crate::PreparedIndex).
     #[doc(alias = "index_select", alias = "take")]
     #[must_use]
     #[track_caller]
-    pub fn select(self, dim: impl AsIndex, indices: Tensor<1, Int>) -> Self {
+    pub fn select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Self {
         or_panic(self.try_select(dim, indices))
     }
 
@@ -56,7 +59,7 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn select_with(
         self,
         dim: impl AsIndex,
-        indices: Tensor<1, Int>,
+        indices: impl SelectIndices,
         options: GatherOptions,
     ) -> Self {
         let indices = self.each_slice("select", dim, indices);
@@ -65,7 +68,7 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// [`Self::select`], with an error for an index out of range.
     #[track_caller]
-    pub fn try_select(self, dim: impl AsIndex, indices: Tensor<1, Int>) -> Result<Self, Error> {
+    pub fn try_select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Result<Self, Error> {
         let indices = self.each_slice("select", dim, indices);
         self.read_by(indices, GatherOptions::new())
     }
@@ -73,7 +76,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// Updates by index along `dim`. For `dim = 1`, `values[i, j]` meets `self[i, indices[i, j]]`.
     ///
     /// `indices` and `values` have one shape, which is the tensor's along every other axis.
-    /// Colliding updates are all applied, in no promised order.
+    /// Colliding updates are all applied, in no promised order: see [`ScatterOptions::deterministic`].
     ///
     /// The gradient of a product is right also with zeros among the factors. That of a maximum, a
     /// minimum or an assignment goes to the winner: of equal ones, to the slot's own value if it
@@ -120,13 +123,15 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::scatter`] of whole slices. For `dim = 1`, `values[i, j]` meets `self[i, indices[j]]`.
+    ///
+    /// `indices` is a `Tensor<1, Int>` or a [`&PreparedIndex`](crate::PreparedIndex).
     #[doc(alias = "index_add", alias = "index_reduce", alias = "index_copy")]
     #[must_use]
     #[track_caller]
     pub fn select_assign(
         self,
         dim: impl AsIndex,
-        indices: Tensor<1, Int>,
+        indices: impl SelectIndices,
         values: Self,
         update: Update,
     ) -> Self {
@@ -139,7 +144,7 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn select_assign_with(
         self,
         dim: impl AsIndex,
-        indices: Tensor<1, Int>,
+        indices: impl SelectIndices,
         values: Self,
         update: Update,
         options: ScatterOptions,
@@ -153,7 +158,7 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn try_select_assign(
         self,
         dim: impl AsIndex,
-        indices: Tensor<1, Int>,
+        indices: impl SelectIndices,
         values: Self,
         update: Update,
     ) -> Result<Self, Error> {
@@ -167,7 +172,7 @@ impl<const D: usize> ComplexTensor<D> {
         op: &'static str,
         dim: impl AsIndex,
         indices: Tensor<D, Int>,
-    ) -> Indices<D> {
+    ) -> Indices {
         let dim = check::axis(op, dim, D);
         check::same_device(op, &self.device(), &indices.device());
         let (own, theirs) = (self.dims(), indices.dims());
@@ -175,45 +180,41 @@ impl<const D: usize> ComplexTensor<D> {
             (0..D).all(|axis| axis == dim || own[axis] == theirs[axis]),
             "{op}: the tensor's shape {own:?} and the indices' {theirs:?} may differ only along axis {dim}"
         );
-        Indices { op, dim, tensor: indices.into_dispatch() }
+        Indices::new(op, dim, indices)
     }
 
     #[track_caller]
-    fn each_slice(
+    pub(super) fn each_slice(
         &self,
         op: &'static str,
         dim: impl AsIndex,
-        indices: Tensor<1, Int>,
-    ) -> Indices<D> {
+        indices: impl SelectIndices,
+    ) -> Indices {
         let dim = check::axis(op, dim, D);
-        check::same_device(op, &self.device(), &indices.device());
-        let mut shape = [1; D];
-        shape[dim] = indices.dims()[0];
-        Indices { op, dim, tensor: Dispatch::int_reshape(indices.into_dispatch(), shape.into()) }
+        indices.of_slices(op, dim, &self.dims(), &self.device())
     }
 
-    fn read_by(self, indices: Indices<D>, options: GatherOptions) -> Result<Self, Error> {
+    pub(super) fn read_by(self, indices: Indices, options: GatherOptions) -> Result<Self, Error> {
+        let Indices { op, dim, .. } = indices;
+        self.pending.placement().holds(op, &indices.chosen(self.dims()), Kind::Complex)?;
         if !options.unchecked {
-            indices.check(self.dims())?;
+            indices.check(self.dims()[dim])?;
         }
-        let Indices { op, dim, tensor } = indices;
-        Ok(Self::from_dispatch(
-            op,
-            Dispatch::complex_gather(self.pending.into_stored(), tensor, dim),
-        ))
+        let is_deterministic = options.deterministic || indices.is_prepared;
+        let (tensor, spec) = (self.pending.into_stored(), GatherSpec { dim, is_deterministic });
+        Ok(Self::from_dispatch(op, Dispatch::complex_gather(tensor, indices.into_list(), spec)))
     }
 
     #[track_caller]
-    fn update_by(
+    pub(super) fn update_by(
         self,
-        indices: Indices<D>,
+        indices: Indices,
         values: Self,
         update: Update,
         options: ScatterOptions,
     ) -> Result<Self, Error> {
         let Indices { op, dim, .. } = indices;
-        let mut expected = self.dims();
-        expected[dim] = indices.tensor.shape()[dim];
+        let expected = indices.chosen(self.dims());
         assert!(
             values.dims() == expected,
             "{op}: the values have the shape {:?}, but the tensor and the indices call for {expected:?}",
@@ -221,53 +222,25 @@ impl<const D: usize> ComplexTensor<D> {
         );
         let placement = self.pending.placement().joined(op, values.pending.placement());
         let sizes = (values.shape().num_elements(), self.shape().num_elements());
-        let strategy = placement.table.scatter_strategy(
-            op,
-            (update, placement.precision),
-            sizes,
-            options.strategy,
-        )?;
-        if !options.unchecked {
-            indices.check(self.dims())?;
-        }
-
-        let spec = ScatterSpec { dim, update, strategy: Some(strategy) };
-        let values = values.pending.into_stored();
-        Ok(Self::from_dispatch(
-            op,
-            Dispatch::complex_scatter(self.pending.into_stored(), indices.tensor, values, spec),
-        ))
-    }
-}
-
-/// Indices of rank `D` whose shape has been checked.
-struct Indices<const D: usize> {
-    op: &'static str,
-    dim: usize,
-    tensor: DispatchTensor,
-}
-
-impl<const D: usize> Indices<D> {
-    /// Reads one flag from the device, and the indices themselves only to name a bad one.
-    fn check(&self, indexed: [usize; D]) -> Result<(), Error> {
-        let bound = indexed[self.dim];
-        let flag =
-            Tensor::<1, Int>::from_dispatch(Dispatch::any_bad_index(self.tensor.clone(), bound));
-        if flag.try_into_scalar::<i32>().map_err(|cause| Error::read(self.op, cause))? == 0 {
-            return Ok(());
-        }
-        let data = Tensor::<D, Int>::from_dispatch(self.tensor.clone()).try_into_data();
-        let data = data.map_err(|cause| Error::read(self.op, cause))?;
-        let is_bad = |index: &i128| !(0..bound as i128).contains(index);
-        let first = match data.dtype() {
-            DType::U64 => data.iter::<u64>().map(i128::from).find(is_bad),
-            _ => data.iter::<i64>().map(i128::from).find(is_bad),
+        let choice = match options.strategy {
+            Some(strategy) => {
+                assert!(
+                    strategy.is_deterministic() || !options.deterministic,
+                    "{op}: the strategy `{strategy}` is not deterministic"
+                );
+                Choice::Forced(strategy)
+            }
+            None if options.deterministic || indices.is_prepared => Choice::Deterministic,
+            None => Choice::Fastest,
         };
-        Err(Error::index_out_of_range(
-            self.op,
-            first.expect("the device found one"),
-            self.dim,
-            bound,
-        ))
+        placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
+        if !options.unchecked {
+            indices.check(self.dims()[dim])?;
+        }
+
+        let spec = ScatterSpec { dim, update, choice };
+        let (values, indices) = (values.pending.into_stored(), indices.into_list());
+        let result = Dispatch::complex_scatter(self.pending.into_stored(), indices, values, spec);
+        Ok(Self::from_dispatch(op, result))
     }
 }

@@ -2,19 +2,29 @@
 
 mod arithmetic;
 mod autodiff;
+mod axes;
 mod compare;
 mod convert;
 mod create;
 mod display;
 mod elementary;
+mod extremes;
 mod index;
+mod index_nd;
+mod join;
 mod mask;
+mod matrix;
 mod parts;
 mod power;
+mod reduce;
+mod scan;
 mod shape;
+mod slice;
 
+pub use join::PadWith;
 pub use shape::ReshapeArgs;
 
+use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::DispatchTensor;
 use burn_core::tensor::{DType, Device, Shape, Tensor};
@@ -26,7 +36,8 @@ use crate::pending::Pending;
 /// It follows Burn's `Tensor` in names, ownership and broadcasting, and clones are cheap.
 ///
 /// Elementwise ops check their operands at once, but wait to run until their values are needed,
-/// so that `(a * b.conj() + c).exp().abs()` is one kernel. See [`Self::eval`].
+/// so that `(a * b.conj() + c).exp().abs()` is one kernel. So do transposes, slices and broadcasts,
+/// which the next op reads through. See [`Self::eval`].
 ///
 /// Mismatched shapes, axes, devices or precisions panic, with the op and the values in the message.
 #[derive(Clone)]
@@ -55,7 +66,7 @@ impl<const D: usize> ComplexTensor<D> {
         self.pending.placement().device.clone()
     }
 
-    /// Launches the elementwise ops that this tensor is waiting on, once for it and its clones.
+    /// Launches the ops that this tensor is waiting on, once for it and its clones.
     ///
     /// Any op that needs the values does this itself. Call it before `Device::sync` when you time
     /// code, since the device does not know of what is still pending.
@@ -69,12 +80,18 @@ impl<const D: usize> ComplexTensor<D> {
         Self { pending }
     }
 
+    #[track_caller]
     fn from_dispatch(name: &'static str, interleaved: DispatchTensor) -> Self {
         Self::new(Pending::stored::<D>(name, Tensor::from_dispatch(interleaved), Kind::Complex))
     }
 
     fn then(self, op: Op) -> Self {
         Self::new(self.pending.then(op))
+    }
+
+    /// Shows its elements through a window, and moves none of them yet.
+    fn viewed<const D2: usize>(self, turn: impl FnOnce(Window) -> Window) -> ComplexTensor<D2> {
+        ComplexTensor::new(self.pending.viewed(turn))
     }
 
     /// Applies one of Burn's ops to the storage.

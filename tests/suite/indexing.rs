@@ -1,7 +1,7 @@
 //! Gather, select, scatter and select_assign along each axis, with their gradients.
 
 use burn::tensor::{DType, Tensor, TensorData};
-use burn_argand::{ComplexTensor, GatherOptions, Update};
+use burn_argand::{ComplexTensor, GatherOptions, PreparedIndex, Update};
 use num_complex::Complex64;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -35,6 +35,7 @@ pub fn add(tests: &mut Tests) {
 struct Indices {
     dim: usize,
     is_whole_slices: bool,
+    is_prepared: bool,
     /// That of the values.
     shape: [usize; 3],
     given: Vec<i64>,
@@ -44,7 +45,8 @@ struct Indices {
 
 impl Indices {
     fn all() -> impl Iterator<Item = Self> {
-        [(0, true), (1, false), (2, true), (2, false)].into_iter().map(|(dim, is_whole_slices)| {
+        let plain = [(0, true, false), (1, false, false), (2, true, false), (2, false, false)];
+        plain.into_iter().chain([(1, true, true)]).map(|(dim, is_whole_slices, is_prepared)| {
             let mut rng = StdRng::seed_from_u64(dim as u64);
             let mut shape = SHAPE;
             shape[dim] = 6;
@@ -56,7 +58,7 @@ impl Indices {
                 position(at, SHAPE)
             };
             let slots = coordinates(shape).enumerate().map(slot).collect();
-            Self { dim, is_whole_slices, shape, given, slots }
+            Self { dim, is_whole_slices, is_prepared, shape, given, slots }
         })
     }
 }
@@ -66,7 +68,9 @@ fn reads(site: &Site) {
         let Indices { dim, shape, given, slots, .. } = &indices;
         let (source, weights) = (small_integers(1, SLOTS), small_integers(2, slots.len()));
         let z = site.complex(&source, SHAPE).autodiff().require_grad();
-        let read = if indices.is_whole_slices {
+        let read = if indices.is_prepared {
+            z.clone().select(*dim, &PreparedIndex::new(site.ints(given, [6]), SHAPE[*dim]))
+        } else if indices.is_whole_slices {
             z.clone().select(*dim, site.ints(given, [6]))
         } else {
             z.clone().gather(*dim as isize - 3, site.ints(given, *shape))
@@ -92,7 +96,10 @@ fn updates(site: &Site, update: Update) {
             (tiny(1, SLOTS), tiny(2, slots.len()), small_integers(3, SLOTS));
         let z = site.complex(&initial, SHAPE).autodiff().require_grad();
         let v = site.complex(&values, *shape).autodiff().require_grad();
-        let result = if indices.is_whole_slices {
+        let result = if indices.is_prepared {
+            let prepared = PreparedIndex::new(site.ints(given, [6]), SHAPE[*dim]);
+            z.clone().select_assign(*dim, &prepared, v.clone(), update)
+        } else if indices.is_whole_slices {
             z.clone().select_assign(*dim, site.ints(given, [6]), v.clone(), update)
         } else {
             z.clone().scatter(*dim, site.ints(given, *shape), v.clone(), update)

@@ -11,9 +11,11 @@ mod creation;
 mod devices;
 mod elementary;
 mod extremes;
+mod folds;
 mod fusing;
 mod indexing;
 mod layouts;
+mod lengths;
 mod link_prediction;
 mod masks;
 #[path = "../../docs/examples/accuracy/measure/mod.rs"]
@@ -30,6 +32,7 @@ mod scatter;
 mod site;
 mod slopes;
 mod special;
+mod tensors;
 mod updates;
 mod vectors;
 
@@ -109,9 +112,11 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         creation::add,
         elementary::add,
         extremes::add,
+        folds::add,
         fusing::add,
         indexing::add,
         layouts::add,
+        lengths::add,
         link_prediction::add,
         masks::add,
         misuse::add,
@@ -121,6 +126,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         scatter::add,
         slopes::add,
         special::add,
+        tensors::add,
     ];
     modules.iter().for_each(|add| add(&mut tests));
     if let Some(folder) = vectors {

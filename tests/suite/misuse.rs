@@ -3,8 +3,12 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
-use burn::tensor::{DType, IndexingUpdateOp};
-use burn_argand::{ComplexData, ComplexTensor, Error, Order, ScatterOptions, Strategy, Update};
+use burn::tensor::ops::PadMode;
+use burn::tensor::{DType, IndexingUpdateOp, s};
+use burn_argand::{
+    ComplexData, ComplexTensor, Error, GatherOptions, Order, PreparedIndex, ScanOptions,
+    ScatterOptions, Strategy, Update,
+};
 
 use crate::devices::Runtime;
 use crate::site::{Site, Values, c};
@@ -26,6 +30,7 @@ pub fn quieten_expected_panics() {
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, shapes, axes, mixed_operands, indices_out_of_range, updates_and_strategies);
+        add!(tests, pieces, limits, tuples_and_prepared_indices);
     }
 }
 
@@ -35,7 +40,7 @@ pub fn add_refusal(tests: &mut Tests) {
 }
 
 #[track_caller]
-fn assert_panics<T>(misuse: impl FnOnce() -> T, words: &[&str]) {
+pub fn assert_panics<T>(misuse: impl FnOnce() -> T, words: &[&str]) {
     IS_EXPECTED.set(true);
     let result = panic::catch_unwind(AssertUnwindSafe(misuse));
     IS_EXPECTED.set(false);
@@ -90,6 +95,64 @@ fn axes(site: &Site) {
     let z = || ones(site, [2, 3]);
     assert_panics(|| z().select(2, site.ints(&[0], [1])), &["select", "axis 2", "rank 2"]);
     assert_panics(|| z().unsqueeze_dim::<3>(-4), &["unsqueeze_dim", "axis -4", "rank 3"]);
+    assert_panics(|| z().permute([1, -1]), &["permute", "axis 1 twice"]);
+    assert_panics(|| z().sum_dims(&[0, 0]), &["sum_dims", "axis 0 twice"]);
+    assert_panics(|| z().cumprod(2), &["cumprod", "axis 2", "rank 2"]);
+    assert_panics(|| z().squeeze_dim::<1>(0), &["squeeze_dim", "axis 0 of [2, 3]"]);
+    assert_panics(|| z().flatten::<2>(0, 1), &["flatten", "[6]", "not 2"]);
+    assert_panics(|| z().sum().adjoint(), &["adjoint", "[1]", "two axes"]);
+    assert_panics(|| ones(site, [2, 0]).argmax(1, Order::Magnitude), &["argmax", "[2, 0]"]);
+}
+
+fn pieces(site: &Site) {
+    let (z, other) = (|| ones(site, [2, 3]), || ones(site, [2, 4]));
+    assert_panics(|| z().expand([2, 4]), &["expand", "[2, 3]", "[2, 4]"]);
+    assert_panics(|| z().narrow(1, 2, 2), &["narrow", "from 2", "[2, 3]"]);
+    assert_panics(|| z().slice_assign(s![.., 1..], z()), &["slice_assign", "[2, 3]", "[2, 2]"]);
+    assert_panics(|| ComplexTensor::cat(vec![z(), other()], 0), &["cat", "[2, 3]", "[2, 4]"]);
+    assert_panics(|| ComplexTensor::stack::<3>(vec![z(), other()], 2), &["stack", "2, 3", "2, 4"]);
+    assert_panics(|| z().split_with_sizes(vec![1, 1], 1), &["split", "[1, 1]", "[2, 3]"]);
+    assert_panics(|| z().pad([(3, 0)], PadMode::Reflect), &["pad", "[2, 3]", "too short"]);
+    assert_panics(|| z().reshape([6]).vdot(other().reshape([8])), &["vdot", "6 and 8"]);
+    assert_panics(|| z().linear_scan(other(), 1), &["linear_scan", "[2, 3]", "[2, 4]"]);
+    let from_z = || z().linear_scan_with(z(), 1, ScanOptions::new().initial(z()));
+    assert_panics(from_z, &["linear_scan", "initial state [2, 3]"]);
+    let real = || ComplexTensor::<1>::view_as_complex(z().real());
+    assert_panics(real, &["view_as_complex", "[2, 3]"]);
+}
+
+fn limits(site: &Site) {
+    let z = || ones(site, [1, 1]);
+    assert_panics(|| z().unsqueeze::<9>(), &["unsqueeze", "8 axes, not 9"]);
+    assert_panics(|| z().unsqueeze::<8>().view_as_real::<9>(), &["view_as_real", "8 axes, not 9"]);
+    assert_panics(|| z().expand([1 << 21, 1 << 20]), &["expand", "1099511627776 elements"]);
+    let limit = site.table.max_bytes();
+    if limit < 1 << 42 {
+        let (len, words) = (limit / 8 + 1, format!("at most {limit} bytes"));
+        assert_panics(|| ones(site, [1, len]), &["ones", &words]);
+        assert_panics(|| z().expand([1, len]).exp().eval(), &["eval", &words]);
+        assert_panics(|| z().expand([1, len]).cumsum(1), &["cumsum", &words]);
+        assert_panics(|| z().repeat_dim(0, len), &["repeat_dim", &words]);
+    }
+}
+
+fn tuples_and_prepared_indices(site: &Site) {
+    let z = || ones(site, [2, 3]);
+    // The row that it names would be in range, were the axes merged first.
+    let tuple = || site.ints(&[0, 3], [1, 2]);
+    assert_eq!(
+        z().try_gather_nd::<2, 1>(tuple()).unwrap_err().to_string(),
+        "gather_nd: index 3 is out of range for axis 1, whose length is 3"
+    );
+    let unchecked = z().gather_nd_with::<2, 1>(tuple(), GatherOptions::new().unchecked());
+    assert_eq!(unchecked.values(), [c(0.0, 0.0)]);
+    assert_panics(|| z().scatter_nd(tuple(), z(), Update::Add), &["scatter_nd", "[2, 3]", "[1]"]);
+
+    let indices = site.ints(&[0, 2], [2]);
+    let error = PreparedIndex::try_new(indices.clone(), 2);
+    assert!(matches!(error, Err(Error::IndexOutOfRange { index: 2, bound: 2, .. })));
+    let prepared = PreparedIndex::new(indices, 3);
+    assert_panics(|| z().select(0, &prepared), &["select", "length of 3", "[2, 3]"]);
 }
 
 fn mixed_operands(site: &Site) {
@@ -145,4 +208,7 @@ fn updates_and_strategies(site: &Site) {
     let z = || ones(site, [1, 1]);
     let forced = || z().scatter_with(0, site.ints(&[0], [1, 1]), z(), Update::Mul, options);
     assert_panics(forced, &["scatter", "atomic parts", "f32", site.table.name(), "unset"]);
+    let both = options.deterministic();
+    let forced = || z().scatter_with(0, site.ints(&[0], [1, 1]), z(), Update::Add, both);
+    assert_panics(forced, &["scatter", "atomic parts", "not deterministic"]);
 }

@@ -1,11 +1,13 @@
 //! Every scatter row of the dispatch table, under contention and with awkward values.
 
-use burn_argand::{Order, ScatterOptions, Strategy, Update};
+use burn_argand::{Order, PreparedIndex, ScatterOptions, Strategy, Update};
 use num_complex::Complex64;
 
-use crate::Tests;
-use crate::site::{NAN, Site, Values, assert_each, assert_equal, assert_identical, c};
+use crate::site::{
+    INF, NAN, Site, Values, assert_each, assert_equal, assert_identical, c, gradients,
+};
 use crate::updates::{Contention, UPDATES};
+use crate::{Tests, add};
 
 /// One row of the table.
 #[derive(Clone, Copy)]
@@ -15,6 +17,7 @@ struct Row {
 }
 
 pub fn add(tests: &mut Tests) {
+    add!(tests, deterministic_sums_repeat, deterministic_assignment_keeps_the_last);
     for (name, update) in UPDATES {
         let strategies = tests.site.table.strategies(update, tests.site.dtype.into());
         assert!(!strategies.is_empty(), "{name} has no row");
@@ -59,6 +62,42 @@ fn contention(site: &Site, row: Row) {
     }
 }
 
+/// The values are not exact, so any change in their order would show.
+fn deterministic_sums_repeat(site: &Site) {
+    let (len, slots) = (50_000, 37);
+    let given: Vec<i64> = (0..len).map(|at| (at * at % slots) as i64).collect();
+    let values = site.uniform(1, len, 1.0);
+    let mut exact = vec![Complex64::ZERO; slots];
+    given.iter().zip(&values).for_each(|(&slot, value)| exact[slot as usize] += value);
+
+    let (indices, values) = (site.ints(&given, [len]), site.vector(&values));
+    let prepared = PreparedIndex::new(indices.clone(), slots);
+    let zeros = || site.vector(&vec![Complex64::ZERO; slots]);
+    let options = ScatterOptions::new().deterministic();
+    let run = || zeros().scatter_with(0, indices.clone(), values.clone(), Update::Add, options);
+    let first = run().values();
+    let bound = 4.0 * site.epsilon() * (len as f64).sqrt();
+    assert_each(&first, &exact, |at, z| (z - exact[at]).norm() <= bound);
+    for _ in 0..3 {
+        assert_identical(&run().values(), &first);
+        let sums = zeros().select_assign(0, &prepared, values.clone(), Update::Add);
+        assert_identical(&sums.values(), &first);
+        let leaf = zeros().autodiff().require_grad();
+        let [sums] = gradients(leaf.clone().select(0, &prepared), values.clone(), [&leaf]);
+        assert_identical(&sums, &first);
+    }
+}
+
+fn deterministic_assignment_keeps_the_last(site: &Site) {
+    for case in Contention::levels(site, Update::Assign, 20_001) {
+        let indices = site.ints(&case.indices, [case.indices.len()]);
+        let (values, options) = (site.vector(&case.values), ScatterOptions::new().deterministic());
+        let found =
+            site.vector(&case.initial).scatter_with(0, indices, values, Update::Assign, options);
+        assert_equal(&found.values(), &case.expected(Update::Assign));
+    }
+}
+
 fn awkward_values(site: &Site, row: Row) {
     let into_one =
         |held, values: &[Complex64]| row.scatter(site, &[held], &vec![0; values.len()], values);
@@ -73,6 +112,8 @@ fn awkward_values(site: &Site, row: Row) {
         Update::Assign => assert_identical(&into_one(nan, &zeros[2..]), &zeros[2..]),
         Update::Add => assert_identical(&into_one(zeros[2], &[zeros[2]; 2]), &zeros[2..]),
         Update::Mul => {
+            let untouched = row.scatter(site, &[one, c(INF, 0.0)], &[0; 64], &[one; 64]);
+            assert_equal(&untouched, &[one, c(INF, 0.0)]);
             let factors = [c(1.0, 2.0), c(3.0, -4.0), c(1.0, 1.0)];
             assert_equal(&into_one(one, &factors), &[c(9.0, 13.0)]);
         }

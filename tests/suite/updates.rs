@@ -39,13 +39,20 @@ pub struct Contention {
 }
 
 impl Contention {
-    /// From all updates into one slot to all apart.
+    /// From all updates into one slot to all apart, and then most of them into a few of many slots.
     pub fn levels(site: &Site, update: Update, most: usize) -> impl Iterator<Item = Self> {
-        [1, 7, 1024, most].into_iter().map(move |slots| {
-            // Every partial sum must be an integer that the precision holds.
-            let exact = if update == Update::Add { (1.0 / site.epsilon()) as usize } else { most };
-            Self::new(update, slots, most.min(slots.saturating_mul(exact)))
-        })
+        // Every partial sum must be an integer that the precision holds.
+        let exact = if update == Update::Add { (1.0 / site.epsilon()) as usize } else { most };
+        let even = [1, 7, 1024, most].into_iter();
+        let even =
+            even.map(move |slots| Self::new(update, slots, most.min(slots.saturating_mul(exact))));
+        let mut skewed = Self::new(update, most.min(exact), most.min(exact));
+        for (at, index) in skewed.indices.iter_mut().enumerate().filter(|(at, _)| at % 8 != 0) {
+            *index = (at * at % 11) as i64;
+        }
+        skewed.indices.extend(0..skewed.initial.len() as i64);
+        skewed.values.extend(skewed.initial.clone());
+        even.chain([skewed])
     }
 
     fn new(update: Update, slots: usize, len: usize) -> Self {

@@ -6,22 +6,22 @@ use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
 use burn_autodiff::grads::Gradients;
 use burn_autodiff::ops::{Backward, Ops, OpsKind, unary};
-use burn_core::backend::tensor::{FloatTensor, IntTensor};
+use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 use burn_core::tensor::Shape;
 
 use super::precision::{cast, widened};
-use super::zeros::zeros;
-use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors, Update, element_shape};
+use crate::fill::zeros;
+use crate::{ComplexOps, GatherSpec, MapSpec, ScatterSpec, Tensors, Update, element_shape};
 
 pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(
     tensor: FloatTensor<Autodiff<B, C>>,
-    indices: IntTensor<B>,
-    dim: usize,
+    indices: Tensors<B>,
+    spec: GatherSpec,
 ) -> FloatTensor<Autodiff<B, C>> {
     let (tensor, node) = tensor.into_parts();
-    let state = (tensor.shape(), indices.clone(), dim);
-    let output = B::complex_gather(tensor, indices, dim);
+    let state = (tensor.shape(), Scattered { indices: indices.clone(), spec });
+    let output = B::complex_gather(tensor, indices, spec);
     match GatherBackward.prepare::<C>([node]).compute_bound().stateful() {
         OpsKind::Tracked(prep) => prep.finish(state, output),
         OpsKind::UnTracked(prep) => prep.finish(output),
@@ -32,25 +32,20 @@ pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(
 struct GatherBackward;
 
 impl<B: ComplexOps> Backward<B, 1> for GatherBackward {
-    type State = (Shape, IntTensor<B>, usize);
+    type State = (Shape, Scattered<B>);
 
     fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
-        let (shape, indices, dim) = ops.state;
+        let (shape, scattered) = ops.state;
         unary::<B, _>(ops.parents, ops.node, grads, |gradient| {
-            // Half-precision atomics round every partial sum, and a sum of ones in bf16 stops at 256.
-            let precision = gradient.dtype().into();
-            let gradient = widened::<B>(gradient);
             let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
-            let sums =
-                B::complex_scatter(zeros, indices, gradient, ScatterSpec::new(dim, Update::Add));
-            cast::<B>(sums, precision)
+            scattered.scatter(zeros, gradient, Update::Add)
         });
     }
 }
 
 pub(super) fn scatter<B: ComplexOps, C: CheckpointStrategy>(
     tensor: FloatTensor<Autodiff<B, C>>,
-    indices: IntTensor<B>,
+    indices: Tensors<B>,
     values: FloatTensor<Autodiff<B, C>>,
     spec: ScatterSpec,
 ) -> FloatTensor<Autodiff<B, C>> {
@@ -77,7 +72,8 @@ pub(super) fn scatter<B: ComplexOps, C: CheckpointStrategy>(
             (output.clone(), Rule::Winner { tensor: Some(tensor), values, output })
         }
     };
-    prep.finish((Scattered { indices, dim: spec.dim }, rule), output)
+    let spec = GatherSpec { dim: spec.dim, is_deterministic: spec.choice.is_deterministic() };
+    prep.finish((Scattered { indices, spec }, rule), output)
 }
 
 /// How a slot's gradient is shared out, and what that needs of the forward pass.
@@ -115,22 +111,18 @@ impl<B: ComplexOps> Backward<B, 2> for ScatterBackward {
     }
 }
 
-/// The indices of a scatter.
+/// The indices of a gather or a scatter.
 #[derive(Clone, Debug)]
 struct Scattered<B: Backend> {
-    indices: IntTensor<B>,
-    dim: usize,
+    indices: Tensors<B>,
+    spec: GatherSpec,
 }
 
 impl<B: ComplexOps> Scattered<B> {
     fn of_tensor(&self, rule: Rule<B>, gradient: FloatTensor<B>) -> FloatTensor<B> {
         match rule {
             Rule::Sum => gradient,
-            Rule::Product { values, .. } => {
-                let precision = gradient.dtype().into();
-                let factors = conj::<B>(widened::<B>(values));
-                cast::<B>(self.scatter(widened::<B>(gradient), factors, Update::Mul), precision)
-            }
+            Rule::Product { values, .. } => self.scatter(gradient, conj::<B>(values), Update::Mul),
             Rule::Winner { tensor: None, values, .. } => {
                 self.scatter(gradient, zeros_like::<B>(&values), Update::Assign)
             }
@@ -176,7 +168,7 @@ impl<B: ComplexOps> Scattered<B> {
     }
 
     fn gather(&self, tensor: FloatTensor<B>) -> FloatTensor<B> {
-        B::complex_gather(tensor, self.indices.clone(), self.dim)
+        B::complex_gather(tensor, self.indices.clone(), self.spec)
     }
 
     fn scatter(
@@ -185,7 +177,7 @@ impl<B: ComplexOps> Scattered<B> {
         values: FloatTensor<B>,
         update: Update,
     ) -> FloatTensor<B> {
-        B::complex_scatter(tensor, self.indices.clone(), values, ScatterSpec::new(self.dim, update))
+        B::complex_scatter(tensor, self.indices.clone(), values, self.spec.scatter(update))
     }
 
     fn history(
@@ -195,13 +187,13 @@ impl<B: ComplexOps> Scattered<B> {
         update: Update,
         reverse: bool,
     ) -> FloatTensor<B> {
-        let spec = ScatterSpec::new(self.dim, update);
-        B::complex_scatter_history(tensor, self.indices.clone(), values, spec, reverse)
+        let spec = self.spec.scatter(update);
+        B::complex_scatter_history(tensor, self.indices.first_int(), values, spec, reverse)
     }
 }
 
 /// Evaluates one expression over complex tensors of one shape.
-fn elementwise<B: ComplexOps, const N: usize>(
+pub(super) fn elementwise<B: ComplexOps, const N: usize>(
     inputs: [FloatTensor<B>; N],
     build: impl FnOnce(&mut Program, [Value; N]) -> Value,
 ) -> FloatTensor<B> {
@@ -209,7 +201,8 @@ fn elementwise<B: ComplexOps, const N: usize>(
     let values = core::array::from_fn(|_| program.input(Kind::Complex));
     let result = build(&mut program, values);
     program.output(result, Kind::Complex);
-    let spec = MapSpec::new(program, element_shape(&inputs[0].shape(), Kind::Complex));
+    let spec =
+        MapSpec::new(program, element_shape(&inputs[0].shape(), Kind::Complex), inputs[0].dtype());
     B::complex_map(Tensors::floats(inputs), spec).into_single()
 }
 

@@ -1,17 +1,21 @@
 //! The primitives under Burn's autodiff. Their gradients are built from the same primitives.
 
+mod assign;
+mod fold;
 mod index;
 mod map;
 mod precision;
-mod zeros;
+mod pullback;
 
+use argand_ops::Window;
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn_core::backend::AutodiffBackend;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::BoolDType;
 
-use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors};
+use self::map::inner;
+use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
 
 impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
     fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
@@ -19,28 +23,40 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
     }
 
     fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
-        B::complex_test(
-            Tensors(inputs.0.into_iter().map(map::inner::<B, C>).collect()),
-            spec,
-            dtype,
-        )
+        B::complex_test(inner(inputs), spec, dtype)
+    }
+
+    fn complex_reduce(inputs: Tensors<Self>, spec: ReduceSpec) -> Tensors<Self> {
+        fold::reduce::<B, C>(inputs, spec)
+    }
+
+    fn complex_scan(inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self> {
+        fold::scan::<B, C>(inputs, spec)
+    }
+
+    fn complex_assign(
+        tensor: FloatTensor<Self>,
+        values: FloatTensor<Self>,
+        window: Window,
+    ) -> FloatTensor<Self> {
+        assign::assign::<B, C>(tensor, values, window)
     }
 
     fn complex_gather(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
-        dim: usize,
+        indices: Tensors<Self>,
+        spec: GatherSpec,
     ) -> FloatTensor<Self> {
-        index::gather::<B, C>(tensor, indices, dim)
+        index::gather::<B, C>(tensor, inner(indices), spec)
     }
 
     fn complex_scatter(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
+        indices: Tensors<Self>,
         values: FloatTensor<Self>,
         spec: ScatterSpec,
     ) -> FloatTensor<Self> {
-        index::scatter::<B, C>(tensor, indices, values, spec)
+        index::scatter::<B, C>(tensor, inner(indices), values, spec)
     }
 
     fn complex_scatter_history(
@@ -56,5 +72,9 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
 
     fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
         B::any_bad_index(indices, bound)
+    }
+
+    fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
+        B::sort_indices(indices, bound)
     }
 }

@@ -2,14 +2,14 @@
 
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
-use burn_core::tensor::{DType, FloatDType};
+use burn_core::tensor::FloatDType;
+
+use crate::spec::wide;
 
 /// The tensor in the precision that its parts are computed in.
 pub(super) fn widened<B: Backend>(tensor: FloatTensor<B>) -> FloatTensor<B> {
-    match tensor.dtype() {
-        DType::F64 => tensor,
-        _ => cast::<B>(tensor, FloatDType::F32),
-    }
+    let precision = wide(tensor.dtype()).into();
+    cast::<B>(tensor, precision)
 }
 
 pub(super) fn cast<B: Backend>(tensor: FloatTensor<B>, precision: FloatDType) -> FloatTensor<B> {

@@ -1,20 +1,19 @@
-//! Gather and scatter, by the strategy that the dispatch table gives.
+//! Reading by index, and checking and sorting indices.
 
 use argand_ops::expr::Kind::{Complex, Real};
-use argand_ops::kernels::{Indexing, find_bad_index, scatter_words};
+use argand_ops::kernels::{Indexing, find_bad_index, sort_slices};
 use burn_core::tensor::{DType, FloatDType};
 use burn_cubecl::ops::numeric::zeros_client;
 use burn_cubecl::tensor::CubeTensor;
-use half::{bf16, f16};
 
 use super::computed_in;
-use super::map::{dense, owned};
+use super::map::dense;
 use super::tensor::{Site, view};
 use crate::shape::gathered_shape;
-use crate::table::{Primitive, Strategy};
+use crate::table::Primitive;
 use crate::{ScatterSpec, element_shape, stored_shape};
 
-fn is_empty(tensor: &CubeTensor) -> bool {
+pub(super) fn is_empty(tensor: &CubeTensor) -> bool {
     tensor.meta.num_elements() == 0
 }
 
@@ -35,48 +34,6 @@ pub(super) fn gather(tensor: CubeTensor, indices: CubeTensor, dim: usize) -> Cub
         tensor.dtype,
         gather(grid, &view(&tensor, Complex), indexing, &view(&out, Complex))
     );
-    out
-}
-
-pub(super) fn scatter(
-    tensor: CubeTensor,
-    indices: CubeTensor,
-    values: CubeTensor,
-    spec: ScatterSpec,
-) -> CubeTensor {
-    if is_empty(&tensor) || is_empty(&values) {
-        return tensor;
-    }
-    let site = Site::of(&tensor);
-    let dtype = tensor.dtype;
-    let sizes = (values.meta.num_elements() / 2, tensor.meta.num_elements() / 2);
-    let strategy = site
-        .table
-        .scatter_strategy("scatter", (spec.update, dtype.into()), sizes, spec.strategy)
-        .unwrap_or_else(|error| panic!("{error}"));
-
-    let out = owned(tensor);
-    let grid = site.grid(Primitive::Gather, dtype.into());
-    let target = &view(&out, Complex);
-    let indexing = Indexing { indices: &view(&indices, Real), dim: spec.dim };
-    let combiner = spec.update.combiner();
-    match strategy {
-        Strategy::AtomicParts => {
-            computed_in!(dtype, scatter_add_parts(grid, target, indexing, &view(&values, Complex)));
-        }
-        Strategy::AtomicWord => {
-            let scatter = match dtype {
-                DType::F16 => scatter_words::<f16>,
-                DType::BF16 => scatter_words::<bf16>,
-                _ => scatter_words::<f32>,
-            };
-            scatter(grid, target, indexing, &view(&values, Complex), combiner);
-        }
-        _ => {
-            let values = &view(&dense(values), Complex);
-            computed_in!(dtype, scatter_sorted(grid, target, indexing, values, combiner));
-        }
-    }
     out
 }
 
@@ -112,4 +69,12 @@ pub(super) fn any_bad_index(indices: CubeTensor, bound: usize) -> CubeTensor {
         find_bad_index(grid, &view(&indices, Real), bound, &flag.handle);
     }
     flag
+}
+
+pub(super) fn sort(indices: CubeTensor, bound: usize) -> CubeTensor {
+    let site = Site::of(&indices);
+    let grid = site.grid(Primitive::Gather, FloatDType::F32);
+    let entries = sort_slices(grid, Indexing { indices: &view(&indices, Real), dim: 0 }, bound);
+    let shape = [2 * indices.meta.num_elements()].into();
+    CubeTensor::new_contiguous(indices.client, indices.device, shape, entries, DType::U32)
 }

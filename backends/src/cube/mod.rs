@@ -1,14 +1,17 @@
 //! The primitives on every CubeCL runtime.
 
+mod fold;
 mod index;
 mod map;
+mod scatter;
 mod tensor;
 
+use argand_ops::Window;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
 use burn_cubecl::CubeBackend;
 
-use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors};
+use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
 
 /// Calls a kernel that is generic over the type that parts of `$dtype` are computed in.
 macro_rules! computed_in {
@@ -23,29 +26,44 @@ use computed_in;
 
 impl ComplexOps for CubeBackend {
     fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
-        let dtype = inputs.precision();
-        Tensors::floats(map::map(inputs, &spec, dtype))
+        Tensors::floats(map::map(inputs, &spec, spec.dtype))
     }
 
     fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
         map::map(inputs, &spec, DType::Bool(dtype)).remove(0)
     }
 
+    fn complex_reduce(inputs: Tensors<Self>, spec: ReduceSpec) -> Tensors<Self> {
+        fold::reduce(inputs, &spec)
+    }
+
+    fn complex_scan(inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self> {
+        fold::scan(inputs, &spec)
+    }
+
+    fn complex_assign(
+        tensor: FloatTensor<Self>,
+        values: FloatTensor<Self>,
+        window: Window,
+    ) -> FloatTensor<Self> {
+        map::assign(tensor, values, &window)
+    }
+
     fn complex_gather(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
-        dim: usize,
+        indices: Tensors<Self>,
+        spec: GatherSpec,
     ) -> FloatTensor<Self> {
-        index::gather(tensor, indices, dim)
+        index::gather(tensor, indices.first_int(), spec.dim)
     }
 
     fn complex_scatter(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
+        indices: Tensors<Self>,
         values: FloatTensor<Self>,
         spec: ScatterSpec,
     ) -> FloatTensor<Self> {
-        index::scatter(tensor, indices, values, spec)
+        scatter::scatter(tensor, indices.into_any_kind(), values, spec)
     }
 
     fn complex_scatter_history(
@@ -60,5 +78,9 @@ impl ComplexOps for CubeBackend {
 
     fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
         index::any_bad_index(indices, bound)
+    }
+
+    fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
+        index::sort(indices, bound)
     }
 }

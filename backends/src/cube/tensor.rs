@@ -1,7 +1,7 @@
 //! Burn's CubeCL tensors, as the kernels see them.
 
 use argand_ops::expr::Kind;
-use argand_ops::kernels::{Grid, Traversal, View};
+use argand_ops::kernels::{Expression, Grid, Traversal, View};
 use argand_ops::layout::element_strides;
 use burn_core::backend::cubecl::dtype_to_storage_type;
 use burn_core::backend::{DispatchDevice, StreamId};
@@ -13,7 +13,7 @@ use burn_cubecl::tensor::CubeTensor;
 use cubecl::client::Client;
 
 use crate::table::{DispatchTable, Primitive, Strategy};
-use crate::{element_shape, stored_shape};
+use crate::{MapSpec, element_shape, stored_shape};
 
 /// The device that an op runs on.
 pub(super) struct Site {
@@ -34,11 +34,13 @@ impl Site {
 
     /// How the table spreads `primitive` over the device. Scatters walk as gathers do.
     pub(super) fn grid(&self, primitive: Primitive, precision: FloatDType) -> Grid<'_> {
-        let traversal = match self.table.strategy(primitive, precision) {
+        let strategy = self.table.strategy(primitive, precision);
+        let traversal = match strategy {
             Strategy::Chunks => Traversal::Chunks,
             _ => Traversal::Vectors,
         };
-        Grid { client: &self.client, traversal }
+        let has_teams = strategy == Strategy::Teams;
+        Grid { client: &self.client, traversal, has_teams, plane: self.table.plane() }
     }
 
     /// Allocates elements without the padding that CUDA gives rows, so that their axes merge.
@@ -66,6 +68,21 @@ pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
             let shape = element_shape(tensor.meta.shape(), kind);
             View::dense(tensor.handle, dtype_to_storage_type(tensor.dtype), kind, shape)
         }
+    }
+}
+
+/// The program of `spec` over the elements that it reads of `inputs`.
+pub(super) fn expression(inputs: &[CubeTensor], spec: &MapSpec) -> Expression {
+    let read = inputs.iter().zip(spec.program.input_kinds()).zip(&spec.windows);
+    let views = read.map(|((input, &kind), window)| match window {
+        Some(window) => view(input, kind).through(window),
+        None => view(input, kind),
+    });
+    Expression {
+        program: spec.program.clone(),
+        scalars: spec.scalars.clone(),
+        shape: spec.shape.clone(),
+        inputs: views.collect(),
     }
 }
 

@@ -1,8 +1,8 @@
-//! Gather and scatter on the host. Updates are applied in the order of their positions.
+//! Gather, scatter and assignment on the host. Updates are applied in the order of their positions.
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::{Walk, dense_strides};
-use argand_ops::{Combiner, Complex};
+use argand_ops::{Combiner, Complex, Window};
 use burn_core::backend::ops::{FloatTensorOps, IntTensorOps};
 use burn_core::tensor::{DType, Element, IntDType};
 use burn_flex::{Flex, FlexTensor};
@@ -66,6 +66,25 @@ pub(super) fn history<P: Part>(
         found[2 * pair.0..][..2].copy_from_slice(&[P::store(held.re), P::store(held.im)]);
     }
     tensor(found, shape, P::dtype())
+}
+
+pub(super) fn assign<P: Part>(
+    target: FlexTensor,
+    values: FlexTensor,
+    window: &Window,
+) -> FlexTensor {
+    let shape = complex_shape(&target);
+    let (first, strides) = window.locate(&shape, &dense_strides(&shape, 2));
+    let mut target = if target.is_contiguous() { target } else { target.to_contiguous() };
+    if !window.shape().contains(&0) {
+        let values = Elements::new(values, Kind::Complex);
+        let (slots, numbers) = (numbers_mut::<P>(&mut target), values.numbers::<P>());
+        let walk = Walk::new(window.shape(), &[&strides, &values.strides]);
+        walk.offsets(0).zip(walk.offsets(1)).for_each(|(to, from)| {
+            slots[(first + to) as usize..][..2].copy_from_slice(numbers.run(from, 2));
+        });
+    }
+    target
 }
 
 pub(super) fn any_bad_index(indices: FlexTensor, bound: usize) -> FlexTensor {

@@ -1,15 +1,19 @@
 //! The primitives on Flex: the kernels' scalar maths inside host loops.
 
+mod fold;
 mod index;
 mod map;
+mod source;
 mod storage;
 
+use argand_ops::Window;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
 use burn_flex::Flex;
 
 use self::storage::Part;
-use crate::{ComplexOps, MapSpec, ScatterSpec, Tensors};
+use crate::fill::reduce_nothing;
+use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
 
 /// Evaluates `$body` with `$part` as the type of parts of `$dtype`.
 macro_rules! with_part {
@@ -26,37 +30,63 @@ macro_rules! with_part {
         }
     };
 }
+use with_part;
 
 impl ComplexOps for Flex {
     fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
-        let dtype = inputs.precision();
-        let inputs = inputs.into_any_kind();
-        Tensors::floats(with_part!(dtype, |P| map::map::<P, P>(inputs, &spec, dtype, P::store)))
+        let (inputs, dtype) = (inputs.into_any_kind(), spec.dtype);
+        Tensors::floats(with_part!(dtype, |P| map::map(inputs, &spec, dtype, P::store)))
     }
 
     fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
-        let parts = inputs.precision();
+        let (inputs, dtype) = (inputs.into_any_kind(), DType::Bool(dtype));
+        match spec.dtype {
+            DType::F64 => map::map(inputs, &spec, dtype, |x: f64| u8::from(x != 0.0)),
+            _ => map::map(inputs, &spec, dtype, |x: f32| u8::from(x != 0.0)),
+        }
+        .remove(0)
+    }
+
+    fn complex_reduce(inputs: Tensors<Self>, spec: ReduceSpec) -> Tensors<Self> {
+        if spec.map.shape.contains(&0) {
+            return reduce_nothing(&inputs, &spec);
+        }
         let inputs = inputs.into_any_kind();
-        let dtype = DType::Bool(dtype);
-        with_part!(parts, |P| map::map::<P, u8>(inputs, &spec, dtype, |x| u8::from(x != 0.0)))
-            .remove(0)
+        Tensors::of_any_kind(with_part!(spec.map.dtype, |P| fold::reduce::<P>(inputs, &spec)))
+    }
+
+    fn complex_scan(inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self> {
+        with_part!(spec.map.dtype, |P| fold::scan::<P>(inputs.into_any_kind(), &spec))
+    }
+
+    fn complex_assign(
+        tensor: FloatTensor<Self>,
+        values: FloatTensor<Self>,
+        window: Window,
+    ) -> FloatTensor<Self> {
+        with_part!(tensor.dtype(), |P| index::assign::<P>(tensor, values, &window))
     }
 
     fn complex_gather(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
-        dim: usize,
+        indices: Tensors<Self>,
+        spec: GatherSpec,
     ) -> FloatTensor<Self> {
-        with_part!(tensor.dtype(), |P| index::gather::<P>(tensor, indices, dim))
+        with_part!(tensor.dtype(), |P| index::gather::<P>(tensor, indices.first_int(), spec.dim))
     }
 
     fn complex_scatter(
         tensor: FloatTensor<Self>,
-        indices: IntTensor<Self>,
+        indices: Tensors<Self>,
         values: FloatTensor<Self>,
         spec: ScatterSpec,
     ) -> FloatTensor<Self> {
-        with_part!(tensor.dtype(), |P| index::scatter::<P>(tensor, indices, values, spec))
+        with_part!(tensor.dtype(), |P| index::scatter::<P>(
+            tensor,
+            indices.first_int(),
+            values,
+            spec
+        ))
     }
 
     fn complex_scatter_history(
@@ -71,5 +101,9 @@ impl ComplexOps for Flex {
 
     fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
         index::any_bad_index(indices, bound)
+    }
+
+    fn sort_indices(_: IntTensor<Self>, _: usize) -> IntTensor<Self> {
+        unreachable!("Flex applies updates in order, and its table has no row that sorts")
     }
 }

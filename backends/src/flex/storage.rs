@@ -2,11 +2,13 @@
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::element_strides;
-use argand_ops::{Complex, Real};
+use argand_ops::{Complex, Real, Window};
 use burn_core::tensor::{Bytes, DType, Element, Shape};
 use burn_flex::{FlexTensor, Layout};
 use bytemuck::Pod;
 use half::{bf16, f16};
+
+use crate::element_shape;
 
 /// A type that parts are stored in.
 pub(super) trait Part: Element + Pod {
@@ -39,6 +41,7 @@ part!(f16 => f32: f16::from_f32, bf16 => f32: bf16::from_f32, f32 => f32: f32::f
 /// A tensor with the strides of its elements.
 pub(super) struct Elements {
     tensor: FlexTensor,
+    start: usize,
     pub(super) strides: Vec<isize>,
 }
 
@@ -47,9 +50,17 @@ impl Elements {
     pub(super) fn new(tensor: FlexTensor, kind: Kind) -> Self {
         let layout = tensor.layout();
         match element_strides(layout.shape(), layout.strides().iter().copied(), kind.parts()) {
-            Some(strides) => Self { tensor, strides },
+            Some(strides) => Self { start: layout.start_offset(), tensor, strides },
             None => Self::new(tensor.to_contiguous(), kind),
         }
+    }
+
+    /// Those that `window` shows, or all.
+    pub(super) fn through(self, window: Option<&Window>, kind: Kind) -> Self {
+        let Some(window) = window else { return self };
+        let shape = element_shape(self.tensor.layout().shape(), kind);
+        let (offset, strides) = window.locate(&shape, &self.strides);
+        Self { start: self.start.wrapping_add_signed(offset), strides, ..self }
     }
 
     pub(super) fn dtype(&self) -> DType {
@@ -57,7 +68,7 @@ impl Elements {
     }
 
     pub(super) fn numbers<E: Element + Pod>(&self) -> Numbers<'_, E> {
-        Numbers { all: self.tensor.storage(), start: self.tensor.layout().start_offset() }
+        Numbers { all: self.tensor.storage(), start: self.start }
     }
 }
 

@@ -4,17 +4,20 @@ use core::fmt::{self, Display, Formatter};
 
 use burn_core::tensor::{DType, FloatDType};
 
-use super::rules::PRECISIONS;
+use super::rules::{CROWDED, PRECISIONS};
 use super::{DispatchTable, Primitive, Strategy};
 
 impl Display for Strategy {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Vectors => "vectors",
+            Self::Teams => "teams",
             Self::Chunks => "chunks",
             Self::HostLoop => "host loop",
             Self::AtomicParts => "atomic parts",
             Self::AtomicWord => "atomic word",
+            Self::AtomicCopies => "atomic copies",
+            Self::CoreCopies => "core copies",
             Self::SortedSegments => "sorted segments",
         })
     }
@@ -23,22 +26,23 @@ impl Display for Strategy {
 impl Display for DispatchTable {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Dispatch table of {} (the first row that fits is used)", self.profile.name)?;
-        write!(f, "{:<18}{:<21}{:<16}strategy", "primitive", "parts", "updates a slot")?;
+        write!(f, "{:<18}{:<21}{:<16}strategy", "primitive", "parts", "size")?;
         for row in &self.rows {
             let primitive = match row.primitive {
                 Primitive::Map => "map",
                 Primitive::Gather => "gather",
+                Primitive::Fold => "reduce, scan",
                 Primitive::Assign => "scatter assign",
                 Primitive::Add => "scatter add",
                 Primitive::Mul => "scatter mul",
                 Primitive::MaxMin => "scatter max, min",
             };
-            let load = match (row.primitive, row.max_load) {
-                (Primitive::Map | Primitive::Gather, _) => String::new(),
-                (_, Some(load)) => format!("up to {load}"),
-                (_, None) => "any".into(),
-            };
-            write!(f, "\n{primitive:<18}{:<21}{load:<16}{}", names(&row.precisions), row.strategy)?;
+            let size = if row.only_uncrowded { "uncrowded" } else { "any" };
+            write!(f, "\n{primitive:<18}{:<21}{size:<16}{}", names(&row.precisions), row.strategy)?;
+        }
+        if self.rows.iter().any(|row| row.only_uncrowded) {
+            let (total, load) = CROWDED;
+            write!(f, "\nUncrowded is up to {total} updates in all, or up to {load} a slot.")?;
         }
         let mut missing = PRECISIONS.to_vec();
         missing.retain(|&precision| !self.supports(precision));

@@ -11,11 +11,16 @@ use burn_core::backend::DispatchDevice;
 use burn_core::tensor::{DType, Device, FloatDType};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Update};
+use crate::spec::wide;
+use crate::{Choice, Error, Update};
 use profile::{Profile, Runtime};
+use rules::{Rule, is_crowded, rules};
 
 /// The most tensors that one fused expression reads, on any device.
 pub const MAX_INPUTS: usize = 8;
+
+/// The most axes of a tensor, which is CubeCL's limit.
+pub const MAX_RANK: usize = 8;
 
 /// A way to run a primitive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,6 +28,8 @@ pub const MAX_INPUTS: usize = 8;
 pub enum Strategy {
     /// One short vector for each unit of a GPU.
     Vectors,
+    /// [`Self::Vectors`], and the units of a cube join their results in shared memory.
+    Teams,
     /// One contiguous chunk for each core of a CPU.
     Chunks,
     /// A loop on the host.
@@ -31,9 +38,19 @@ pub enum Strategy {
     AtomicParts,
     /// A compare-and-swap loop, or an exchange, on the word that holds both parts.
     AtomicWord,
-    /// A stable sort by slot on the device, then a scan of each slot's updates. It needs no
-    /// atomics, and gives the same bits on every run.
+    /// Atomics on as many copies of the slots as keep collisions rare, which are then reduced.
+    AtomicCopies,
+    /// Each core of a CPU updates a copy of the slots of its own, and the copies are then reduced.
+    CoreCopies,
+    /// A stable sort by slot on the device, after which each slot's updates are adjacent.
     SortedSegments,
+}
+
+impl Strategy {
+    /// Whether it gives the same bits on every run on one machine.
+    pub fn is_deterministic(self) -> bool {
+        !matches!(self, Self::AtomicParts | Self::AtomicWord | Self::AtomicCopies)
+    }
 }
 
 /// Which of the atomics in `burn_argand::kernel` lose no update, on one device in one precision.
@@ -49,11 +66,12 @@ pub struct Atomics {
     pub add_parts: bool,
 }
 
-/// What a row is for. Each of the last four is a scatter.
+/// What a row is for. A fold is a reduction or a scan, and each of the last four is a scatter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Primitive {
     Map,
     Gather,
+    Fold,
     Assign,
     Add,
     Mul,
@@ -75,7 +93,7 @@ impl From<Update> for Primitive {
 struct Row {
     primitive: Primitive,
     precisions: Vec<FloatDType>,
-    max_load: Option<usize>,
+    only_uncrowded: bool,
     strategy: Strategy,
 }
 
@@ -112,6 +130,17 @@ impl DispatchTable {
         self.profile.atomics(precision)
     }
 
+    /// The most bytes that one tensor may take on the device.
+    pub fn max_bytes(&self) -> usize {
+        self.profile.max_bytes
+    }
+
+    /// The size of the planes whose units may work together.
+    #[cfg(feature = "cube")]
+    pub(crate) fn plane(&self) -> Option<u32> {
+        self.profile.plane
+    }
+
     pub(crate) fn of_dispatch(device: &DispatchDevice) -> Result<&'static Self, Error> {
         static TABLES: RwLock<Vec<(DispatchDevice, &DispatchTable)>> = RwLock::new(Vec::new());
 
@@ -128,7 +157,7 @@ impl DispatchTable {
         Ok(table)
     }
 
-    /// The strategy of a primitive that has one row.
+    /// The preferred strategy of a primitive.
     #[cfg(feature = "cube")]
     pub(crate) fn strategy(&self, primitive: Primitive, precision: FloatDType) -> Strategy {
         let mut rows = self.rows_for(primitive, precision);
@@ -136,20 +165,24 @@ impl DispatchTable {
     }
 
     fn new(profile: Profile) -> Self {
-        let can = |strategy, precision| match strategy {
-            Strategy::AtomicParts => profile.atomics(precision).add_parts,
-            Strategy::AtomicWord => profile.atomics(precision).word,
-            _ => profile.precisions.contains(&precision),
+        let can = |strategy, primitive, precision: FloatDType| {
+            let of_copies = profile.atomics(wide(precision.into()).into());
+            profile.precisions.contains(&precision)
+                && match strategy {
+                    Strategy::Teams => profile.has_teams(),
+                    Strategy::AtomicParts => profile.atomics(precision).add_parts,
+                    Strategy::AtomicWord => profile.atomics(precision).word,
+                    Strategy::AtomicCopies if primitive == Primitive::Add => of_copies.add_parts,
+                    Strategy::AtomicCopies => of_copies.word,
+                    _ => true,
+                }
         };
         let mut rows = Vec::new();
-        for rule in rules::rules(profile.runtime) {
-            let mut precisions = rule.precisions.to_vec();
-            precisions.retain(|&precision| can(rule.strategy, precision));
-            rows.extend(rule.primitives.iter().map(|&primitive| Row {
-                primitive,
-                precisions: precisions.clone(),
-                max_load: rule.max_load,
-                strategy: rule.strategy,
+        for &Rule { primitives, precisions, only_uncrowded, strategy } in rules(profile.runtime) {
+            rows.extend(primitives.iter().map(|&primitive| {
+                let mut precisions = precisions.to_vec();
+                precisions.retain(|&precision| can(strategy, primitive, precision));
+                Row { primitive, precisions, only_uncrowded, strategy }
             }));
         }
         rows.retain(|row| !row.precisions.is_empty());
@@ -179,30 +212,51 @@ impl DispatchTable {
         })
     }
 
-    /// The most tensors that an expression may read, so that its backward kernel, which binds
-    /// them, their gradients and the output's gradient, fits the device.
-    pub fn max_inputs(&self) -> usize {
-        ((self.profile.bindings - 1) / 2).clamp(3, MAX_INPUTS)
+    /// Refuses a tensor that the device cannot hold, of which an element takes so many `bytes`.
+    pub fn check_size(&self, op: &'static str, shape: &[usize], bytes: usize) -> Result<(), Error> {
+        let size = shape.iter().fold(bytes, |size, &len| size.saturating_mul(len));
+        if size <= self.max_bytes() {
+            return Ok(());
+        }
+        let device = self.profile.name.clone();
+        Err(Error::BufferTooSmall { op, shape: shape.to_vec(), device, limit: self.max_bytes() })
     }
 
-    /// The strategy for `updates` into `slots`, or the `forced` one if the device has that row.
+    /// The most tensors that an expression may read, so that its backward kernel fits the device.
+    /// That binds them, their gradients, the output's gradient, and for a fold two more.
+    pub fn max_inputs(&self, is_folded: bool) -> usize {
+        ((self.profile.bindings - 1) / 2).clamp(3, MAX_INPUTS) - usize::from(is_folded)
+    }
+
+    /// Whether a scatter that must be deterministic sorts its indices.
+    pub fn sorts(&self) -> bool {
+        let mut rows = self.rows_for(Primitive::Add, FloatDType::F32).map(|row| row.strategy);
+        rows.find(|strategy| strategy.is_deterministic()) == Some(Strategy::SortedSegments)
+    }
+
+    /// The strategy for `updates` into `slots`.
     pub fn scatter_strategy(
         &self,
         op: &'static str,
         (update, precision): (Update, FloatDType),
         (updates, slots): (usize, usize),
-        forced: Option<Strategy>,
+        choice: Choice,
     ) -> Result<Strategy, Error> {
-        let fits = |row: &&Row| match forced {
-            Some(strategy) => row.strategy == strategy,
-            None => row.max_load.is_none_or(|load| updates <= slots.saturating_mul(load)),
+        let fits = |row: &&Row| match choice {
+            Choice::Fastest => !(row.only_uncrowded && is_crowded(updates, slots)),
+            Choice::Deterministic => row.strategy.is_deterministic(),
+            Choice::Forced(strategy) => row.strategy == strategy,
         };
         let Some(row) = self.rows_for(update.into(), precision).find(fits) else {
+            let Choice::Forced(strategy) = choice else {
+                unreachable!("every update has a deterministic row for any size");
+            };
+            let device = self.profile.name.clone();
             return Err(Error::UnsupportedStrategy {
                 op,
-                strategy: forced.unwrap_or(Strategy::SortedSegments),
+                strategy,
                 precision: precision.into(),
-                device: self.profile.name.clone(),
+                device,
             });
         };
         let size = updates.max(slots);

@@ -1,5 +1,6 @@
 //! What a device can do rightly, which is less than it advertises.
 
+use argand_ops::kernels::{TEAM_CUBE, knob};
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::DType;
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
@@ -27,6 +28,11 @@ pub(super) struct Profile {
     pub(super) runtime: Runtime,
     pub(super) precisions: Vec<FloatDType>,
     pub(super) bindings: usize,
+    pub(super) max_bytes: usize,
+    pub(super) max_units: usize,
+    /// The size of the planes, where the kernels that use them have been tested.
+    #[cfg_attr(not(feature = "cube"), allow(dead_code))]
+    pub(super) plane: Option<u32>,
     /// The one maker of GPUs on whose Vulkan driver the atomics have passed the contention tests.
     pub(super) is_nvidia: bool,
     pub(super) advertises_u64_atomics: bool,
@@ -67,6 +73,12 @@ impl Profile {
         Atomics { word: usable && has_word, add_parts: usable && has_add }
     }
 
+    /// Whether a cube's units can work together in shared memory. CubeCL's SPIR-V for that crashes
+    /// drivers that lack an extension, and it does not say which have it.
+    pub(super) fn has_teams(&self) -> bool {
+        self.max_units >= TEAM_CUBE && (self.runtime != Runtime::Spirv || self.is_nvidia)
+    }
+
     /// What a user can do about the lack of parts of this type.
     pub(super) fn remedy(&self, dtype: DType) -> &'static str {
         match (self.runtime, dtype) {
@@ -86,6 +98,9 @@ impl Profile {
             runtime,
             precisions: PRECISIONS.to_vec(),
             bindings: usize::MAX,
+            max_bytes: isize::MAX as usize,
+            max_units: usize::MAX,
+            plane: None,
             is_nvidia: false,
             advertises_u64_atomics: false,
             advertised_float_adds: Vec::new(),
@@ -95,7 +110,7 @@ impl Profile {
     #[cfg(feature = "cube")]
     fn of_client(client: &cubecl::client::Client) -> Self {
         use burn_core::backend::cubecl::dtype_to_elem_type;
-        use cubecl::features::{AtomicUsage, TypeUsage};
+        use cubecl::features::{AtomicUsage, Plane, TypeUsage};
         use cubecl::ir::{PciVendor, Type};
 
         let properties = client.properties();
@@ -114,11 +129,20 @@ impl Profile {
             _ => Runtime::OtherGpu,
         };
         let vendor = properties.identity.physical.as_ref().and_then(|card| card.vendor);
+        let is_nvidia = runtime == Runtime::Cuda || vendor == Some(PciVendor::Nvidia);
+        let has_planes = properties.features.plane.contains(Plane::Ops);
         let name = format!("{} on {}", properties.identity.name, client.name());
 
         let mut profile = Self {
             bindings: properties.hardware.max_bindings as usize,
-            is_nvidia: vendor == Some(PciVendor::Nvidia),
+            max_bytes: properties.memory.max_page_size as usize,
+            max_units: properties.hardware.max_units_per_cube as usize,
+            plane: if knob("FORCEPLANE", 0) > 0 && runtime == Runtime::Wgsl {
+                Some(8)
+            } else {
+                (is_nvidia && has_planes).then_some(32)
+            },
+            is_nvidia,
             advertises_u64_atomics: has_atomic(DType::U64, AtomicUsage::CompareExchange),
             advertised_float_adds: vec![F32, F64],
             ..Self::plain(name, runtime)

@@ -6,54 +6,57 @@ use super::{Primitive, Primitive::*, Runtime, Strategy, Strategy::*};
 
 pub(super) const PRECISIONS: &[FloatDType] = &[F16, BF16, F32, F64];
 
-const ELEMENTWISE: &[Primitive] = &[Map, Gather];
 const SCATTERS: &[Primitive] = &[Assign, Add, Mul, MaxMin];
+const ACCUMULATIONS: &[Primitive] = &[Add, Mul];
 
-/// Past this many updates to a slot, a GPU's CAS loops spend their time failing: 65,536 into one
-/// slot take hundreds of milliseconds.
-const CROWDED: usize = 256;
+/// A scatter is crowded if it has more than so many updates in all, and so many a slot on average.
+/// Below that, copies of the slots cost more than the collisions that they save.
+pub(super) const CROWDED: (usize, usize) = (1 << 14, 64);
+
+pub(super) fn is_crowded(updates: usize, slots: usize) -> bool {
+    updates > CROWDED.0.max(slots.saturating_mul(CROWDED.1))
+}
 
 /// A strategy for some primitives. It gives a row for each precision in which the device can do
 /// it safely.
 pub(super) struct Rule {
     pub(super) primitives: &'static [Primitive],
     pub(super) precisions: &'static [FloatDType],
-    /// The most updates to a slot, on average, for which the rule is chosen.
-    pub(super) max_load: Option<usize>,
+    pub(super) only_uncrowded: bool,
     pub(super) strategy: Strategy,
 }
 
 const fn rule(primitives: &'static [Primitive], strategy: Strategy) -> Rule {
-    Rule { primitives, precisions: PRECISIONS, max_load: None, strategy }
+    Rule { primitives, precisions: PRECISIONS, only_uncrowded: false, strategy }
 }
 
-/// CUDA, and SPIR-V through wgpu.
 const GPU: &[Rule] = &[
-    rule(ELEMENTWISE, Vectors),
-    rule(&[Add], AtomicParts),
-    rule(&[Assign], AtomicWord),
-    Rule { max_load: Some(CROWDED), ..rule(&[Add, Mul, MaxMin], AtomicWord) },
+    rule(&[Map, Gather], Vectors),
+    rule(&[Fold], Teams),
+    rule(&[Fold], Vectors),
+    // The copies are in `f32`, so half precision is rounded once and not at every update.
+    Rule { precisions: &[F16, BF16], ..rule(ACCUMULATIONS, AtomicCopies) },
+    Rule { only_uncrowded: true, ..rule(&[Add], AtomicParts) },
+    Rule { only_uncrowded: true, ..rule(ACCUMULATIONS, AtomicWord) },
+    Rule { precisions: &[F32, F64], ..rule(ACCUMULATIONS, AtomicCopies) },
+    rule(&[Assign, MaxMin], AtomicWord),
     rule(SCATTERS, SortedSegments),
 ];
 
-/// WGSL has no CAS that can be relied on; see [`super::Atomics`].
-const WGSL: &[Rule] =
-    &[rule(ELEMENTWISE, Vectors), rule(&[Add], AtomicParts), rule(SCATTERS, SortedSegments)];
-
-/// A CPU's float atomic is itself a CAS loop, so one CAS for both parts comes first.
+/// An atomic costs a CPU several plain updates.
 const CPU: &[Rule] = &[
-    rule(ELEMENTWISE, Chunks),
+    rule(&[Map, Gather, Fold], Chunks),
+    rule(SCATTERS, CoreCopies),
     rule(SCATTERS, AtomicWord),
     Rule { precisions: &[F64], ..rule(&[Add], AtomicParts) },
     rule(SCATTERS, SortedSegments),
 ];
 
-const FLEX: &[Rule] = &[rule(ELEMENTWISE, HostLoop), rule(SCATTERS, HostLoop)];
+const FLEX: &[Rule] = &[rule(&[Map, Gather, Fold], HostLoop), rule(SCATTERS, HostLoop)];
 
 pub(super) fn rules(runtime: Runtime) -> &'static [Rule] {
     match runtime {
-        Runtime::Cuda | Runtime::Spirv | Runtime::OtherGpu => GPU,
-        Runtime::Wgsl => WGSL,
+        Runtime::Cuda | Runtime::Spirv | Runtime::Wgsl | Runtime::OtherGpu => GPU,
         Runtime::Cpu => CPU,
         Runtime::Flex => FLEX,
     }

@@ -32,16 +32,17 @@ fn wgsl_never_gets_a_compare_and_swap() {
     let table = boastful(Runtime::Wgsl, true);
     assert!(!table.atomics(F16).word);
     assert_eq!(table.strategies(Update::Mul, F16), [SortedSegments]);
-    assert_eq!(table.strategies(Update::Add, F32), [AtomicParts, SortedSegments]);
+    assert_eq!(table.strategies(Update::Add, F32), [AtomicParts, AtomicCopies, SortedSegments]);
 }
 
 #[test]
-fn cuda_sorts_when_slots_are_crowded_or_too_wide() {
+fn cuda_copies_crowded_slots_and_sorts_wide_ones() {
     let table = DispatchTable::new(Profile::plain("a device".into(), Runtime::Cuda));
-    let choose =
-        |precision, sizes| table.scatter_strategy("scatter", (Update::Mul, precision), sizes, None);
+    let choose = |precision, sizes| {
+        table.scatter_strategy("scatter", (Update::Mul, precision), sizes, Choice::Fastest)
+    };
     assert_eq!(choose(F32, (1 << 24, 1 << 20)), Ok(AtomicWord));
-    assert_eq!(choose(F32, (1 << 24, 1)), Ok(SortedSegments));
+    assert_eq!(choose(F32, (1 << 24, 1)), Ok(AtomicCopies));
     assert_eq!(choose(F64, (1 << 24, 1 << 20)), Ok(SortedSegments));
     let refusal = choose(F64, (1 << 33, 1)).unwrap_err().to_string();
     assert!(refusal.contains("at most 4294967295"), "{refusal}");
@@ -54,7 +55,7 @@ fn a_backward_kernel_fits_baseline_webgpu() {
         bindings: 7,
         ..Profile::plain("a device".into(), Runtime::Wgsl)
     });
-    assert_eq!(table.max_inputs(), 3);
+    assert_eq!((table.max_inputs(false), table.max_inputs(true)), (3, 2));
 }
 
 #[test]
@@ -80,7 +81,7 @@ fn the_manual_shows_the_scatter_rows() {
         for (parts, precision) in [("half", F16), ("`f32`", F32), ("`f64`", F64)] {
             let cell = |table: &DispatchTable| {
                 let row = table.rows_for(update.into(), precision).next().unwrap();
-                row.strategy.to_string() + if row.max_load.is_some() { "\\*" } else { "" }
+                row.strategy.to_string() + if row.only_uncrowded { "\\*" } else { "" }
             };
             rows +=
                 &format!("| {name} | {parts} | {} |\n", tables.each_ref().map(cell).join(" | "));

@@ -61,7 +61,7 @@ impl<F: Real> Complex<F> {
 
     /// The imaginary part uses no fma, so that it is exactly zero in `z * conj(z)`.
     #[inline]
-    pub(super) fn plain_times(self, other: Complex<F>) -> Complex<F> {
+    pub(crate) fn plain_times(self, other: Complex<F>) -> Complex<F> {
         Complex::<F>::new(
             self.re.times_plus(other.re, negate::<F>(self.im.times(other.im))),
             self.re.times(other.im).plus(self.im.times(other.re)),

@@ -57,14 +57,14 @@ impl<F: Real> Complex<F> {
 
     /// The exponent of the larger part, held where both it and its negation are normal.
     #[inline]
-    pub(super) fn scaling_exponent(self) -> i32 {
+    pub(crate) fn scaling_exponent(self) -> i32 {
         let limit = comptime!(F::BIAS - 1);
         clamp(exponent::<F>(self.sorted().re), comptime!(-limit), limit)
     }
 
     /// `self / 2^e`.
     #[inline]
-    pub(super) fn shrunk(self, e: i32) -> Complex<F> {
+    pub(crate) fn shrunk(self, e: i32) -> Complex<F> {
         self.scaled(power_of_two::<F>(-e))
     }
 

@@ -8,16 +8,17 @@ use core::f64::consts::{LN_2, LOG10_E};
 use super::{Node, Op, Op::*, Program, Value};
 
 impl Program {
-    /// The program that computes, for one `output`, the gradient of each `wanted` input, over the
-    /// output's shape.
+    /// The program whose outputs are the gradients of the `wanted` inputs, over the outputs' shape.
     ///
-    /// It recomputes what it needs of the forward pass. Its inputs are those at the returned
-    /// positions, among this program's inputs followed by the output's gradient.
-    pub fn backward(&self, output: usize, wanted: &[bool]) -> (Self, Vec<usize>) {
+    /// Each of the `seeds` is a value, and the value that is its gradient. The program has the same
+    /// inputs, and recomputes what it needs of the forward pass.
+    #[must_use]
+    pub fn backward(&self, seeds: &[(Value, Value)], wanted: &[usize]) -> Self {
         let mut program = Self { outputs: Vec::new(), ..self.clone() };
         let mut gradients = vec![None; self.nodes.len()];
-        let (result, kind) = self.outputs[output];
-        gradients[result] = Some(program.input(kind));
+        for &(value, term) in seeds {
+            program.add_to(&mut gradients[value], term);
+        }
 
         let mut of_inputs = vec![None; self.inputs.len()];
         for (value, node) in self.nodes.iter().enumerate().rev() {
@@ -26,21 +27,22 @@ impl Program {
                 (Node::Apply(op, operands), Some(gradient)) => {
                     let terms = rule(&mut program, *op, operands, value, gradient);
                     for (operand, term) in terms {
-                        gradients[operand] = Some(match gradients[operand] {
-                            Some(sum) => program.apply(Add, &[sum, term]),
-                            None => term,
-                        });
+                        program.add_to(&mut gradients[operand], term);
                     }
                 }
                 _ => {}
             }
         }
 
-        for position in (0..self.inputs.len()).filter(|&position| wanted[position]) {
+        for &position in wanted {
             let gradient = of_inputs[position].unwrap_or_else(|| program.apply(Zero, &[]));
             program.output(gradient, self.inputs[position]);
         }
-        program.pruned()
+        program
+    }
+
+    fn add_to(&mut self, sum: &mut Option<Value>, term: Value) {
+        *sum = Some(sum.map_or(term, |sum| self.apply(Add, &[sum, term])));
     }
 }
 
@@ -185,18 +187,18 @@ mod tests {
     use super::*;
     use crate::expr::Kind;
 
-    fn binary(op: Op) -> Program {
+    /// The inputs that the gradients of `op` read, of its two operands and its own gradient.
+    fn read_by(op: Op, wanted: &[usize]) -> Vec<usize> {
         let mut program = Program::default();
-        let operands = [program.input(Kind::Complex), program.input(Kind::Complex)];
-        let result = program.apply(op, &operands);
-        program.output(result, Kind::Complex);
-        program
+        let [a, b, g] = [(); 3].map(|()| program.input(Kind::Complex));
+        let result = program.apply(op, &[a, b]);
+        program.backward(&[(result, g)], wanted).pruned().1
     }
 
     #[test]
     fn backward_keeps_only_the_inputs_that_it_reads() {
-        assert_eq!(binary(Add).backward(0, &[true, true]).1, [2]);
-        assert_eq!(binary(Mul).backward(0, &[true, false]).1, [1, 2]);
-        assert_eq!(binary(Mul).backward(0, &[true, true]).1, [0, 1, 2]);
+        assert_eq!(read_by(Add, &[0, 1]), [2]);
+        assert_eq!(read_by(Mul, &[0]), [1, 2]);
+        assert_eq!(read_by(Mul, &[0, 1]), [0, 1, 2]);
     }
 }

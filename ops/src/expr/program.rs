@@ -112,8 +112,18 @@ impl Program {
         self.ops().any(Op::has_rare_path)
     }
 
+    /// Whether an op may loop, up to thousands of times.
+    pub(crate) fn has_loops(&self) -> bool {
+        self.ops().any(|op| matches!(op, Op::Rem | Op::RemQuotient))
+    }
+
+    /// Removes the outputs, and returns their values and kinds.
+    pub fn take_outputs(&mut self) -> Vec<(Value, Kind)> {
+        core::mem::take(&mut self.outputs)
+    }
+
     /// Drops what no output needs. Also returns the former positions of the inputs that remain.
-    pub(crate) fn pruned(&self) -> (Self, Vec<usize>) {
+    pub fn pruned(&self) -> (Self, Vec<usize>) {
         let mut needed = vec![false; self.nodes.len()];
         for &(value, _) in &self.outputs {
             needed[value] = true;

@@ -101,6 +101,12 @@ impl Column {
         self.write_run::<F>(offset, &value.parts());
     }
 
+    pub(super) fn write_one<T: Numeric>(&mut self, offset: usize, number: T) {
+        let mut numbers = Sequence::<T>::new();
+        numbers.push(number);
+        self.write_run::<T>(offset, &numbers);
+    }
+
     /// Reads an integer. One that is negative, or not below `bound`, reads as `bound`.
     pub(super) fn read_index(&self, offset: usize, bound: usize) -> usize {
         if comptime!(self.elem.size() == 8) {

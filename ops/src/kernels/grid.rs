@@ -3,6 +3,10 @@
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
+use super::view::View;
+use crate::Real;
+use crate::expr::Kind;
+
 /// The shape of a launch. The dispatch table chooses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Traversal {
@@ -19,6 +23,23 @@ pub struct Grid<'a> {
     pub client: &'a Client,
     /// The shape of its launches.
     pub traversal: Traversal,
+    /// Whether a cube of [`TEAM_CUBE`] units may work together through shared memory.
+    pub has_teams: bool,
+    /// The size of its planes, at most 32, if their units may work together as well.
+    pub plane: Option<u32>,
+}
+
+/// The units of a cube on a GPU, unless it allows fewer.
+pub const TEAM_CUBE: usize = 256;
+
+/// TEMPORARY
+pub fn knob(name: &str, default: usize) -> usize {
+    static KNOBS: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
+            .collect()
+    });
+    KNOBS.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
 }
 
 /// The arguments that every launch starts with.
@@ -28,13 +49,23 @@ pub(super) struct Launch {
     pub(super) address: AddressType,
 }
 
+impl Launch {
+    /// A stride as the kernel's `usize`. A negative one wraps, and so does the sum that it enters.
+    pub(super) fn stride(&self, stride: isize) -> usize {
+        match self.address {
+            AddressType::U32 => stride as u32 as usize,
+            AddressType::U64 => stride as usize,
+        }
+    }
+}
+
 impl Grid<'_> {
     /// Plans at least `items` items, for a kernel whose indices stay below `reach`.
     pub(super) fn plan(&self, items: usize, reach: usize) -> Launch {
-        let units = self.client.properties().hardware.max_units_per_cube;
+        let units = self.units() as u32;
         match self.traversal {
             Traversal::Vectors => {
-                let dim = CubeDim::new_1d(units.min(256));
+                let dim = CubeDim::new_1d(units.min(TEAM_CUBE as u32));
                 Launch {
                     count: cubecl::calculate_cube_count_elemwise(self.client, items, dim),
                     dim,
@@ -51,6 +82,11 @@ impl Grid<'_> {
         }
     }
 
+    /// The most units of a cube, which on a CPU is the number of cores.
+    pub fn units(&self) -> usize {
+        self.client.properties().hardware.max_units_per_cube as usize
+    }
+
     /// Chooses between a value for each traversal.
     pub(super) fn per_traversal<T>(&self, vectors: T, chunks: T) -> T {
         match self.traversal {
@@ -62,6 +98,12 @@ impl Grid<'_> {
     /// Allocates room for `len` values of `T`.
     pub(super) fn scratch<T>(&self, len: usize) -> Handle {
         self.client.empty(len * size_of::<T>())
+    }
+
+    /// Allocates a dense array with parts of type `F`.
+    pub(super) fn array<F: Real>(&self, kind: Kind, shape: Vec<usize>) -> View {
+        let handle = self.scratch::<F>(kind.parts() * shape.iter().product::<usize>());
+        View::dense(handle, F::elem_type_native(), kind, shape)
     }
 }
 

@@ -5,7 +5,7 @@ use cubecl::prelude::*;
 use super::column::Column;
 use super::operand::{coordinates, offset, sizes, strides};
 use super::view::View;
-use crate::layout::Walk;
+use crate::layout::{Walk, dense_strides};
 
 /// Pairs each element of one array with an element of an indexed array: the one at the same
 /// coordinates, but along `dim` at the element's index.
@@ -24,19 +24,35 @@ impl Indexing<'_> {
     ///
     /// If the shapes differ along another axis than `dim`.
     pub(super) fn lookup(&self, elements: &View, indexed: &View) -> LookupLaunch {
-        let shape = &elements.shape;
-        let mut one_layer = indexed.clone();
-        one_layer.shape[self.dim] = 1;
-        let arrays = [self.indices, elements, &one_layer].map(|array| array.strides_over(shape));
-        let walk = Walk::new(shape, &arrays.each_ref().map(Vec::as_slice));
+        let strides = elements.strides_over(&elements.shape);
+        self.plan(
+            (&elements.shape, strides),
+            (&indexed.shape, indexed.strides_over(&indexed.shape)),
+        )
+    }
+
+    /// [`Self::lookup`] for dense complex arrays of these shapes.
+    pub(super) fn dense_lookup(&self, shape: &[usize], indexed: &[usize]) -> LookupLaunch {
+        self.plan((shape, dense_strides(shape, 2)), (indexed, dense_strides(indexed, 2)))
+    }
+
+    fn plan(
+        &self,
+        (shape, element_strides): (&[usize], Vec<isize>),
+        (indexed, mut layer_strides): (&[usize], Vec<isize>),
+    ) -> LookupLaunch {
+        assert!((0..shape.len()).all(|axis| axis == self.dim || shape[axis] == indexed[axis]));
+        let dim_stride = core::mem::take(&mut layer_strides[self.dim]);
+        let index_strides = self.indices.strides_over(shape);
+        let walk = Walk::new(shape, &[index_strides, element_strides, layer_strides]);
         LookupLaunch::new(
             self.indices.column(),
             sizes(&walk.shape),
             strides(&walk.strides[0]),
             strides(&walk.strides[1]),
             strides(&walk.strides[2]),
-            indexed.strides[self.dim] as usize,
-            indexed.shape[self.dim],
+            dim_stride as usize,
+            indexed[self.dim],
             walk.count(),
         )
     }

@@ -3,13 +3,15 @@
 use cubecl::prelude::*;
 
 use super::column::Column;
+use super::grid::Launch;
+use super::view::View;
 use crate::{Complex, Real};
 
 pub(super) fn sizes(values: &[usize]) -> SequenceArg<usize> {
     values.iter().copied().collect()
 }
 
-/// Strides are never negative on a CubeCL device, as `View::new` checks.
+/// For arrays that no window shows, whose strides are never negative.
 pub(super) fn strides(values: &[isize]) -> SequenceArg<usize> {
     values.iter().map(|&stride| stride as usize).collect()
 }
@@ -31,6 +33,21 @@ pub(super) fn coordinates(position: usize, shape: &Sequence<usize>) -> Sequence<
     backward.reversed()
 }
 
+/// The coordinates `outer`, and then `inner`.
+#[cube]
+pub(super) fn joined(outer: &Sequence<usize>, inner: &Sequence<usize>) -> Sequence<usize> {
+    let mut all = Sequence::<usize>::new();
+    #[unroll]
+    for axis in 0..outer.len() {
+        all.push(outer[axis]);
+    }
+    #[unroll]
+    for axis in 0..inner.len() {
+        all.push(inner[axis]);
+    }
+    all
+}
+
 #[cube]
 pub(super) fn offset(coordinates: &Sequence<usize>, strides: &Sequence<usize>) -> usize {
     let mut sum = 0usize;
@@ -49,10 +66,42 @@ pub(super) enum Spacing {
     Strided,
 }
 
-/// An input or output of the map kernel, read a row at a time.
+impl View {
+    /// Binds it for a walk with these strides, `lanes` elements at a time or else number by number.
+    pub(super) fn operand(
+        &self,
+        strides: &[isize],
+        lanes: Option<usize>,
+        launch: &Launch,
+    ) -> OperandLaunch {
+        let parts = self.kind.parts();
+        let (&step, row_strides) = strides.split_last().expect("a walk has an axis");
+        let spacing = match step {
+            0 => Spacing::Repeated,
+            _ if step == parts as isize => Spacing::Adjacent,
+            _ => Spacing::Strided,
+        };
+        let width = match (lanes, spacing) {
+            (None, _) => 1,
+            (Some(lanes), Spacing::Adjacent) => self.aligned_width(lanes * parts, row_strides),
+            (Some(_), _) => self.aligned_width(parts, strides),
+        };
+        OperandLaunch::new(
+            self.column_of(width),
+            self.start,
+            row_strides.iter().map(|&stride| launch.stride(stride)).collect(),
+            launch.stride(step),
+            spacing,
+            parts,
+        )
+    }
+}
+
+/// An array that is read or written a row at a time.
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct Operand {
     pub(super) column: Column,
+    start: usize,
     /// The strides of all axes but the last.
     row_strides: Sequence<usize>,
     /// The stride of the last axis. Read only if the spacing is `Strided`.
@@ -67,7 +116,7 @@ pub(super) struct Operand {
 impl Operand {
     /// Where the row at these coordinates starts.
     pub(super) fn row(&self, coordinates: &Sequence<usize>) -> usize {
-        offset(coordinates, &self.row_strides)
+        self.start + offset(coordinates, &self.row_strides)
     }
 
     /// Reads `lanes` elements of a row, starting at `first`.
@@ -97,24 +146,29 @@ impl Operand {
         values
     }
 
-    /// Writes adjacent elements of a row, starting at `first`.
+    /// Writes elements of a row, starting at `first`.
     pub(super) fn write<F: Real>(
         &mut self,
         row: usize,
         first: usize,
         values: &Sequence<Complex<F>>,
     ) {
-        let mut numbers = Sequence::<F>::new();
+        let lanes = values.len();
+        let per_run = comptime!(if self.spacing == Spacing::Adjacent { lanes } else { 1 });
         #[unroll]
-        for lane in 0..values.len() {
-            let value = values[lane];
-            numbers.push(value.re);
-            if comptime!(self.parts == 2) {
-                numbers.push(value.im);
+        for run in 0..comptime!(lanes / per_run) {
+            let mut numbers = Sequence::<F>::new();
+            #[unroll]
+            for lane in 0..per_run {
+                let value = values[comptime!(run + lane)];
+                numbers.push(value.re);
+                if comptime!(self.parts == 2) {
+                    numbers.push(value.im);
+                }
             }
+            let start = self.position(row, first + run);
+            self.column.write_run::<F>(start, &numbers);
         }
-        let start = self.position(row, first);
-        self.column.write_run::<F>(start, &numbers);
     }
 
     fn position(&self, row: usize, element: usize) -> usize {

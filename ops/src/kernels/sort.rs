@@ -1,13 +1,14 @@
 //! A stable radix sort on the device, least significant digit first. Burn's sort uses the host.
 //!
-//! Each unit counts the digits of its own chunk and later moves that chunk in order, so the sort
-//! needs neither atomics nor shared memory, and takes the same steps for any keys.
+//! Each chunk's digits are counted, and then it is moved in order, in the same steps for any keys.
+//! Here a unit takes a chunk, which any device can do. Where planes work, a cube takes a tile.
 
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
-use super::grid::{Grid, Traversal, bind, item};
+use super::grid::{Grid, Launch, TEAM_CUBE, Traversal, bind, item};
 use super::prefix_sum::prefix_sum;
+use super::tile_sort;
 
 /// A key and what travels with it.
 pub(super) type Entry = Vector<u32, Const<2>>;
@@ -43,42 +44,40 @@ struct Plan {
 ///
 /// `entries` must hold that many.
 pub(super) unsafe fn sort(grid: Grid, mut entries: Handle, len: usize, largest: u32) -> Handle {
-    let (radix, chunk) = grid.per_traversal((16, 32), (256, 16384));
+    let (radix, chunk) = match grid.plane {
+        Some(_) => (1 << tile_sort::BITS, tile_sort::TILE),
+        None => grid.per_traversal((16, 32), (256, 16384)),
+    };
     let plan = Plan { radix, chunk, traversal: grid.traversal };
     let chunks = len.div_ceil(chunk);
     let counts = grid.scratch::<u32>(radix * chunks);
     let mut moved = grid.scratch::<[u32; 2]>(len);
+    let units = if grid.plane.is_some() { chunks * TEAM_CUBE } else { chunks };
+    let Launch { count, dim, address } = grid.plan(units, 2 * (len + chunk));
     for shift in (0..u32::BITS - largest.leading_zeros()).step_by(radix.ilog2() as usize) {
-        let launch = grid.plan(chunks, len + chunk);
+        /// Launches a kernel of this pass, whose last arguments follow its `buffers`.
+        macro_rules! launch {
+            ($($kernel:ident)::+, [$($buffer:ident),*] $(, $last:expr)?) => {
+                $($kernel)::+::launch_unchecked(
+                    grid.client, count.clone(), dim, address, $(bind(&$buffer),)*
+                    len, chunks, shift $(, $last)?
+                )
+            };
+        }
         // SAFETY: there is a count for each digit and chunk. They add up to `len`, so their prefix
         // sums send the entries to distinct places below it.
         unsafe {
-            count_digits::launch_unchecked(
-                grid.client,
-                launch.count.clone(),
-                launch.dim,
-                launch.address,
-                bind(&entries),
-                bind(&counts),
-                len,
-                chunks,
-                shift,
-                plan,
-            );
+            match grid.plane {
+                Some(_) => launch!(tile_sort::count_tiles, [entries, counts]),
+                None => launch!(count_digits, [entries, counts], plan),
+            }
             prefix_sum(grid, &counts, radix * chunks);
-            move_entries::launch_unchecked(
-                grid.client,
-                launch.count,
-                launch.dim,
-                launch.address,
-                bind(&entries),
-                bind(&counts),
-                bind(&moved),
-                len,
-                chunks,
-                shift,
-                plan,
-            );
+            match grid.plane {
+                Some(size) => {
+                    launch!(tile_sort::move_tiles, [entries, counts, moved], size as usize);
+                }
+                None => launch!(move_entries, [entries, counts, moved], plan),
+            }
         }
         core::mem::swap(&mut entries, &mut moved);
     }

@@ -5,6 +5,7 @@ use cubecl::server::Handle;
 
 use super::column::ColumnArg;
 use super::grid::bind;
+use crate::Window;
 use crate::expr::Kind;
 use crate::layout::dense_strides;
 
@@ -16,6 +17,8 @@ pub struct View {
     pub(super) kind: Kind,
     pub(super) shape: Vec<usize>,
     pub(super) strides: Vec<isize>,
+    /// The offset of the first element, which only a window moves from zero.
+    pub(super) start: usize,
 }
 
 impl View {
@@ -32,7 +35,7 @@ impl View {
         shape: Vec<usize>,
         strides: Vec<isize>,
     ) -> Self {
-        let array = Self { handle, elem, kind, shape, strides };
+        let array = Self { handle, elem, kind, shape, strides, start: 0 };
         let spans = array.shape.iter().zip(&array.strides);
         let last: usize = spans
             .map(|(&len, &stride)| {
@@ -48,6 +51,22 @@ impl View {
     pub fn dense(handle: Handle, elem: ElemType, kind: Kind, shape: Vec<usize>) -> Self {
         let strides = dense_strides(&shape, kind.parts());
         Self::new(handle, elem, kind, shape, strides)
+    }
+
+    /// The elements that `window` shows.
+    ///
+    /// # Panics
+    ///
+    /// If it reaches outside the array.
+    #[must_use]
+    pub fn through(&self, window: &Window) -> Self {
+        let (offset, strides) = window.locate(&self.shape, &self.strides);
+        let start = self.start.wrapping_add_signed(offset);
+        Self { shape: window.shape().to_vec(), strides, start, ..self.clone() }
+    }
+
+    pub(super) fn flipped(&self, axis: usize) -> Self {
+        self.through(&Window::whole(&self.shape).flipped(axis))
     }
 
     pub(super) fn count(&self) -> usize {
@@ -83,12 +102,14 @@ impl View {
     /// read.
     pub(super) fn aligned_width(&self, most: usize, strides: &[isize]) -> usize {
         let start = self.handle.offset_start.unwrap_or(0) as usize / self.elem.size();
-        let offsets = strides.iter().fold(start | most, |all, &stride| all | stride as usize);
+        let offsets =
+            strides.iter().fold(start | self.start | most, |all, &stride| all | stride as usize);
         1 << offsets.trailing_zeros()
     }
 
     /// Binds it for access an element at a time.
     pub(super) fn column(&self) -> ColumnArg {
+        assert!(self.start == 0, "a column starts where its buffer does");
         let moving = self.strides_over(&self.shape);
         self.column_of(self.aligned_width(self.kind.parts(), &moving))
     }

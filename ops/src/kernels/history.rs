@@ -1,6 +1,4 @@
-//! Scatter without atomics: sort the updates by slot, then scan each slot's segment.
-//!
-//! The result is the same on every run, and the time does not depend on how the indices collide.
+//! What each update of a scatter would find in its slot: a scan of each slot's sorted segment.
 
 use core::marker::PhantomData;
 
@@ -9,48 +7,15 @@ use cubecl::server::Handle;
 
 use super::column::Column;
 use super::grid::{Grid, Traversal, bind, item};
-use super::lookup::{Indexing, Lookup};
-use super::sort::{Entry, entry, key, payload, sort};
+use super::lookup::Indexing;
+use super::sort::{Entry, key, payload};
+use super::sorted::sort_updates;
 use super::view::{View, reach};
 use crate::combiner::combine;
 use crate::{Combiner, Complex, Real};
 
-/// The most updates, and the most slots, that the sort's 32-bit entries can tell apart.
-pub const MAX_SORTED: usize = u32::MAX as usize;
-
 /// A complex value in scratch memory, kept in the compute precision.
 type Partial<F> = Vector<F, Const<2>>;
-
-/// Applies `values` to the dense `target` in the order of their positions. An index out of range
-/// is skipped.
-pub fn scatter_sorted<F: Real>(
-    grid: Grid,
-    target: &View,
-    indexing: Indexing,
-    values: &View,
-    update: Combiner,
-) {
-    let segments = Segments::<F>::new(grid, target, indexing, values, update, false);
-    let len = values.count();
-    let launch = grid.plan(len, target.reach());
-    // SAFETY: `Segments::new` made `len` entries and partials. The kernel skips the one key that
-    // is not a slot of the dense target.
-    unsafe {
-        update_slots::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            bind(&segments.entries),
-            bind(&segments.partials),
-            target.column(),
-            len,
-            target.count() as u32,
-            update,
-            grid.traversal,
-        );
-    }
-}
 
 /// Writes to the dense `out` what each update would find in its slot, were they applied to
 /// `target` one by one, from the first or from the last. An index out of range finds zero.
@@ -67,7 +32,8 @@ pub fn scatter_history<F: Real>(
     let segments = Segments::<F>::new(grid, target, indexing, values, update, reverse);
     let len = values.count();
     let launch = grid.plan(len, reach([target, out]));
-    // SAFETY: as in `scatter_sorted`; and each payload is the position of an element of `out`.
+    // SAFETY: `Segments::new` made `len` entries and partials. The kernel skips the one key that
+    // is not a slot of the dense target, and each payload is the position of an element of `out`.
     unsafe {
         record_history::launch_unchecked::<F>(
             grid.client,
@@ -88,7 +54,7 @@ pub fn scatter_history<F: Real>(
 
 /// The updates in the order of their slots.
 struct Segments<F> {
-    /// Each update's slot and position. An index out of range has the number of slots as its key.
+    /// As [`sort_updates`] lists them.
     entries: Handle,
     /// Each update combined with those before it in its segment.
     partials: Handle,
@@ -104,25 +70,13 @@ impl<F: Real> Segments<F> {
         update: Combiner,
         reverse: bool,
     ) -> Self {
-        let (len, slots) = (values.count(), target.count());
-        assert!(target.is_dense() && values.is_dense() && len.max(slots) <= MAX_SORTED);
-        let entries = grid.scratch::<[u32; 2]>(len);
-        let launch = grid.plan(len, reach([target, indexing.indices, values]));
-        // SAFETY: the scratch buffers hold `len` values, the lookup has checked the shapes, and
-        // each payload is the position of one of the dense values.
+        assert!(target.is_dense() && values.is_dense());
+        let entries = sort_updates(grid, indexing, (&values.shape, &target.shape), reverse);
+        let len = values.count();
+        let launch = grid.plan(len, values.reach());
+        // SAFETY: there are `len` entries and partials, and each payload is the position of one of
+        // the dense values.
         unsafe {
-            list_updates::launch_unchecked(
-                grid.client,
-                launch.count.clone(),
-                launch.dim,
-                launch.address,
-                indexing.lookup(values, target),
-                bind(&entries),
-                slots as u32,
-                u32::from(reverse),
-                grid.traversal,
-            );
-            let entries = sort(grid, entries, len, slots as u32);
             let partials = grid.scratch::<[F; 2]>(len);
             fetch_values::launch_unchecked::<F>(
                 grid.client,
@@ -194,23 +148,6 @@ impl<F: Real> Segments<F> {
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
-fn list_updates(
-    lookup: &Lookup,
-    entries: &mut [Entry],
-    slots: u32,
-    reverse: u32,
-    #[comptime] traversal: Traversal,
-) {
-    let position = item(traversal);
-    if position < lookup.count {
-        let pair = lookup.pair(position);
-        let slot = select(pair.in_range, (pair.indexed / 2) as u32, slots);
-        let place = select(reverse != 0, lookup.count - 1 - position, position);
-        entries[place] = entry(slot, position as u32);
-    }
-}
-
-#[cube(launch_unchecked, address_type = "dynamic")]
 fn fetch_values<F: Real>(
     entries: &[Entry],
     values: &Column,
@@ -272,28 +209,6 @@ fn carry_tails<F: Real>(
             let carried = Complex::<F>::from_vector::<F>(tails[previous]);
             let own = Complex::<F>::from_vector::<F>(partials[at]);
             partials[at] = combine::<F>(carried, own, update).to_vector::<F>();
-        }
-    }
-}
-
-#[cube(launch_unchecked, address_type = "dynamic")]
-fn update_slots<F: Real>(
-    entries: &[Entry],
-    partials: &[Partial<F>],
-    target: &mut Column,
-    len: usize,
-    slots: u32,
-    #[comptime] update: Combiner,
-    #[comptime] traversal: Traversal,
-) {
-    let at = item(traversal);
-    if at < len {
-        let slot = key(entries[at]);
-        let is_last = (at + 1 == len) | (key(entries[min(at + 1, len - 1)]) != slot);
-        if is_last & (slot < slots) {
-            let held = target.read::<F>(2 * slot as usize);
-            let all = Complex::<F>::from_vector::<F>(partials[at]);
-            target.write::<F>(2 * slot as usize, combine::<F>(held, all, update));
         }
     }
 }

@@ -1,0 +1,124 @@
+//! From the gradient of a program's outputs to those of its inputs.
+
+use argand_ops::expr::{Kind, Program, Value};
+use argand_ops::{Fold, Window};
+use burn_core::backend::tensor::FloatTensor;
+use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
+
+use crate::fill::zeros;
+use crate::{ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape};
+
+/// The backward pass of a program, holding only the inputs that it reads.
+#[derive(Clone, Debug)]
+pub(super) struct Pullback<B: Backend> {
+    /// Has an output for each target.
+    spec: MapSpec,
+    /// The forward program's inputs, with `None` for those that are not read.
+    inputs: Vec<Option<BackendTensor<B>>>,
+    targets: Vec<Target>,
+}
+
+/// An input whose gradient is wanted.
+#[derive(Clone, Debug)]
+struct Target {
+    shape: Vec<usize>,
+    kind: Kind,
+    window: Option<Window>,
+}
+
+impl Target {
+    /// The axes of `full` along which it was broadcast.
+    fn summed_axes(&self, full: &[usize]) -> Vec<usize> {
+        let own = self.window.as_ref().map_or(self.shape.as_slice(), Window::shape);
+        (0..full.len()).filter(|&axis| own[axis] != full[axis]).collect()
+    }
+}
+
+impl<B: ComplexOps> Pullback<B> {
+    /// Prepares the gradients of the `tracked` inputs.
+    ///
+    /// `seed` is given the values of the outputs. It adds inputs, the first of which is a gradient,
+    /// and pairs each output with its own gradient.
+    pub(super) fn new(
+        inputs: &Tensors<B>,
+        tracked: &[usize],
+        forward: &MapSpec,
+        seed: impl FnOnce(&mut Program, &[Value]) -> Vec<(Value, Value)>,
+    ) -> Self {
+        let spec = forward.edited(|program, outputs| {
+            let seeds = seed(program, outputs);
+            *program = program.backward(&seeds, tracked);
+            program.take_outputs()
+        });
+        let target = |&position: &usize| {
+            let kind = forward.program.input_kinds()[position];
+            let window = forward.windows[position].clone().map(Window::without_repeats);
+            Target { shape: element_shape(&inputs.0[position].shape(), kind), kind, window }
+        };
+        let (_, read) = spec.program.pruned();
+        let inputs = inputs.0.iter().enumerate();
+        Self {
+            inputs: inputs.map(|(at, input)| read.contains(&at).then(|| input.clone())).collect(),
+            targets: tracked.iter().map(target).collect(),
+            spec,
+        }
+    }
+
+    /// Gives the value of a scalar that `seed` added after the program's own.
+    pub(super) fn with_scalar(mut self, value: f64) -> Self {
+        self.spec.scalars.push(value.into());
+        self
+    }
+
+    /// The gradient of each tracked input, given the inputs that `seed` added.
+    pub(super) fn run(self, added: Vec<FloatTensor<B>>) -> Vec<FloatTensor<B>> {
+        let Self { spec, mut inputs, targets } = self;
+        let beside = B::float_empty([1].into(), &added[0].device(), spec.dtype.into());
+        inputs.extend(added.into_iter().map(|input| Some(BackendTensor::Float(input))));
+        let only = |wanted: &[usize]| {
+            let outputs = |_: &mut _, all: &[Value]| {
+                wanted.iter().map(|&at| (all[at], targets[at].kind)).collect()
+            };
+            spec.edited(outputs).pruned()
+        };
+
+        // A gradient that is summed is computed inside its sum. The others share one kernel.
+        let mut results = vec![None; targets.len()];
+        let mut unsummed = Vec::new();
+        for (at, target) in targets.iter().enumerate() {
+            let (map, read) = only(&[at]);
+            let axes = target.summed_axes(&spec.shape);
+            if read.is_empty() || spec.shape.contains(&0) {
+                // Only steps lie between the input and the output, or that has no elements.
+                results[at] = Some(zeros::<B>(target.shape.clone(), target.kind, &beside));
+            } else if axes.is_empty() {
+                unsummed.push(at);
+            } else {
+                let read = Tensors(read.iter().filter_map(|&at| inputs[at].clone()).collect());
+                let sum = B::complex_reduce(read, ReduceSpec::new(map, axes, Fold::Sum));
+                results[at] = Some(placed::<B>(sum.into_single(), target));
+            }
+        }
+        if !unsummed.is_empty() {
+            let (map, read) = only(&unsummed);
+            let read = Tensors(read.iter().filter_map(|&at| inputs[at].take()).collect());
+            for (at, result) in unsummed.into_iter().zip(B::complex_map(read, map).into_floats()) {
+                results[at] = Some(placed::<B>(result, &targets[at]));
+            }
+        }
+        results.into_iter().flatten().collect()
+    }
+}
+
+/// The gradient of a whole input, from that of the elements that its window shows.
+fn placed<B: ComplexOps>(shown: FloatTensor<B>, target: &Target) -> FloatTensor<B> {
+    let Some(window) = target.window.clone() else { return shown };
+    let count = |shape: &[usize]| shape.iter().product::<usize>();
+    let rest = if count(window.shape()) == count(&target.shape) {
+        let stored = crate::stored_shape(&target.shape, target.kind);
+        B::float_empty(stored, &shown.device(), shown.dtype().into())
+    } else {
+        zeros::<B>(target.shape.clone(), target.kind, &shown)
+    };
+    B::complex_assign(rest, shown, window)
+}

@@ -1,0 +1,201 @@
+//! What each primitive is asked to do, as plain data.
+
+use std::sync::Arc;
+
+use argand_ops::expr::{Kind, Program, Value};
+use argand_ops::kernels::Scan;
+use argand_ops::{Fold, Window};
+use burn_core::tensor::{DType, Shape};
+use num_complex::Complex64;
+
+use crate::table::Strategy;
+use crate::{Update, stored_shape};
+
+/// The type that parts of `dtype` are computed in.
+pub(crate) fn wide(dtype: DType) -> DType {
+    if dtype == DType::F64 { dtype } else { DType::F32 }
+}
+
+/// An elementwise computation.
+#[derive(Clone, Debug)]
+pub struct MapSpec {
+    /// What to compute.
+    pub program: Arc<Program>,
+    /// The values of the program's scalars.
+    pub scalars: Vec<Complex64>,
+    /// For each input, the window that it is read through, if any.
+    pub windows: Vec<Option<Window>>,
+    /// The element shape of the outputs, to which the inputs broadcast.
+    pub shape: Vec<usize>,
+    /// The type of the outputs' parts. The inputs' may differ, but not in what they are computed in.
+    pub dtype: DType,
+}
+
+impl MapSpec {
+    /// A program without scalars or windows.
+    pub fn new(program: Program, shape: Vec<usize>, dtype: DType) -> Self {
+        let windows = vec![None; program.input_kinds().len()];
+        Self { program: Arc::new(program), scalars: Vec::new(), windows, shape, dtype }
+    }
+
+    /// Copies one complex input.
+    pub fn copy(shape: Vec<usize>, dtype: DType) -> Self {
+        Self::new(Program::copy(Kind::Complex), shape, dtype)
+    }
+
+    /// Copies what `window` shows of one complex input.
+    pub fn through(window: Window, dtype: DType) -> Self {
+        let copy = Self::copy(window.shape().to_vec(), dtype);
+        Self { windows: vec![Some(window)], ..copy }
+    }
+
+    /// The same, with results that are not rounded to half precision.
+    #[must_use]
+    pub fn widened(&self) -> Self {
+        Self { dtype: wide(self.dtype), ..self.clone() }
+    }
+
+    /// Lets `edit` add inputs and nodes to the program. It is given the values of the outputs, and
+    /// returns the new outputs.
+    #[must_use]
+    pub fn edited(&self, edit: impl FnOnce(&mut Program, &[Value]) -> Vec<(Value, Kind)>) -> Self {
+        let mut program = Program::clone(&self.program);
+        let values: Vec<Value> = program.take_outputs().iter().map(|&(value, _)| value).collect();
+        for (value, kind) in edit(&mut program, &values) {
+            program.output(value, kind);
+        }
+        let mut windows = self.windows.clone();
+        windows.resize(program.input_kinds().len(), None);
+        Self { program: Arc::new(program), windows, ..self.clone() }
+    }
+
+    /// Drops what no output needs. Also returns the former positions of the inputs that remain.
+    pub(crate) fn pruned(&self) -> (Self, Vec<usize>) {
+        let (program, kept) = self.program.pruned();
+        let windows = kept.iter().map(|&position| self.windows[position].clone()).collect();
+        (Self { program: Arc::new(program), windows, ..self.clone() }, kept)
+    }
+
+    /// The same outputs seen through `turn`, which only permutes and flips axes. The inputs are
+    /// stored in these shapes.
+    pub(crate) fn turned(
+        &self,
+        stored: impl IntoIterator<Item = Shape>,
+        turn: impl Fn(Window) -> Window,
+    ) -> Self {
+        let inputs = stored.into_iter().zip(self.program.input_kinds()).zip(&self.windows);
+        let windows = inputs.map(|((stored, &kind), window)| {
+            let whole = || Window::whole(&crate::element_shape(&stored, kind));
+            Some(turn(window.clone().unwrap_or_else(whole)))
+        });
+        let shape = turn(Window::whole(&self.shape)).shape().to_vec();
+        Self { windows: windows.collect(), shape, ..self.clone() }
+    }
+
+    pub(crate) fn output_shapes(&self) -> impl Iterator<Item = Shape> {
+        self.program.output_kinds().map(|kind| stored_shape(&self.shape, kind))
+    }
+}
+
+/// A reduction, which keeps its axes with a length of one.
+#[derive(Clone, Debug)]
+pub struct ReduceSpec {
+    /// The elements. The kind of its one output is that of the results.
+    pub map: MapSpec,
+    /// The axes to reduce, in ascending order.
+    pub axes: Vec<usize>,
+    /// How elements combine. One that chooses needs an element for each result.
+    pub fold: Fold,
+    /// See [`Fold`].
+    pub divisor: f64,
+}
+
+impl ReduceSpec {
+    /// With a divisor of one.
+    pub fn new(map: MapSpec, axes: Vec<usize>, fold: Fold) -> Self {
+        Self { map, axes, fold, divisor: 1.0 }
+    }
+
+    /// The element shape of the results.
+    pub fn output_shape(&self) -> Vec<usize> {
+        let mut shape = self.map.shape.clone();
+        self.axes.iter().for_each(|&axis| shape[axis] = 1);
+        shape
+    }
+
+    /// How many elements go into each result.
+    pub fn line_len(&self) -> usize {
+        self.axes.iter().map(|&axis| self.map.shape[axis]).product()
+    }
+
+    /// All axes, with the reduced ones last.
+    pub(crate) fn line_order(&self) -> Vec<usize> {
+        let kept = (0..self.map.shape.len()).filter(|axis| !self.axes.contains(axis));
+        kept.chain(self.axes.iter().copied()).collect()
+    }
+
+    /// The kind and type of the results, and of their positions if the fold chooses.
+    pub(crate) fn outputs(&self) -> Vec<(Kind, DType)> {
+        let values = self.map.program.output_kinds().map(|kind| (kind, self.map.dtype));
+        let index = if i32::try_from(self.line_len()).is_ok() { DType::I32 } else { DType::I64 };
+        values.chain(self.fold.chooses().then_some((Kind::Real, index))).collect()
+    }
+}
+
+/// A scan.
+#[derive(Clone, Debug)]
+pub struct ScanSpec {
+    /// The elements: one complex output, or for an affine fold `b` and then `a`.
+    pub map: MapSpec,
+    /// How to scan them. An exclusive scan has no gradient.
+    pub scan: Scan,
+}
+
+/// Which row of the dispatch table a scatter takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Choice {
+    /// The first that fits its size.
+    #[default]
+    Fastest,
+    /// The first that gives the same bits on every run.
+    Deterministic,
+    /// This one.
+    Forced(Strategy),
+}
+
+impl Choice {
+    pub(crate) fn is_deterministic(self) -> bool {
+        match self {
+            Self::Forced(strategy) => strategy.is_deterministic(),
+            _ => self == Self::Deterministic,
+        }
+    }
+}
+
+/// A read by index.
+#[derive(Clone, Copy, Debug)]
+pub struct GatherSpec {
+    /// The axis that the indices choose along.
+    pub dim: usize,
+    /// Whether its gradient, which is a scatter, must have the same bits on every run.
+    pub is_deterministic: bool,
+}
+
+impl GatherSpec {
+    /// A scatter by the same indices.
+    pub(crate) fn scatter(self, update: Update) -> ScatterSpec {
+        let choice = if self.is_deterministic { Choice::Deterministic } else { Choice::Fastest };
+        ScatterSpec { dim: self.dim, update, choice }
+    }
+}
+
+/// An update by index.
+#[derive(Clone, Copy, Debug)]
+pub struct ScatterSpec {
+    /// The axis that the indices choose along.
+    pub dim: usize,
+    /// How each value meets its slot.
+    pub update: Update,
+    /// The row of the dispatch table to use.
+    pub choice: Choice,
+}

@@ -1,0 +1,150 @@
+//! Scanning an expression along one axis.
+//!
+//! Given lines enough to fill the device, each is read once. Otherwise they are cut into parts, whose
+//! totals are scanned first. No cube waits for another, which GPUs do not promise to allow.
+
+use cubecl::prelude::*;
+
+use super::column::Column;
+use super::grid::{Grid, knob};
+use super::operand::{Operand, coordinates, sizes};
+use super::reduce::{Sink, Step, extent, fold_parts, partial_arrays};
+use super::source::{Expression, Source};
+use super::team::{Board, Plan, Split, Teams, lane_of};
+use super::view::View;
+use crate::expr::Kind;
+use crate::fold::{Fold, Partial, Running};
+use crate::layout::Lines;
+use crate::{Complex, Real};
+
+/// How to scan an expression.
+#[derive(Clone, Copy, Debug)]
+pub struct Scan {
+    /// The axis to run along.
+    pub axis: usize,
+    /// A sum, a product or an affine fold.
+    pub fold: Fold,
+    /// Whether to run from the last element to the first.
+    pub reverse: bool,
+    /// Whether each result leaves out its own element.
+    pub exclusive: bool,
+}
+
+/// Scans an expression that has elements into the dense `out`, computing in `F`.
+pub fn scan<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View) {
+    assert!(out.shape == expression.shape && out.is_dense());
+    if how.reverse {
+        let inputs = expression.inputs.iter().map(|input| input.flipped(how.axis)).collect();
+        let flipped = Expression { inputs, ..expression.clone() };
+        forward::<F>(grid, &flipped, how, &out.flipped(how.axis), false);
+    } else {
+        forward::<F>(grid, expression, how, out, false);
+    }
+}
+
+fn forward<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View, resumes: bool) {
+    let lines = Lines::new(&expression.shape, &expression.strides([out]), &[how.axis]);
+    let mut plan = Plan::new(grid, expression, &lines, how.fold, resumes);
+    plan.loads = plan.loads.min(knob("STEP", 4) / plan.lanes);
+    // The totals cost a CPU more than the scan itself, so it cuts lines only if most cores are idle.
+    let enough = grid.per_traversal(knob("SENOUGH", 1 << 16), grid.units() / 4);
+    let split = Split::of(grid, expression, &lines, &mut plan, enough);
+
+    let starts = (split.parts > 1).then(|| {
+        let totals = partial_arrays::<F>(grid, &split, how.fold);
+        fold_parts::<F>(grid, expression, &lines, plan, split, Sink::of(&totals, None));
+        let starts = grid.array::<F>(Kind::Complex, split.shape());
+        let how = Scan { axis: 1, exclusive: true, ..how };
+        forward::<F>(grid, &Expression::of(totals), how, &starts, true);
+        starts
+    });
+
+    let (launch, teams) = split.launch(grid, extent(expression, &lines).max(out.reach()));
+    let strides = lines.kept.strides_before(&lines.along);
+    let lanes = grid.per_traversal(Some(plan.lanes), None);
+    // SAFETY: the kernel clamps the coordinates that it reads to the expression's shape, and writes
+    // only within that shape, which is `out`'s. There is a start for each team.
+    unsafe {
+        scan_kernel::launch_unchecked::<F>(
+            grid.client,
+            launch.count.clone(),
+            launch.dim,
+            launch.address,
+            expression.bind::<F>(&strides, lanes, &launch),
+            out.operand(&strides[expression.inputs.len()], lanes, &launch),
+            starts.iter().map(View::column).collect(),
+            teams,
+            sizes(&lines.kept.shape),
+            sizes(&lines.along.spans(plan.lanes)),
+            how.exclusive,
+            plan,
+        );
+    }
+}
+
+/// `starts` is empty, or holds one array of what the scan holds at the start of each part.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn scan_kernel<F: Real>(
+    source: &Source,
+    out: &mut Operand,
+    starts: &Sequence<Column>,
+    teams: &Teams,
+    kept: &Sequence<usize>,
+    shape: &Sequence<usize>,
+    #[comptime] exclusive: bool,
+    #[comptime] plan: Plan,
+) {
+    let seat = teams.seat(plan.traversal);
+    let line = coordinates(seat.line, kept);
+    let row = out.row(&line);
+    let count = shape[0];
+    let mut board = Board::<F>::for_teams(plan);
+    let mut carried = Running::<F>::start(plan.fold);
+    #[unroll]
+    for given in 0..starts.len() {
+        carried = Running::<F>::at(starts[given].read::<F>(2 * seat.team), plan.fold);
+    }
+
+    for turn in 0..teams.busy_turns(&seat, plan) {
+        let first = ((seat.part * teams.turns + turn) * teams.members + seat.member) * plan.loads;
+        let step = Step::<F>::load(source, &line, shape, count, first, 1usize, plan);
+        let mut running = carried;
+        if comptime!(plan.has_teams) {
+            let (before, all) = teams.scan::<F>(&mut board[0], seat.member, step.fold(count, plan));
+            running = carried.leap(before, plan.fold);
+            carried = carried.leap(all, plan.fold).settled(plan.fold);
+        }
+
+        #[unroll]
+        for load in 0..plan.loads {
+            let mut results = Sequence::<Complex<F>>::new();
+            #[unroll]
+            for lane in 0..plan.lanes {
+                let before = running.value(plan.fold);
+                running = take::<F>(running, &lane_of::<F>(&step.outputs[load], lane), plan);
+                results.push(Complex::<F>::choose(exclusive, before, running.value(plan.fold)));
+            }
+            let span = step.spans[load];
+            if !seat.is_spare & (span < count) {
+                out.write::<F>(row, span * plan.lanes, &results);
+            }
+        }
+        if comptime!(!plan.has_teams) {
+            carried = running.settled(plan.fold);
+        }
+    }
+}
+
+#[cube]
+fn take<F: Real>(
+    running: Running<F>,
+    outputs: &Sequence<Complex<F>>,
+    #[comptime] plan: Plan,
+) -> Running<F> {
+    let count = outputs.len();
+    if comptime!(plan.resumes) {
+        running.leap(Partial::<F>::from_fields(outputs), plan.fold)
+    } else {
+        running.step(outputs[0], outputs[comptime!(count - 1)], plan.fold)
+    }
+}

@@ -1,0 +1,157 @@
+//! Another way to look at an array's elements: permuted, broadcast, sliced or along a diagonal.
+
+use core::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// Shows elements of a source array in a shape of its own, without moving them.
+///
+/// An axis of the window that no axis of the source follows is broadcast.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    shape: Vec<usize>,
+    /// One for each axis of the source.
+    tracks: Vec<Track>,
+}
+
+/// The source's coordinate is `start + step * at[along]`, for the element `at` of the window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Track {
+    along: usize,
+    start: usize,
+    step: isize,
+}
+
+impl Window {
+    /// Shows all of a source of this shape, as it is.
+    pub fn whole(shape: &[usize]) -> Self {
+        let tracks = (0..shape.len()).map(|along| Track { along, start: 0, step: 1 });
+        Self { shape: shape.to_vec(), tracks: tracks.collect() }
+    }
+
+    /// The shape that it shows.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// Makes each `axis` follow axis `along(axis)` of `shape`. One of length one stays put.
+    #[must_use]
+    pub fn rearranged(mut self, shape: &[usize], along: impl Fn(usize) -> usize) -> Self {
+        for track in &mut self.tracks {
+            track.step *= isize::from(self.shape[track.along] != 1);
+            track.along = along(track.along);
+        }
+        Self { shape: shape.to_vec(), ..self }
+    }
+
+    /// Axis `i` of the result is its axis `axes[i]`.
+    #[must_use]
+    pub fn permuted(self, axes: &[usize]) -> Self {
+        let shape: Vec<usize> = axes.iter().map(|&axis| self.shape[axis]).collect();
+        let places = inverse(axes);
+        self.rearranged(&shape, |axis| places[axis])
+    }
+
+    /// Keeps every `step`th element of `range` along `axis`, from its end if `step` is negative.
+    #[must_use]
+    pub fn sliced(mut self, axis: usize, range: Range<usize>, step: isize) -> Self {
+        let len = range.len().div_ceil(step.unsigned_abs());
+        let first = match len {
+            0 => 0,
+            _ if step < 0 => range.end - 1,
+            _ => range.start,
+        };
+        self.shape[axis] = len;
+        for track in self.tracks.iter_mut().filter(|track| track.along == axis) {
+            track.start = track.start.wrapping_add_signed(track.step * first as isize);
+            track.step *= if len > 1 { step } else { 1 };
+        }
+        self
+    }
+
+    /// Runs backward along `axis`.
+    #[must_use]
+    pub fn flipped(self, axis: usize) -> Self {
+        let all = 0..self.shape[axis];
+        self.sliced(axis, all, -1)
+    }
+
+    /// Shows each element once, with a length of one along the axes that were broadcast.
+    #[must_use]
+    pub fn without_repeats(mut self) -> Self {
+        for (axis, len) in self.shape.iter_mut().enumerate() {
+            if !self.tracks.iter().any(|track| track.along == axis && track.step != 0) {
+                *len = (*len).min(1);
+            }
+        }
+        self
+    }
+
+    /// The offset of its first element and its own strides, in a source of this layout.
+    ///
+    /// # Panics
+    ///
+    /// If it reaches outside the source.
+    pub fn locate(&self, shape: &[usize], strides: &[isize]) -> (isize, Vec<isize>) {
+        assert_eq!(shape.len(), self.tracks.len(), "{self:?} has not the rank of {shape:?}");
+        let (mut offset, mut own) = (0, vec![0; self.shape.len()]);
+        if self.shape.contains(&0) {
+            return (offset, own);
+        }
+        for ((track, &len), &stride) in self.tracks.iter().zip(shape).zip(strides) {
+            let steps = self.shape[track.along] as isize - 1;
+            let last = track.start.wrapping_add_signed(track.step * steps);
+            assert!(track.start.max(last) < len, "{self:?} reaches outside {shape:?}");
+            offset += track.start as isize * stride;
+            own[track.along] += track.step * stride * steps.min(1);
+        }
+        (offset, own)
+    }
+
+    /// A range along each axis of the source, and then a permutation, if it is no more than that.
+    pub fn as_block(&self) -> Option<(Vec<Range<usize>>, Vec<usize>)> {
+        let places: Vec<usize> = self.tracks.iter().map(|track| track.along).collect();
+        let is_permutation = places.len() == self.shape.len()
+            && (0..places.len()).all(|axis| places.contains(&axis));
+        let range = |track: &Track| {
+            let len = self.shape[track.along];
+            (len == 1 || track.step == 1).then(|| track.start..track.start + len)
+        };
+        let ranges = self.tracks.iter().map(range).collect::<Option<_>>()?;
+        is_permutation.then(|| (ranges, inverse(&places)))
+    }
+}
+
+/// The permutation that undoes `axes`.
+pub fn inverse(axes: &[usize]) -> Vec<usize> {
+    let mut places = vec![0; axes.len()];
+    axes.iter().enumerate().for_each(|(place, &axis)| places[axis] = place);
+    places
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_compose() {
+        // Columns 8, 5 and 2 of a matrix, as rows, and then those rows from the last.
+        let window = Window::whole(&[4, 10]).sliced(1, 1..9, -3).permuted(&[1, 0]).flipped(0);
+        assert_eq!(window.shape(), [3, 4]);
+        assert_eq!(window.locate(&[4, 10], &[10, 1]), (2, vec![3, 10]));
+        assert_eq!(window.as_block(), None);
+    }
+
+    #[test]
+    fn a_broadcast_axis_has_no_stride() {
+        let window = Window::whole(&[3, 1]).rearranged(&[2, 3, 5], |axis| axis + 1);
+        assert_eq!(window.locate(&[3, 1], &[1, 1]), (0, vec![0, 1, 0]));
+        assert_eq!(window.without_repeats().shape(), [1, 3, 1]);
+    }
+
+    #[test]
+    fn a_block_is_a_slice_and_a_permutation() {
+        let window = Window::whole(&[2, 3, 4]).permuted(&[1, 2, 0]).sliced(1, 1..3, 1);
+        assert_eq!(window.as_block(), Some((vec![0..2, 0..3, 1..3], vec![1, 2, 0])));
+    }
+}

@@ -1,0 +1,142 @@
+//! Index tensors: checking them, and preparing one for many uses.
+
+use argand_backends::table::DispatchTable;
+use argand_backends::{Choice, ComplexOps, Error, Tensors, Update};
+use burn_core::backend::ops::IntTensorOps;
+use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
+use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
+
+use crate::check::{self, or_panic};
+pub(crate) use sealed::Indices;
+
+/// Indices that are checked and sorted once, for any number of calls of
+/// [`select`](crate::ComplexTensor::select) and
+/// [`select_assign`](crate::ComplexTensor::select_assign).
+///
+/// Those calls do not wait for the device. They and their gradients are
+/// [deterministic](crate::ScatterOptions::deterministic), unless a strategy is forced.
+#[derive(Clone, Debug)]
+pub struct PreparedIndex {
+    indices: Tensor<1, Int>,
+    bound: usize,
+    /// `None` where the device's deterministic scatter does not sort.
+    sorted: Option<Tensor<1, Int>>,
+}
+
+impl PreparedIndex {
+    /// Prepares `indices` for an axis of length `bound`. It panics if one is out of range.
+    #[track_caller]
+    pub fn new(indices: Tensor<1, Int>, bound: usize) -> Self {
+        or_panic(Self::try_new(indices, bound))
+    }
+
+    /// [`Self::new`], with an error for an index out of range.
+    pub fn try_new(indices: Tensor<1, Int>, bound: usize) -> Result<Self, Error> {
+        let (op, [len]) = ("PreparedIndex::new", indices.dims());
+        let table = DispatchTable::of(&indices.device())?;
+        let add = (Update::Add, FloatDType::F32);
+        table.scatter_strategy(op, add, (len, bound), Choice::Deterministic)?;
+        let sorts = table.sorts() && len > 0;
+        if sorts {
+            table.check_size(op, &[len], size_of::<[u32; 2]>())?;
+        }
+        Indices::new(op, 0, indices.clone()).check(bound)?;
+        let sort = || Dispatch::sort_indices(indices.clone().into_dispatch(), bound);
+        Ok(Self { sorted: sorts.then(sort).map(Tensor::from_dispatch), indices, bound })
+    }
+}
+
+/// The indices of whole slices: a `Tensor<1, Int>`, or a reference to a [`PreparedIndex`].
+pub trait SelectIndices: sealed::OfSlices {}
+
+mod sealed {
+    use super::*;
+
+    /// Indices with the rank of the tensor that they choose from, along `dim`.
+    pub struct Indices {
+        pub(crate) op: &'static str,
+        pub(crate) dim: usize,
+        pub(crate) is_prepared: bool,
+        pub(super) tensor: DispatchTensor,
+        pub(super) sorted: Option<DispatchTensor>,
+    }
+
+    pub trait OfSlices {
+        /// For a tensor of this `shape` on `device`.
+        #[track_caller]
+        fn of_slices(
+            self,
+            op: &'static str,
+            dim: usize,
+            shape: &[usize],
+            device: &Device,
+        ) -> Indices;
+    }
+}
+
+impl SelectIndices for Tensor<1, Int> {}
+impl sealed::OfSlices for Tensor<1, Int> {
+    fn of_slices(self, op: &'static str, dim: usize, shape: &[usize], device: &Device) -> Indices {
+        check::same_device(op, device, &self.device());
+        let mut shape = vec![1; shape.len()];
+        shape[dim] = self.dims()[0];
+        let tensor = Dispatch::int_reshape(self.into_dispatch(), shape.into());
+        Indices { op, dim, is_prepared: false, tensor, sorted: None }
+    }
+}
+
+impl SelectIndices for &PreparedIndex {}
+impl sealed::OfSlices for &PreparedIndex {
+    fn of_slices(self, op: &'static str, dim: usize, shape: &[usize], device: &Device) -> Indices {
+        let PreparedIndex { indices, bound, sorted } = self.clone();
+        assert!(
+            shape[dim] == bound,
+            "{op}: the index was prepared for a length of {bound}, not for axis {dim} of {shape:?}"
+        );
+        let sorted = sorted.map(Tensor::into_dispatch);
+        Indices { is_prepared: true, sorted, ..indices.of_slices(op, dim, shape, device) }
+    }
+}
+
+impl Indices {
+    pub(crate) fn new<const D: usize>(
+        op: &'static str,
+        dim: usize,
+        tensor: Tensor<D, Int>,
+    ) -> Self {
+        Self { op, dim, is_prepared: false, tensor: tensor.into_dispatch(), sorted: None }
+    }
+
+    /// The shape of what they choose from a tensor of this `shape`.
+    pub(crate) fn chosen<const D: usize>(&self, mut shape: [usize; D]) -> [usize; D] {
+        shape[self.dim] = self.tensor.shape()[self.dim];
+        shape
+    }
+
+    pub(crate) fn into_list(self) -> Tensors<Dispatch> {
+        Tensors::of_any_kind([self.tensor].into_iter().chain(self.sorted))
+    }
+
+    /// Reads one flag from the device, and the indices themselves only to name a bad one.
+    pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
+        if self.is_prepared {
+            return Ok(());
+        }
+        let flag =
+            Tensor::<1, Int>::from_dispatch(Dispatch::any_bad_index(self.tensor.clone(), bound));
+        if flag.try_into_scalar::<i32>().map_err(|cause| Error::read(self.op, cause))? == 0 {
+            return Ok(());
+        }
+        let count = self.tensor.shape().num_elements();
+        let flat = Dispatch::int_reshape(self.tensor.clone(), [count].into());
+        let data = Tensor::<1, Int>::from_dispatch(flat).try_into_data();
+        let data = data.map_err(|cause| Error::read(self.op, cause))?;
+        let is_bad = |index: &i128| !(0..bound as i128).contains(index);
+        let first = match data.dtype() {
+            DType::U64 => data.iter::<u64>().map(i128::from).find(is_bad),
+            _ => data.iter::<i64>().map(i128::from).find(is_bad),
+        };
+        let first = first.expect("the device found one");
+        Err(Error::index_out_of_range(self.op, first, self.dim, bound))
+    }
+}

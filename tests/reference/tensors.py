@@ -1,0 +1,174 @@
+"""Writes tensors.json: what PyTorch gives for ops on whole tensors, in complex128.
+
+python tests/reference/tensors.py
+
+Each case of tests/suite/tensors.rs has the shape of its result, its values, and its gradients at
+the operands `z` and `w`. The gradient of the result is `weight`, repeated as far as needed.
+"""
+
+import json
+import random
+from pathlib import Path
+
+import torch
+from torch.nn.functional import pad
+
+SHAPE = (2, 3, 4)
+TUPLES = torch.tensor([[1, 2], [0, 0], [1, 2]])
+
+
+def assigned(z, where, values):
+    z = z.clone()
+    z[where] = values
+    return z
+
+
+def padded(z, widths, mode):
+    return torch.complex(pad(z.real, widths, mode), pad(z.imag, widths, mode))
+
+
+def extreme(z, dim, choose, key):
+    """The positions of the extremes. Python's `max` and `min` take the first of equals."""
+    lines = z.movedim(dim, -1)
+    rows = lines.reshape(-1, z.shape[dim]).tolist()
+    found = [choose(range(len(row)), key=lambda at, row=row: key(row[at])) for row in rows]
+    return torch.tensor(found).reshape(*lines.shape[:-1], 1).movedim(-1, dim)
+
+
+def lexicographic(z):
+    return z.real, z.imag
+
+
+def magnitude(z):
+    return z.real**2 + z.imag**2, *lexicographic(z)
+
+
+def chosen(z, dim, choose, key):
+    return z.gather(dim, extreme(z, dim, choose, key))
+
+
+def recurrence(a, b, dim, h=0, reverse=False):
+    a, b = torch.broadcast_tensors(a, b)
+    states = {}
+    for t in sorted(range(a.shape[dim]), reverse=reverse):
+        states[t] = h = a.narrow(dim, t, 1) * h + b.narrow(dim, t, 1)
+    return torch.cat([states[t] for t in sorted(states)], dim)
+
+
+CASES = {
+    "permute": lambda z, w: z.permute(2, 0, 1),
+    "swap_dims": lambda z, w: z.transpose(0, 1),
+    "movedim": lambda z, w: z.movedim((0, 2), (1, 0)),
+    "transpose": lambda z, w: z.mT,
+    "t": lambda z, w: (z + w).mT,
+    "adjoint": lambda z, w: z.mH * w.mT,
+    "flip": lambda z, w: z.flip(0, 2),
+    "expand": lambda z, w: z[:, :, 1:2].expand(2, 2, 3, 3),
+    "flatten": lambda z, w: z.mT.flatten(1, 2),
+    "squeeze": lambda z, w: z[:1, :, 3:].squeeze(),
+    "squeeze_dim": lambda z, w: z[:1, :, 3:].squeeze(-1),
+    "squeeze_dims": lambda z, w: z[:1, 1:2].squeeze((0, 1)),
+    "unsqueeze": lambda z, w: z[None, None],
+    "unsqueeze_dims": lambda z, w: z[None, ..., None, None],
+    "rank_8": lambda z, w: (
+        z.reshape(2, 1, 3, 1, 2, 1, 1, 2).permute(7, 6, 5, 4, 3, 2, 1, 0).cumsum(5).sum(3, True)
+    ),
+    "repeat": lambda z, w: z[:, :1].repeat(1, 2, 2),
+    "repeat_dim": lambda z, w: z[:1].repeat(2, 1, 1),
+    "zeros_like": lambda z, w: torch.zeros_like(z) + torch.ones_like(z) * w,
+    "slice": lambda z, w: z[1:, :2, 1:3],
+    "slice_steps": lambda z, w: z[:, ::2, 1:].flip(2)[:, :, ::2],
+    "slice_of_slice": lambda z, w: z.mT[:, 1:].flip(1)[:, 1:, ::2],
+    "narrow": lambda z, w: z.narrow(2, 1, 3),
+    "slice_assign": lambda z, w: assigned(z, (..., slice(1, 3)), w[..., :2]),
+    "slice_assign_steps": lambda z, w: assigned(z, (..., slice(1, 4, 2)), w[..., :2].flip(2)),
+    "slice_fill": lambda z, w: assigned(z, (slice(1, 2), slice(0, 3, 2)), 2 - 1j),
+    "cat": lambda z, w: torch.cat([z[..., :1], w[..., :0], w], -1),
+    "cat_first": lambda z, w: torch.cat([z.mT, w.mT[:1]], 0),
+    "stack": lambda z, w: torch.stack([z[:1], w[:1]], -1),
+    "chunk": lambda z, w: z.chunk(3, 2)[1],
+    "split": lambda z, w: z.split(2, 1)[1],
+    "split_with_sizes": lambda z, w: z.split([1, 3], 2)[1],
+    "roll": lambda z, w: z.roll((1, -5), (1, 2)),
+    "pad": lambda z, w: pad(z[:1], (1, 0, 0, 1), value=1.5),
+    "pad_reflect": lambda z, w: padded(z[:1], (2, 1, 0, 1), "reflect"),
+    "pad_edge": lambda z, w: padded(z[:1], (2, 1, 1, 0), "replicate"),
+    "tril": lambda z, w: z.tril(-1),
+    "triu": lambda z, w: z.triu(1),
+    "eye": lambda z, w: z[0, :, :3] * torch.eye(3),
+    "diag": lambda z, w: z.diagonal(0, -2, -1),
+    "gather_nd": lambda z, w: z[tuple(TUPLES.T)],
+    "scatter_nd": lambda z, w: z.index_put(tuple(TUPLES.T), w[0], accumulate=True),
+    "view_as_real": lambda z, w: torch.view_as_real(z[:1]),
+    "view_as_complex": lambda z, w: torch.view_as_complex(z.imag[..., 1:3].contiguous()),
+    "trace": lambda z, w: z.diagonal(0, -2, -1).sum(-1, True),
+    "dot": lambda z, w: z.flatten().dot(w.flatten())[None],
+    "vdot": lambda z, w: z.flatten().vdot(w.flatten())[None],
+    "sum_fused": lambda z, w: (z * w[:1].conj()).exp().sum(2, True),
+    "sum_dims": lambda z, w: z.sum((0, 2), True),
+    "sum": lambda z, w: z.sum()[None],
+    "mean_dims": lambda z, w: z.mean((1, 2), True),
+    "mean": lambda z, w: z.mean()[None],
+    "prod_dims": lambda z, w: z.prod(0, True).prod(2, True),
+    "prod": lambda z, w: z[:1].prod()[None],
+    "max": lambda z, w: chosen(z.flatten(), 0, max, magnitude),
+    "min": lambda z, w: chosen(z.flatten(), 0, min, lexicographic),
+    "max_dims": lambda z, w: chosen(z.movedim(1, 0).flatten(1), 1, max, magnitude)[None],
+    "min_dims": lambda z, w: chosen(z.flatten(1), 1, min, magnitude)[..., None],
+    "cumsum_fused": lambda z, w: (z.flip(1) * w).cumsum(1),
+    "linear_scan_broadcast": lambda z, w: recurrence(z[:1, :1], w, 1),
+    "linear_scan_broadcast_b": lambda z, w: recurrence(z, w[:, :, :1], 2),
+    "linear_scan_initial": lambda z, w: recurrence(z, w, 2, w[:1, :, 1:2]),
+    "linear_scan_reverse": lambda z, w: recurrence(z[:, :1], w, 1, z[:, 2:], reverse=True),
+}
+ALONG = {
+    "sum_dim": lambda z, w, dim: z.sum(dim, True),
+    "mean_dim": lambda z, w, dim: z.mean(dim, True),
+    "prod_dim": lambda z, w, dim: z.prod(dim, True),
+    "var": lambda z, w, dim: z.var(dim, keepdim=True),
+    "var_bias": lambda z, w, dim: z.var(dim, correction=0, keepdim=True),
+    "std": lambda z, w, dim: z.std(dim, keepdim=True),
+    "l2_norm": lambda z, w, dim: torch.linalg.vector_norm(z, dim=dim, keepdim=True),
+    "max_dim": lambda z, w, dim: chosen(z, dim, max, lexicographic),
+    "min_dim": lambda z, w, dim: chosen(z, dim, min, magnitude),
+    "argmax": lambda z, w, dim: extreme(z, dim, max, magnitude),
+    "argmin": lambda z, w, dim: extreme(z, dim, min, lexicographic),
+    "cumsum": lambda z, w, dim: z.cumsum(dim),
+    "cumprod": lambda z, w, dim: z.cumprod(dim),
+    "linear_scan": recurrence,
+}
+for name, function in ALONG.items():
+    for dim in [1, 2]:
+        CASES[f"{name} {dim}"] = lambda z, w, function=function, dim=dim: function(z, w, dim)
+
+
+def text(tensor):
+    """The parts as text, since JSON readers do not all round numbers correctly."""
+    numbers = tensor.detach().to(torch.complex128).flatten().tolist()
+    return [f"{z.real + 0:.17g} {z.imag + 0:.17g}" for z in numbers]
+
+
+def draw(rng, count):
+    """Distinct values that every precision holds exactly."""
+    grid = [complex(re, im) / 4 for re in range(-5, 6) for im in range(-5, 6) if re and im]
+    return torch.tensor(rng.sample(grid, count), dtype=torch.complex128)
+
+
+def main():
+    rng = random.Random(0)
+    leaves = [draw(rng, 24).reshape(SHAPE).requires_grad_() for _ in range(2)]
+    weight = draw(rng, 7)
+    table = {"z": text(leaves[0]), "w": text(leaves[1]), "weight": text(weight)}
+    for name, function in CASES.items():
+        result = function(*leaves).to(torch.complex128)
+        gradients = []
+        if result.requires_grad:
+            weights = weight[torch.arange(result.numel()) % len(weight)].reshape(result.shape)
+            gradients = torch.autograd.grad(result, leaves, weights, allow_unused=True)
+        lists = [[] if each is None else text(each) for each in [result, *gradients]]
+        table[name] = {"shape": list(result.shape), "lists": lists}
+    lines = (f"{json.dumps(k)}: {json.dumps(v, separators=(',', ':'))}" for k, v in table.items())
+    Path(__file__).with_suffix(".json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+main()

@@ -1,0 +1,180 @@
+//! Shapes, reductions and scans on small tensors: their values and gradients, against PyTorch's.
+
+use burn::tensor::ops::PadMode;
+use burn::tensor::{DType, Int, Tensor, s};
+use burn_argand::Order::{Lexicographic, Magnitude};
+use burn_argand::{ComplexTensor, ScanOptions, Update};
+use num_complex::Complex64;
+
+use crate::site::{Site, Values, assert_each, c};
+use crate::{Tests, reference};
+
+type Z = ComplexTensor<3>;
+
+/// A result of any rank: its shape, and its elements in a row.
+type Flat = (Vec<usize>, ComplexTensor<1>);
+
+type Case = (&'static str, fn(Z, Z, isize) -> Flat);
+
+/// The bound on an error, in epsilons of the largest expected modulus. Moving elements has none.
+const FOLD_ERROR: f64 = 4.0;
+
+/// Between them, these reach every kernel that reads or writes the stored precision.
+const TYPICAL: [&str; 8] =
+    ["adjoint", "slice_assign_steps", "cat", "sum_fused", "std", "min_dim", "prod", "linear_scan"];
+
+macro_rules! cases {
+    ($($name:literal: |$z:pat_param, $w:pat_param $(, $dim:ident)?| $result:expr,)*) => {
+        &[$(($name, |$z, $w, _dim| {
+            $(let $dim = _dim;)?
+            let result = $result;
+            (result.dims().to_vec(), result.reshape([-1]))
+        })),*]
+    };
+}
+
+const SHAPES: &[Case] = cases! {
+    "permute": |z, _| z.permute([-1, 0, 1]),
+    "swap_dims": |z, _| z.swap_dims(0, 1),
+    "movedim": |z, _| z.movedim(vec![0, 2], vec![1, 0]),
+    "transpose": |z, _| z.transpose(),
+    "t": |z, w| (z + w).t(),
+    "adjoint": |z, w| z.adjoint() * w.t(),
+    "flip": |z, _| z.flip([0, -1]),
+    "expand": |z, _| z.narrow(2, 1, 1).expand([2, -1, 3, 3]),
+    "flatten": |z, _| z.t().flatten::<2>(1, -1),
+    "squeeze": |z, _| z.slice(s![..1, .., 3..]).squeeze::<1>(),
+    "squeeze_dim": |z, _| z.slice(s![..1, .., 3..]).squeeze_dim::<2>(-1),
+    "squeeze_dims": |z, _| z.slice(s![..1, 1..2]).squeeze_dims::<1>(&[0, 1]),
+    "unsqueeze": |z, _| z.unsqueeze::<5>(),
+    "unsqueeze_dims": |z, _| z.unsqueeze_dims::<6>(&[0, -1, -1]),
+    "rank_8": |z, _| {
+        let turned = z.reshape([2, 1, 3, 1, 2, 1, 1, 2]).permute([7, 6, 5, 4, 3, 2, 1, 0]);
+        turned.cumsum(5).sum_dim(3)
+    },
+    "repeat": |z, _| z.narrow(1, 0, 1).repeat(&[1, 2, 2]),
+    "repeat_dim": |z, _| z.narrow(0, 0, 1).repeat_dim(0, 2),
+    "zeros_like": |z, w| z.zeros_like() + z.ones_like() * w,
+    "slice": |z, _| z.slice(s![1.., ..2, 1..-1]),
+    "slice_steps": |z, _| z.slice(s![.., ..;2, 1..;-2]),
+    "slice_of_slice": |z, _| z.t().slice_dim(1, s![1..;-1]).slice(s![.., 1.., ..;2]),
+    "narrow": |z, _| z.narrow(-1, 1, 3),
+    "slice_assign": |z, w| z.slice_assign(s![.., .., 1..3], w.narrow(2, 0, 2)),
+    "slice_assign_steps": |z, w| z.slice_assign(s![.., .., ..;-2], w.narrow(2, 0, 2)),
+    "slice_fill": |z, _| z.slice_fill(s![1, ..;2], c(2.0, -1.0)),
+    "cat": |z, w| Z::cat(vec![z.narrow(2, 0, 1), w.clone().narrow(2, 0, 0), w], -1),
+    "cat_first": |z, w| Z::cat(vec![z.t(), w.t().narrow(0, 0, 1)], 0),
+    "stack": |z, w| Z::stack::<4>(vec![z.narrow(0, 0, 1), w.narrow(0, 0, 1)], -1),
+    "chunk": |z, _| z.chunk(3, 2).remove(1),
+    "split": |z, _| z.split(2, 1).remove(1),
+    "split_with_sizes": |z, _| z.split_with_sizes(vec![1, 3], -1).remove(1),
+    "roll": |z, _| z.roll(&[1, -5], &[1, 2]),
+    "pad": |z, _| z.narrow(0, 0, 1).pad([(0, 1), (1, 0)], 1.5),
+    "pad_reflect": |z, _| z.narrow(0, 0, 1).pad([(0, 1), (2, 1)], PadMode::Reflect),
+    "pad_edge": |z, _| z.narrow(0, 0, 1).pad([(1, 0), (2, 1)], PadMode::Edge),
+    "tril": |z, _| z.tril(-1),
+    "triu": |z, _| z.triu(1),
+    "eye": |z, _| {
+        let eye = ComplexTensor::eye(3, (&z.device(), z.dtype()));
+        z.slice(s![0, .., ..3]).squeeze() * eye
+    },
+    "diag": |z, _| z.diag::<2>(),
+    "gather_nd": |z, _| z.clone().gather_nd::<2, 2>(tuples(&z)),
+    "scatter_nd": |z, w| z.scatter_nd(tuples(&w), w.narrow(0, 0, 1).squeeze::<2>(), Update::Add),
+    "view_as_real": |z, _| ComplexTensor::from_real(z.narrow(0, 0, 1).view_as_real::<4>()),
+    "view_as_complex": |z, _| ComplexTensor::<2>::view_as_complex(z.imag().narrow(2, 1, 2)),
+};
+
+const FOLDS: &[Case] = cases! {
+    "trace": |z, _| z.trace::<2>(),
+    "dot": |z, w| z.reshape([-1]).dot(w.reshape([-1])),
+    "vdot": |z, w| z.reshape([-1]).vdot(w.reshape([-1])),
+    "sum_fused": |z, w| (z * w.narrow(0, 0, 1).conj()).exp().sum_dim(2),
+    "sum_dims": |z, _| z.sum_dims(&[-1, 0]),
+    "sum": |z, _| z.sum(),
+    "mean_dims": |z, _| z.mean_dims(&[1, 2]),
+    "mean": |z, _| z.mean(),
+    "prod_dims": |z, _| z.prod_dims(&[0, 2]),
+    "prod": |z, _| z.narrow(0, 0, 1).prod(),
+    "max": |z, _| z.max(Magnitude),
+    "min": |z, _| z.min(Lexicographic),
+    "max_dims": |z, _| z.max_dims(&[0, 2], Magnitude),
+    "min_dims": |z, _| z.min_dims(&[1, 2], Magnitude),
+    "cumsum_fused": |z, w| (z.flip([1]) * w).cumsum(1),
+    "linear_scan_broadcast": |z, w| z.slice(s![0, 0]).linear_scan(w, 1),
+    "linear_scan_broadcast_b": |z, w| z.linear_scan(w.narrow(2, 0, 1), 2),
+    "linear_scan_initial": |z, w| {
+        let options = ScanOptions::new().initial(w.clone().slice(s![0, .., 1]));
+        z.linear_scan_with(w, 2, options)
+    },
+    "linear_scan_reverse": |z, w| {
+        let options = ScanOptions::new().initial(z.clone().narrow(1, 2, 1)).reverse();
+        z.narrow(1, 0, 1).linear_scan_with(w, 1, options)
+    },
+};
+
+/// Each of these runs along the middle axis, and along the last.
+const ALONG: &[Case] = cases! {
+    "sum_dim": |z, _, dim| z.sum_dim(dim),
+    "mean_dim": |z, _, dim| z.mean_dim(dim),
+    "prod_dim": |z, _, dim| z.prod_dim(dim),
+    "var": |z, _, dim| Z::from_real(z.var(dim)),
+    "var_bias": |z, _, dim| Z::from_real(z.var_bias(dim)),
+    "std": |z, _, dim| Z::from_real(z.std(dim)),
+    "l2_norm": |z, _, dim| Z::from_real(z.l2_norm(dim)),
+    "max_dim": |z, _, dim| z.max_dim(dim, Lexicographic),
+    "min_dim": |z, _, dim| z.min_dim_with_indices(dim, Magnitude).0,
+    "argmax": |z, w, dim| whole(z.argmax(dim, Magnitude), &w),
+    "argmin": |z, w, dim| whole(z.argmin(dim, Lexicographic), &w),
+    "cumsum": |z, _, dim| z.cumsum(dim),
+    "cumprod": |z, _, dim| z.cumprod(dim),
+    "linear_scan": |z, w, dim| z.linear_scan(w, dim),
+};
+
+fn tuples(beside: &Z) -> Tensor<2, Int> {
+    Tensor::from_data([[1, 2], [0, 0], [1, 2]], &beside.device())
+}
+
+fn whole(positions: Tensor<3, Int>, beside: &Z) -> Z {
+    Z::from_real(Tensor::from_data(positions.into_data(), (&beside.device(), beside.dtype())))
+}
+
+pub fn add(tests: &mut Tests) {
+    let is_single = tests.site.dtype == DType::F32;
+    let groups: [(_, _, &[isize]); 3] =
+        [(SHAPES, 0.0, &[0]), (FOLDS, FOLD_ERROR, &[0]), (ALONG, FOLD_ERROR, &[1, 2])];
+    for (cases, epsilons, dims) in groups {
+        for &(name, op) in cases {
+            for &dim in dims {
+                let key = if dim == 0 { name.into() } else { format!("{name} {dim}") };
+                let repeats = !is_single && (dim == 1 || !TYPICAL.contains(&name));
+                tests.add_thorough(repeats, &format!("tensors::{}", key.replace(' ', "_")), {
+                    move |site| check(site, &key, |z, w| op(z, w, dim), epsilons)
+                });
+            }
+        }
+    }
+}
+
+fn check(site: &Site, key: &str, op: impl Fn(Z, Z) -> Flat, epsilons: f64) {
+    let assert_near = |found: Vec<Complex64>, expected: &[Complex64]| {
+        let largest = expected.iter().map(|z| z.norm()).fold(0.0, f64::max);
+        let bound = epsilons * site.epsilon() * largest;
+        assert_each(&found, expected, |at, z| (z - expected[at]).norm() <= bound);
+    };
+    let (shape, lists) = reference::tensor_case(key);
+    let [z, w, weight] = ["z", "w", "weight"].map(reference::tensor_inputs);
+    let leaves = [z, w].map(|values| site.complex(&values, [2, 3, 4]).autodiff().require_grad());
+    let (found_shape, result) = op(leaves[0].clone(), leaves[1].clone());
+    assert_eq!(found_shape, shape);
+    assert_near(result.clone().values(), &lists[0]);
+
+    if lists.len() > 1 {
+        let weights: Vec<_> = weight.into_iter().cycle().take(lists[0].len()).collect();
+        let weights = site.vector(&weights).autodiff().into_interleaved();
+        let grads = (result.into_interleaved() * weights).backward();
+        for (leaf, expected) in leaves.iter().zip(&lists[1..]) {
+            assert_near(leaf.grad(&grads).map_or(Vec::new(), Values::values), expected);
+        }
+    }
+}
