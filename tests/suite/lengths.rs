@@ -42,7 +42,7 @@ pub fn add(tests: &mut Tests) {
     }
     if is_single {
         add!(tests, long_sums_stay_accurate);
-        // It needs a device with 64 GB.
+        // It needs a device with 80 GB.
         tests.add_or_ignore(true, "lengths::past_32_bits", past_32_bits);
     }
 }

@@ -178,6 +178,8 @@ fn main() -> Result<ExitCode> {
     arguments.test_threads.get_or_insert(2 * opened.len());
     let conclusion =
         libtest_mimic::run(&arguments, trials.into_iter().map(|(_, trial)| trial).collect());
+    // A device that is still compiling would use LLVM while the process takes it down.
+    opened.iter().try_for_each(|(_, device)| device.sync())?;
     if !arguments.list {
         let fusion = if cfg!(feature = "fusion") { "on" } else { "off" };
         println!("{coverage}Burn's fusion was {fusion}");

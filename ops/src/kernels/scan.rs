@@ -120,9 +120,13 @@ fn scan_kernel<F: Real>(
             let mut results = Sequence::<Complex<F>>::new();
             #[unroll]
             for lane in 0..plan.lanes {
-                let before = running.value(plan.fold);
+                // Without `mut`, CubeCL would make this another name for a field of `running`.
+                let mut result = running.value(plan.fold);
                 running = take::<F>(running, &lane_of::<F>(&step.outputs[load], lane), plan);
-                results.push(Complex::<F>::choose(exclusive, before, running.value(plan.fold)));
+                if comptime!(!exclusive) {
+                    result = running.value(plan.fold);
+                }
+                results.push(result);
             }
             let span = step.spans[load];
             if !seat.is_spare & (span < count) {

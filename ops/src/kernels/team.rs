@@ -174,7 +174,7 @@ impl Teams {
 pub(super) struct Board<F: Real> {
     fields: SharedComplex<F>,
     /// Posts go to two halves in turn, so that one barrier serves each.
-    half: usize,
+    half: RuntimeCell<usize>,
     #[cube(comptime)]
     fold: Fold,
 }
@@ -183,7 +183,7 @@ pub(super) struct Board<F: Real> {
 impl<F: Real> Board<F> {
     pub(super) fn new(#[comptime] fold: Fold) -> Board<F> {
         let fields = SharedComplex::<F>::new(comptime!(2 * CUBE * fold.width()));
-        Board::<F> { fields, half: 0usize.runtime(), fold }
+        Board::<F> { fields, half: RuntimeCell::<usize>::new(0), fold }
     }
 
     /// One board if there are teams, and none if not.
@@ -196,11 +196,11 @@ impl<F: Real> Board<F> {
     }
 
     fn post(&mut self, own: Partial<F>) {
-        self.half = CUBE - self.half;
+        self.half.store(CUBE - self.half.read());
         let fields = own.fields();
         #[unroll]
         for field in 0..comptime!(self.fold.width()) {
-            let index = comptime!(2 * CUBE * field) + self.half + UNIT_POS as usize;
+            let index = comptime!(2 * CUBE * field) + self.half.read() + UNIT_POS as usize;
             self.fields.write(index, fields[field]);
         }
         sync_cube();
@@ -210,7 +210,7 @@ impl<F: Real> Board<F> {
         let mut fields = Sequence::<Complex<F>>::new();
         #[unroll]
         for field in 0..comptime!(self.fold.width()) {
-            fields.push(self.fields.read(comptime!(2 * CUBE * field) + self.half + unit));
+            fields.push(self.fields.read(comptime!(2 * CUBE * field) + self.half.read() + unit));
         }
         Partial::<F>::from_fields(&fields)
     }
