@@ -71,6 +71,8 @@ def indexed(work: str, setting: Setting) -> Call:
     indices = torch.randint(count, (setting.updates,), device=setting.device)
     if variant == "skewed":
         indices[torch.rand(setting.updates, device=setting.device) < 0.9] = 0
+    if variant == "hot":
+        indices %= 64
     if work == "gather":
         return lambda: slots.gather(0, indices)
     if work.startswith("scatter_mul"):

@@ -16,6 +16,8 @@ enum Spread {
     Into(usize),
     /// As `Even`, but nine in ten of them into the first slot.
     Skewed,
+    /// Evenly into the first 64 of the setting's slots, so that few collide within a plane.
+    Hot,
 }
 
 impl Spread {
@@ -27,6 +29,7 @@ impl Spread {
         let (mut rng, slots) = (StdRng::seed_from_u64(0), self.slots(setting) as i32);
         let index = |_| match self {
             Self::Skewed if rng.random_bool(0.9) => 0,
+            Self::Hot => rng.random_range(0..slots.min(64)),
             _ => rng.random_range(0..slots),
         };
         let indices = TensorData::new((0..setting.updates).map(index).collect(), [setting.updates]);
@@ -68,10 +71,12 @@ pub const INDEXED: &[Work] = &[
     scatter!("scatter_add_1024", Add, Spread::Into(1024)),
     scatter!("scatter_add_1", Add, Spread::Into(1)),
     scatter!("scatter_add_skewed", Add, Spread::Skewed),
+    scatter!("scatter_add_hot", Add, Spread::Hot),
     scatter!("scatter_mul", Mul, Spread::Even),
     scatter!("scatter_mul_1024", Mul, Spread::Into(1024)),
     scatter!("scatter_mul_1", Mul, Spread::Into(1)),
     scatter!("scatter_mul_skewed", Mul, Spread::Skewed),
+    scatter!("scatter_mul_hot", Mul, Spread::Hot),
     scatter!("scatter_add_deterministic", Add, Spread::Even, deterministic),
     Work {
         name: "scatter_add_prepared",

@@ -107,7 +107,6 @@ fn main() -> Result<()> {
             eprintln!("{lack}: left out");
             continue;
         }
-        eprintln!("timing {runtime}");
         let setting = Setting::new(args.size, runtime.has_gpu(), dtype);
         columns.push(measure(runtime, &device, setting, &wanted));
     }
@@ -125,6 +124,7 @@ fn measure(runtime: Runtime, device: &Device, setting: Setting, wanted: &[&Work]
         bandwidth::bytes_per_ms(device, is_gpu, 2 * setting.elements * setting.dtype.size());
     let measure = |work: &&Work| {
         let (first_ms, ms) = timing::on_device(device, (work.prepare)(device, setting));
+        eprintln!("{runtime} {}: {ms:.3} ms", work.name);
         let floor = (work.bytes)(setting) as f64 / bytes_per_ms;
         Measurement {
             work: work.name,
