@@ -2,11 +2,12 @@
 
 use argand_backends::table::DispatchTable;
 use argand_backends::{Choice, ComplexOps, Error, Tensors, Update};
+use argand_ops::kernels::PAIRS;
 use burn_core::backend::ops::IntTensorOps;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
 
-use crate::check::{self, or_panic};
+use crate::check::{self, Placement, or_panic};
 pub(crate) use sealed::Indices;
 
 /// Indices that are checked and sorted once, for any number of calls of
@@ -37,9 +38,6 @@ impl PreparedIndex {
         let add = (Update::Add, FloatDType::F32);
         table.scatter_strategy(op, add, (len, bound), Choice::Deterministic)?;
         let sorts = table.sorts() && len > 0;
-        if sorts {
-            table.check_size(op, &[len], size_of::<[u32; 2]>())?;
-        }
         Indices::new(op, 0, indices.clone()).check(bound)?;
         let sort = || Dispatch::sort_indices(indices.clone().into_dispatch(), bound);
         Ok(Self { sorted: sorts.then(sort).map(Tensor::from_dispatch), indices, bound })
@@ -117,15 +115,38 @@ impl Indices {
         Tensors::of_any_kind([self.tensor].into_iter().chain(self.sorted))
     }
 
-    /// Reads one flag from the device, and the indices themselves only to name a bad one.
     pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
+        self.survey(bound, false).map(drop)
+    }
+
+    /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
+    pub(crate) fn check_for<const D: usize>(
+        &self,
+        placement: &Placement,
+        shape: [usize; D],
+        update: Update,
+    ) -> Result<bool, Error> {
+        let (table, chosen) = (placement.table, self.chosen(shape));
+        let sizes = (chosen.iter().product(), shape.iter().product());
+        let limit = table.collision_limit((update, placement.precision), sizes);
+        // A slot can get no more than one line of the indices.
+        let len = chosen[self.dim] as f64;
+        let chance = self.survey(shape[self.dim], len > limit)?;
+        Ok(chance * len > limit)
+    }
+
+    /// The chance that two indices of a line are equal, or zero unless it `samples`. It reads two
+    /// numbers from the device, and the indices themselves only to name a bad one.
+    fn survey(&self, bound: usize, samples: bool) -> Result<f64, Error> {
         if self.is_prepared {
-            return Ok(());
+            return Ok(0.0);
         }
-        let flag =
-            Tensor::<1, Int>::from_dispatch(Dispatch::any_bad_index(self.tensor.clone(), bound));
-        if flag.try_into_scalar::<i32>().map_err(|cause| Error::read(self.op, cause))? == 0 {
-            return Ok(());
+        let found =
+            Dispatch::survey_indices(self.tensor.clone(), bound, samples.then_some(self.dim));
+        let found = Tensor::<1, Int>::from_dispatch(found).try_into_data();
+        let found: Vec<i32> = found.map_err(|cause| Error::read(self.op, cause))?.iter().collect();
+        if found[0] == 0 {
+            return Ok(found.get(1).map_or(0.0, |&equal| f64::from(equal) / PAIRS as f64));
         }
         let count = self.tensor.shape().num_elements();
         let flat = Dispatch::int_reshape(self.tensor.clone(), [count].into());

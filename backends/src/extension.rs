@@ -66,8 +66,13 @@ pub trait ComplexOps: Backend {
         reverse: bool,
     ) -> FloatTensor<Self>;
 
-    /// One `i32`, which is non-zero if any index is negative or not below `bound`.
-    fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self>;
+    /// One `i32`, which is non-zero if any index is negative or not below `bound`. Given a `dim`, a
+    /// second counts the collisions in a sample along it. Only a device with atomics is given one.
+    fn survey_indices(
+        indices: IntTensor<Self>,
+        bound: usize,
+        dim: Option<usize>,
+    ) -> IntTensor<Self>;
 
     /// For a vector of indices below `bound`: twice as many `u32`, which are each index and its
     /// position, in ascending order. Only a device whose table sorts is asked.

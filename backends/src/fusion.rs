@@ -174,10 +174,14 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
         })
     }
 
-    fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
-        let output = ([1].into(), DType::I32);
-        defer_one::<B>("argand::any_bad_index", vec![indices], output, move |mut inputs| {
-            BackendTensor::Int(B::any_bad_index(inputs.remove(0).int(), bound))
+    fn survey_indices(
+        indices: IntTensor<Self>,
+        bound: usize,
+        dim: Option<usize>,
+    ) -> IntTensor<Self> {
+        let output = ([1 + usize::from(dim.is_some())].into(), DType::I32);
+        defer_one::<B>("argand::survey_indices", vec![indices], output, move |mut inputs| {
+            BackendTensor::Int(B::survey_indices(inputs.remove(0).int(), bound, dim))
         })
     }
 

@@ -67,7 +67,6 @@ pub const INDEXED: &[Work] = &[
         },
     },
     scatter!("scatter_add", Add, Spread::Even),
-    scatter!("scatter_add_unchecked", Add, Spread::Even, unchecked),
     scatter!("scatter_add_1024", Add, Spread::Into(1024)),
     scatter!("scatter_add_1", Add, Spread::Into(1)),
     scatter!("scatter_add_skewed", Add, Spread::Skewed),
@@ -77,6 +76,10 @@ pub const INDEXED: &[Work] = &[
     scatter!("scatter_mul_1", Mul, Spread::Into(1)),
     scatter!("scatter_mul_skewed", Mul, Spread::Skewed),
     scatter!("scatter_mul_hot", Mul, Spread::Hot),
+    scatter!("scatter_add_unchecked", Add, Spread::Even, unchecked),
+    scatter!("scatter_add_1024_unchecked", Add, Spread::Into(1024), unchecked),
+    scatter!("scatter_add_1_unchecked", Add, Spread::Into(1), unchecked),
+    scatter!("scatter_mul_hot_unchecked", Mul, Spread::Hot, unchecked),
     scatter!("scatter_add_deterministic", Add, Spread::Even, deterministic),
     Work {
         name: "scatter_add_prepared",

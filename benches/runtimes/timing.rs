@@ -21,7 +21,7 @@ pub fn median_ms(mut call: impl FnMut(), sync: impl Fn()) -> f64 {
     sample();
     let start = Instant::now();
     let mut samples = Vec::new();
-    while samples.len() < 3 || start.elapsed() < BUDGET / if std::env::var("K_QUICK").is_ok() { 10 } else { 1 } {
+    while samples.len() < 3 || start.elapsed() < BUDGET {
         samples.push(sample());
     }
     samples.sort_by(f64::total_cmp);

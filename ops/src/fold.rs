@@ -227,8 +227,8 @@ impl<F: Real> Partial<F> {
 #[expand(derive(Clone, Copy))]
 pub struct Running<F: Real> {
     /// A sum keeps the total before the run apart from that of the run, which rounds less.
-    before: Partial<F>,
-    own: Complex<F>,
+    pub(crate) before: Partial<F>,
+    pub(crate) own: Complex<F>,
 }
 
 #[cube]

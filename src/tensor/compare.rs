@@ -47,7 +47,7 @@ impl<const D: usize> ComplexTensor<D> {
         }
         // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
         // below 1.
-        let flag = Dispatch::any_bad_index(far.into_bool::<D>().int().into_dispatch(), 1);
+        let flag = Dispatch::survey_indices(far.into_bool::<D>().int().into_dispatch(), 1, None);
         Tensor::<1, Int>::from_dispatch(flag).into_scalar::<i32>() == 0
     }
 

@@ -197,10 +197,9 @@ impl<const D: usize> ComplexTensor<D> {
     pub(super) fn read_by(self, indices: Indices, options: GatherOptions) -> Result<Self, Error> {
         let Indices { op, dim, .. } = indices;
         self.pending.placement().holds(op, &indices.chosen(self.dims()), Kind::Complex)?;
-        if !options.unchecked {
-            indices.check(self.dims()[dim])?;
-        }
-        let is_deterministic = options.deterministic || indices.is_prepared;
+        let collides = !options.unchecked
+            && indices.check_for(self.pending.placement(), self.dims(), Update::Add)?;
+        let is_deterministic = options.deterministic || indices.is_prepared || collides;
         let (tensor, spec) = (self.pending.into_stored(), GatherSpec { dim, is_deterministic });
         Ok(Self::from_dispatch(op, Dispatch::complex_gather(tensor, indices.into_list(), spec)))
     }
@@ -222,7 +221,7 @@ impl<const D: usize> ComplexTensor<D> {
         );
         let placement = self.pending.placement().joined(op, values.pending.placement());
         let sizes = (values.shape().num_elements(), self.shape().num_elements());
-        let choice = match options.strategy {
+        let mut choice = match options.strategy {
             Some(strategy) => {
                 assert!(
                     strategy.is_deterministic() || !options.deterministic,
@@ -234,8 +233,9 @@ impl<const D: usize> ComplexTensor<D> {
             None => Choice::Fastest,
         };
         placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
-        if !options.unchecked {
-            indices.check(self.dims()[dim])?;
+        let collides = !options.unchecked && indices.check_for(placement, self.dims(), update)?;
+        if collides && choice == Choice::Fastest {
+            choice = Choice::Deterministic;
         }
 
         let spec = ScatterSpec { dim, update, choice };

@@ -18,7 +18,7 @@ type Shape = [usize; 3];
 
 /// The middle axis is the one that is folded. The first two are past Mesa's limit on loops.
 const SHAPES: [Shape; 6] =
-    [[1, 300_007, 1], [1, 70_001, 3], [3, 9_002, 1], [2, 700, 150], [1_500, 6, 1], [40, 1, 3]];
+    [[1, 300_007, 1], [1, 70_001, 3], [3, 9_002, 1], [2, 701, 150], [1_500, 6, 1], [40, 1, 3]];
 
 /// A GPU reads each line once only if there are very many.
 const GPU_SHAPES: [Shape; 3] = [[2_100, 1_026, 1], [5, 300, 1_026], [1, 5_000_002, 1]];

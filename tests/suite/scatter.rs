@@ -1,6 +1,6 @@
 //! Every scatter row of the dispatch table, under contention and with awkward values.
 
-use burn_argand::{Order, PreparedIndex, ScatterOptions, Strategy, Update};
+use burn_argand::{ComplexTensor, Order, PreparedIndex, ScatterOptions, Strategy, Update};
 use num_complex::Complex64;
 
 use crate::site::{
@@ -18,6 +18,7 @@ struct Row {
 
 pub fn add(tests: &mut Tests) {
     add!(tests, deterministic_sums_repeat, deterministic_assignment_keeps_the_last);
+    add!(tests, hot_slots_are_sorted);
     for (name, update) in UPDATES {
         let strategies = tests.site.table.strategies(update, tests.site.dtype.into());
         assert!(!strategies.is_empty(), "{name} has no row");
@@ -86,6 +87,19 @@ fn deterministic_sums_repeat(site: &Site) {
         let [sums] = gradients(leaf.clone().select(0, &prepared), values.clone(), [&leaf]);
         assert_identical(&sums, &first);
     }
+}
+
+/// The check finds that a few of many slots get all the updates, so they are applied in a fixed order.
+fn hot_slots_are_sorted(site: &Site) {
+    let shape = [2, 60_000];
+    let given: Vec<i64> = (0..120_000).map(|at| at % 3).collect();
+    let (indices, values) =
+        (site.ints(&given, shape), site.complex(&site.uniform(1, 120_000, 1.0), shape));
+    let run = |options| {
+        let slots = ComplexTensor::zeros(shape, site.options());
+        slots.scatter_with(1, indices.clone(), values.clone(), Update::Add, options).values()
+    };
+    assert_identical(&run(ScatterOptions::new()), &run(ScatterOptions::new().deterministic()));
 }
 
 fn deterministic_assignment_keeps_the_last(site: &Site) {

@@ -70,8 +70,12 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
         Self::from_inner(B::complex_scatter_history(tensor, indices, values, spec, reverse))
     }
 
-    fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
-        B::any_bad_index(indices, bound)
+    fn survey_indices(
+        indices: IntTensor<Self>,
+        bound: usize,
+        dim: Option<usize>,
+    ) -> IntTensor<Self> {
+        B::survey_indices(indices, bound, dim)
     }
 
     fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {

@@ -1,7 +1,7 @@
-//! Reading by index, and checking and sorting indices.
+//! Reading by index, and surveying and sorting indices.
 
 use argand_ops::expr::Kind::{Complex, Real};
-use argand_ops::kernels::{Indexing, find_bad_index, sort_slices};
+use argand_ops::kernels::{Indexing, count_collisions, find_bad_index, sort_slices};
 use burn_core::tensor::{DType, FloatDType};
 use burn_cubecl::ops::numeric::zeros_client;
 use burn_cubecl::tensor::CubeTensor;
@@ -61,12 +61,16 @@ pub(super) fn history(
     out
 }
 
-pub(super) fn any_bad_index(indices: CubeTensor, bound: usize) -> CubeTensor {
-    let flag = zeros_beside(&indices, [1].into(), DType::I32);
+pub(super) fn survey(indices: CubeTensor, bound: usize, dim: Option<usize>) -> CubeTensor {
+    let flag = zeros_beside(&indices, [1 + usize::from(dim.is_some())].into(), DType::I32);
     if !is_empty(&indices) {
         let site = Site::of(&indices);
         let grid = site.grid(Primitive::Gather, FloatDType::F32);
-        find_bad_index(grid, &view(&indices, Real), bound, &flag.handle);
+        let indices = view(&indices, Real);
+        find_bad_index(grid, &indices, bound, &flag.handle);
+        if let Some(dim) = dim {
+            count_collisions(grid, &indices, dim, bound, &flag.handle);
+        }
     }
     flag
 }

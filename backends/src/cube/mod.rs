@@ -76,8 +76,12 @@ impl ComplexOps for CubeBackend {
         index::history(tensor, indices, values, spec, reverse)
     }
 
-    fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
-        index::any_bad_index(indices, bound)
+    fn survey_indices(
+        indices: IntTensor<Self>,
+        bound: usize,
+        dim: Option<usize>,
+    ) -> IntTensor<Self> {
+        index::survey(indices, bound, dim)
     }
 
     fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {

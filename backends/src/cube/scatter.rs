@@ -2,7 +2,7 @@
 
 use argand_ops::expr::Kind::{Complex, Real};
 use argand_ops::expr::Program;
-use argand_ops::kernels::{Indexing, Scatter, knob, scatter_words};
+use argand_ops::kernels::{Indexing, Scatter, scatter_words};
 use argand_ops::{Fold, nodes};
 use burn_core::tensor::DType;
 use burn_cubecl::CubeBackend;
@@ -20,13 +20,6 @@ use crate::fill::filled;
 use crate::spec::wide;
 use crate::table::{Primitive, Strategy};
 use crate::{MapSpec, ReduceSpec, ScatterSpec, Tensors, Update, element_shape};
-
-/// Copies of the slots are made until they have this many in all. That is more than a GPU has units
-/// at work, and fits its cache.
-const ROOM: usize = 1 << 20;
-
-/// A copy is made only for this many updates a slot, so copies take less memory than the values.
-const LOAD: usize = 4;
 
 pub(super) fn scatter(
     tensor: CubeTensor,
@@ -71,12 +64,7 @@ pub(super) fn scatter(
     };
 
     let accumulates = matches!(update, Update::Add | Update::Mul);
-    let copies = match strategy {
-        Strategy::AtomicCopies => knob("ROOM", ROOM) / slots,
-        Strategy::CoreCopies if accumulates => grid.units(),
-        _ => 1,
-    };
-    match copies.min(updates / slots / LOAD) {
+    match site.table.copies(strategy, update, (updates, slots)) {
         copies @ 2.. => through_copies(tensor, copies, update, launch),
         // Half precision is rounded once, and not at every update.
         _ if accumulates && dtype != wide(dtype) && strategy != Strategy::AtomicWord => {

@@ -99,7 +99,7 @@ impl ComplexOps for Flex {
         with_part!(tensor.dtype(), |P| index::history::<P>(tensor, indices, values, spec, reverse))
     }
 
-    fn any_bad_index(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
+    fn survey_indices(indices: IntTensor<Self>, bound: usize, _: Option<usize>) -> IntTensor<Self> {
         index::any_bad_index(indices, bound)
     }
 

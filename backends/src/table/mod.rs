@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::spec::wide;
 use crate::{Choice, Error, Update};
 use profile::{Profile, Runtime};
-use rules::{Rule, is_crowded, rules};
+use rules::{LOAD, ROOM, Rule, hot_load, is_crowded, rules};
 
 /// The most tensors that one fused expression reads, on any device.
 pub const MAX_INPUTS: usize = 8;
@@ -234,6 +234,38 @@ impl DispatchTable {
         rows.find(|strategy| strategy.is_deterministic()) == Some(Strategy::SortedSegments)
     }
 
+    /// How many updates may share a slot with a typical one before sorting them is quicker.
+    pub fn collision_limit(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> f64 {
+        let [fastest, steady] = [Choice::Fastest, Choice::Deterministic]
+            .map(|choice| self.scatter_strategy("scatter", op, sizes, choice));
+        match (fastest, steady) {
+            (Ok(atomic), Ok(sorted)) if atomic != sorted => {
+                let copies = self.copies(atomic, op.0, sizes);
+                (hot_load(op.0.into(), sizes.0) * copies) as f64
+            }
+            _ => f64::INFINITY,
+        }
+    }
+
+    /// How many copies of the slots `strategy` spreads the updates over.
+    pub(crate) fn copies(
+        &self,
+        strategy: Strategy,
+        update: Update,
+        sizes: (usize, usize),
+    ) -> usize {
+        let (updates, slots) = (sizes.0, sizes.1.max(1));
+        let wanted = match (strategy, update) {
+            (Strategy::AtomicCopies, _) => ROOM / slots,
+            // Spare copies keep two cores from sharing a cache line.
+            (Strategy::CoreCopies, Update::Add | Update::Mul) => {
+                self.profile.max_units * 16usize.div_ceil(slots)
+            }
+            _ => 1,
+        };
+        wanted.min(updates / slots / LOAD).max(1)
+    }
+
     /// The strategy for `updates` into `slots`.
     pub fn scatter_strategy(
         &self,
@@ -259,9 +291,15 @@ impl DispatchTable {
                 device,
             });
         };
+        // A sort's entry takes eight bytes, and so does a slot in which half precision accumulates.
+        let limit = match row.strategy {
+            Strategy::SortedSegments => MAX_SORTED.min(self.max_bytes() / 8),
+            Strategy::AtomicCopies | Strategy::CoreCopies => self.max_bytes() / 8,
+            _ => usize::MAX,
+        };
         let size = updates.max(slots);
-        if row.strategy == Strategy::SortedSegments && size > MAX_SORTED {
-            return Err(Error::TooLarge { op, strategy: row.strategy, size, limit: MAX_SORTED });
+        if size > limit {
+            return Err(Error::TooLarge { op, strategy: row.strategy, size, limit });
         }
         Ok(row.strategy)
     }

@@ -1,6 +1,6 @@
 //! What a device can do rightly, which is less than it advertises.
 
-use argand_ops::kernels::{TEAM_CUBE, knob};
+use argand_ops::kernels::TEAM_CUBE;
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::DType;
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
@@ -137,11 +137,7 @@ impl Profile {
             bindings: properties.hardware.max_bindings as usize,
             max_bytes: properties.memory.max_page_size as usize,
             max_units: properties.hardware.max_units_per_cube as usize,
-            plane: if knob("FORCEPLANE", 0) > 0 && runtime == Runtime::Wgsl {
-                Some(8)
-            } else {
-                (is_nvidia && has_planes).then_some(32)
-            },
+            plane: (is_nvidia && has_planes).then_some(32),
             is_nvidia,
             advertises_u64_atomics: has_atomic(DType::U64, AtomicUsage::CompareExchange),
             advertised_float_adds: vec![F32, F64],

@@ -17,6 +17,19 @@ pub(super) fn is_crowded(updates: usize, slots: usize) -> bool {
     updates > CROWDED.0.max(slots.saturating_mul(CROWDED.1))
 }
 
+/// Copies of the slots are made until they have this many in all. That is more than a GPU has units
+/// at work, and fits its cache.
+pub(super) const ROOM: usize = 1 << 19;
+
+/// A copy is made only for this many updates a slot, so copies take less memory than the values.
+pub(super) const LOAD: usize = 4;
+
+/// Atomics on one slot run one after another. So many of them take as long as sorting all the
+/// `updates`, or as launching a sort. A contended product tries several times.
+pub(super) fn hot_load(primitive: Primitive, updates: usize) -> usize {
+    (updates / if primitive == Mul { 1024 } else { 128 }).max(1 << 13)
+}
+
 /// A strategy for some primitives. It gives a row for each precision in which the device can do
 /// it safely.
 pub(super) struct Rule {

@@ -49,6 +49,30 @@ fn cuda_copies_crowded_slots_and_sorts_wide_ones() {
 }
 
 #[test]
+fn collisions_count_only_against_atomics_on_few_copies() {
+    let limit = |runtime, update, slots| {
+        boastful(runtime, true).collision_limit((update, F32), (1 << 24, slots))
+    };
+    assert_eq!(limit(Runtime::Cuda, Update::Add, 1 << 20), 131_072.0);
+    assert_eq!(limit(Runtime::Cuda, Update::Mul, 1 << 20), 16_384.0);
+    assert!(limit(Runtime::Cuda, Update::Mul, 1) > f64::from(1 << 24));
+    assert_eq!(limit(Runtime::Wgsl, Update::Mul, 1 << 20), f64::INFINITY);
+    assert_eq!(limit(Runtime::Flex, Update::Add, 1 << 20), f64::INFINITY);
+}
+
+#[test]
+fn scratch_must_fit_a_buffer() {
+    let table = DispatchTable::new(Profile {
+        max_bytes: 4096,
+        ..Profile::plain("a device".into(), Runtime::Wgsl)
+    });
+    let choose =
+        |sizes| table.scatter_strategy("scatter", (Update::Add, F16), sizes, Choice::Fastest);
+    assert_eq!(choose((512, 512)), Ok(SortedSegments));
+    assert!(matches!(choose((1024, 1)), Err(Error::TooLarge { limit: 512, .. })));
+}
+
+#[test]
 fn a_backward_kernel_fits_baseline_webgpu() {
     // Eight storage buffers, of which CubeCL keeps one.
     let table = DispatchTable::new(Profile {

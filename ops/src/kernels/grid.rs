@@ -32,16 +32,6 @@ pub struct Grid<'a> {
 /// The units of a cube on a GPU, unless it allows fewer.
 pub const TEAM_CUBE: usize = 256;
 
-/// TEMPORARY
-pub fn knob(name: &str, default: usize) -> usize {
-    static KNOBS: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|(k, _)| k == name).map_or(default, |x| x.1)
-}
-
 /// The arguments that every launch starts with.
 pub(super) struct Launch {
     pub(super) count: CubeCount,

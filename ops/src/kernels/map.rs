@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::grid::{Grid, Traversal, item, knob};
+use super::grid::{Grid, Traversal, item};
 use super::operand::{Operand, coordinates, sizes};
 use super::source::{BLOCK, Expression, Source, Staged};
 use super::view::{View, reach};
@@ -93,8 +93,7 @@ impl Tile {
             (axis != last && strides[last] != 0).then_some(axis)
         };
         let axis = walk.strides.iter().find_map(closest)?;
-        let (rows, width) =
-            grid.per_traversal((knob("TILE_ROWS", 32), knob("TILE_SPANS", 8)), (16, 1));
+        let (rows, width) = grid.per_traversal((32, 8), (16, 1));
         let rows = rows.min(walk.shape[axis].next_power_of_two());
         (spans > width).then_some(Self { axis, rows, spans: width })
     }

@@ -5,7 +5,7 @@
 
 #![expect(clippy::needless_range_loop, reason = "kernels have no iterator adaptors")]
 
-mod bounds;
+mod blocks;
 mod column;
 mod gather;
 mod grid;
@@ -21,13 +21,13 @@ mod scatter;
 mod sort;
 mod sorted;
 mod source;
+mod survey;
 mod team;
 mod tile_sort;
 mod view;
 
-pub use bounds::find_bad_index;
 pub use gather::gather;
-pub use grid::{Grid, TEAM_CUBE, Traversal, knob};
+pub use grid::{Grid, TEAM_CUBE, Traversal};
 pub use history::scatter_history;
 pub use lookup::Indexing;
 pub use map::{Target, map};
@@ -36,4 +36,5 @@ pub use scan::{Scan, scan};
 pub use scatter::{Scatter, scatter_add_parts, scatter_by_cores, scatter_words};
 pub use sorted::{MAX_SORTED, scatter_sorted, sort_slices};
 pub use source::Expression;
+pub use survey::{PAIRS, count_collisions, find_bad_index};
 pub use view::View;

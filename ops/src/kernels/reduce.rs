@@ -2,19 +2,17 @@
 
 use cubecl::prelude::*;
 
+use super::blocks::{block_split, fold_blocks};
 use super::column::Column;
-use super::grid::{Grid, Traversal, item, knob};
+use super::grid::{Grid, TEAM_CUBE, Traversal};
 use super::operand::{coordinates, joined, sizes};
-use super::source::{BLOCK, Expression, Lanes, Source, Staged, StagedExpand};
-use super::team::{Board, Plan, Split, Teams, join_all, lane_of};
+use super::source::{Expression, Lanes, Source};
+use super::team::{Board, Plan, Split, Teams, Wishes, join_all, lane_of};
 use super::view::{View, reach};
+use crate::Real;
 use crate::expr::Kind;
 use crate::fold::{Fold, POSITION_BITS, Partial};
 use crate::layout::Lines;
-use crate::{Complex, Real};
-
-/// A CPU adds this many blocks one after another. More would cost a sum its accuracy.
-const BLOCK_TURNS: usize = 16;
 
 /// What to reduce an expression to.
 #[derive(Clone, Copy)]
@@ -47,12 +45,14 @@ fn stage<F: Real>(
 ) -> Option<Vec<View>> {
     let lines = Lines::new(&expression.shape, &expression.strides([]), axes);
     assert!(outputs.iter().all(|array| array.is_dense() && array.count() == lines.kept.count()));
-    let mut plan = Plan::new(grid, expression, &lines, fold, resumes);
+    let program = &expression.program;
+    let mut plan = Plan::new(grid, program, &lines, (fold, resumes), 8);
     let split = match grid.traversal {
         Traversal::Vectors => {
-            Split::of(grid, expression, &lines, &mut plan, knob("RENOUGH", 1 << 18))
+            let wishes = Wishes { enough: 1 << 17, members: TEAM_CUBE, turns: 16 };
+            Split::new(grid, program, &lines, &mut plan, wishes)
         }
-        Traversal::Chunks => block_split(&lines),
+        Traversal::Chunks => block_split(program, &lines, &mut plan),
     };
     let partials = (split.parts > 1).then(|| partial_arrays::<F>(grid, &split, fold));
     let sink = match &partials {
@@ -64,38 +64,6 @@ fn stage<F: Real>(
         Traversal::Chunks => fold_blocks::<F>(grid, expression, &lines, plan, split, sink),
     }
     partials
-}
-
-impl Plan {
-    pub(super) fn new(
-        grid: Grid,
-        expression: &Expression,
-        lines: &Lines,
-        fold: Fold,
-        resumes: bool,
-    ) -> Self {
-        let lanes = if lines.is_across() { 1 } else { lines.along.lanes() };
-        // Several loads in flight hide a memory's delay, but each repeats the program's code.
-        let is_short = expression.program.cost() <= 8 && !fold.chooses();
-        let loads = if is_short { knob("LOADS", 4) } else { 2 / lanes };
-        Self { fold, resumes, lanes, loads, has_teams: false, traversal: grid.traversal }
-    }
-}
-
-impl Split {
-    /// Cuts the lines into the steps of `plan`, and tells it whether there are teams.
-    pub(super) fn of(
-        grid: Grid,
-        expression: &Expression,
-        lines: &Lines,
-        plan: &mut Plan,
-        enough: usize,
-    ) -> Self {
-        let sizes = (lines.kept.count(), lines.along.count().div_ceil(plan.lanes * plan.loads));
-        let split = Self::new(grid, &expression.program, sizes, lines.is_across(), enough);
-        plan.has_teams = split.members > 1;
-        split
-    }
 }
 
 /// Room for the partial result of each part.
@@ -122,7 +90,12 @@ impl Sink {
 
 #[cube]
 impl Sink {
-    fn write<F: Real>(&mut self, index: usize, result: Partial<F>, #[comptime] fold: Fold) {
+    pub(super) fn write<F: Real>(
+        &mut self,
+        index: usize,
+        result: Partial<F>,
+        #[comptime] fold: Fold,
+    ) {
         let divisors = self.divisors.len();
         if comptime!(divisors == 0) {
             let fields = result.fields();
@@ -270,145 +243,10 @@ fn parts_kernel<F: Real>(
         total = total.extend(step.fold(count, plan), plan.fold);
     }
     if comptime!(plan.has_teams) {
-        let (_, all) = teams.scan::<F>(&mut Board::<F>::new(plan.fold), seat.member, total);
+        let (_, all) = teams.scan::<F>(&mut Board::<F>::new(plan), seat.member, total);
         total = all;
     }
     if !seat.is_spare & (seat.member == 0) {
         sink.write::<F>(seat.team, total, plan.fold);
-    }
-}
-
-/// A CPU's blocks lie along the lines or, if the lines are better read side by side, across them.
-fn block_split(lines: &Lines) -> Split {
-    let (row, beside) = (lines.along.row_len(), lines.kept.row_len());
-    let across = if lines.is_across() { beside >= row.min(8) } else { row < beside.min(16) };
-    let steps: usize =
-        if across { lines.along.count() } else { lines.along.spans(BLOCK).iter().product() };
-    let parts = steps.div_ceil(BLOCK_TURNS);
-    Split { lines: lines.kept.count(), parts, members: 1, turns: steps, across }
-}
-
-fn fold_blocks<F: Real>(
-    grid: Grid,
-    expression: &Expression,
-    Lines { kept, along }: &Lines,
-    plan: Plan,
-    split: Split,
-    sink: SinkLaunch,
-) {
-    let (outer, inner) = if split.across { (along, kept) } else { (kept, along) };
-    let spans = inner.spans(BLOCK);
-    let groups = if split.across { spans.iter().product() } else { split.lines };
-    let launch = grid.plan(groups * split.parts, 0);
-    // SAFETY: the kernel visits only coordinates within the expression's shape, and writes one
-    // element of the sink for each part of each line.
-    unsafe {
-        blocks_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count.clone(),
-            launch.dim,
-            launch.address,
-            expression.bind::<F>(&outer.strides_before(inner), None, &launch),
-            sink,
-            sizes(&outer.shape),
-            sizes(&spans),
-            inner.row_len(),
-            split.lines,
-            groups,
-            split.parts,
-            split.turns,
-            split.across,
-            Plan { lanes: 1, loads: 1, ..plan },
-        );
-    }
-}
-
-/// Keeps a partial result for each element of a block. An item is one part of a group of lines: of
-/// one line, or of a block of them if the blocks lie `across`. A whole line takes so many `steps`.
-#[cube(launch_unchecked, address_type = "dynamic")]
-fn blocks_kernel<F: Real>(
-    source: &Source,
-    sink: &mut Sink,
-    outer: &Sequence<usize>,
-    spans: &Sequence<usize>,
-    row_len: usize,
-    lines: usize,
-    groups: usize,
-    parts: usize,
-    steps: usize,
-    #[comptime] across: bool,
-    #[comptime] plan: Plan,
-) {
-    let item = item(plan.traversal);
-    if item < groups * parts {
-        let group = select(across, item % groups, item / parts);
-        let part = select(across, item / groups, item % parts);
-        let rank = spans.len();
-        let in_row = spans[comptime!(rank - 1)];
-        let count = comptime!(source.program.outputs.len());
-        let mut staged = Staged::<F>::new(count);
-        let mut totals = Staged::<F>::new(comptime!(plan.fold.width()));
-        let mut used = min(row_len - select(across, group % in_row * BLOCK, 0usize), BLOCK);
-        for element in 0..used {
-            totals.set(element, Partial::<F>::identity(plan.fold), plan.fold);
-        }
-
-        for step in part * BLOCK_TURNS..min((part + 1) * BLOCK_TURNS, steps) {
-            let span = select(across, group, step);
-            let at = coordinates(span, spans);
-            let first = at[comptime!(rank - 1)] * BLOCK;
-            let len = min(row_len - first, BLOCK);
-            let row = coordinates(select(across, step, group), outer);
-            source.evaluate_block::<F>(&joined(&row, &at), first, len, &mut staged);
-            let start = span / in_row * row_len + first;
-            for element in 0..len {
-                let position = select(across, step, start + element);
-                let own = Partial::<F>::from_outputs(&staged.all(count, element), position, plan);
-                totals.set(element, totals.get(element, plan.fold).join(own, plan.fold), plan.fold);
-            }
-        }
-
-        if comptime!(across) {
-            let line = group / in_row * row_len + group % in_row * BLOCK;
-            for element in 0..used {
-                let total = totals.get(element, plan.fold);
-                sink.write::<F>(part * lines + line + element, total, plan.fold);
-            }
-        } else {
-            while used > 1 {
-                let kept = used - used / 2;
-                for element in 0..used / 2 {
-                    let later = totals.get(kept + element, plan.fold);
-                    let both = totals.get(element, plan.fold).join(later, plan.fold);
-                    totals.set(element, both, plan.fold);
-                }
-                used = kept;
-            }
-            sink.write::<F>(item, totals.get(0usize, plan.fold), plan.fold);
-        }
-    }
-}
-
-#[cube]
-impl<F: Real> Staged<F> {
-    fn all(&self, #[comptime] blocks: usize, element: usize) -> Sequence<Complex<F>> {
-        let mut values = Sequence::<Complex<F>>::new();
-        #[unroll]
-        for block in 0..blocks {
-            values.push(self.read(block, element));
-        }
-        values
-    }
-
-    fn get(&self, element: usize, #[comptime] fold: Fold) -> Partial<F> {
-        Partial::<F>::from_fields(&self.all(comptime!(fold.width()), element))
-    }
-
-    fn set(&mut self, element: usize, value: Partial<F>, #[comptime] fold: Fold) {
-        let fields = value.fields();
-        #[unroll]
-        for block in 0..comptime!(fold.width()) {
-            self.write(block, element, fields[block]);
-        }
     }
 }

@@ -5,12 +5,13 @@
 
 use cubecl::prelude::*;
 
+use super::blocks::scan_blocks;
 use super::column::Column;
-use super::grid::{Grid, knob};
+use super::grid::{Grid, TEAM_CUBE, Traversal};
 use super::operand::{Operand, coordinates, sizes};
 use super::reduce::{Sink, Step, extent, fold_parts, partial_arrays};
 use super::source::{Expression, Source};
-use super::team::{Board, Plan, Split, Teams, lane_of};
+use super::team::{Board, PLANE, Plan, Split, Teams, Wishes, lane_of};
 use super::view::View;
 use crate::expr::Kind;
 use crate::fold::{Fold, Partial, Running};
@@ -44,14 +45,35 @@ pub fn scan<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View)
 
 fn forward<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View, resumes: bool) {
     let lines = Lines::new(&expression.shape, &expression.strides([out]), &[how.axis]);
-    let mut plan = Plan::new(grid, expression, &lines, how.fold, resumes);
-    plan.loads = plan.loads.min(knob("STEP", 4) / plan.lanes);
+    let is_wide = lines.is_across() && lines.kept.row_len() >= 8;
+    if grid.traversal == Traversal::Chunks && is_wide && !resumes {
+        return scan_blocks::<F>(grid, expression, &lines, how, out);
+    }
+    // A long step shares the cost of a team's scan, but along a line it spreads out the stores.
+    let step = match how.fold {
+        _ if lines.is_across() || grid.traversal == Traversal::Chunks => 8,
+        Fold::Sum => 2,
+        _ => 4,
+    };
+    let program = &expression.program;
+    let mut plan = Plan::new(grid, program, &lines, (how.fold, resumes), step);
     // The totals cost a CPU more than the scan itself, so it cuts lines only if most cores are idle.
-    let enough = grid.per_traversal(knob("SENOUGH", 1 << 16), grid.units() / 4);
-    let split = Split::of(grid, expression, &lines, &mut plan, enough);
+    let enough = grid.per_traversal(1 << 16, grid.units() / 4);
+    // A plane scans quickest, but a cube is better if only that spares the lines from being cut.
+    let needs_cube = (enough / TEAM_CUBE..2 * enough / PLANE).contains(&lines.kept.count());
+    let members = if needs_cube { TEAM_CUBE } else { PLANE };
+    let wishes = Wishes { enough, members, turns: 4 };
+    let split = Split::new(grid, program, &lines, &mut plan, wishes);
 
     let starts = (split.parts > 1).then(|| {
         let totals = partial_arrays::<F>(grid, &split, how.fold);
+        // The totals take longer steps, as a reduction does.
+        let times = Plan::new(grid, program, &lines, (how.fold, resumes), 8).loads / plan.loads;
+        let times = if split.turns.is_multiple_of(times) { times } else { 1 };
+        let (plan, split) = (
+            Plan { loads: plan.loads * times, ..plan },
+            Split { turns: split.turns / times, ..split },
+        );
         fold_parts::<F>(grid, expression, &lines, plan, split, Sink::of(&totals, None));
         let starts = grid.array::<F>(Kind::Complex, split.shape());
         let how = Scan { axis: 1, exclusive: true, ..how };
@@ -98,7 +120,7 @@ fn scan_kernel<F: Real>(
     let line = coordinates(seat.line, kept);
     let row = out.row(&line);
     let count = shape[0];
-    let mut board = Board::<F>::for_teams(plan);
+    let mut board = Board::<F>::new(plan);
     let mut carried = Running::<F>::start(plan.fold);
     #[unroll]
     for given in 0..starts.len() {
@@ -110,7 +132,7 @@ fn scan_kernel<F: Real>(
         let step = Step::<F>::load(source, &line, shape, count, first, 1usize, plan);
         let mut running = carried;
         if comptime!(plan.has_teams) {
-            let (before, all) = teams.scan::<F>(&mut board[0], seat.member, step.fold(count, plan));
+            let (before, all) = teams.scan::<F>(&mut board, seat.member, step.fold(count, plan));
             running = carried.leap(before, plan.fold);
             carried = carried.leap(all, plan.fold).settled(plan.fold);
         }

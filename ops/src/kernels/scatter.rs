@@ -86,9 +86,10 @@ pub fn scatter_add_parts<F: Real>(grid: Grid, scatter: Scatter) {
     }
 }
 
-/// Gives each copy to one core of a CPU, which applies its share of the updates in order.
+/// Gives a copy to each core of a CPU, which applies its share of the updates in order.
 pub fn scatter_by_cores<F: Real>(grid: Grid, scatter: Scatter) {
-    assert!(grid.traversal == Traversal::Chunks && scatter.copies <= grid.units());
+    assert!(grid.traversal == Traversal::Chunks);
+    let cores = scatter.copies.min(grid.units());
     let (launch, lookup, stride) = scatter.plan(grid);
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. No two units
     // share a copy.
@@ -96,13 +97,13 @@ pub fn scatter_by_cores<F: Real>(grid: Grid, scatter: Scatter) {
         cores_kernel::launch_unchecked::<F>(
             grid.client,
             CubeCount::new_single(),
-            CubeDim::new_1d(scatter.copies as u32),
+            CubeDim::new_1d(cores as u32),
             launch.address,
             lookup,
             scatter.values.column(),
             scatter.target.column(),
-            scatter.values.count().div_ceil(scatter.copies),
-            stride,
+            scatter.values.count().div_ceil(cores),
+            scatter.copies / cores * stride,
             scatter.update,
         );
     }

@@ -6,7 +6,7 @@ use cubecl::prelude::*;
 use cubecl::server::Handle;
 
 use super::column::Column;
-use super::grid::{Grid, Traversal, bind, item, knob};
+use super::grid::{Grid, Traversal, bind, item};
 use super::lookup::{Indexing, Lookup};
 use super::scatter::Scatter;
 use super::sort::{Entry, entry, key, payload, sort};
@@ -75,7 +75,7 @@ pub fn scatter_sorted<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<Hand
         };
     assert!(entries.size_in_used() as usize >= len * size_of::<[u32; 2]>());
 
-    let chunk = grid.per_traversal(knob("RUN", 16), 256);
+    let chunk = grid.per_traversal(4, 256);
     let mut values = values.clone();
     loop {
         let chunks = len.div_ceil(chunk);

@@ -5,17 +5,18 @@
 
 use cubecl::prelude::*;
 
-use super::grid::{Grid, Launch, TEAM_CUBE as CUBE, Traversal, item, knob};
+use super::grid::{Grid, Launch, TEAM_CUBE as CUBE, Traversal, item};
 use super::source::Lanes;
 use crate::expr::Program;
 use crate::fold::{Fold, Partial, PartialExpand};
+use crate::layout::Lines;
 use crate::{Complex, Real, SharedComplex};
 
 /// About four times as many units as a large GPU holds at once.
 const PLENTY: usize = 1 << 20;
 
 /// Units that read adjacent memory should come in groups of at least this many.
-const PLANE: usize = 32;
+pub(super) const PLANE: usize = 32;
 
 /// What a kernel knows of its fold when it is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +29,8 @@ pub(super) struct Plan {
     /// The loads of one step.
     pub(super) loads: usize,
     pub(super) has_teams: bool,
+    /// Each team lies within a plane, and needs no shared memory.
+    pub(super) in_plane: bool,
     pub(super) traversal: Traversal,
 }
 
@@ -42,30 +45,63 @@ pub(super) struct Split {
     pub(super) across: bool,
 }
 
-impl Split {
-    /// Cuts `lines` of so many `steps`. Cutting a line costs another launch, so that is left undone
-    /// if `enough` units have work without it.
+/// How an op likes its lines to be cut.
+#[derive(Clone, Copy)]
+pub(super) struct Wishes {
+    /// Cutting a line costs another launch, so that is left undone if so many units have work.
+    pub(super) enough: usize,
+    /// The most members of a team that lies along a line.
+    pub(super) members: usize,
+    /// The turns of a part are a multiple of this.
+    pub(super) turns: usize,
+}
+
+impl Plan {
+    /// A step takes up to so many `elements`.
     pub(super) fn new(
         grid: Grid,
         program: &Program,
-        (lines, steps): (usize, usize),
-        across: bool,
-        enough: usize,
+        lines: &Lines,
+        (fold, resumes): (Fold, bool),
+        elements: usize,
     ) -> Self {
-        let plenty = grid.per_traversal(knob("PLENTY", PLENTY), grid.units());
+        let lanes = if lines.is_across() { 1 } else { lines.along.lanes() };
+        // Several loads in flight hide a memory's delay, but each repeats the program's code.
+        let is_short = program.cost() <= 8 && !fold.chooses();
+        let elements =
+            if is_short { elements.min(lines.along.count().next_power_of_two()) } else { 2 };
+        let (loads, traversal) = (elements.div_ceil(lanes), grid.traversal);
+        Self { fold, resumes, lanes, loads, has_teams: false, in_plane: false, traversal }
+    }
+}
+
+impl Split {
+    /// Cuts the lines into the steps of `plan`, and tells it what teams there are.
+    pub(super) fn new(
+        grid: Grid,
+        program: &Program,
+        all: &Lines,
+        plan: &mut Plan,
+        wishes: Wishes,
+    ) -> Self {
+        let (lines, across) = (all.kept.count(), all.is_across());
+        let steps = all.along.count().div_ceil(plan.lanes * plan.loads);
+        let plenty = grid.per_traversal(PLENTY, grid.units());
         let (fewest, most) = if across {
-            (1, CUBE / lines.next_power_of_two().min(knob("WIDTH", PLANE / 2)))
+            (1, CUBE / lines.next_power_of_two().min(PLANE))
         } else {
-            (knob("PLANE", PLANE), knob("MOST", CUBE))
+            (PLANE, wishes.members)
         };
         let wanted = plenty.div_ceil(lines).next_power_of_two().clamp(fewest, most);
         let members = if grid.has_teams { wanted.min(steps.next_power_of_two()) } else { 1 };
+        plan.has_teams = members > 1;
+        plan.in_plane = !across && grid.plane.is_some_and(|size| members <= size as usize);
 
         let all_turns = steps.div_ceil(members);
         let mut turns = all_turns;
-        if lines * members < enough {
-            turns = turns
-                .min(all_turns.div_ceil(plenty.div_ceil(lines * members)).max(knob("TURNS", 8)));
+        if lines * members < wishes.enough {
+            let parts = plenty.div_ceil(lines * members);
+            turns = turns.min(all_turns.div_ceil(parts).next_multiple_of(wishes.turns));
         }
         // Mesa's software driver ends a unit's loops after 65,535 turns in all.
         let allowed = if program.has_loops() { 1 } else { 128 };
@@ -156,23 +192,24 @@ impl Teams {
         let mut distance = 1usize;
         while distance < self.members {
             board.post(so_far);
-            let earlier = board.read(unit - min(distance, member) * self.spacing);
+            let earlier = board.read(so_far, unit - min(distance, member) * self.spacing);
             so_far = Partial::<F>::choose(member >= distance, earlier.join(so_far, fold), so_far);
             distance *= 2;
         }
         board.post(so_far);
-        let before = board.read(unit - min(1usize, member) * self.spacing);
+        let before = board.read(so_far, unit - min(1usize, member) * self.spacing);
         (
             Partial::<F>::choose(member > 0, before, Partial::<F>::identity(fold)),
-            board.read(leader + (self.members - 1) * self.spacing),
+            board.read(so_far, leader + (self.members - 1) * self.spacing),
         )
     }
 }
 
-/// A partial result for each unit of the cube, in shared memory.
+/// A partial result for each unit of the cube: in shared memory, or else in the unit itself.
 #[derive(CubeType)]
 pub(super) struct Board<F: Real> {
-    fields: SharedComplex<F>,
+    /// Empty if each team lies within a plane.
+    shared: Sequence<SharedComplex<F>>,
     /// Posts go to two halves in turn, so that one barrier serves each.
     half: RuntimeCell<usize>,
     #[cube(comptime)]
@@ -181,36 +218,42 @@ pub(super) struct Board<F: Real> {
 
 #[cube]
 impl<F: Real> Board<F> {
-    pub(super) fn new(#[comptime] fold: Fold) -> Board<F> {
-        let fields = SharedComplex::<F>::new(comptime!(2 * CUBE * fold.width()));
-        Board::<F> { fields, half: RuntimeCell::<usize>::new(0), fold }
-    }
-
-    /// One board if there are teams, and none if not.
-    pub(super) fn for_teams(#[comptime] plan: Plan) -> Sequence<Board<F>> {
-        let mut boards = Sequence::<Board<F>>::new();
-        if comptime!(plan.has_teams) {
-            boards.push(Board::<F>::new(plan.fold));
+    pub(super) fn new(#[comptime] plan: Plan) -> Board<F> {
+        let mut shared = Sequence::<SharedComplex<F>>::new();
+        if comptime!(plan.has_teams && !plan.in_plane) {
+            shared.push(SharedComplex::<F>::new(comptime!(2 * CUBE * plan.fold.width())));
         }
-        boards
+        Board::<F> { shared, half: RuntimeCell::<usize>::new(0), fold: plan.fold }
     }
 
     fn post(&mut self, own: Partial<F>) {
-        self.half.store(CUBE - self.half.read());
-        let fields = own.fields();
-        #[unroll]
-        for field in 0..comptime!(self.fold.width()) {
-            let index = comptime!(2 * CUBE * field) + self.half.read() + UNIT_POS as usize;
-            self.fields.write(index, fields[field]);
+        let boards = self.shared.len();
+        if comptime!(boards > 0) {
+            self.half.store(CUBE - self.half.read());
+            let (fields, place) = (own.fields(), self.half.read() + UNIT_POS as usize);
+            let shared = &mut self.shared[0];
+            #[unroll]
+            for field in 0..comptime!(self.fold.width()) {
+                shared.write(comptime!(2 * CUBE * field) + place, fields[field]);
+            }
+            sync_cube();
         }
-        sync_cube();
     }
 
-    fn read(&self, unit: usize) -> Partial<F> {
+    /// What `unit` posted last, when this one posted its `own`.
+    fn read(&self, own: Partial<F>, unit: usize) -> Partial<F> {
+        let (boards, own) = (self.shared.len(), own.fields());
         let mut fields = Sequence::<Complex<F>>::new();
         #[unroll]
         for field in 0..comptime!(self.fold.width()) {
-            fields.push(self.fields.read(comptime!(2 * CUBE * field) + self.half.read() + unit));
+            if comptime!(boards > 0) {
+                let place = comptime!(2 * CUBE * field) + self.half.read() + unit;
+                fields.push(self.shared[0].read(place));
+            } else {
+                let lane = UNIT_POS_PLANE + unit as u32 - UNIT_POS;
+                let (re, im) = (own[field].re, own[field].im);
+                fields.push(Complex::<F>::new(plane_shuffle(re, lane), plane_shuffle(im, lane)));
+            }
         }
         Partial::<F>::from_fields(&fields)
     }
