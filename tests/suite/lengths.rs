@@ -4,7 +4,7 @@
 //! precision must give that result, rounded once.
 
 use burn::tensor::{DType, s};
-use burn_argand::{ComplexTensor, Order, ScanOptions};
+use burn_argand::{ComplexTensor, Order, ScanOptions, Update};
 use num_complex::Complex64;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -24,7 +24,8 @@ const SHAPES: [Shape; 6] =
 const GPU_SHAPES: [Shape; 3] = [[2_100, 1_026, 1], [5, 300, 1_026], [1, 5_000_002, 1]];
 
 pub fn add(tests: &mut Tests) {
-    let all: [(&str, fn(&Site, Shape)); 5] = [
+    type Test = fn(&Site, Shape);
+    let all: [(&str, Test); 5] = [
         ("sums", sums),
         ("products", products),
         ("recurrences", recurrences),
@@ -176,7 +177,6 @@ fn past_32_bits(site: &Site) {
     assert_equal(&end(z.clone().cumsum(1)), &[first + last]);
     let position = z.clone().argmax(1, Order::Magnitude);
     assert_eq!(position.clone().into_scalar::<i64>(), len as i64 - 1);
-    let z =
-        z.scatter(1, position.clone(), site.complex(&[first], [1, 1]), burn_argand::Update::Add);
+    let z = z.scatter(1, position.clone(), site.complex(&[first], [1, 1]), Update::Add);
     assert_equal(&z.gather(1, position).values(), &[first + last]);
 }

@@ -35,6 +35,7 @@ mod special;
 mod tensors;
 mod updates;
 mod vectors;
+mod windows;
 
 use std::env;
 use std::path::Path;
@@ -127,6 +128,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         slopes::add,
         special::add,
         tensors::add,
+        windows::add,
     ];
     modules.iter().for_each(|add| add(&mut tests));
     if let Some(folder) = vectors {

@@ -77,7 +77,8 @@ pub const PAIRS: usize = 1 << 13;
 /// of a pair differ in their place along `dim` alone, and that axis has at least two.
 pub fn count_collisions(grid: Grid, indices: &View, dim: usize, bound: usize, tally: &Handle) {
     assert!(tally.size_in_used() >= 8 && indices.shape[dim] > 1 && indices.count() > 0);
-    let Lines { kept, along } = Lines::new(&indices.shape, &[indices.strides.clone()], &[dim]);
+    let Lines { kept, along } =
+        Lines::new(&indices.shape, core::slice::from_ref(&indices.strides), &[dim]);
     let launch = grid.plan(PAIRS, indices.reach().max(2 * indices.count()).max(bound));
     // SAFETY: the kernel takes each coordinate modulo its length, and writes only the tally.
     unsafe {
