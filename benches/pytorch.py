@@ -75,7 +75,7 @@ def indexed(work: str, setting: Setting) -> Call:
         indices %= 64
     if work == "gather":
         return lambda: slots.gather(0, indices)
-    if work.startswith("scatter_mul"):
+    if work == "scatter_mul":
         return lambda: scatter_mul(slots, indices, values)
     if variant in ("deterministic", "prepared"):
         return lambda: deterministic(lambda: slots.index_add(0, indices, values))
@@ -165,7 +165,8 @@ def median_ms(work: str, setting: Setting) -> float | None:
             torch.cuda.synchronize()
         return (time.perf_counter() - start) * 1e3 / setting.calls_per_sync
 
-    if setting.precision not in DTYPES:
+    # The stand-in for a scatter-multiply is a bare CAS loop, which collapses on crowded slots.
+    if setting.precision not in DTYPES or work.startswith("scatter_mul_"):
         return None
     try:
         call = prepare(work, setting)
