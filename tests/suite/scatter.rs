@@ -1,7 +1,7 @@
 //! Every scatter row of the dispatch table, under contention and with awkward values.
 
 use burn_argand::{ComplexTensor, Order, PreparedIndex, ScatterOptions, Strategy, Update};
-use num_complex::Complex64;
+use num_complex::{Complex, Complex64};
 
 use crate::site::{
     INF, NAN, Site, Values, assert_each, assert_equal, assert_identical, c, gradients,
@@ -68,8 +68,12 @@ fn deterministic_sums_repeat(site: &Site) {
     let (len, slots) = (50_000, 37);
     let given: Vec<i64> = (0..len).map(|at| (at * at % slots) as i64).collect();
     let values = site.uniform(1, len, 1.0);
-    let mut exact = vec![Complex64::ZERO; slots];
-    given.iter().zip(&values).for_each(|(&slot, value)| exact[slot as usize] += value);
+    // In fixed point, since a loop in `f64` rounds as much as the sums under test.
+    let (mut sums, unit) = (vec![Complex::<i128>::ZERO; slots], 2f64.powi(100));
+    for (&slot, value) in given.iter().zip(&values) {
+        sums[slot as usize] += Complex::new((value.re * unit) as i128, (value.im * unit) as i128);
+    }
+    let exact: Vec<_> = sums.iter().map(|sum| c(sum.re as f64, sum.im as f64) / unit).collect();
 
     let (indices, values) = (site.ints(&given, [len]), site.vector(&values));
     let prepared = PreparedIndex::new(indices.clone(), slots);
