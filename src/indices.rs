@@ -120,15 +120,17 @@ impl Indices {
     }
 
     /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
+    /// It is `None` if there is no strategy left to choose.
     pub(crate) fn check_for<const D: usize>(
         &self,
         placement: &Placement,
         shape: [usize; D],
-        update: Update,
+        update: Option<Update>,
     ) -> Result<bool, Error> {
         let (table, chosen) = (placement.table, self.chosen(shape));
         let sizes = (chosen.iter().product(), shape.iter().product());
-        let limit = table.collision_limit((update, placement.precision), sizes);
+        let limit_of = |update| table.collision_limit((update, placement.precision), sizes);
+        let limit = update.map_or(f64::INFINITY, limit_of);
         // A slot can get no more than one line of the indices.
         let len = chosen[self.dim] as f64;
         let chance = self.survey(shape[self.dim], len > limit)?;

@@ -2,24 +2,23 @@
 
 use argand_ops::expr::{Kind, Program};
 use argand_ops::{Fold, Partial};
-use burn_core::backend::tensor::FloatTensor;
+use burn_core::backend::tensor::{Device, FloatTensor};
 use burn_core::backend::{BackendTensor, TensorMetadata};
 use burn_core::tensor::DType;
 use num_complex::Complex64;
 
 use crate::{ComplexOps, MapSpec, ReduceSpec, Tensors, stored_shape};
 
-/// `value` in this element shape, on the device of `beside`.
+/// `value` in this element shape.
 ///
 /// Burn's fusion leaves its own zeros unwritten if it fuses them with an op on an empty tensor.
 pub(crate) fn filled<B: ComplexOps>(
     shape: Vec<usize>,
     (kind, dtype): (Kind, DType),
     value: Complex64,
-    beside: &FloatTensor<B>,
+    device: &Device<B>,
 ) -> FloatTensor<B> {
-    let room =
-        B::float_empty(stored_shape(&vec![1; shape.len()], kind), &beside.device(), dtype.into());
+    let room = B::float_empty(stored_shape(&vec![1; shape.len()], kind), device, dtype.into());
     let mut program = Program::default();
     program.input(kind);
     let scalar = program.scalar(0);
@@ -34,7 +33,7 @@ pub(crate) fn zeros<B: ComplexOps>(
     kind: Kind,
     beside: &FloatTensor<B>,
 ) -> FloatTensor<B> {
-    filled::<B>(shape, (kind, beside.dtype()), Complex64::ZERO, beside)
+    filled::<B>(shape, (kind, beside.dtype()), Complex64::ZERO, &beside.device())
 }
 
 /// The results of a reduction that has no elements.
@@ -43,12 +42,12 @@ pub(crate) fn reduce_nothing<B: ComplexOps>(inputs: &Tensors<B>, spec: &ReduceSp
     let value = Complex64::from(Partial::identity(spec.fold).finish(spec.divisor, spec.fold));
     // The identity of a sum is -0.0, but the sum of nothing is 0.0.
     let value = if spec.fold == Fold::Sum { value + Complex64::ZERO } else { value };
-    let beside = inputs.first_float();
+    let device = &inputs.first_float().device();
     let output = |(kind, dtype): (Kind, DType)| match spec.output_shape() {
         shape if dtype.is_float() => {
-            BackendTensor::Float(filled::<B>(shape, (kind, dtype), value, beside))
+            BackendTensor::Float(filled::<B>(shape, (kind, dtype), value, device))
         }
-        shape => BackendTensor::Int(B::int_empty(shape.into(), &beside.device(), dtype.into())),
+        shape => BackendTensor::Int(B::int_empty(shape.into(), device, dtype.into())),
     };
     Tensors(spec.outputs().into_iter().map(output).collect())
 }

@@ -196,10 +196,14 @@ impl<const D: usize> ComplexTensor<D> {
 
     pub(super) fn read_by(self, indices: Indices, options: GatherOptions) -> Result<Self, Error> {
         let Indices { op, dim, .. } = indices;
-        self.pending.placement().holds(op, &indices.chosen(self.dims()), Kind::Complex)?;
-        let collides = !options.unchecked
-            && indices.check_for(self.pending.placement(), self.dims(), Update::Add)?;
-        let is_deterministic = options.deterministic || indices.is_prepared || collides;
+        let placement = self.pending.placement();
+        placement.holds(op, &indices.chosen(self.dims()), Kind::Complex)?;
+        let mut is_deterministic = options.deterministic || indices.is_prepared;
+        if !options.unchecked {
+            // Collisions matter only to the gradient.
+            let open = (placement.device.is_autodiff() && !is_deterministic).then_some(Update::Add);
+            is_deterministic |= indices.check_for(placement, self.dims(), open)?;
+        }
         let (tensor, spec) = (self.pending.into_stored(), GatherSpec { dim, is_deterministic });
         Ok(Self::from_dispatch(op, Dispatch::complex_gather(tensor, indices.into_list(), spec)))
     }
@@ -233,8 +237,8 @@ impl<const D: usize> ComplexTensor<D> {
             None => Choice::Fastest,
         };
         placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
-        let collides = !options.unchecked && indices.check_for(placement, self.dims(), update)?;
-        if collides && choice == Choice::Fastest {
+        let open = (choice == Choice::Fastest).then_some(update);
+        if !options.unchecked && indices.check_for(placement, self.dims(), open)? {
             choice = Choice::Deterministic;
         }
 

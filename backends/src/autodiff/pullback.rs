@@ -5,7 +5,7 @@ use argand_ops::{Fold, Window};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
 
-use crate::fill::zeros;
+use crate::fill::{filled, zeros};
 use crate::{ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape};
 
 /// The backward pass of a program, holding only the inputs that it reads.
@@ -73,7 +73,7 @@ impl<B: ComplexOps> Pullback<B> {
     /// The gradient of each tracked input, given the inputs that `seed` added.
     pub(super) fn run(self, added: Vec<FloatTensor<B>>) -> Vec<FloatTensor<B>> {
         let Self { spec, mut inputs, targets } = self;
-        let beside = B::float_empty([1].into(), &added[0].device(), spec.dtype.into());
+        let device = added[0].device();
         inputs.extend(added.into_iter().map(|input| Some(BackendTensor::Float(input))));
         let only = |wanted: &[usize]| {
             let outputs = |_: &mut _, all: &[Value]| {
@@ -90,7 +90,8 @@ impl<B: ComplexOps> Pullback<B> {
             let axes = target.summed_axes(&spec.shape);
             if read.is_empty() || spec.shape.contains(&0) {
                 // Only steps lie between the input and the output, or that has no elements.
-                results[at] = Some(zeros::<B>(target.shape.clone(), target.kind, &beside));
+                let (shape, element) = (target.shape.clone(), (target.kind, spec.dtype));
+                results[at] = Some(filled::<B>(shape, element, 0.0.into(), &device));
             } else if axes.is_empty() {
                 unsummed.push(at);
             } else {

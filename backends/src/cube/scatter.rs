@@ -96,7 +96,7 @@ fn through_copies(
     };
     let mut stacked = shape.clone();
     stacked[0] *= copies;
-    let all = filled::<CubeBackend>(stacked, (Complex, wide(dtype)), identity, &tensor);
+    let all = filled::<CubeBackend>(stacked, (Complex, wide(dtype)), identity, &tensor.device);
     launch(&all, copies);
 
     let all = reshape(all, [copies, stored.num_elements()].into());
