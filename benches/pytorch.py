@@ -165,8 +165,8 @@ def median_ms(work: str, setting: Setting) -> float | None:
             torch.cuda.synchronize()
         return (time.perf_counter() - start) * 1e3 / setting.calls_per_sync
 
-    # The stand-in for a scatter-multiply is a bare CAS loop, which collapses on crowded slots.
-    if setting.precision not in DTYPES or work.startswith("scatter_mul_"):
+    # These stand-ins take too long: a CAS loop on crowded slots, and a call for each element.
+    if setting.precision not in DTYPES or work.startswith("scatter_mul_") or work == "linear_scan":
         return None
     try:
         call = prepare(work, setting)

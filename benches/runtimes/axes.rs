@@ -58,6 +58,7 @@ pub const AXES: &[Work] = work! {
     "cumprod", Long, 2: |[z]| z.cumprod(1);
     "cumprod_last", Last, 2: |[z]| z.cumprod(1);
     "cumprod_middle", Middle, 2: |[z]| z.cumprod(1);
+    "linear_scan", Long, 3: |[a, b]| a.linear_scan(b, 1);
     "linear_scan_middle", Middle, 3: |[a, b]| a.linear_scan(b, 1);
     "linear_scan_fixed_middle", Middle, 2: |[b]| b.clone().slice([0, 0]).linear_scan(b, 1);
     "transpose", Square, 2: |[z]| z.transpose().eval();

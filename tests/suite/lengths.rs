@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng};
 
 use crate::devices::Runtime;
 use crate::misuse::assert_panics;
-use crate::site::{Site, Values, assert_equal, c, coordinates, position};
+use crate::site::{NAN, Site, Values, assert_equal, assert_identical, c, coordinates, position};
 use crate::{Tests, add};
 
 type Shape = [usize; 3];
@@ -21,7 +21,8 @@ const SHAPES: [Shape; 6] =
     [[1, 300_007, 1], [1, 70_001, 3], [3, 9_002, 1], [2, 701, 150], [1_500, 6, 1], [40, 1, 3]];
 
 /// A GPU reads each line once only if there are very many.
-const GPU_SHAPES: [Shape; 3] = [[2_100, 1_026, 1], [5, 300, 1_026], [1, 5_000_002, 1]];
+const GPU_SHAPES: [Shape; 4] =
+    [[2_100, 1_026, 1], [5, 300, 1_026], [1, 5_000_002, 1], [3, 262_144, 1]];
 
 pub fn add(tests: &mut Tests) {
     type Test = fn(&Site, Shape);
@@ -40,6 +41,9 @@ pub fn add(tests: &mut Tests) {
             let name = format!("lengths::{name}::{outer}x{len}x{inner}");
             tests.add_thorough(repeats, &name, move |site| test(site, shape));
         }
+    }
+    if is_gpu {
+        add!(tests, long_scans_repeat_their_bits, nans_travel_along_a_scan);
     }
     if is_single {
         add!(tests, long_sums_stay_accurate);
@@ -155,6 +159,27 @@ fn long_sums_stay_accurate(site: &Site) {
         let error = (sum.values()[0] - exact).norm() / exact.norm();
         assert!(error < 1e-6, "the relative error is {error:e}");
     }
+}
+
+/// These values round, so a grouping that depended on timing would show.
+fn long_scans_repeat_their_bits(site: &Site) {
+    let z = site.vector(&site.uniform(7, 1 << 21, 1.0));
+    let first = z.clone().cumsum(0).values();
+    for _ in 0..3 {
+        assert_identical(&z.clone().cumsum(0).values(), &first);
+    }
+}
+
+/// The two NaNs have every bit of the fraction set, which a kernel might take for a mark.
+fn nans_travel_along_a_scan(site: &Site) {
+    let (len, at) = (200_000, 5_000);
+    let mut values = vec![Complex64::ZERO; len];
+    values[at] = c(f64::from_bits(u64::MAX), f64::from_bits(u64::MAX >> 1));
+    let z = site.vector(&values);
+    values[at..].fill(c(NAN, NAN));
+    assert_equal(&z.clone().cumsum(0).values(), &values);
+    assert_equal(&z.clone().cumprod(0).values(), &values);
+    assert_equal(&z.clone().linear_scan(z, 0).values(), &values);
 }
 
 /// More than 2^32 stored floats, or a refusal where a buffer cannot hold them.

@@ -39,8 +39,9 @@ impl Site {
             Strategy::Chunks => Traversal::Chunks,
             _ => Traversal::Vectors,
         };
-        let has_teams = strategy == Strategy::Teams;
-        Grid { client: &self.client, traversal, has_teams, plane: self.table.plane() }
+        let looks_back = strategy == Strategy::LookBack;
+        let has_teams = looks_back || strategy == Strategy::Teams;
+        Grid { client: &self.client, traversal, has_teams, looks_back, plane: self.table.plane() }
     }
 
     /// Allocates elements without the padding that CUDA gives rows, so that their axes merge.

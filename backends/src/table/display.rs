@@ -12,6 +12,7 @@ impl Display for Strategy {
         f.pad(match self {
             Self::Vectors => "vectors",
             Self::Teams => "teams",
+            Self::LookBack => "look-back",
             Self::Chunks => "chunks",
             Self::HostLoop => "host loop",
             Self::AtomicParts => "atomic parts",

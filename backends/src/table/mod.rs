@@ -30,6 +30,8 @@ pub enum Strategy {
     Vectors,
     /// [`Self::Vectors`], and the units of a cube join their results in shared memory.
     Teams,
+    /// [`Self::Teams`], and in a long scan each cube waits for the totals of those before it.
+    LookBack,
     /// One contiguous chunk for each core of a CPU.
     Chunks,
     /// A loop on the host.
@@ -170,6 +172,7 @@ impl DispatchTable {
             profile.precisions.contains(&precision)
                 && match strategy {
                     Strategy::Teams => profile.has_teams(),
+                    Strategy::LookBack => profile.looks_back(),
                     Strategy::AtomicParts => profile.atomics(precision).add_parts,
                     Strategy::AtomicWord => profile.atomics(precision).word,
                     Strategy::AtomicCopies if primitive == Primitive::Add => of_copies.add_parts,

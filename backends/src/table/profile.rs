@@ -31,7 +31,6 @@ pub(super) struct Profile {
     pub(super) max_bytes: usize,
     pub(super) max_units: usize,
     /// The size of the planes, where the kernels that use them have been tested.
-    #[cfg_attr(not(feature = "cube"), allow(dead_code))]
     pub(super) plane: Option<u32>,
     /// The one maker of GPUs on whose Vulkan driver the atomics have passed the contention tests.
     pub(super) is_nvidia: bool,
@@ -77,6 +76,12 @@ impl Profile {
     /// drivers that lack an extension, and it does not say which have it.
     pub(super) fn has_teams(&self) -> bool {
         self.max_units >= TEAM_CUBE && (self.runtime != Runtime::Spirv || self.is_nvidia)
+    }
+
+    /// Whether a cube may wait for those at lower positions. CUDA starts them in order and keeps
+    /// them running, as NVIDIA's own scan in CUB requires. wgpu promises neither.
+    pub(super) fn looks_back(&self) -> bool {
+        self.runtime == Runtime::Cuda && self.plane.is_some() && self.has_teams()
     }
 
     /// What a user can do about the lack of parts of this type.

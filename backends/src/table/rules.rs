@@ -45,6 +45,7 @@ const fn rule(primitives: &'static [Primitive], strategy: Strategy) -> Rule {
 
 const GPU: &[Rule] = &[
     rule(&[Map, Gather], Vectors),
+    rule(&[Fold], LookBack),
     rule(&[Fold], Teams),
     rule(&[Fold], Vectors),
     // The copies are in `f32`, so half precision is rounded once and not at every update.

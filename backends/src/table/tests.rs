@@ -49,6 +49,16 @@ fn cuda_copies_crowded_slots_and_sorts_wide_ones() {
 }
 
 #[test]
+fn only_cuda_lets_a_cube_wait_for_another() {
+    let first = |runtime| {
+        let table =
+            DispatchTable::new(Profile { plane: Some(32), ..boastful(runtime, true).profile });
+        table.rows_for(Primitive::Fold, F32).next().unwrap().strategy
+    };
+    assert_eq!([Runtime::Cuda, Runtime::Spirv, Runtime::Wgsl].map(first), [LookBack, Teams, Teams]);
+}
+
+#[test]
 fn collisions_count_only_against_atomics_on_few_copies() {
     let limit = |runtime, update, slots| {
         boastful(runtime, true).collision_limit((update, F32), (1 << 24, slots))

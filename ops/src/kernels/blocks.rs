@@ -23,9 +23,9 @@ pub(super) fn block_split(program: &Program, lines: &Lines, plan: &mut Plan) -> 
     let across = if lines.is_across() { beside >= row.min(8) } else { row < beside.min(16) };
     let steps: usize =
         if across { lines.along.count() } else { lines.along.spans(BLOCK).iter().product() };
-    // Several blocks at once keep more reads in flight, and are joined in registers.
-    let is_bunched =
-        plan.lanes * plan.loads > 2 && !program.has_rare_path() && (across || row >= 4 * BLOCK);
+    // Several rows at once keep more reads in flight, and are joined in registers. Within a row
+    // that would read a page out of order, which defeats prefetching.
+    let is_bunched = across && plan.lanes * plan.loads > 2 && !program.has_rare_path();
     (plan.lanes, plan.loads) = (1, if is_bunched { 4 } else { 1 });
     let parts = steps.div_ceil(BLOCK_TURNS * plan.loads);
     Split { lines: lines.kept.count(), parts, members: 1, turns: steps, across }
@@ -100,19 +100,15 @@ fn blocks_kernel<F: Real>(
         let share = comptime!(BLOCK_TURNS * plan.loads);
         let end = min((part + 1) * share, steps);
         let mut step = part * share;
+        if comptime!(plan.loads > 1) {
+            while step + plan.loads <= end {
+                blocks.fold::<F>(source, step, &mut staged, &mut totals, plan.loads, plan);
+                step += plan.loads;
+            }
+        }
         while step < end {
-            let mut is_bunch = false;
-            if comptime!(plan.loads > 1) {
-                let are_whole = across | ((step % in_row + plan.loads) * BLOCK <= row_len);
-                is_bunch = are_whole & (step + plan.loads <= end);
-                if is_bunch {
-                    blocks.fold::<F>(source, step, &mut staged, &mut totals, plan.loads, plan);
-                }
-            }
-            if !is_bunch {
-                blocks.fold::<F>(source, step, &mut staged, &mut totals, 1usize, plan);
-            }
-            step += select(is_bunch, plan.loads, 1usize);
+            blocks.fold::<F>(source, step, &mut staged, &mut totals, 1usize, plan);
+            step += 1;
         }
 
         if comptime!(across) {
@@ -149,7 +145,7 @@ struct Blocks {
 
 #[cube]
 impl Blocks {
-    /// Joins to the `totals` so many blocks of one length, from that of `step` on.
+    /// Joins to the `totals` the block of `step`, or if they lie across, so many blocks from it on.
     fn fold<F: Real>(
         &self,
         source: &Source,
@@ -177,9 +173,8 @@ impl Blocks {
             let mut all = Sequence::<Partial<F>>::new();
             #[unroll]
             for later in 0..count {
-                let shift = comptime!(if across { 0 } else { later * BLOCK });
-                let position = select(across, step + later, start + shift + element);
-                let outputs = source.outputs::<F>(&rows[later], first + shift, element, &*staged);
+                let position = select(across, step + later, start + element);
+                let outputs = source.outputs::<F>(&rows[later], first, element, &*staged);
                 all.push(Partial::<F>::from_outputs(&outputs, position, plan));
             }
             let own = join_all::<F>(&all, 0usize, count, plan.fold);

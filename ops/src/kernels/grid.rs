@@ -25,6 +25,8 @@ pub struct Grid<'a> {
     pub traversal: Traversal,
     /// Whether a cube of [`TEAM_CUBE`] units may work together through shared memory.
     pub has_teams: bool,
+    /// Whether a cube may wait for those at lower positions. It then has teams, and planes of 32.
+    pub looks_back: bool,
     /// The size of its planes, at most 32, if their units may work together as well.
     pub plane: Option<u32>,
 }

@@ -10,6 +10,8 @@ mod column;
 mod gather;
 mod grid;
 mod history;
+mod ledger;
+mod look_back;
 mod lookup;
 mod map;
 mod operand;

@@ -7,7 +7,7 @@ use super::column::Column;
 use super::grid::{Grid, TEAM_CUBE, Traversal};
 use super::operand::{coordinates, joined, sizes};
 use super::source::{Expression, Lanes, Source};
-use super::team::{Board, Plan, Split, Teams, Wishes, join_all, lane_of};
+use super::team::{Board, Plan, Seat, Split, Teams, Wishes, join_all, lane_of};
 use super::view::{View, reach};
 use crate::Real;
 use crate::expr::Kind;
@@ -229,6 +229,23 @@ fn parts_kernel<F: Real>(
     #[comptime] plan: Plan,
 ) {
     let seat = teams.seat(plan.traversal);
+    let total = fold_part::<F>(source, teams, &seat, kept, shape, count, plan);
+    if !seat.is_spare & (seat.member == 0) {
+        sink.write::<F>(seat.team, total, plan.fold);
+    }
+}
+
+/// The fold of the part at `seat`, which each member of its team gets.
+#[cube]
+pub(super) fn fold_part<F: Real>(
+    source: &Source,
+    teams: &Teams,
+    seat: &Seat,
+    kept: &Sequence<usize>,
+    shape: &Sequence<usize>,
+    count: usize,
+    #[comptime] plan: Plan,
+) -> Partial<F> {
     let line = coordinates(seat.line, kept);
     let share = teams.turns * plan.loads;
     // Where order counts a member takes a range. Otherwise neighbours take neighbouring spans.
@@ -237,7 +254,7 @@ fn parts_kernel<F: Real>(
     let first = seat.part * teams.members * share + seat.member * select(is_ordered, share, 1usize);
 
     let mut total = Partial::<F>::identity(plan.fold);
-    for turn in 0..teams.busy_turns(&seat, plan) {
+    for turn in 0..teams.busy_turns(seat, plan) {
         let next = first + turn * plan.loads * stride;
         let step = Step::<F>::load(source, &line, shape, count, next, stride, plan);
         total = total.extend(step.fold(count, plan), plan.fold);
@@ -246,7 +263,5 @@ fn parts_kernel<F: Real>(
         let (_, all) = teams.scan::<F>(&mut Board::<F>::new(plan), seat.member, total);
         total = all;
     }
-    if !seat.is_spare & (seat.member == 0) {
-        sink.write::<F>(seat.team, total, plan.fold);
-    }
+    total
 }

@@ -1,19 +1,20 @@
 //! Scanning an expression along one axis.
 //!
 //! Given lines enough to fill the device, each is read once. Otherwise they are cut into parts, whose
-//! totals are scanned first. No cube waits for another, which GPUs do not promise to allow.
+//! totals are scanned first: in the same launch if a cube may wait for another, and else in others.
 
 use cubecl::prelude::*;
 
 use super::blocks::scan_blocks;
 use super::column::Column;
 use super::grid::{Grid, TEAM_CUBE, Traversal};
+use super::look_back::scan_looking_back;
 use super::operand::{Operand, coordinates, sizes};
 use super::reduce::{Sink, Step, extent, fold_parts, partial_arrays};
 use super::source::{Expression, Source};
-use super::team::{Board, PLANE, Plan, Split, Teams, Wishes, lane_of};
+use super::team::{Board, PLANE, Plan, Seat, Split, Teams, Wishes, lane_of};
 use super::view::View;
-use crate::expr::Kind;
+use crate::expr::{Kind, Program};
 use crate::fold::{Fold, Partial, Running};
 use crate::layout::Lines;
 use crate::{Complex, Real};
@@ -64,16 +65,13 @@ fn forward<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View, 
     let members = if needs_cube { TEAM_CUBE } else { PLANE };
     let wishes = Wishes { enough, members, turns: 4 };
     let split = Split::new(grid, program, &lines, &mut plan, wishes);
+    if grid.looks_back && split.parts > 1 && !split.across && !resumes {
+        return scan_looking_back::<F>(grid, expression, &lines, how, out);
+    }
 
     let starts = (split.parts > 1).then(|| {
         let totals = partial_arrays::<F>(grid, &split, how.fold);
-        // The totals take longer steps, as a reduction does.
-        let times = Plan::new(grid, program, &lines, (how.fold, resumes), 8).loads / plan.loads;
-        let times = if split.turns.is_multiple_of(times) { times } else { 1 };
-        let (plan, split) = (
-            Plan { loads: plan.loads * times, ..plan },
-            Split { turns: split.turns / times, ..split },
-        );
+        let (plan, split) = for_totals(grid, program, &lines, plan, split);
         fold_parts::<F>(grid, expression, &lines, plan, split, Sink::of(&totals, None));
         let starts = grid.array::<F>(Kind::Complex, split.shape());
         let how = Scan { axis: 1, exclusive: true, ..how };
@@ -104,6 +102,19 @@ fn forward<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View, 
     }
 }
 
+/// The same parts in longer steps, as a reduction takes them.
+pub(super) fn for_totals(
+    grid: Grid,
+    program: &Program,
+    lines: &Lines,
+    plan: Plan,
+    split: Split,
+) -> (Plan, Split) {
+    let times = Plan::new(grid, program, lines, (plan.fold, plan.resumes), 8).loads / plan.loads;
+    let times = if split.turns.is_multiple_of(times) { times } else { 1 };
+    (Plan { loads: plan.loads * times, ..plan }, Split { turns: split.turns / times, ..split })
+}
+
 /// `starts` is empty, or holds one array of what the scan holds at the start of each part.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn scan_kernel<F: Real>(
@@ -117,17 +128,34 @@ fn scan_kernel<F: Real>(
     #[comptime] plan: Plan,
 ) {
     let seat = teams.seat(plan.traversal);
+    let mut held = Running::<F>::start(plan.fold);
+    #[unroll]
+    for given in 0..starts.len() {
+        held = Running::<F>::at(starts[given].read::<F>(2 * seat.team), plan.fold);
+    }
+    scan_part::<F>(source, out, teams, &seat, kept, shape, held, exclusive, plan);
+}
+
+/// Scans the part at `seat`, from what is `held` at its start.
+#[cube]
+#[expect(clippy::too_many_arguments, reason = "they are a kernel's")]
+pub(super) fn scan_part<F: Real>(
+    source: &Source,
+    out: &mut Operand,
+    teams: &Teams,
+    seat: &Seat,
+    kept: &Sequence<usize>,
+    shape: &Sequence<usize>,
+    held: Running<F>,
+    #[comptime] exclusive: bool,
+    #[comptime] plan: Plan,
+) {
     let line = coordinates(seat.line, kept);
     let row = out.row(&line);
     let count = shape[0];
     let mut board = Board::<F>::new(plan);
-    let mut carried = Running::<F>::start(plan.fold);
-    #[unroll]
-    for given in 0..starts.len() {
-        carried = Running::<F>::at(starts[given].read::<F>(2 * seat.team), plan.fold);
-    }
-
-    for turn in 0..teams.busy_turns(&seat, plan) {
+    let mut carried = held;
+    for turn in 0..teams.busy_turns(seat, plan) {
         let first = ((seat.part * teams.turns + turn) * teams.members + seat.member) * plan.loads;
         let step = Step::<F>::load(source, &line, shape, count, first, 1usize, plan);
         let mut running = carried;

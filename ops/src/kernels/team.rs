@@ -31,6 +31,8 @@ pub(super) struct Plan {
     pub(super) has_teams: bool,
     /// Each team lies within a plane, and needs no shared memory.
     pub(super) in_plane: bool,
+    /// Each team is a whole plane, so its scan unrolls.
+    pub(super) fills_plane: bool,
     pub(super) traversal: Traversal,
 }
 
@@ -71,7 +73,16 @@ impl Plan {
         let elements =
             if is_short { elements.min(lines.along.count().next_power_of_two()) } else { 2 };
         let (loads, traversal) = (elements.div_ceil(lanes), grid.traversal);
-        Self { fold, resumes, lanes, loads, has_teams: false, in_plane: false, traversal }
+        Self {
+            fold,
+            resumes,
+            lanes,
+            loads,
+            has_teams: false,
+            in_plane: false,
+            fills_plane: false,
+            traversal,
+        }
     }
 }
 
@@ -96,6 +107,7 @@ impl Split {
         let members = if grid.has_teams { wanted.min(steps.next_power_of_two()) } else { 1 };
         plan.has_teams = members > 1;
         plan.in_plane = !across && grid.plane.is_some_and(|size| members <= size as usize);
+        plan.fills_plane = plan.in_plane && members == PLANE;
 
         let all_turns = steps.div_ceil(members);
         let mut turns = all_turns;
@@ -127,7 +139,7 @@ impl Split {
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct Teams {
     count: usize,
-    parts: usize,
+    pub(super) parts: usize,
     /// The distance between the teams of a line.
     inner: usize,
     pub(super) members: usize,
@@ -190,9 +202,11 @@ impl Teams {
         let leader = unit - member * self.spacing;
         let mut so_far = own;
         let mut distance = 1usize;
-        while distance < self.members {
+        let members = select(comptime!(board.fills_plane), PLANE, self.members);
+        let spacing = select(comptime!(board.fills_plane), 1usize, self.spacing);
+        while distance < members {
             board.post(so_far);
-            let earlier = board.read(so_far, unit - min(distance, member) * self.spacing);
+            let earlier = board.read(so_far, unit - min(distance, member) * spacing);
             so_far = Partial::<F>::choose(member >= distance, earlier.join(so_far, fold), so_far);
             distance *= 2;
         }
@@ -214,6 +228,8 @@ pub(super) struct Board<F: Real> {
     half: RuntimeCell<usize>,
     #[cube(comptime)]
     fold: Fold,
+    #[cube(comptime)]
+    fills_plane: bool,
 }
 
 #[cube]
@@ -223,10 +239,16 @@ impl<F: Real> Board<F> {
         if comptime!(plan.has_teams && !plan.in_plane) {
             shared.push(SharedComplex::<F>::new(comptime!(2 * CUBE * plan.fold.width())));
         }
-        Board::<F> { shared, half: RuntimeCell::<usize>::new(0), fold: plan.fold }
+        Board::<F> {
+            shared,
+            half: RuntimeCell::<usize>::new(0),
+            fold: plan.fold,
+            fills_plane: plan.fills_plane,
+        }
     }
 
-    fn post(&mut self, own: Partial<F>) {
+    /// Every unit of the cube must call it.
+    pub(super) fn post(&mut self, own: Partial<F>) {
         let boards = self.shared.len();
         if comptime!(boards > 0) {
             self.half.store(CUBE - self.half.read());
@@ -241,7 +263,7 @@ impl<F: Real> Board<F> {
     }
 
     /// What `unit` posted last, when this one posted its `own`.
-    fn read(&self, own: Partial<F>, unit: usize) -> Partial<F> {
+    pub(super) fn read(&self, own: Partial<F>, unit: usize) -> Partial<F> {
         let (boards, own) = (self.shared.len(), own.fields());
         let mut fields = Sequence::<Complex<F>>::new();
         #[unroll]
