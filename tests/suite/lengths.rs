@@ -11,7 +11,9 @@ use rand::{RngExt, SeedableRng};
 
 use crate::devices::Runtime;
 use crate::misuse::assert_panics;
-use crate::site::{NAN, Site, Values, assert_equal, assert_identical, c, coordinates, position};
+use crate::site::{
+    NAN, Site, Values, assert_equal, assert_identical, c, coordinates, gradients, position,
+};
 use crate::{Tests, add};
 
 type Shape = [usize; 3];
@@ -45,6 +47,8 @@ pub fn add(tests: &mut Tests) {
     if is_gpu {
         add!(tests, long_scans_repeat_their_bits, nans_travel_along_a_scan);
     }
+    tests.add_thorough(true, "lengths::long_scans_of_expressions", long_scans_of_expressions);
+    tests.add_thorough(true, "lengths::slope_of_a_long_product", slope_of_a_long_product);
     if is_single {
         add!(tests, long_sums_stay_accurate);
         // It needs a device with 80 GB.
@@ -168,6 +172,25 @@ fn long_scans_repeat_their_bits(site: &Site) {
     for _ in 0..3 {
         assert_identical(&z.clone().cumsum(0).values(), &first);
     }
+}
+
+/// A root of zero takes a rare path, so neighbouring units part ways.
+fn long_scans_of_expressions(site: &Site) {
+    let shape = [2, 20_001, 1];
+    let roots =
+        draw(8, shape, |rng| [c(0.0, 0.0), c(1.0, 0.0), c(0.0, 1.0)][rng.random_range(0..3)]);
+    let squares: Vec<_> = roots.iter().map(|root| root * root).collect();
+    let sums = running(shape, Complex64::ZERO, |sum, at| sum + roots[at]);
+    assert_rounded(site, site.complex(&squares, shape).sqrt().cumsum(1), &sums);
+}
+
+/// It takes scans from both ends that leave out their own element.
+fn slope_of_a_long_product(site: &Site) {
+    let values = draw(9, [1, 20_001, 1], turn);
+    let product: Complex64 = values.iter().product();
+    let z = site.vector(&values).autodiff().require_grad();
+    let [slope] = gradients(z.clone().prod(), site.vector(&[Complex64::ONE]), [&z]);
+    assert_equal(&slope, &values.iter().map(|z| (product / z).conj()).collect::<Vec<_>>());
 }
 
 /// The two NaNs have every bit of the fraction set, which a kernel might take for a mark.
