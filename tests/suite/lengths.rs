@@ -22,7 +22,8 @@ type Shape = [usize; 3];
 const SHAPES: [Shape; 6] =
     [[1, 300_007, 1], [1, 70_001, 3], [3, 9_002, 1], [2, 701, 150], [1_500, 6, 1], [40, 1, 3]];
 
-/// A GPU reads each line once only if there are very many.
+/// The first two have lines enough to be left whole. The others reach the upper levels of a
+/// look-back, and the last fills its groups exactly.
 const GPU_SHAPES: [Shape; 4] =
     [[2_100, 1_026, 1], [5, 300, 1_026], [1, 5_000_002, 1], [3, 262_144, 1]];
 

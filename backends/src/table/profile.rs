@@ -78,8 +78,8 @@ impl Profile {
         self.max_units >= TEAM_CUBE && (self.runtime != Runtime::Spirv || self.is_nvidia)
     }
 
-    /// Whether a cube may wait for those at lower positions. CUDA starts them in order and keeps
-    /// them running, as NVIDIA's own scan in CUB requires. wgpu promises neither.
+    /// Whether a cube may wait for those at lower positions. No runtime promises to start them in
+    /// order, but CUDA does so, and NVIDIA's own scan in CUB relies on it.
     pub(super) fn looks_back(&self) -> bool {
         self.runtime == Runtime::Cuda && self.plane.is_some() && self.has_teams()
     }
