@@ -7,6 +7,7 @@ python benches/pytorch.py results.json
 import argparse
 import functools
 import json
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -116,10 +117,35 @@ def along(op: str, form: str, setting: Setting) -> Call:
     return calls[op]
 
 
+def fourier(work: str, setting: Setting) -> Call:
+    """The work of benches/runtimes/fourier.rs."""
+    op, size = work.split("_")
+    length = min(int(size), setting.elements)
+    if op == "fft2":
+        length = min(length, 1 << (setting.elements.bit_length() - 1) // 2)
+    line = (length, length) if op == "fft2" else (length,)
+    z = random(setting.elements // math.prod(line) * math.prod(line), setting).view(-1, *line)
+    x, kernel = z.real.contiguous(), z[:1].clone()
+    bins = z[:, : length // 2 + 1].contiguous()
+    calls: dict[str, Call] = {
+        "fft": lambda: torch.fft.fft(z),
+        "rfft": lambda: torch.fft.rfft(x),
+        "irfft": lambda: torch.fft.irfft(bins, length),
+        "fft2": lambda: torch.fft.fft2(z),
+        "fftfilter": lambda: torch.fft.ifft(torch.fft.fft(z) * kernel),
+        "stft": lambda: torch.stft(
+            x.view(-1)[: x.numel() // 4], length, window=x[0], return_complex=True
+        ),
+    }
+    return calls[op]
+
+
 def prepare(work: str, setting: Setting) -> Call:
     """One call of the work, as benches/runtimes defines it."""
     if work.startswith(("gather", "scatter")):
         return indexed(work, setting)
+    if "ft" in work:
+        return fourier(work, setting)
     if work.startswith(ALONG):
         op = work.removesuffix("_last").removesuffix("_middle")
         return along(op, work[len(op) + 1 :], setting)

@@ -16,6 +16,7 @@
 
 mod check;
 mod data;
+mod fourier;
 mod indices;
 mod operand;
 mod options;
@@ -28,6 +29,9 @@ pub use argand_backends::table::{Atomics, DispatchTable, Strategy};
 pub use argand_backends::{Error, Update};
 pub use argand_ops::Order;
 pub use data::ComplexData;
+pub use fourier::{
+    ConvolveMode, FftNorm, FftOptions, FftTensorExt, StftOptions, fftfreq, rfftfreq,
+};
 pub use indices::{PreparedIndex, SelectIndices};
 pub use num_complex::Complex;
 pub use operand::{Operand, Scalar};

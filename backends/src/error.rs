@@ -98,6 +98,22 @@ pub enum Error {
         limit: usize,
     },
 
+    /// The frames of an inverse short-time transform say nothing of a sample.
+    #[error(
+        "{op}: the window cannot be inverted with a hop of {hop}, since at sample {sample} the \
+         squares of the windows add up to nearly zero or to no number; shorten the hop, centre the \
+         frames, or take a window without zeros"
+    )]
+    #[non_exhaustive]
+    WindowNotInvertible {
+        /// The op that was given it.
+        op: &'static str,
+        /// The sample with the least weight.
+        sample: usize,
+        /// The samples from one frame to the next.
+        hop: usize,
+    },
+
     /// Burn was given a maximum or minimum, which for complex values needs an order.
     #[error(
         "complex values have no natural order; use `Update::Max(order)` or `Update::Min(order)`"
@@ -120,6 +136,10 @@ pub enum Error {
 impl Error {
     pub fn index_out_of_range(op: &'static str, index: i128, dim: usize, bound: usize) -> Self {
         Self::IndexOutOfRange { op, index, dim, bound }
+    }
+
+    pub fn window_not_invertible(op: &'static str, sample: usize, hop: usize) -> Self {
+        Self::WindowNotInvertible { op, sample, hop }
     }
 
     pub fn read(op: &'static str, cause: impl ToString) -> Self {

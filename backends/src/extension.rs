@@ -9,7 +9,7 @@ use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::backend::{Backend, backend_extension};
 use burn_core::tensor::BoolDType;
 
-use crate::{GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::{FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
 
 /// The primitives of complex tensors, on interleaved storage.
 ///
@@ -33,6 +33,15 @@ pub trait ComplexOps: Backend {
 
     /// Scans the outputs of a program.
     fn complex_scan(#[extension_type] inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self>;
+
+    /// Transforms the one output of a program.
+    fn complex_fft(#[extension_type] inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self>;
+
+    /// Shows real `[rows, len]` as `[rows, count, size]`, with each frame `hop` after the last.
+    fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self>;
+
+    /// The adjoint of [`Self::frames`]: adds up as many frames as it would show of `len` samples.
+    fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self>;
 
     /// Replaces the elements that `window` shows, once each, by `values` of the window's shape.
     fn complex_assign(

@@ -7,7 +7,7 @@ use burn_core::backend::{BackendTensor, TensorMetadata};
 use burn_core::tensor::DType;
 use num_complex::Complex64;
 
-use crate::{ComplexOps, MapSpec, ReduceSpec, Tensors, stored_shape};
+use crate::{ComplexOps, FftSpec, MapSpec, ReduceSpec, Tensors, stored_shape};
 
 /// `value` in this element shape.
 ///
@@ -34,6 +34,17 @@ pub(crate) fn zeros<B: ComplexOps>(
     beside: &FloatTensor<B>,
 ) -> FloatTensor<B> {
     filled::<B>(shape, (kind, beside.dtype()), Complex64::ZERO, &beside.device())
+}
+
+/// The zeros that transforms give, if their input or their output has no elements.
+#[cfg_attr(not(any(feature = "cube", feature = "flex")), allow(dead_code))]
+pub(crate) fn transform_nothing<B: ComplexOps>(
+    inputs: &Tensors<B>,
+    spec: &FftSpec,
+) -> Option<FloatTensor<B>> {
+    let (shape, element) = (spec.output_shape(), (spec.output_kind(), spec.map.dtype));
+    let is_empty = shape.contains(&0) || spec.map.shape.contains(&0);
+    is_empty.then(|| filled::<B>(shape, element, Complex64::ZERO, &inputs.first_float().device()))
 }
 
 /// The results of a reduction that has no elements.

@@ -7,6 +7,7 @@ use core::fmt::{self, Debug, Formatter};
 use argand_ops::Window;
 use argand_ops::expr::Kind;
 use burn_core::backend::BackendTensor;
+use burn_core::backend::ops::FloatTensorOps;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType, Shape};
 use burn_fusion::custom::{
@@ -16,7 +17,8 @@ use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionRuntime, FusionTe
 
 use crate::shape::gathered_shape;
 use crate::{
-    ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors, stored_shape,
+    ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors,
+    stored_shape,
 };
 
 type Handles<R> = HandleContainer<<R as FusionRuntime>::FusionHandle>;
@@ -113,6 +115,24 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
         let output = (stored_shape(&spec.map.shape, Kind::Complex), spec.map.dtype);
         defer_one::<B>("argand::scan", inputs.into_any_kind(), output, move |inputs| {
             BackendTensor::Float(B::complex_scan(Tensors(inputs), spec.clone()))
+        })
+    }
+
+    fn complex_fft(inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self> {
+        let output = (stored_shape(&spec.output_shape(), spec.output_kind()), spec.map.dtype);
+        defer_one::<B>("argand::fft", inputs.into_any_kind(), output, move |inputs| {
+            BackendTensor::Float(B::complex_fft(Tensors(inputs), spec.clone()))
+        })
+    }
+
+    fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
+        Self::float_unfold(signal, 1, size, hop)
+    }
+
+    fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self> {
+        let output = ([frames.shape[0], len].into(), frames.dtype);
+        defer_one::<B>("argand::overlap_add", vec![frames], output, move |mut inputs| {
+            BackendTensor::Float(B::overlap_add(pop_float(&mut inputs), hop, len))
         })
     }
 

@@ -4,6 +4,8 @@
 //! that `burn_argand` re-exports.
 
 mod autodiff;
+#[cfg(any(feature = "cube", feature = "flex"))]
+mod cache;
 #[cfg(feature = "cube")]
 mod cube;
 mod error;
@@ -21,6 +23,6 @@ mod update;
 pub use error::Error;
 pub use extension::ComplexOps;
 pub use shape::{element_shape, stored_shape};
-pub use spec::{Choice, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec};
+pub use spec::{Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, wide};
 pub use tensors::Tensors;
 pub use update::Update;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use argand_ops::expr::{Kind, Program, Value};
+use argand_ops::fft::Transform;
 use argand_ops::kernels::Scan;
 use argand_ops::{Fold, Window};
 use burn_core::tensor::{DType, Shape};
@@ -12,7 +13,7 @@ use crate::table::Strategy;
 use crate::{Update, stored_shape};
 
 /// The type that parts of `dtype` are computed in.
-pub(crate) fn wide(dtype: DType) -> DType {
+pub fn wide(dtype: DType) -> DType {
     if dtype == DType::F64 { dtype } else { DType::F32 }
 }
 
@@ -149,6 +150,37 @@ pub struct ScanSpec {
     pub map: MapSpec,
     /// How to scan them. An exclusive scan has no gradient.
     pub scan: Scan,
+}
+
+/// Fourier transforms along distinct axes.
+#[derive(Clone, Debug)]
+pub struct FftSpec {
+    /// The elements. Its one output is of the kind that the first transform reads.
+    pub map: MapSpec,
+    /// In the order in which they apply. Only the first may read reals, and only the last write them.
+    pub transforms: Vec<Transform>,
+}
+
+impl FftSpec {
+    /// The element shape of the result.
+    pub fn output_shape(&self) -> Vec<usize> {
+        self.transforms.iter().fold(self.map.shape.clone(), |shape, next| next.output_shape(&shape))
+    }
+
+    pub(crate) fn input_kind(&self) -> Kind {
+        self.transforms[0].form.input_kind()
+    }
+
+    pub(crate) fn output_kind(&self) -> Kind {
+        self.transforms[self.transforms.len() - 1].form.output_kind()
+    }
+
+    /// Each transform with the shape of its input.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (&Transform, Vec<usize>)> {
+        self.transforms.iter().scan(self.map.shape.clone(), |shape, transform| {
+            Some((transform, core::mem::replace(shape, transform.output_shape(shape))))
+        })
+    }
 }
 
 /// Which row of the dispatch table a scatter takes.

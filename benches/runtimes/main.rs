@@ -4,6 +4,7 @@ mod axes;
 mod bandwidth;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
+mod fourier;
 mod functions;
 mod indexed;
 mod timing;
@@ -20,6 +21,7 @@ use serde::Serialize;
 
 use axes::AXES;
 use devices::Runtime;
+use fourier::FOURIER;
 use functions::FUNCTIONS;
 use indexed::INDEXED;
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
@@ -84,7 +86,7 @@ fn main() -> Result<()> {
     let is_wanted = |work: &&Work| {
         args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
     };
-    let all = [FUNCTIONS, CHAINS, AXES, INDEXED].into_iter().flatten();
+    let all = [FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER].into_iter().flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
     ensure!(
         !wanted.is_empty(),

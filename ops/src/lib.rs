@@ -7,6 +7,7 @@ pub mod atomic;
 mod combiner;
 mod complex;
 pub mod expr;
+pub mod fft;
 mod fold;
 pub mod kernels;
 pub mod layout;

@@ -147,7 +147,7 @@ impl Pending {
         }
     }
 
-    /// The elements of a reduction or a scan, still to be computed, in the shape of the first root.
+    /// The elements of a fold or a transform, still to be computed, in the shape of the first root.
     pub(crate) fn into_elements<const N: usize>(
         roots: [Self; N],
         kind: Kind,
@@ -173,6 +173,14 @@ impl Pending {
     pub(crate) fn into_real<const D: usize>(self) -> Tensor<D> {
         let [result] = Self::into_reals([self]);
         result
+    }
+
+    /// The storage of a result of either kind.
+    pub(crate) fn into_storage<const D: usize>(self, kind: Kind) -> Tensor<D> {
+        match kind {
+            Kind::Real => self.into_real(),
+            Kind::Complex => Tensor::from_dispatch(self.into_stored()),
+        }
     }
 
     pub(crate) fn into_bool<const D: usize>(self) -> Tensor<D, Bool> {

@@ -11,7 +11,8 @@ import random
 from pathlib import Path
 
 import torch
-from torch.nn.functional import pad
+from torch import fft
+from torch.nn.functional import conv2d, pad
 
 SHAPE = (2, 3, 4)
 TUPLES = torch.tensor([[1, 2], [0, 0], [1, 2]])
@@ -53,6 +54,24 @@ def recurrence(a, b, dim, h=0, reverse=False):
     for t in sorted(range(a.shape[dim]), reverse=reverse):
         states[t] = h = a.narrow(dim, t, 1) * h + b.narrow(dim, t, 1)
     return torch.cat([states[t] for t in sorted(states)], dim)
+
+
+def convolved(z, kernel, padding):
+    """Over the last two axes, by the defining sum."""
+    pairs = zip(z, kernel.flip(1, 2).expand(len(z), -1, -1), strict=True)
+    return torch.cat([conv2d(pad(a, padding)[None], b[None, None]) for a, b in pairs])
+
+
+def taps(w, length):
+    return w.flatten()[:length].real + 3
+
+
+def stft(x, window, n_fft, hop, **options):
+    return torch.stft(x, n_fft, hop, len(window), window, return_complex=True, **options).mT
+
+
+def istft(z, window, n_fft, hop, **options):
+    return torch.istft(z.mT, n_fft, hop, len(window), window, **options)
 
 
 CASES = {
@@ -136,6 +155,49 @@ ALONG = {
     "cumsum": lambda z, w, dim: z.cumsum(dim),
     "cumprod": lambda z, w, dim: z.cumprod(dim),
     "linear_scan": recurrence,
+}
+CASES |= {
+    "fft": lambda z, w: fft.fft(z, dim=1),
+    "fft_padded": lambda z, w: fft.fft((z * w[:1])[:, :1], 11, norm="ortho"),
+    "ifft": lambda z, w: fft.ifft(z, dim=0),
+    "ifft_cut": lambda z, w: fft.ifft(z + w, 3, norm="forward"),
+    "fft2": lambda z, w: fft.fft2(z),
+    "ifft2": lambda z, w: fft.ifft2(z.mT),
+    "fftn": lambda z, w: fft.fftn(z),
+    "fftn_with": lambda z, w: fft.fftn(z, (2, 3), (2, 0), "forward"),
+    "ifftn": lambda z, w: fft.ifftn(z, dim=(-1, 0)),
+    "ifftn_with": lambda z, w: fft.ifftn(z, (1, 5), (0, 1), "ortho"),
+    "rfft": lambda z, w: fft.rfft(z.real),
+    "rfft_odd": lambda z, w: fft.rfft(z.imag, dim=1),
+    "rfft_padded": lambda z, w: fft.rfft(z.real, 6, 1, "forward"),
+    "rfft2": lambda z, w: fft.rfft2(z.real),
+    "rfftn": lambda z, w: fft.rfftn(z.real, dim=(2, 0, 1)),
+    "rfftn_with": lambda z, w: fft.rfftn(z.real, (2, 7), (1, 2), "ortho"),
+    "irfft": lambda z, w: fft.irfft(z, 6),
+    "irfft_odd": lambda z, w: fft.irfft(z * w, 5, 1),
+    "irfft_cut": lambda z, w: fft.irfft(z, 2),
+    "irfft_padded": lambda z, w: fft.irfft(z[:, :1], 8, 0, "ortho"),
+    "irfft_default": lambda z, w: fft.irfft(z, dim=1),
+    "irfft2": lambda z, w: fft.irfft2(z, (2, 7)),
+    "irfftn": lambda z, w: fft.irfftn(z, (3, 2, 4), (2, 0, 1)),
+    "irfftn_with": lambda z, w: fft.irfftn(z, dim=(0, 1), norm="forward"),
+    "hfft": lambda z, w: fft.hfft(z, 4, 1),
+    "hfft_odd": lambda z, w: fft.hfft(z, 5, norm="forward"),
+    "ihfft": lambda z, w: fft.ihfft(z.real),
+    "ihfft_odd": lambda z, w: fft.ihfft(z.real, 5, norm="ortho"),
+    "fftshift": lambda z, w: fft.fftshift(z, (1, 2)) + fft.fftshift(w.imag, (0, 1)),
+    "ifftshift": lambda z, w: fft.ifftshift(z, (1, 2)) + fft.ifftshift(w.imag, (0, 1)),
+    "convolve_full": lambda z, w: convolved(z[:1], w[:1, :1, :3], (2, 2)),
+    "convolve_same": lambda z, w: convolved(z, w[:1, :2, :3], (1, 1, 1, 0)),
+    "convolve_valid": lambda z, w: convolved(z.real, w.imag[..., :2], (0, 0)),
+    "stft": lambda z, w: stft(z.real.reshape(2, 12), taps(w, 4), 4, 3),
+    "stft_uncentred": lambda z, w: stft(
+        z.real.reshape(1, 24), taps(w, 4), 7, 4, center=False, normalized=True
+    ),
+    "stft_complex": lambda z, w: stft(z.reshape(2, 12), taps(w, 3), 4, 5, pad_mode="constant"),
+    "istft": lambda z, w: istft(z, taps(w, 6), 6, 2, length=9),
+    "istft_uncentred": lambda z, w: istft(z, taps(w, 7), 7, 3, center=False, normalized=True),
+    "istft_complex": lambda z, w: istft(z, taps(w, 3), 4, 1, onesided=False, return_complex=True),
 }
 for name, function in ALONG.items():
     for dim in [1, 2]:

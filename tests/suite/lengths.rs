@@ -221,6 +221,7 @@ fn past_32_bits(site: &Site) {
     assert_equal(&end(z.clone().sum_dim(0)), &[last]);
     assert_equal(&end(z.clone().adjoint().eval()), &[last.conj()]);
     assert_equal(&end((z.clone() + 1).cumsum(1)), &[last + columns as f64]);
+    assert_equal(&z.clone().fft(1).slice(s![-1, 0]).values(), &[last]);
 
     let z = z.reshape([1, len]);
     assert_equal(&end(z.clone().cumsum(1)), &[first + last]);

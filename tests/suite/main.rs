@@ -12,6 +12,7 @@ mod devices;
 mod elementary;
 mod extremes;
 mod folds;
+mod fourier;
 mod fusing;
 mod indexing;
 mod layouts;
@@ -114,6 +115,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         elementary::add,
         extremes::add,
         folds::add,
+        fourier::add,
         fusing::add,
         indexing::add,
         layouts::add,

@@ -1,9 +1,12 @@
-//! Shapes, reductions and scans on small tensors: their values and gradients, against PyTorch's.
+//! Shapes, folds and Fourier transforms on small tensors: their values and gradients, against PyTorch's.
 
 use burn::tensor::ops::PadMode;
 use burn::tensor::{DType, Int, Tensor, s};
 use burn_argand::Order::{Lexicographic, Magnitude};
-use burn_argand::{ComplexTensor, ScanOptions, Update};
+use burn_argand::{
+    ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, ScanOptions, StftOptions,
+    Update,
+};
 use num_complex::Complex64;
 
 use crate::site::{Site, Values, assert_each, c};
@@ -22,6 +25,10 @@ const FOLD_ERROR: f64 = 4.0;
 /// Between them, these reach every kernel that reads or writes the stored precision.
 const TYPICAL: [&str; 8] =
     ["adjoint", "slice_assign_steps", "cat", "sum_fused", "std", "min_dim", "prod", "linear_scan"];
+
+/// Between them, these pad and cut each form of transform. Its kernels take long to compile.
+const TYPICAL_FOURIER: [&str; 6] =
+    ["fft_padded", "fftn", "rfft_padded", "irfft_odd", "stft", "istft"];
 
 macro_rules! cases {
     ($($name:literal: |$z:pat_param, $w:pat_param $(, $dim:ident)?| $result:expr,)*) => {
@@ -131,6 +138,66 @@ const ALONG: &[Case] = cases! {
     "linear_scan": |z, w, dim| z.linear_scan(w, dim),
 };
 
+const FOURIER: &[Case] = cases! {
+    "fft": |z, _| z.fft(1),
+    "fft_padded": |z, w| (z * w.narrow(0, 0, 1)).narrow(1, 0, 1).fft_with(-1, scaled(&[11], FftNorm::Ortho)),
+    "ifft": |z, _| z.ifft(0),
+    "ifft_cut": |z, w| (z + w).ifft_with(2, scaled(&[3], FftNorm::Forward)),
+    "fft2": |z, _| z.fft2(),
+    "ifft2": |z, _| z.transpose().ifft2(),
+    "fftn": |z, _| z.fftn(&[0, 1, 2]),
+    "fftn_with": |z, _| z.fftn_with(&[2, 0], scaled(&[2, 3], FftNorm::Forward)),
+    "ifftn": |z, _| z.ifftn(&[-1, 0]),
+    "ifftn_with": |z, _| z.ifftn_with(&[0, 1], scaled(&[1, 5], FftNorm::Ortho)),
+    "rfft": |z, _| z.real().rfft(2),
+    "rfft_odd": |z, _| z.imag().rfft(1),
+    "rfft_padded": |z, _| z.real().rfft_with(1, scaled(&[6], FftNorm::Forward)),
+    "rfft2": |z, _| z.real().rfft2(),
+    "rfftn": |z, _| z.real().rfftn(&[2, 0, 1]),
+    "rfftn_with": |z, _| z.real().rfftn_with(&[1, 2], scaled(&[2, 7], FftNorm::Ortho)),
+    "irfft": |z, _| Z::from_real(z.irfft(2, 6)),
+    "irfft_odd": |z, w| Z::from_real((z * w).irfft(1, 5)),
+    "irfft_cut": |z, _| Z::from_real(z.irfft(2, 2)),
+    "irfft_padded": |z, _| Z::from_real(z.narrow(1, 0, 1).irfft_with(0, scaled(&[8], FftNorm::Ortho))),
+    "irfft_default": |z, _| Z::from_real(z.irfft_with(1, FftOptions::new())),
+    "irfft2": |z, _| Z::from_real(z.irfft2([2, 7])),
+    "irfftn": |z, _| Z::from_real(z.irfftn(&[2, 0, 1], &[3, 2, 4])),
+    "irfftn_with": |z, _| Z::from_real(z.irfftn_with(&[0, 1], FftOptions::new().norm(FftNorm::Forward))),
+    "hfft": |z, _| Z::from_real(z.hfft(1, 4)),
+    "hfft_odd": |z, _| Z::from_real(z.hfft_with(2, scaled(&[5], FftNorm::Forward))),
+    "ihfft": |z, _| z.real().ihfft(2),
+    "ihfft_odd": |z, _| z.real().ihfft_with(2, scaled(&[5], FftNorm::Ortho)),
+    "fftshift": |z, w| z.fftshift(&[1, 2]) + w.imag().fftshift(&[0, 1]),
+    "ifftshift": |z, w| z.ifftshift(&[1, 2]) + w.imag().ifftshift(&[0, 1]),
+    "convolve_full": |z, w| z.narrow(0, 0, 1).fft_convolve(w.slice(s![..1, ..1, ..3]), &[2], ConvolveMode::Full),
+    "convolve_same": |z, w| z.fft_convolve(w.slice(s![..1, ..2, ..3]), &[1, 2], ConvolveMode::Same),
+    "convolve_valid": |z, w| Z::from_real(z.real().fft_convolve(w.imag().narrow(2, 0, 2), &[1, 2], ConvolveMode::Valid)),
+    "stft": |z, w| z.real().reshape([2, 12]).stft(taps(w, 4), StftOptions::new(4).hop_length(3)),
+    "stft_uncentred": |z, w| {
+        let options = StftOptions::new(7).hop_length(4).center(false).norm(FftNorm::Ortho);
+        z.real().reshape([1, 24]).stft(taps(w, 4), options)
+    },
+    "stft_complex": |z, w| {
+        let options = StftOptions::new(4).hop_length(5).pad_mode(PadMode::Constant(0.0));
+        z.reshape([2, 12]).stft(taps(w, 3), options)
+    },
+    "istft": |z, w| ComplexTensor::from_real(z.istft(taps(w, 6), StftOptions::new(6).hop_length(2).length(9))),
+    "istft_uncentred": |z, w| {
+        let options = StftOptions::new(7).hop_length(3).center(false).norm(FftNorm::Ortho);
+        ComplexTensor::from_real(z.istft(taps(w, 7), options))
+    },
+    "istft_complex": |z, w| z.istft_complex(taps(w, 3), StftOptions::new(4)),
+};
+
+fn scaled(lengths: &[usize], norm: FftNorm) -> FftOptions {
+    FftOptions::new().lengths(lengths).norm(norm)
+}
+
+/// A window without zeros.
+fn taps(w: Z, len: usize) -> Tensor<1> {
+    (w.reshape([-1]).narrow(0, 0, len) + 3).real()
+}
+
 fn tuples(beside: &Z) -> Tensor<2, Int> {
     Tensor::from_data([[1, 2], [0, 0], [1, 2]], &beside.device())
 }
@@ -141,13 +208,19 @@ fn whole(positions: Tensor<3, Int>, beside: &Z) -> Z {
 
 pub fn add(tests: &mut Tests) {
     let is_single = tests.site.dtype == DType::F32;
-    let groups: [(_, _, &[isize]); 3] =
-        [(SHAPES, 0.0, &[0]), (FOLDS, FOLD_ERROR, &[0]), (ALONG, FOLD_ERROR, &[1, 2])];
+    let groups: [(_, _, &[isize]); 4] = [
+        (SHAPES, 0.0, &[0]),
+        (FOLDS, FOLD_ERROR, &[0]),
+        (ALONG, FOLD_ERROR, &[1, 2]),
+        (FOURIER, FOLD_ERROR, &[0]),
+    ];
     for (cases, epsilons, dims) in groups {
         for &(name, op) in cases {
             for &dim in dims {
                 let key = if dim == 0 { name.into() } else { format!("{name} {dim}") };
-                let repeats = !is_single && (dim == 1 || !TYPICAL.contains(&name));
+                let is_spared =
+                    FOURIER.iter().any(|case| case.0 == name) && !TYPICAL_FOURIER.contains(&name);
+                let repeats = is_spared || (!is_single && (dim == 1 || !TYPICAL.contains(&name)));
                 tests.add_thorough(repeats, &format!("tensors::{}", key.replace(' ', "_")), {
                     move |site| check(site, &key, |z, w| op(z, w, dim), epsilons)
                 });

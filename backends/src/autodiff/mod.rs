@@ -1,6 +1,7 @@
 //! The primitives under Burn's autodiff. Their gradients are built from the same primitives.
 
 mod assign;
+mod fft;
 mod fold;
 mod index;
 mod map;
@@ -14,8 +15,9 @@ use burn_core::backend::AutodiffBackend;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::BoolDType;
 
+use self::fft::Framing;
 use self::map::inner;
-use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::{ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
 
 impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
     fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
@@ -32,6 +34,18 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
 
     fn complex_scan(inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self> {
         fold::scan::<B, C>(inputs, spec)
+    }
+
+    fn complex_fft(inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self> {
+        fft::fft::<B, C>(inputs, spec)
+    }
+
+    fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
+        Framing::Frames { hop, size }.record::<B, C>(signal)
+    }
+
+    fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self> {
+        Framing::OverlapAdd { hop, len }.record::<B, C>(frames)
     }
 
     fn complex_assign(

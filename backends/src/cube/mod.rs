@@ -1,5 +1,6 @@
 //! The primitives on every CubeCL runtime.
 
+mod fft;
 mod fold;
 mod index;
 mod map;
@@ -7,11 +8,12 @@ mod scatter;
 mod tensor;
 
 use argand_ops::Window;
+use burn_core::backend::ops::FloatTensorOps;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
 use burn_cubecl::CubeBackend;
 
-use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::{ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
 
 /// Calls a kernel that is generic over the type that parts of `$dtype` are computed in.
 macro_rules! computed_in {
@@ -39,6 +41,18 @@ impl ComplexOps for CubeBackend {
 
     fn complex_scan(inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self> {
         fold::scan(inputs, &spec)
+    }
+
+    fn complex_fft(inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self> {
+        fft::fft(inputs, &spec)
+    }
+
+    fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
+        Self::float_unfold(signal, 1, size, hop)
+    }
+
+    fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self> {
+        fft::overlap_add(frames, hop, len)
     }
 
     fn complex_assign(

@@ -1,19 +1,22 @@
 //! The primitives on Flex: the kernels' scalar maths inside host loops.
 
+mod fft;
 mod fold;
 mod index;
 mod map;
+mod overlap;
 mod source;
 mod storage;
 
 use argand_ops::Window;
+use burn_core::backend::ops::FloatTensorOps;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
 use burn_flex::Flex;
 
 use self::storage::Part;
-use crate::fill::reduce_nothing;
-use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::fill::{reduce_nothing, transform_nothing};
+use crate::{ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
 
 /// Evaluates `$body` with `$part` as the type of parts of `$dtype`.
 macro_rules! with_part {
@@ -57,6 +60,20 @@ impl ComplexOps for Flex {
 
     fn complex_scan(inputs: Tensors<Self>, spec: ScanSpec) -> FloatTensor<Self> {
         with_part!(spec.map.dtype, |P| fold::scan::<P>(inputs.into_any_kind(), &spec))
+    }
+
+    fn complex_fft(inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self> {
+        transform_nothing(&inputs, &spec).unwrap_or_else(|| {
+            with_part!(spec.map.dtype, |P| fft::fft::<P>(inputs.into_any_kind(), &spec))
+        })
+    }
+
+    fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
+        Self::float_unfold(signal, 1, size, hop)
+    }
+
+    fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self> {
+        with_part!(frames.dtype(), |P| overlap::overlap_add::<P>(frames, hop, len))
     }
 
     fn complex_assign(

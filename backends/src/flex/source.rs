@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use argand_ops::expr::{BLOCK, Interpreter, Kind};
+use argand_ops::expr::{BLOCK, Interpreter, Kind, Program};
 use argand_ops::layout::{Run, Walk};
 use argand_ops::{Complex, Real};
 use burn_core::backend::ops::IntTensorOps;
@@ -39,15 +39,49 @@ impl<'a> Source<'a> {
     pub(super) fn blocks<F: Real>(
         &self,
         elements: Range<usize>,
+        visit: impl FnMut(Range<usize>, &Interpreter<F>),
+    ) {
+        self.reader().blocks(elements, visit);
+    }
+
+    /// The numbers of its one output, if it only copies them from a dense input of `E`.
+    pub(super) fn dense<E: Part>(&self) -> Option<&[E]> {
+        let kind = self.spec.program.input_kinds()[0];
+        let is_dense = *self.spec.program == Program::copy(kind)
+            && self.inputs[0].dtype() == E::dtype()
+            && self.walk.strides[0] == [kind.parts() as isize];
+        is_dense.then(|| self.inputs[0].numbers().run(0, kind.parts() * self.walk.count()))
+    }
+
+    /// For many short ranges.
+    pub(super) fn reader<F: Real>(&self) -> Reader<'_, F> {
+        Reader {
+            source: self,
+            interpreter: Interpreter::new(&self.spec.program, &self.spec.scalars),
+        }
+    }
+}
+
+/// A source with room for the values of its program.
+pub(super) struct Reader<'a, F: Real> {
+    source: &'a Source<'a>,
+    interpreter: Interpreter<'a, F>,
+}
+
+impl<F: Real> Reader<'_, F> {
+    /// See [`Source::blocks`].
+    pub(super) fn blocks(
+        &mut self,
+        elements: Range<usize>,
         mut visit: impl FnMut(Range<usize>, &Interpreter<F>),
     ) {
-        let mut interpreter = Interpreter::new(&self.spec.program, &self.spec.scalars);
+        let Self { source, interpreter } = self;
         for start in elements.clone().step_by(BLOCK) {
             let range = start..elements.end.min(start + BLOCK);
             interpreter.run(range.len(), |position, block| {
-                let runs = self.walk.runs(position, range.clone());
-                let input = &self.inputs[position];
-                let kind = self.spec.program.input_kinds()[position];
+                let runs = source.walk.runs(position, range.clone());
+                let input = &source.inputs[position];
+                let kind = source.spec.program.input_kinds()[position];
                 match input.dtype() {
                     DType::Bool(_) => load_whole(input.numbers::<u8>(), runs, block),
                     DType::I64 => load_whole(input.numbers::<i64>(), runs, block),
@@ -56,7 +90,7 @@ impl<'a> Source<'a> {
                     }
                 }
             });
-            visit(range, &interpreter);
+            visit(range, interpreter);
         }
     }
 }

@@ -33,6 +33,7 @@ impl Display for DispatchTable {
                 Primitive::Map => "map",
                 Primitive::Gather => "gather",
                 Primitive::Fold => "reduce, scan",
+                Primitive::Fft => "fft",
                 Primitive::Assign => "scatter assign",
                 Primitive::Add => "scatter add",
                 Primitive::Mul => "scatter mul",

@@ -1,6 +1,7 @@
 //! Which strategy a device uses for each primitive, precision and size.
 
 mod display;
+mod fft;
 mod profile;
 mod rules;
 
@@ -28,7 +29,7 @@ pub const MAX_RANK: usize = 8;
 pub enum Strategy {
     /// One short vector for each unit of a GPU.
     Vectors,
-    /// [`Self::Vectors`], and the units of a cube join their results in shared memory.
+    /// [`Self::Vectors`], and the units of a cube join or exchange their results in shared memory.
     Teams,
     /// [`Self::Teams`], and in a long scan each cube waits for the totals of those before it.
     LookBack,
@@ -74,6 +75,7 @@ pub(crate) enum Primitive {
     Map,
     Gather,
     Fold,
+    Fft,
     Assign,
     Add,
     Mul,
@@ -160,7 +162,6 @@ impl DispatchTable {
     }
 
     /// The preferred strategy of a primitive.
-    #[cfg(feature = "cube")]
     pub(crate) fn strategy(&self, primitive: Primitive, precision: FloatDType) -> Strategy {
         let mut rows = self.rows_for(primitive, precision);
         rows.next().expect("the caller checked the precision").strategy

@@ -30,6 +30,7 @@ pub(super) struct Profile {
     pub(super) bindings: usize,
     pub(super) max_bytes: usize,
     pub(super) max_units: usize,
+    pub(super) shared_bytes: usize,
     /// The size of the planes, where the kernels that use them have been tested.
     pub(super) plane: Option<u32>,
     /// The one maker of GPUs on whose Vulkan driver the atomics have passed the contention tests.
@@ -105,6 +106,7 @@ impl Profile {
             bindings: usize::MAX,
             max_bytes: isize::MAX as usize,
             max_units: usize::MAX,
+            shared_bytes: 0,
             plane: None,
             is_nvidia: false,
             advertises_u64_atomics: false,
@@ -142,6 +144,7 @@ impl Profile {
             bindings: properties.hardware.max_bindings as usize,
             max_bytes: properties.memory.max_page_size as usize,
             max_units: properties.hardware.max_units_per_cube as usize,
+            shared_bytes: properties.hardware.max_shared_memory_size,
             plane: (is_nvidia && has_planes).then_some(32),
             is_nvidia,
             advertises_u64_atomics: has_atomic(DType::U64, AtomicUsage::CompareExchange),

@@ -46,8 +46,8 @@ const fn rule(primitives: &'static [Primitive], strategy: Strategy) -> Rule {
 const GPU: &[Rule] = &[
     rule(&[Map, Gather], Vectors),
     rule(&[Fold], LookBack),
-    rule(&[Fold], Teams),
-    rule(&[Fold], Vectors),
+    rule(&[Fold, Fft], Teams),
+    rule(&[Fold, Fft], Vectors),
     // The copies are in `f32`, so half precision is rounded once and not at every update.
     Rule { precisions: &[F16, BF16], ..rule(ACCUMULATIONS, AtomicCopies) },
     Rule { only_uncrowded: true, ..rule(&[Add], AtomicParts) },
@@ -59,14 +59,14 @@ const GPU: &[Rule] = &[
 
 /// An atomic costs a CPU several plain updates.
 const CPU: &[Rule] = &[
-    rule(&[Map, Gather, Fold], Chunks),
+    rule(&[Map, Gather, Fold, Fft], Chunks),
     rule(SCATTERS, CoreCopies),
     rule(SCATTERS, AtomicWord),
     Rule { precisions: &[F64], ..rule(&[Add], AtomicParts) },
     rule(SCATTERS, SortedSegments),
 ];
 
-const FLEX: &[Rule] = &[rule(&[Map, Gather, Fold], HostLoop), rule(SCATTERS, HostLoop)];
+const FLEX: &[Rule] = &[rule(&[Map, Gather, Fold, Fft], HostLoop), rule(SCATTERS, HostLoop)];
 
 pub(super) fn rules(runtime: Runtime) -> &'static [Rule] {
     match runtime {

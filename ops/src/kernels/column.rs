@@ -20,7 +20,7 @@ pub(super) struct Column {
     #[cube(comptime)]
     elem: ElemType,
     #[cube(comptime)]
-    width: usize,
+    pub(super) width: usize,
 }
 
 /// What a launch takes for a [`Column`].
@@ -94,6 +94,13 @@ impl Column {
 
     pub(super) fn read<F: Real>(&self, offset: usize) -> Complex<F> {
         let parts = self.read_run::<F>(offset, 2usize);
+        Complex::<F>::new(parts[0], parts[1])
+    }
+
+    /// Reads the complex value at `index`, which counts values, if the width is two.
+    pub(super) fn read_pair<F: Real>(&self, index: usize) -> Complex<F> {
+        self.define();
+        let parts = load_lanes::<Stored, Width, F>(self.buffer[index]);
         Complex::<F>::new(parts[0], parts[1])
     }
 

@@ -56,21 +56,24 @@ impl Grid<'_> {
     pub(super) fn plan(&self, items: usize, reach: usize) -> Launch {
         let units = self.units() as u32;
         match self.traversal {
-            Traversal::Vectors => {
-                let dim = CubeDim::new_1d(units.min(TEAM_CUBE as u32));
-                Launch {
-                    count: cubecl::calculate_cube_count_elemwise(self.client, items, dim),
-                    dim,
-                    // The launch is rounded up to whole cubes, whose positions must not wrap.
-                    address: AddressType::from_len(reach.max(2 * items)),
-                }
-            }
+            Traversal::Vectors => self.spread(items, self.units().min(TEAM_CUBE), reach),
             // With 32-bit indices, LLVM must allow for wrapping and does not vectorise.
             Traversal::Chunks => Launch {
                 count: CubeCount::new_1d(items.div_ceil(units as usize) as u32),
                 dim: CubeDim::new_1d(units),
                 address: AddressType::U64,
             },
+        }
+    }
+
+    /// [`Self::plan`] on a GPU, with cubes of so many `units`.
+    pub(super) fn spread(&self, items: usize, units: usize, reach: usize) -> Launch {
+        let dim = CubeDim::new_1d(units as u32);
+        Launch {
+            count: cubecl::calculate_cube_count_elemwise(self.client, items, dim),
+            dim,
+            // The launch is rounded up to whole cubes, whose positions must not wrap.
+            address: AddressType::from_len(reach.max(2 * items)),
         }
     }
 

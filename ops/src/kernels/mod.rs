@@ -7,6 +7,7 @@
 
 mod blocks;
 mod column;
+mod fft;
 mod gather;
 mod grid;
 mod history;
@@ -15,6 +16,7 @@ mod look_back;
 mod lookup;
 mod map;
 mod operand;
+mod overlap;
 mod plane;
 mod prefix_sum;
 mod reduce;
@@ -28,11 +30,13 @@ mod team;
 mod tile_sort;
 mod view;
 
+pub use fft::{Prepared, fft, prepare_fft};
 pub use gather::gather;
 pub use grid::{Grid, TEAM_CUBE, Traversal};
 pub use history::scatter_history;
 pub use lookup::Indexing;
 pub use map::{Target, map};
+pub use overlap::overlap_add;
 pub use reduce::{Reduction, reduce};
 pub use scan::{Scan, scan};
 pub use scatter::{Scatter, scatter_add_parts, scatter_by_cores, scatter_words};

@@ -171,6 +171,13 @@ impl Operand {
         }
     }
 
+    /// Some number of the vector that holds an element.
+    pub(super) fn touch<F: Real>(&self, row: usize, element: usize) -> F {
+        let width = comptime!(self.column.width);
+        let numbers = self.column.read_run::<F>(self.position(row, element), width);
+        numbers[0]
+    }
+
     fn position(&self, row: usize, element: usize) -> usize {
         match comptime!(self.spacing) {
             Spacing::Adjacent => row + element * comptime!(self.parts),

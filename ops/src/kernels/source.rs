@@ -73,8 +73,8 @@ pub(super) type Lanes<F> = Sequence<Sequence<Complex<F>>>;
 
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct Source {
-    inputs: Sequence<Operand>,
-    scalars: Sequence<InputScalar>,
+    pub(super) inputs: Sequence<Operand>,
+    pub(super) scalars: Sequence<InputScalar>,
     #[cube(comptime)]
     pub(super) program: Arc<Program>,
 }
@@ -172,7 +172,7 @@ impl<F: Real> Staged<F> {
 /// flag says whether one was needed.
 #[cube]
 #[allow(unused_variables)]
-fn expand_program<F: Real>(
+pub(super) fn expand_program<F: Real>(
     #[comptime] program: Arc<Program>,
     inputs: &Lanes<F>,
     scalars: &Sequence<InputScalar>,

@@ -1,0 +1,115 @@
+//! RustFFT's and RealFFT's plans, behind one way to transform lines.
+
+use std::sync::{Arc, LazyLock};
+
+use argand_ops::Real;
+use argand_ops::fft::{Form, Transform, is_smooth};
+use num_complex::Complex;
+use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
+use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
+
+use crate::cache::Cache;
+use crate::flex::storage::Part;
+
+/// The crates do not say what a plan holds. It is about a table of twiddles, or several longer ones
+/// for Rader's and Bluestein's algorithms.
+fn plan_bytes<F>(len: usize) -> usize {
+    len.saturating_mul(size_of::<Complex<F>>() * if is_smooth(len) { 2 } else { 8 })
+}
+
+type Plans<F> = Cache<(usize, Form, bool), Engine<F>>;
+
+/// A type that they compute in.
+pub(in crate::flex) trait Planned: Real + FftNum + Part<Wide = Self> {
+    fn plans() -> &'static Plans<Self>;
+}
+
+macro_rules! planned {
+    ($($type:ty),*) => {$(
+        impl Planned for $type {
+            fn plans() -> &'static Plans<Self> {
+                static PLANS: LazyLock<Plans<$type>> = LazyLock::new(Cache::new);
+                &PLANS
+            }
+        }
+    )*};
+}
+planned!(f32, f64);
+
+#[derive(Clone)]
+pub(in crate::flex) enum Engine<F: FftNum> {
+    Complex(Arc<dyn Fft<F>>),
+    FromReal(Arc<dyn RealToComplex<F>>),
+    ToReal(Arc<dyn ComplexToReal<F>>),
+}
+
+impl<F: Planned> Engine<F> {
+    /// A planner keeps all that it has made, so each plan gets a new one.
+    pub(super) fn of(&Transform { len, form, is_inverse, .. }: &Transform) -> Self {
+        F::plans().get((len, form, is_inverse && form == Form::Complex), || {
+            let direction = if is_inverse { FftDirection::Inverse } else { FftDirection::Forward };
+            let engine = match form {
+                Form::Complex => Self::Complex(FftPlanner::new().plan_fft(len, direction)),
+                Form::FromReal => Self::FromReal(RealFftPlanner::new().plan_fft_forward(len)),
+                Form::ToReal => Self::ToReal(RealFftPlanner::new().plan_fft_inverse(len)),
+            };
+            (engine, plan_bytes::<F>(len))
+        })
+    }
+
+    pub(super) fn scratch(&self) -> Vec<Complex<F>> {
+        let len = match self {
+            Self::Complex(fft) => fft.get_outofplace_scratch_len(),
+            Self::FromReal(fft) => fft.get_scratch_len(),
+            Self::ToReal(fft) => fft.get_scratch_len(),
+        };
+        vec![Complex::from(F::host_from(0)); len]
+    }
+
+    /// Transforms the numbers of whole lines, but does not scale them. It spoils the `input`.
+    pub(super) fn run(
+        &self,
+        transform: &Transform,
+        (input, output): (&mut [F], &mut [F]),
+        scratch: &mut [Complex<F>],
+    ) {
+        let mend = |bins: &mut [Complex<F>], conjugates: bool| {
+            if conjugates {
+                bins.iter_mut().for_each(|bin| bin.im = -bin.im);
+            }
+            let ends = [0, transform.nyquist()].map(|at| (at, bins[at].re));
+            for (at, re) in ends {
+                bins[at] = Complex::new(re * F::host_from(transform.ends), F::host_from(0));
+            }
+        };
+        let len = transform.len;
+        let fits = "the lines have the lengths of the plan, and real ends";
+        match self {
+            Self::Complex(fft) => {
+                fft.process_outofplace_with_scratch(complex(input), complex(output), scratch);
+            }
+            Self::FromReal(fft) => {
+                for (samples, bins) in
+                    input.chunks_mut(len).zip(complex(output).chunks_mut(len / 2 + 1))
+                {
+                    fft.process_with_scratch(samples, bins, scratch).expect(fits);
+                    mend(bins, transform.is_inverse);
+                }
+            }
+            Self::ToReal(fft) => {
+                for (bins, samples) in
+                    complex(input).chunks_mut(len / 2 + 1).zip(output.chunks_mut(len))
+                {
+                    mend(bins, !transform.is_inverse);
+                    fft.process_with_scratch(bins, samples, scratch).expect(fits);
+                }
+            }
+        }
+    }
+}
+
+fn complex<F: Real>(numbers: &mut [F]) -> &mut [Complex<F>] {
+    // SAFETY: `Complex<F>` is `repr(C)` with two `F`s, so it has the layout of `[F; 2]`. The result
+    // covers no more than `numbers`, and borrows it.
+    unsafe { core::slice::from_raw_parts_mut(numbers.as_mut_ptr().cast(), numbers.len() / 2) }
+}

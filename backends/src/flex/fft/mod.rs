@@ -1,0 +1,95 @@
+//! Fourier transforms on the host: sharing out the lines among threads.
+
+mod engine;
+mod tile;
+
+use core::mem::MaybeUninit;
+use core::ops::Range;
+
+use argand_ops::expr::Kind;
+use argand_ops::fft::Transform;
+use burn_flex::FlexTensor;
+use rayon::prelude::*;
+
+use super::source::{Source, TASK};
+use super::storage::{Part, room, tensor};
+use crate::{FftSpec, MapSpec, stored_shape};
+use engine::{Engine, Planned};
+use tile::{ACROSS, Tile};
+
+/// No shape on the way may be empty.
+pub(super) fn fft<P: Part<Wide: Planned>>(
+    mut inputs: Vec<FlexTensor>,
+    spec: &FftSpec,
+) -> FlexTensor {
+    let (last, earlier) = spec.transforms.split_last().expect("there is a transform");
+    let mut map = spec.map.clone();
+    for transform in earlier {
+        inputs = vec![along::<P::Wide>(inputs, &map.widened(), transform)];
+        map = MapSpec::copy(transform.output_shape(&map.shape), map.dtype);
+    }
+    along::<P>(inputs, &map, last)
+}
+
+/// The lines that one thread takes.
+struct Task<'a, P> {
+    /// Their positions before the axis, and after it.
+    outer: Range<usize>,
+    inner: Range<usize>,
+    /// The room for their results: all of it if the axis is the last, or else a piece for each
+    /// position up to and along the axis.
+    pieces: Vec<&'a mut [MaybeUninit<P>]>,
+}
+
+/// Cuts `out`, which has `inner` elements of `kind` after the axis.
+fn tasks<'a, P>(
+    out: &'a mut [MaybeUninit<P>],
+    transform: &Transform,
+    inner: usize,
+    kind: Kind,
+) -> Vec<Task<'a, P>> {
+    let (lines, row) = (TASK.div_ceil(transform.len), inner * kind.parts());
+    let (slabs, band) = (lines.div_ceil(inner), lines.next_multiple_of(ACROSS));
+    let mut tasks = Vec::new();
+    for (at, piece) in out.chunks_mut(slabs * transform.kept * row).enumerate() {
+        let outer = at * slabs..at * slabs + piece.len() / (transform.kept * row);
+        if inner == 1 {
+            tasks.push(Task { outer, inner: 0..1, pieces: vec![piece] });
+            continue;
+        }
+        let first = tasks.len();
+        let bands = (0..inner).step_by(band).map(|start| start..inner.min(start + band));
+        tasks.extend(bands.map(|inner| Task { outer: outer.clone(), inner, pieces: Vec::new() }));
+        for row in piece.chunks_mut(row) {
+            let cuts = tasks[first..].iter_mut().zip(row.chunks_mut(band * kind.parts()));
+            cuts.for_each(|(task, cut)| task.pieces.push(cut));
+        }
+    }
+    tasks
+}
+
+fn along<P: Part<Wide: Planned>>(
+    inputs: Vec<FlexTensor>,
+    map: &MapSpec,
+    transform: &Transform,
+) -> FlexTensor {
+    let (kind, shape) = (transform.form.output_kind(), transform.output_shape(&map.shape));
+    let (len, inner) = (map.shape[transform.axis], shape[transform.axis + 1..].iter().product());
+    let count = kind.parts() * shape.iter().product::<usize>();
+    let (source, engine) = (Source::new(inputs, map), Engine::of(transform));
+
+    let mut out = room::<P>(count);
+    let tasks = tasks(&mut out.spare_capacity_mut()[..count], transform, inner, kind);
+    let tile = || Tile::new(&source, transform, &engine, (len, inner));
+    tasks.into_par_iter().for_each_init(tile, |tile, Task { outer, inner: band, mut pieces }| {
+        if inner == 1 {
+            return tile.rows(outer, pieces.remove(0));
+        }
+        for (outer, pieces) in outer.zip(pieces.chunks_mut(transform.kept)) {
+            tile.columns(outer, band.clone(), pieces);
+        }
+    });
+    // SAFETY: the pieces cover the first `count` numbers, and a tile fills all that it is given.
+    unsafe { out.set_len(count) };
+    tensor(out, stored_shape(&shape, kind), map.dtype)
+}

@@ -1,0 +1,96 @@
+//! One discrete Fourier transform, along one axis.
+
+use serde::{Deserialize, Serialize};
+
+use crate::expr::Kind;
+
+/// The longest transform. Bluestein's algorithm doubles it, and kernels take 32-bit sizes.
+pub const MAX_LEN: usize = 1 << 30;
+
+/// Which side of a transform is real. The other side then holds the bins up to `len / 2`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Form {
+    /// Neither.
+    Complex,
+    /// The input.
+    FromReal,
+    /// The output. The imaginary parts of the DC and Nyquist bins are ignored.
+    ToReal,
+}
+
+impl Form {
+    /// What it reads.
+    pub fn input_kind(self) -> Kind {
+        if self == Self::FromReal { Kind::Real } else { Kind::Complex }
+    }
+
+    /// What it writes.
+    pub fn output_kind(self) -> Kind {
+        if self == Self::ToReal { Kind::Real } else { Kind::Complex }
+    }
+
+    /// How many elements a transform of `len` reads and writes.
+    pub fn sides(self, len: usize) -> (usize, usize) {
+        match self {
+            Self::Complex => (len, len),
+            Self::FromReal => (len, len / 2 + 1),
+            Self::ToReal => (len / 2 + 1, len),
+        }
+    }
+}
+
+/// A transform of each line along an axis. A line is cut, or padded with zeros, to fit it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Transform {
+    /// The axis.
+    pub axis: usize,
+    /// The period, from 1 to [`MAX_LEN`].
+    pub len: usize,
+    /// How many of the first results are wanted.
+    pub kept: usize,
+    /// Which side is real.
+    pub form: Form,
+    /// Whether the exponent is positive.
+    pub is_inverse: bool,
+    /// A factor of every result.
+    pub scale: f64,
+    /// A further factor of the DC and Nyquist bins, if a side is real. Adjoints need it, since each
+    /// of the other bins stands for two.
+    pub ends: f64,
+}
+
+impl Transform {
+    /// With all of its results.
+    pub fn new(axis: usize, len: usize, form: Form, is_inverse: bool, scale: f64) -> Self {
+        Self { axis, len, kept: form.sides(len).1, form, is_inverse, scale, ends: 1.0 }
+    }
+
+    /// How many elements it reads of a line of `len`.
+    pub fn given(&self, len: usize) -> usize {
+        len.min(self.form.sides(self.len).0)
+    }
+
+    /// The transform that gives the gradient of what it reads of lines of `len`.
+    #[must_use]
+    pub fn adjoint(self, len: usize) -> Self {
+        let (form, weight) = match self.form {
+            Form::Complex => (Form::Complex, 1.0),
+            Form::FromReal => (Form::ToReal, 0.5),
+            Form::ToReal => (Form::FromReal, 2.0),
+        };
+        let (scale, ends) = (self.scale * weight, self.ends / weight);
+        Self { kept: self.given(len), form, is_inverse: !self.is_inverse, scale, ends, ..self }
+    }
+
+    /// The position of the Nyquist bin, or of the DC bin if an odd length has none.
+    pub fn nyquist(&self) -> usize {
+        if self.len.is_multiple_of(2) { self.len / 2 } else { 0 }
+    }
+
+    /// The shape of the results for an input of `shape`.
+    pub fn output_shape(&self, shape: &[usize]) -> Vec<usize> {
+        let mut shape = shape.to_vec();
+        shape[self.axis] = self.kept;
+        shape
+    }
+}

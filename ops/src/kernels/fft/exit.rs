@@ -1,0 +1,106 @@
+//! Storing the results of lines.
+
+use cubecl::prelude::*;
+
+use super::course::{Course, Exit, Lines, halves};
+use super::tables::Tables;
+use super::value::{Value, Values, just};
+use crate::kernels::operand::Operand;
+use crate::real::bits::{pin, zero};
+use crate::{Complex, Real};
+
+/// Scales `values`, and stores them at these indices, line by line.
+#[cube]
+pub(super) fn write<F: Real, N: Size>(
+    output: &mut Operand,
+    course: &Course,
+    lines: &Lines,
+    indices: &Sequence<usize>,
+    values: &Values<F, N>,
+) {
+    let lanes = lines.len();
+    let scale = Vector::<F, N>::new(course.scale.get::<F>());
+    let signed_scale = Vector::<F, N>::new(course.signed_scale.get::<F>());
+    // Adding it keeps the conjugate of a real result off the far side of a branch cut.
+    let nothing = Vector::<F, N>::new(pin::<F>(zero::<F>()));
+    #[unroll]
+    for lane in 0..lanes {
+        let row = output.row(&lines[lane]);
+        #[unroll]
+        for at in 0..values.len() {
+            let value = values[at];
+            let scaled = Value::<F, N>::new(value.re * scale, fma(value.im, signed_scale, nothing));
+            store::<F>(
+                output,
+                course,
+                row,
+                indices[comptime!(at * lanes + lane)],
+                scaled.lane(lane),
+            );
+        }
+    }
+}
+
+/// Stores a bin and its mirror image, from the spectrum of pairs at both.
+#[cube]
+pub(super) fn write_untangled<F: Real, N: Size>(
+    output: &mut Operand,
+    course: &Course,
+    tables: &Tables,
+    lines: &Lines,
+    bin: usize,
+    spectrum: &Values<F, N>,
+) {
+    let lanes = lines.len();
+    let mut powers = Sequence::<usize>::new();
+    let mut indices = Sequence::<usize>::new();
+    #[unroll]
+    for at in 0..comptime!(2 * lanes) {
+        if comptime!(at < lanes) {
+            powers.push(bin);
+            indices.push(bin);
+        } else {
+            indices.push(course.core - bin);
+        }
+    }
+    let roots = tables.halves::<F, N>(&powers);
+    let (even, odd) = halves::<F, N>(spectrum[0], spectrum[1], roots[0]);
+    // At the DC bin, whose mirror image is the Nyquist bin, the imaginary parts cancel.
+    let weight = select(bin == 0, course.ends.get::<F>(), F::new(1.0));
+    let mut values = just::<Value<F, N>>(even.plus(odd).scaled(weight));
+    values.push(even.minus(odd).conj().scaled(weight));
+    write::<F, N>(output, course, lines, &indices, &values);
+}
+
+#[cube]
+fn store<F: Real>(output: &mut Operand, course: &Course, row: usize, index: usize, z: Complex<F>) {
+    match comptime!(course.recipe.exit) {
+        Exit::Plain => put::<F>(output, course, row, index, z),
+        Exit::Bins => {
+            let is_end = (index == 0) | (index == course.nyquist);
+            let end = Complex::<F>::from_real(z.re * course.ends.get::<F>());
+            put::<F>(output, course, row, index, Complex::<F>::choose(is_end, end, z));
+        }
+        Exit::Pairs => {
+            if comptime!(course.recipe.is_cut) {
+                put::<F>(output, course, row, 2 * index, z);
+                put::<F>(output, course, row, 2 * index + 1, z.swapped());
+            } else {
+                let mut samples = just::<Complex<F>>(z);
+                samples.push(z.swapped());
+                output.write::<F>(row, 2 * index, &samples);
+            }
+        }
+    }
+}
+
+#[cube]
+fn put<F: Real>(output: &mut Operand, course: &Course, row: usize, index: usize, z: Complex<F>) {
+    if comptime!(course.recipe.is_cut) {
+        if index < course.kept {
+            output.write::<F>(row, index, &just::<Complex<F>>(z));
+        }
+    } else {
+        output.write::<F>(row, index, &just::<Complex<F>>(z));
+    }
+}

@@ -1,0 +1,61 @@
+//! Fourier transforms: the launches of a plan, and the memory between them.
+
+mod butterfly;
+mod course;
+mod entry;
+mod exit;
+mod feed;
+mod lanes;
+mod launch;
+mod tables;
+mod team;
+mod value;
+
+pub use tables::{Prepared, prepare_fft};
+
+use std::sync::Arc;
+
+use super::{Expression, Grid, View};
+use crate::Real;
+use crate::expr::Kind;
+use crate::fft::Transform;
+use launch::Step;
+
+/// Applies each transform in turn to the one output of `expression`, computing in `F`.
+///
+/// `out` must be dense, and used by nothing else. No shape on the way may be empty.
+pub fn fft<F: Real>(
+    grid: Grid,
+    expression: &Expression,
+    transforms: &[(Transform, Arc<Prepared>)],
+    out: &View,
+) {
+    let mut steps: Vec<Step> = Vec::new();
+    for (transform, prepared) in transforms {
+        let shape = steps.last().map_or(&expression.shape, |step| &step.shape).clone();
+        steps.extend(Step::all(transform, prepared, &shape));
+    }
+    assert!(out.is_dense() && steps.last().is_some_and(|step| step.shape == out.shape));
+
+    // Results go back and forth between two buffers. The output serves as one, if it has the room.
+    let room = |side: usize| {
+        let theirs = steps.iter().rev().skip(1 + side).step_by(2);
+        theirs.map(|step| 2 * step.shape.iter().product::<usize>()).max()
+    };
+    let spare = |numbers: usize| {
+        let fits = numbers * size_of::<F>() <= out.reach() * out.elem.size();
+        if fits { out.handle.clone() } else { grid.scratch::<F>(numbers) }
+    };
+    let buffers = [room(0).map(|numbers| grid.scratch::<F>(numbers)), room(1).map(spare)];
+
+    let mut source = expression.clone();
+    for (left, step) in steps.iter().rev().enumerate().rev() {
+        if left == 0 {
+            return step.launch::<F>(grid, &source, out);
+        }
+        let handle = buffers[(left - 1) % 2].clone().expect("it has room for this step");
+        let target = View::dense(handle, F::elem_type_native(), Kind::Complex, step.shape.clone());
+        step.launch::<F>(grid, &source, &target);
+        source = Expression::of(vec![target]);
+    }
+}
