@@ -135,12 +135,14 @@ pub(super) fn fft_lanes<F: Real>(
         }
 
         let outward = course.outward(&lines, len);
-        if comptime!(across.1) {
+        let untangles = comptime!(course.recipe.untangles);
+        // Untangling writes each line from both ends, which is twice as many places to foresee.
+        if comptime!(across.1 || untangles) {
             let per = comptime!(1 + usize::from(course.recipe.exit == Exit::Pairs));
-            let touched = touch::<F>(&*output, &lines, &outward, kept, course.kept, per, true);
+            let touched =
+                touch::<F>(&*output, &lines, &outward, kept, course.kept, per, comptime!(across.1));
             work.write(len - from, Value::<F, Wide>::splat(Complex::<F>::from_real(touched)));
         }
-        let untangles = comptime!(course.recipe.untangles);
         if comptime!(!untangles || course.recipe.chirps_out) {
             for position in 0..kept {
                 let indices = outward.indices(&just::<usize>(position));
