@@ -80,7 +80,8 @@ fn along<P: Part<Wide: Planned>>(
 
     let mut out = room::<P>(count);
     let tasks = tasks(&mut out.spare_capacity_mut()[..count], transform, inner, kind);
-    let tile = || Tile::new(&source, transform, &engine, (len, inner));
+    let outer = shape[..transform.axis].iter().product();
+    let tile = || Tile::new(&source, transform, &engine, (outer, len, inner));
     tasks.into_par_iter().for_each_init(tile, |tile, Task { outer, inner: band, mut pieces }| {
         if inner == 1 {
             return tile.rows(outer, pieces.remove(0));

@@ -16,7 +16,7 @@ use crate::flex::storage::Part;
 pub(super) const ACROSS: usize = 16;
 
 /// Short rows are taken together, up to so many elements.
-const ALONG: usize = 1024;
+const ALONG: usize = 1 << 14;
 
 pub(super) struct Tile<'a, F: Planned> {
     reader: Reader<'a, F>,
@@ -36,15 +36,17 @@ pub(super) struct Tile<'a, F: Planned> {
 }
 
 impl<'a, F: Planned> Tile<'a, F> {
+    /// For a source with so many elements before, along and after the axis.
     pub(super) fn new(
         source: &'a Source,
         transform: &'a Transform,
         engine: &'a Engine<F>,
-        (len, inner): (usize, usize),
+        (outer, len, inner): (usize, usize, usize),
     ) -> Self {
         let (form, (read, written)) = (transform.form, transform.form.sides(transform.len));
         let pitches = (read * form.input_kind().parts(), written * form.output_kind().parts());
-        let lines = if inner == 1 { ALONG.div_ceil(transform.len) } else { inner.min(ACROSS) };
+        let lines =
+            if inner == 1 { outer.min(ALONG.div_ceil(transform.len)) } else { inner.min(ACROSS) };
         Self {
             reader: source.reader(),
             dense: source.dense(),

@@ -3,7 +3,6 @@
 use cubecl::prelude::*;
 
 use super::course::{Course, Exit, Lines, halves};
-use super::tables::Tables;
 use super::value::{Value, Values, just};
 use crate::kernels::operand::Operand;
 use crate::real::bits::{pin, zero};
@@ -41,30 +40,27 @@ pub(super) fn write<F: Real, N: Size>(
     }
 }
 
-/// Stores a bin and its mirror image, from the spectrum of pairs at both.
+/// Stores a bin and its mirror image, from the spectrum of pairs at both and the bin's root.
 #[cube]
 pub(super) fn write_untangled<F: Real, N: Size>(
     output: &mut Operand,
     course: &Course,
-    tables: &Tables,
     lines: &Lines,
     bin: usize,
+    root: Value<F, N>,
     spectrum: &Values<F, N>,
 ) {
     let lanes = lines.len();
-    let mut powers = Sequence::<usize>::new();
     let mut indices = Sequence::<usize>::new();
     #[unroll]
     for at in 0..comptime!(2 * lanes) {
         if comptime!(at < lanes) {
-            powers.push(bin);
             indices.push(bin);
         } else {
             indices.push(course.core - bin);
         }
     }
-    let roots = tables.halves::<F, N>(&powers);
-    let (even, odd) = halves::<F, N>(spectrum[0], spectrum[1], roots[0]);
+    let (even, odd) = halves::<F, N>(spectrum[0], spectrum[1], root);
     // At the DC bin, whose mirror image is the Nyquist bin, the imaginary parts cancel.
     let weight = select(bin == 0, course.ends.get::<F>(), F::new(1.0));
     let mut values = just::<Value<F, N>>(even.plus(odd).scaled(weight));

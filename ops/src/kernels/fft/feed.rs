@@ -14,6 +14,7 @@ impl Source {
     /// The one output at each of `firsts` and the `lanes` that follow it, in each of `rows` by turns.
     ///
     /// Only the common path of a short program is written out for every element. The rest is a loop.
+    #[allow(clippy::collapsible_if, reason = "the outer test is made while compiling")]
     pub(super) fn evaluate_at<F: Real>(
         &self,
         rows: &Sequence<Sequence<usize>>,

@@ -159,7 +159,9 @@ pub(super) fn fft_lanes<F: Real>(
             for bin in 0..course.core / 2 + 1 {
                 let mut both = just::<Value<F, Wide>>(work.read(from + bin));
                 both.push(work.read(from + select(bin == 0, 0, course.core - bin)));
-                write_untangled::<F, Wide>(output, course, tables, &lines, bin, &both);
+                let roots = tables.halves::<F, Const<1>>(&just::<usize>(bin));
+                let root = Value::<F, Wide>::splat(roots[0].lane(0usize));
+                write_untangled::<F, Wide>(output, course, &lines, bin, root, &both);
             }
         }
     }

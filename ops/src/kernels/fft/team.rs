@@ -4,7 +4,7 @@
 use cubecl::prelude::*;
 
 use super::butterfly::butterfly;
-use super::course::{Course, Lines};
+use super::course::{Course, Lines, below};
 use super::entry::read;
 use super::exit::{write, write_untangled};
 use super::tables::Tables;
@@ -148,7 +148,6 @@ pub(super) fn fft_team<F: Real>(
         }
     }
     if comptime!(course.recipe.untangles) {
-        sync_cube();
         untangle::<F>(&shared[0], output, course, tables, seat, comptime!(last.after()));
     }
 }
@@ -284,7 +283,7 @@ fn next_stage<F: Real>(
     held
 }
 
-/// Stores the bins of real samples, from the spectrum of their pairs in a line of `len`.
+/// Waits for the spectrum of pairs of real samples in a line of `len`, and stores their bins.
 #[cube]
 fn untangle<F: Real>(
     shared: &SharedComplex<F>,
@@ -297,15 +296,27 @@ fn untangle<F: Real>(
     let is_chirped = comptime!(course.recipe.chirps_out);
     let core = if is_chirped { course.core } else { len.runtime() };
     let most = comptime!(if is_chirped { len.div_ceil(2) } else { len });
+    let mut bins = Sequence::<usize>::new();
     #[unroll]
     for turn in 0..comptime!((most / 2 + 1).div_ceil(seat.width)) {
-        let bin = seat.member + comptime!(turn * seat.width);
-        if (bin <= core / 2) & seat.has_line {
-            let mirrored = select(bin == 0, 0, core - bin);
-            let mut both =
-                just::<Value<F, One>>(Value::<F, One>::splat(shared.read(seat.start + bin)));
-            both.push(Value::<F, One>::splat(shared.read(seat.start + mirrored)));
-            write_untangled::<F, One>(output, course, tables, &seat.line, bin, &both);
+        bins.push(seat.member + comptime!(turn * seat.width));
+    }
+    // The roots arrive while the units wait for each other.
+    let roots = tables.halves::<F, One>(&below(&bins, core / 2 + 1));
+    sync_cube();
+    if seat.has_line {
+        #[unroll]
+        for turn in 0..bins.len() {
+            let bin = bins[turn];
+            // A turn that every unit takes needs no branch, so its reads overlap those of others.
+            let is_full = comptime!(!is_chirped && (turn + 1) * seat.width <= len / 2 + 1);
+            if (bin <= core / 2) | is_full {
+                let mirrored = select(bin == 0, 0, core - bin);
+                let mut both =
+                    just::<Value<F, One>>(Value::<F, One>::splat(shared.read(seat.start + bin)));
+                both.push(Value::<F, One>::splat(shared.read(seat.start + mirrored)));
+                write_untangled::<F, One>(output, course, &seat.line, bin, roots[turn], &both);
+            }
         }
     }
 }
