@@ -38,8 +38,8 @@ pub enum Error {
 
     /// A strategy was forced that the device's dispatch table does not list.
     #[error(
-        "{op}: the dispatch table of {device} has no row for `{strategy}` with this update and {} \
-         parts; leave the strategy unset, or take one from `DispatchTable::strategies`",
+        "{op}: the dispatch table of {device} has no row for `{strategy}` with this op and {} \
+         parts; leave the strategy unset, or take one that `DispatchTable` lists",
         precision.name()
     )]
     #[non_exhaustive]
@@ -114,6 +114,16 @@ pub enum Error {
         hop: usize,
     },
 
+    /// A matrix has no inverse, or holds a NaN.
+    #[error("{op}: the matrix at {index:?} of the batch is singular, or not finite")]
+    #[non_exhaustive]
+    Singular {
+        /// The op that was given it.
+        op: &'static str,
+        /// The coordinates of the first such matrix, along all axes but the last two.
+        index: Vec<usize>,
+    },
+
     /// Burn was given a maximum or minimum, which for complex values needs an order.
     #[error(
         "complex values have no natural order; use `Update::Max(order)` or `Update::Min(order)`"
@@ -140,6 +150,10 @@ impl Error {
 
     pub fn window_not_invertible(op: &'static str, sample: usize, hop: usize) -> Self {
         Self::WindowNotInvertible { op, sample, hop }
+    }
+
+    pub fn singular(op: &'static str, index: Vec<usize>) -> Self {
+        Self::Singular { op, index }
     }
 
     pub fn read(op: &'static str, cause: impl ToString) -> Self {

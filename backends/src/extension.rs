@@ -9,7 +9,10 @@ use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::backend::{Backend, backend_extension};
 use burn_core::tensor::BoolDType;
 
-use crate::{FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::{
+    FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec, SolveSpec,
+    Tensors,
+};
 
 /// The primitives of complex tensors, on interleaved storage.
 ///
@@ -36,6 +39,20 @@ pub trait ComplexOps: Backend {
 
     /// Transforms the one output of a program.
     fn complex_fft(#[extension_type] inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self>;
+
+    /// Multiplies two tensors, and sums over some of their axes.
+    fn complex_product(
+        left: FloatTensor<Self>,
+        right: FloatTensor<Self>,
+        spec: ProductSpec,
+    ) -> FloatTensor<Self>;
+
+    /// Solves small linear systems.
+    fn complex_solve(
+        matrices: FloatTensor<Self>,
+        given: FloatTensor<Self>,
+        spec: SolveSpec,
+    ) -> FloatTensor<Self>;
 
     /// Shows real `[rows, len]` as `[rows, count, size]`, with each frame `hop` after the last.
     fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self>;

@@ -17,8 +17,8 @@ use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionRuntime, FusionTe
 
 use crate::shape::gathered_shape;
 use crate::{
-    ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors,
-    stored_shape,
+    ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
+    SolveSpec, Tensors, stored_shape,
 };
 
 type Handles<R> = HandleContainer<<R as FusionRuntime>::FusionHandle>;
@@ -84,6 +84,20 @@ fn defer_one<B: FusionBackend>(
     defer::<B>(name, inputs, [output], move |inputs| vec![run(inputs)]).remove(0)
 }
 
+/// [`defer_one`] from two floats to a float of their type, which is stored in this `shape`.
+fn defer_pair<B: FusionBackend>(
+    name: &'static str,
+    [first, second]: [FusionTensor<B::FusionRuntime>; 2],
+    shape: Shape,
+    run: impl Fn(FloatTensor<B>, FloatTensor<B>) -> FloatTensor<B> + Send + Sync + 'static,
+) -> FusionTensor<B::FusionRuntime> {
+    let output = (shape, first.dtype);
+    defer_one::<B>(name, vec![second, first], output, move |mut inputs| {
+        let [first, second] = [(); 2].map(|()| pop_float(&mut inputs));
+        BackendTensor::Float(run(first, second))
+    })
+}
+
 fn pop_float<B: FusionBackend>(inputs: &mut Vec<BackendTensor<B>>) -> FloatTensor<B> {
     inputs.pop().expect("it was queued").float()
 }
@@ -125,6 +139,28 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
         })
     }
 
+    fn complex_product(
+        left: FloatTensor<Self>,
+        right: FloatTensor<Self>,
+        spec: ProductSpec,
+    ) -> FloatTensor<Self> {
+        let shape = stored_shape(&spec.output_shape(), spec.result.kind);
+        defer_pair::<B>("argand::product", [left, right], shape, move |left, right| {
+            B::complex_product(left, right, spec.clone())
+        })
+    }
+
+    fn complex_solve(
+        matrices: FloatTensor<Self>,
+        given: FloatTensor<Self>,
+        spec: SolveSpec,
+    ) -> FloatTensor<Self> {
+        let shape = stored_shape(&spec.output_shape(), Kind::Complex);
+        defer_pair::<B>("argand::solve", [matrices, given], shape, move |matrices, given| {
+            B::complex_solve(matrices, given, spec.clone())
+        })
+    }
+
     fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
         Self::float_unfold(signal, 1, size, hop)
     }
@@ -141,10 +177,9 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
         values: FloatTensor<Self>,
         window: Window,
     ) -> FloatTensor<Self> {
-        let output = (tensor.shape.clone(), tensor.dtype);
-        defer_one::<B>("argand::assign", vec![values, tensor], output, move |mut inputs| {
-            let [tensor, values] = [(); 2].map(|()| pop_float(&mut inputs));
-            BackendTensor::Float(B::complex_assign(tensor, values, window.clone()))
+        let shape = tensor.shape.clone();
+        defer_pair::<B>("argand::assign", [tensor, values], shape, move |tensor, values| {
+            B::complex_assign(tensor, values, window.clone())
         })
     }
 

@@ -6,6 +6,7 @@
 mod autodiff;
 #[cfg(any(feature = "cube", feature = "flex"))]
 mod cache;
+mod contraction;
 #[cfg(feature = "cube")]
 mod cube;
 mod error;
@@ -20,6 +21,7 @@ pub mod table;
 mod tensors;
 mod update;
 
+pub use contraction::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
 pub use error::Error;
 pub use extension::ComplexOps;
 pub use shape::{element_shape, stored_shape};

@@ -96,6 +96,17 @@ impl Walk {
         both.map(|(outer, inner)| [outer.as_slice(), inner].concat()).collect()
     }
 
+    /// The offset of one element in one array.
+    #[inline]
+    pub fn offset(&self, array: usize, element: usize) -> isize {
+        let (mut rest, mut offset) = (element, 0);
+        for (&len, &stride) in self.shape[1..].iter().zip(&self.strides[array][1..]).rev() {
+            offset += (rest % len) as isize * stride;
+            rest /= len;
+        }
+        offset + rest as isize * self.strides[array][0]
+    }
+
     /// The offsets of all elements in one array.
     pub fn offsets(&self, array: usize) -> impl Iterator<Item = isize> {
         let runs = self.runs(array, 0..self.count());
@@ -109,11 +120,7 @@ impl Walk {
             if elements.is_empty() {
                 return None;
             }
-            let (mut rest, mut offset) = (elements.start, 0);
-            for (&len, &stride) in self.shape.iter().zip(strides).rev() {
-                offset += (rest % len) as isize * stride;
-                rest /= len;
-            }
+            let offset = self.offset(array, elements.start);
             let len = elements.len().min(self.row_len() - elements.start % self.row_len());
             elements.start += len;
             Some(Run { offset, step: strides[strides.len() - 1], len })

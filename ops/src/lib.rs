@@ -6,11 +6,13 @@
 pub mod atomic;
 mod combiner;
 mod complex;
+pub mod elimination;
 pub mod expr;
 pub mod fft;
 mod fold;
 pub mod kernels;
 pub mod layout;
+pub mod product;
 mod real;
 mod stored;
 mod window;

@@ -6,6 +6,7 @@ mod fold;
 mod index;
 mod map;
 mod precision;
+mod product;
 mod pullback;
 
 use argand_ops::Window;
@@ -17,7 +18,10 @@ use burn_core::tensor::BoolDType;
 
 use self::fft::Framing;
 use self::map::inner;
-use crate::{ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::{
+    ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
+    SolveSpec, Tensors,
+};
 
 impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
     fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
@@ -38,6 +42,22 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
 
     fn complex_fft(inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self> {
         fft::fft::<B, C>(inputs, spec)
+    }
+
+    fn complex_product(
+        left: FloatTensor<Self>,
+        right: FloatTensor<Self>,
+        spec: ProductSpec,
+    ) -> FloatTensor<Self> {
+        product::product::<B, C>([left, right], spec)
+    }
+
+    fn complex_solve(
+        matrices: FloatTensor<Self>,
+        given: FloatTensor<Self>,
+        spec: SolveSpec,
+    ) -> FloatTensor<Self> {
+        product::solve::<B, C>([matrices, given], spec)
     }
 
     fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {

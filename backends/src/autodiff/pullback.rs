@@ -20,15 +20,15 @@ pub(super) struct Pullback<B: Backend> {
 
 /// An input whose gradient is wanted.
 #[derive(Clone, Debug)]
-struct Target {
-    shape: Vec<usize>,
-    kind: Kind,
-    window: Option<Window>,
+pub(super) struct Target {
+    pub(super) shape: Vec<usize>,
+    pub(super) kind: Kind,
+    pub(super) window: Option<Window>,
 }
 
 impl Target {
     /// The axes of `full` along which it was broadcast.
-    fn summed_axes(&self, full: &[usize]) -> Vec<usize> {
+    pub(super) fn summed_axes(&self, full: &[usize]) -> Vec<usize> {
         let own = self.window.as_ref().map_or(self.shape.as_slice(), Window::shape);
         (0..full.len()).filter(|&axis| own[axis] != full[axis]).collect()
     }
@@ -112,7 +112,7 @@ impl<B: ComplexOps> Pullback<B> {
 }
 
 /// The gradient of a whole input, from that of the elements that its window shows.
-fn placed<B: ComplexOps>(shown: FloatTensor<B>, target: &Target) -> FloatTensor<B> {
+pub(super) fn placed<B: ComplexOps>(shown: FloatTensor<B>, target: &Target) -> FloatTensor<B> {
     let Some(window) = target.window.clone() else { return shown };
     let count = |shape: &[usize]| shape.iter().product::<usize>();
     let rest = if count(window.shape()) == count(&target.shape) {

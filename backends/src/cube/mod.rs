@@ -4,6 +4,7 @@ mod fft;
 mod fold;
 mod index;
 mod map;
+mod product;
 mod scatter;
 mod tensor;
 
@@ -13,7 +14,10 @@ use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
 use burn_cubecl::CubeBackend;
 
-use crate::{ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::{
+    ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
+    SolveSpec, Tensors,
+};
 
 /// Calls a kernel that is generic over the type that parts of `$dtype` are computed in.
 macro_rules! computed_in {
@@ -45,6 +49,22 @@ impl ComplexOps for CubeBackend {
 
     fn complex_fft(inputs: Tensors<Self>, spec: FftSpec) -> FloatTensor<Self> {
         fft::fft(inputs, &spec)
+    }
+
+    fn complex_product(
+        left: FloatTensor<Self>,
+        right: FloatTensor<Self>,
+        spec: ProductSpec,
+    ) -> FloatTensor<Self> {
+        product::product(left, right, &spec)
+    }
+
+    fn complex_solve(
+        matrices: FloatTensor<Self>,
+        given: FloatTensor<Self>,
+        spec: SolveSpec,
+    ) -> FloatTensor<Self> {
+        product::solve(matrices, given, &spec)
     }
 
     fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {

@@ -1,5 +1,6 @@
 //! Burn's CubeCL tensors, as the kernels see them.
 
+use argand_ops::Window;
 use argand_ops::expr::Kind;
 use argand_ops::kernels::{Expression, Grid, Traversal, View};
 use argand_ops::layout::element_strides;
@@ -72,13 +73,18 @@ pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
     }
 }
 
+/// Those of its elements that `window` shows, or all.
+pub(super) fn shown(tensor: &CubeTensor, kind: Kind, window: Option<&Window>) -> View {
+    match window {
+        Some(window) => view(tensor, kind).through(window),
+        None => view(tensor, kind),
+    }
+}
+
 /// The program of `spec` over the elements that it reads of `inputs`.
 pub(super) fn expression(inputs: &[CubeTensor], spec: &MapSpec) -> Expression {
     let read = inputs.iter().zip(spec.program.input_kinds()).zip(&spec.windows);
-    let views = read.map(|((input, &kind), window)| match window {
-        Some(window) => view(input, kind).through(window),
-        None => view(input, kind),
-    });
+    let views = read.map(|((input, &kind), window)| shown(input, kind, window.as_ref()));
     Expression {
         program: spec.program.clone(),
         scalars: spec.scalars.clone(),

@@ -5,6 +5,8 @@ mod fold;
 mod index;
 mod map;
 mod overlap;
+mod product;
+mod solve;
 mod source;
 mod storage;
 
@@ -15,8 +17,11 @@ use burn_core::tensor::{BoolDType, DType};
 use burn_flex::Flex;
 
 use self::storage::Part;
-use crate::fill::{reduce_nothing, transform_nothing};
-use crate::{ComplexOps, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, Tensors};
+use crate::fill::{reduce_nothing, transform_nothing, zeros};
+use crate::{
+    ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
+    SolveSpec, Tensors,
+};
 
 /// Evaluates `$body` with `$part` as the type of parts of `$dtype`.
 macro_rules! with_part {
@@ -66,6 +71,25 @@ impl ComplexOps for Flex {
         transform_nothing(&inputs, &spec).unwrap_or_else(|| {
             with_part!(spec.map.dtype, |P| fft::fft::<P>(inputs.into_any_kind(), &spec))
         })
+    }
+
+    fn complex_product(
+        left: FloatTensor<Self>,
+        right: FloatTensor<Self>,
+        spec: ProductSpec,
+    ) -> FloatTensor<Self> {
+        if spec.lens.contains(&0) {
+            return zeros::<Self>(spec.output_shape(), spec.result.kind, &left);
+        }
+        with_part!(left.dtype(), |P| product::product::<P>([left, right], &spec))
+    }
+
+    fn complex_solve(
+        matrices: FloatTensor<Self>,
+        given: FloatTensor<Self>,
+        spec: SolveSpec,
+    ) -> FloatTensor<Self> {
+        with_part!(given.dtype(), |P| solve::solve::<P>(matrices, given, &spec))
     }
 
     fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {

@@ -2,13 +2,14 @@
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::element_strides;
+use argand_ops::product::label_strides;
 use argand_ops::{Complex, Real, Window};
 use burn_core::tensor::{Bytes, DType, Element, Shape};
 use burn_flex::{FlexTensor, Layout};
 use bytemuck::Pod;
 use half::{bf16, f16};
 
-use crate::element_shape;
+use crate::{Factor, element_shape};
 
 /// A type that parts are stored in.
 pub(super) trait Part: Element + Pod {
@@ -69,6 +70,33 @@ impl Elements {
 
     pub(super) fn numbers<E: Element + Pod>(&self) -> Numbers<'_, E> {
         Numbers { all: self.tensor.storage(), start: self.start }
+    }
+}
+
+/// A tensor whose axes run over labels.
+pub(super) struct Labelled {
+    elements: Elements,
+    pub(super) kind: Kind,
+    /// Along each label.
+    pub(super) strides: Vec<isize>,
+    pub(super) is_conjugated: bool,
+}
+
+impl Labelled {
+    pub(super) fn new(tensor: FlexTensor, factor: &Factor, lens: &[usize]) -> Self {
+        let &Factor { kind, ref window, ref axes, is_conjugated } = factor;
+        let elements = Elements::new(tensor, kind).through(window.as_ref(), kind);
+        Self {
+            strides: label_strides(axes, &elements.strides, lens),
+            elements,
+            kind,
+            is_conjugated,
+        }
+    }
+
+    /// As they are stored.
+    pub(super) fn numbers<P: Part>(&self) -> Numbers<'_, P> {
+        self.elements.numbers()
     }
 }
 

@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Formatter};
 
 use burn_core::tensor::{DType, FloatDType};
 
-use super::rules::{CROWDED, PRECISIONS};
+use super::rules::{CROWDED, LARGE, PRECISIONS, Size, TINY, VECTOR};
 use super::{DispatchTable, Primitive, Strategy};
 
 impl Display for Strategy {
@@ -20,6 +20,10 @@ impl Display for Strategy {
             Self::AtomicCopies => "atomic copies",
             Self::CoreCopies => "core copies",
             Self::SortedSegments => "sorted segments",
+            Self::Registers => "registers",
+            Self::Tiles => "tiles",
+            Self::TensorCores => "tensor cores",
+            Self::Panels => "panels",
         })
     }
 }
@@ -34,15 +38,31 @@ impl Display for DispatchTable {
                 Primitive::Gather => "gather",
                 Primitive::Fold => "reduce, scan",
                 Primitive::Fft => "fft",
+                Primitive::Matmul => "matmul",
+                Primitive::Solve => "solve",
                 Primitive::Assign => "scatter assign",
                 Primitive::Add => "scatter add",
                 Primitive::Mul => "scatter mul",
                 Primitive::MaxMin => "scatter max, min",
             };
-            let size = if row.only_uncrowded { "uncrowded" } else { "any" };
+            let size = format!("{:?}", row.size).to_lowercase();
             write!(f, "\n{primitive:<18}{:<21}{size:<16}{}", names(&row.precisions), row.strategy)?;
         }
-        if self.rows.iter().any(|row| row.only_uncrowded) {
+        let has = |size| self.rows.iter().any(|row| row.size == size);
+        if has(Size::Tiny) {
+            write!(f, "\nTiny is up to {TINY} terms in a sum, or up to {TINY} x {TINY} results.")?;
+        }
+        if has(Size::Vector) {
+            write!(f, "\nVector is one row or column of results, from {VECTOR} terms on.")?;
+        }
+        if has(Size::Large) {
+            let (side, terms, work) = LARGE;
+            write!(
+                f,
+                "\nLarge is from {side} x {side} results of {terms} terms, and {work} multiplications in all."
+            )?;
+        }
+        if has(Size::Uncrowded) {
             let (total, load) = CROWDED;
             write!(f, "\nUncrowded is up to {total} updates in all, or up to {load} a slot.")?;
         }

@@ -2,6 +2,7 @@
 
 mod display;
 mod fft;
+mod product;
 mod profile;
 mod rules;
 
@@ -15,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::spec::wide;
 use crate::{Choice, Error, Update};
 use profile::{Profile, Runtime};
-use rules::{LOAD, ROOM, Rule, hot_load, is_crowded, rules};
+use rules::{LOAD, ROOM, Rule, Size, hot_load, is_crowded, rules};
 
 /// The most tensors that one fused expression reads, on any device.
 pub const MAX_INPUTS: usize = 8;
@@ -47,6 +48,15 @@ pub enum Strategy {
     CoreCopies,
     /// A stable sort by slot on the device, after which each slot's updates are adjacent.
     SortedSegments,
+    /// Each unit reads the terms of a few results of a product, and adds them up in its registers.
+    Registers,
+    /// The units of a cube share the terms of a tile of results, in shared memory.
+    Tiles,
+    /// NVIDIA's tensor cores multiply scaled `f16` halves of the factors. [`Self::Tiles`] repeats
+    /// the results for which those may have had too little range.
+    TensorCores,
+    /// Each core of a CPU packs panels of the factors for its vectors.
+    Panels,
 }
 
 impl Strategy {
@@ -76,6 +86,8 @@ pub(crate) enum Primitive {
     Gather,
     Fold,
     Fft,
+    Matmul,
+    Solve,
     Assign,
     Add,
     Mul,
@@ -97,7 +109,7 @@ impl From<Update> for Primitive {
 struct Row {
     primitive: Primitive,
     precisions: Vec<FloatDType>,
-    only_uncrowded: bool,
+    size: Size,
     strategy: Strategy,
 }
 
@@ -172,7 +184,8 @@ impl DispatchTable {
             let of_copies = profile.atomics(wide(precision.into()).into());
             profile.precisions.contains(&precision)
                 && match strategy {
-                    Strategy::Teams => profile.has_teams(),
+                    Strategy::Teams | Strategy::Tiles => profile.has_teams(),
+                    Strategy::TensorCores => profile.has_tensor_cores,
                     Strategy::LookBack => profile.looks_back(),
                     Strategy::AtomicParts => profile.atomics(precision).add_parts,
                     Strategy::AtomicWord => profile.atomics(precision).word,
@@ -182,16 +195,21 @@ impl DispatchTable {
                 }
         };
         let mut rows = Vec::new();
-        for &Rule { primitives, precisions, only_uncrowded, strategy } in rules(profile.runtime) {
+        for &Rule { primitives, precisions, size, strategy } in rules(profile.runtime) {
             rows.extend(primitives.iter().map(|&primitive| {
                 let mut precisions = precisions.to_vec();
                 precisions.retain(|&precision| can(strategy, primitive, precision));
-                Row { primitive, precisions, only_uncrowded, strategy }
+                Row { primitive, precisions, size, strategy }
             }));
         }
         rows.retain(|row| !row.precisions.is_empty());
         rows.sort_by_key(|row| row.primitive as u8);
         Self { profile, rows }
+    }
+
+    fn lacks(&self, op: &'static str, strategy: Strategy, precision: FloatDType) -> Error {
+        let device = self.profile.name.clone();
+        Error::UnsupportedStrategy { op, strategy, precision: precision.into(), device }
     }
 
     fn rows_for(&self, primitive: Primitive, precision: FloatDType) -> impl Iterator<Item = &Row> {
@@ -279,7 +297,7 @@ impl DispatchTable {
         choice: Choice,
     ) -> Result<Strategy, Error> {
         let fits = |row: &&Row| match choice {
-            Choice::Fastest => !(row.only_uncrowded && is_crowded(updates, slots)),
+            Choice::Fastest => !(row.size == Size::Uncrowded && is_crowded(updates, slots)),
             Choice::Deterministic => row.strategy.is_deterministic(),
             Choice::Forced(strategy) => row.strategy == strategy,
         };
@@ -287,13 +305,7 @@ impl DispatchTable {
             let Choice::Forced(strategy) = choice else {
                 unreachable!("every update has a deterministic row for any size");
             };
-            let device = self.profile.name.clone();
-            return Err(Error::UnsupportedStrategy {
-                op,
-                strategy,
-                precision: precision.into(),
-                device,
-            });
+            return Err(self.lacks(op, strategy, precision));
         };
         // A sort's entry takes eight bytes, and so does a slot in which half precision accumulates.
         let limit = match row.strategy {

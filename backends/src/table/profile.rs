@@ -35,6 +35,8 @@ pub(super) struct Profile {
     pub(super) plane: Option<u32>,
     /// The one maker of GPUs on whose Vulkan driver the atomics have passed the contention tests.
     pub(super) is_nvidia: bool,
+    /// Whether it has CUDA's `mma.m16n8k16` for `f16`, which all cards do from Ampere on.
+    pub(super) has_tensor_cores: bool,
     pub(super) advertises_u64_atomics: bool,
     pub(super) advertised_float_adds: Vec<FloatDType>,
 }
@@ -109,6 +111,7 @@ impl Profile {
             shared_bytes: 0,
             plane: None,
             is_nvidia: false,
+            has_tensor_cores: false,
             advertises_u64_atomics: false,
             advertised_float_adds: Vec::new(),
         }
@@ -117,7 +120,7 @@ impl Profile {
     #[cfg(feature = "cube")]
     fn of_client(client: &cubecl::client::Client) -> Self {
         use burn_core::backend::cubecl::dtype_to_elem_type;
-        use cubecl::features::{AtomicUsage, Plane, TypeUsage};
+        use cubecl::features::{AtomicUsage, MmaConfig, Plane, TypeUsage};
         use cubecl::ir::{PciVendor, Type};
 
         let properties = client.properties();
@@ -138,6 +141,8 @@ impl Profile {
         let vendor = properties.identity.physical.as_ref().and_then(|card| card.vendor);
         let is_nvidia = runtime == Runtime::Cuda || vendor == Some(PciVendor::Nvidia);
         let has_planes = properties.features.plane.contains(Plane::Ops);
+        let [half, cd_type] = [DType::F16, DType::F32].map(dtype_to_elem_type);
+        let mma = MmaConfig { a_type: half, b_type: half, cd_type, m: 16, n: 8, k: 16 };
         let name = format!("{} on {}", properties.identity.name, client.name());
 
         let mut profile = Self {
@@ -147,6 +152,8 @@ impl Profile {
             shared_bytes: properties.hardware.max_shared_memory_size,
             plane: (is_nvidia && has_planes).then_some(32),
             is_nvidia,
+            has_tensor_cores: runtime == Runtime::Cuda
+                && properties.features.matmul.mma.contains(&mma),
             advertises_u64_atomics: has_atomic(DType::U64, AtomicUsage::CompareExchange),
             advertised_float_adds: vec![F32, F64],
             ..Self::plain(name, runtime)

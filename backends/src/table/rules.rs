@@ -30,28 +30,67 @@ pub(super) fn hot_load(primitive: Primitive, updates: usize) -> usize {
     (updates / if primitive == Mul { 1024 } else { 128 }).max(1 << 13)
 }
 
+/// A product is tiny if it has no more terms in a sum, or no more rows and no more columns.
+pub(super) const TINY: usize = 4;
+
+/// From this length on, a product with a vector gains nothing from sharing it.
+pub(super) const VECTOR: usize = 256;
+
+/// A product is large from so many rows and columns, terms in a sum, and multiplications in all.
+/// Below that, packing the factors costs more than the tensor cores save.
+pub(super) const LARGE: (usize, usize, usize) = (64, 128, 1 << 28);
+
+/// The work that a row is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Size {
+    Any,
+    Uncrowded,
+    Tiny,
+    Vector,
+    Large,
+}
+
+impl Size {
+    #[cfg(any(feature = "cube", test))]
+    pub(super) fn takes(self, product: argand_ops::product::Sizes) -> bool {
+        let argand_ops::product::Sizes { batch, rows, columns, inner } = product;
+        let work = (batch * rows * columns).saturating_mul(inner);
+        match self {
+            Self::Tiny => inner.min(rows.max(columns)) <= TINY,
+            Self::Vector => rows.min(columns) == 1 && inner >= VECTOR,
+            Self::Large => rows.min(columns) >= LARGE.0 && inner >= LARGE.1 && work >= LARGE.2,
+            Self::Any | Self::Uncrowded => true,
+        }
+    }
+}
+
 /// A strategy for some primitives. It gives a row for each precision in which the device can do
 /// it safely.
 pub(super) struct Rule {
     pub(super) primitives: &'static [Primitive],
     pub(super) precisions: &'static [FloatDType],
-    pub(super) only_uncrowded: bool,
+    pub(super) size: Size,
     pub(super) strategy: Strategy,
 }
 
 const fn rule(primitives: &'static [Primitive], strategy: Strategy) -> Rule {
-    Rule { primitives, precisions: PRECISIONS, only_uncrowded: false, strategy }
+    Rule { primitives, precisions: PRECISIONS, size: Size::Any, strategy }
 }
 
 const GPU: &[Rule] = &[
     rule(&[Map, Gather], Vectors),
     rule(&[Fold], LookBack),
-    rule(&[Fold, Fft], Teams),
-    rule(&[Fold, Fft], Vectors),
+    rule(&[Fold, Fft, Solve], Teams),
+    rule(&[Fold, Fft, Solve], Vectors),
+    Rule { size: Size::Tiny, ..rule(&[Matmul], Registers) },
+    Rule { size: Size::Vector, ..rule(&[Matmul], Registers) },
+    Rule { size: Size::Large, precisions: &[F16, BF16, F32], ..rule(&[Matmul], TensorCores) },
+    rule(&[Matmul], Tiles),
+    rule(&[Matmul], Registers),
     // The copies are in `f32`, so half precision is rounded once and not at every update.
     Rule { precisions: &[F16, BF16], ..rule(ACCUMULATIONS, AtomicCopies) },
-    Rule { only_uncrowded: true, ..rule(&[Add], AtomicParts) },
-    Rule { only_uncrowded: true, ..rule(ACCUMULATIONS, AtomicWord) },
+    Rule { size: Size::Uncrowded, ..rule(&[Add], AtomicParts) },
+    Rule { size: Size::Uncrowded, ..rule(ACCUMULATIONS, AtomicWord) },
     Rule { precisions: &[F32, F64], ..rule(ACCUMULATIONS, AtomicCopies) },
     rule(&[Assign, MaxMin], AtomicWord),
     rule(SCATTERS, SortedSegments),
@@ -59,14 +98,17 @@ const GPU: &[Rule] = &[
 
 /// An atomic costs a CPU several plain updates.
 const CPU: &[Rule] = &[
-    rule(&[Map, Gather, Fold, Fft], Chunks),
+    rule(&[Map, Gather, Fold, Fft, Solve], Chunks),
+    Rule { size: Size::Tiny, ..rule(&[Matmul], Registers) },
+    rule(&[Matmul], Panels),
     rule(SCATTERS, CoreCopies),
     rule(SCATTERS, AtomicWord),
     Rule { precisions: &[F64], ..rule(&[Add], AtomicParts) },
     rule(SCATTERS, SortedSegments),
 ];
 
-const FLEX: &[Rule] = &[rule(&[Map, Gather, Fold, Fft], HostLoop), rule(SCATTERS, HostLoop)];
+const FLEX: &[Rule] =
+    &[rule(&[Map, Gather, Fold, Fft, Matmul, Solve], HostLoop), rule(SCATTERS, HostLoop)];
 
 pub(super) fn rules(runtime: Runtime) -> &'static [Rule] {
     match runtime {

@@ -115,7 +115,7 @@ fn the_manual_shows_the_scatter_rows() {
         for (parts, precision) in [("half", F16), ("`f32`", F32), ("`f64`", F64)] {
             let cell = |table: &DispatchTable| {
                 let row = table.rows_for(update.into(), precision).next().unwrap();
-                row.strategy.to_string() + if row.only_uncrowded { "\\*" } else { "" }
+                row.strategy.to_string() + if row.size == Size::Uncrowded { "\\*" } else { "" }
             };
             rows +=
                 &format!("| {name} | {parts} | {} |\n", tables.each_ref().map(cell).join(" | "));
@@ -123,4 +123,23 @@ fn the_manual_shows_the_scatter_rows() {
     }
     let manual = include_str!("../../../docs/devices.md");
     assert!(manual.contains(&rows), "docs/devices.md should have these rows:\n{rows}");
+}
+
+#[test]
+fn a_product_takes_the_kernel_of_its_shape() {
+    let cuda =
+        Profile { has_tensor_cores: true, ..Profile::plain("a device".into(), Runtime::Cuda) };
+    let choose = |profile: &Profile, precision, [batch, rows, inner, columns]: [usize; 4]| {
+        let sizes = argand_ops::product::Sizes { batch, rows, columns, inner };
+        DispatchTable::new(profile.clone()).product_strategy(precision, sizes, None)
+    };
+    let large = [1, 4096, 4096, 4096];
+    let shapes =
+        [[1 << 20, 4, 4, 4], [1, 2, 2, 1 << 25], [1, 4096, 4096, 1], [1 << 16, 16, 16, 16], large];
+    let chosen = shapes.map(|shape| choose(&cuda, F32, shape));
+    assert_eq!(chosen, [Registers, Registers, Registers, Tiles, TensorCores]);
+    assert_eq!(choose(&cuda, F64, large), Tiles);
+    assert_eq!(choose(&Profile { max_bytes: 8 << 24, ..cuda }, F32, large), Tiles);
+    assert_eq!(choose(&boastful(Runtime::Spirv, false).profile, F32, large), Registers);
+    assert_eq!(choose(&boastful(Runtime::Cpu, false).profile, F32, large), Panels);
 }

@@ -15,7 +15,7 @@ pub(super) fn tame_binades<F: Real>() -> i32 {
 impl<F: Real> Complex<F> {
     /// The magnitudes of the parts, the larger first. NaN counts as largest.
     #[inline]
-    pub(super) fn sorted(self) -> Complex<F> {
+    pub(crate) fn sorted(self) -> Complex<F> {
         let re = magnitude_bits::<F>(self.re);
         let im = magnitude_bits::<F>(self.im);
         Complex::<F>::new(from_bits::<F>(max(re, im)), from_bits::<F>(min(re, im)))

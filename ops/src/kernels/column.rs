@@ -66,12 +66,21 @@ impl Column {
         offset: usize,
         #[comptime] len: usize,
     ) -> Sequence<T> {
+        self.read_vectors::<T>(offset / comptime!(self.width), len)
+    }
+
+    /// [`Self::read_run`] from the vector at `index`.
+    pub(super) fn read_vectors<T: Numeric>(
+        &self,
+        index: usize,
+        #[comptime] len: usize,
+    ) -> Sequence<T> {
         self.define();
         let width = comptime!(self.width);
         let mut numbers = Sequence::<T>::new();
         #[unroll]
         for step in 0..comptime!(len / width) {
-            let lanes = load_lanes::<Stored, Width, T>(self.buffer[offset / width + step]);
+            let lanes = load_lanes::<Stored, Width, T>(self.buffer[index + step]);
             #[unroll]
             for lane in 0..width {
                 numbers.push(lanes[lane]);
@@ -82,12 +91,17 @@ impl Column {
 
     /// Writes adjacent numbers, a multiple of the width.
     pub(super) fn write_run<T: Numeric>(&mut self, offset: usize, numbers: &Sequence<T>) {
+        self.write_vectors::<T>(offset / comptime!(self.width), numbers);
+    }
+
+    /// [`Self::write_run`] from the vector at `index`.
+    pub(super) fn write_vectors<T: Numeric>(&mut self, index: usize, numbers: &Sequence<T>) {
         self.define();
         let width = comptime!(self.width);
         let len = numbers.len();
         #[unroll]
         for step in 0..comptime!(len / width) {
-            self.buffer[offset / width + step] =
+            self.buffer[index + step] =
                 store_lanes::<Stored, Width, T>(numbers, comptime!(step * width));
         }
     }
@@ -99,8 +113,7 @@ impl Column {
 
     /// Reads the complex value at `index`, which counts values, if the width is two.
     pub(super) fn read_pair<F: Real>(&self, index: usize) -> Complex<F> {
-        self.define();
-        let parts = load_lanes::<Stored, Width, F>(self.buffer[index]);
+        let parts = self.read_vectors::<F>(index, 2usize);
         Complex::<F>::new(parts[0], parts[1])
     }
 

@@ -34,6 +34,9 @@ pub struct Grid<'a> {
 /// The units of a cube on a GPU, unless it allows fewer.
 pub const TEAM_CUBE: usize = 256;
 
+/// More shared memory for a cube of products or systems would leave a multiprocessor too few of them.
+pub(crate) const SHARED_BYTES: usize = 36 << 10;
+
 /// The arguments that every launch starts with.
 pub(super) struct Launch {
     pub(super) count: CubeCount,

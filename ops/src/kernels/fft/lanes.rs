@@ -2,8 +2,6 @@
 //!
 //! The stages are chosen at run time, so a new length compiles nothing.
 
-use cubecl::frontend::from_raw_parts;
-use cubecl::ir::types::ArrayType;
 use cubecl::prelude::*;
 
 use super::butterfly::butterfly;
@@ -14,6 +12,7 @@ use super::tables::Tables;
 use super::value::{Value, just};
 use crate::fft::{CORE_RADICES, Chip};
 use crate::kernels::grid::{Traversal, item};
+use crate::kernels::local::unwritten;
 use crate::kernels::operand::Operand;
 use crate::kernels::source::Source;
 use crate::{Complex, Real};
@@ -30,17 +29,6 @@ const CACHE_LINE: usize = 64;
 const FORESEEN: usize = 64;
 
 type Wide = Const<LANES>;
-
-/// `Array::new` fills its array with zeros, one store for each, over which LLVM takes a minute.
-#[cube]
-#[allow(unused_variables)]
-fn unwritten<T: CubePrimitive>(#[comptime] len: usize) -> Array<T> {
-    intrinsic!(|scope| {
-        let array = ArrayType::get(scope.ctx(), T::__expand_as_type(scope), len);
-        let (start, len) = (0usize.into_expand(scope), len.into_expand(scope));
-        from_raw_parts::<T>(scope, scope.create_local_mut(array, None), start, len).expand.into()
-    })
-}
 
 /// Values on the stack, which hold anything until they are written.
 #[derive(CubeType)]
