@@ -18,10 +18,12 @@ mod check;
 mod data;
 mod fourier;
 mod indices;
+pub mod linalg;
 mod operand;
 mod options;
 mod param;
 mod pending;
+mod products;
 mod real_ext;
 mod tensor;
 
@@ -34,9 +36,10 @@ pub use fourier::{
 };
 pub use indices::{PreparedIndex, SelectIndices};
 pub use num_complex::Complex;
-pub use operand::{Operand, Scalar};
-pub use options::{GatherOptions, ScanOptions, ScatterOptions};
+pub use operand::{Operand, Scalar, TensorOperand};
+pub use options::{GatherOptions, MatmulOptions, ScanOptions, ScatterOptions};
 pub use param::ComplexParam;
+pub use products::{EinsumOperand, MatmulTensorExt};
 pub use real_ext::{NumericTensorExt, RealTensorExt};
 pub use tensor::{ComplexTensor, PadWith, ReshapeArgs};
 

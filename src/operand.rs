@@ -1,4 +1,4 @@
-//! What can meet a complex tensor in an elementwise op.
+//! What can meet a complex tensor in an elementwise op or a product.
 
 use argand_ops::expr::Kind;
 use burn_core::tensor::{Element, Tensor};
@@ -7,7 +7,7 @@ use num_complex::{Complex, Complex64};
 
 use crate::ComplexTensor;
 use crate::pending::{Pending, Term};
-use sealed::{IntoTerm, Number};
+use sealed::{IntoPending, IntoTerm, Number};
 
 /// The other operand of an elementwise op: a [`ComplexTensor<D>`], a real `Tensor<D>`, or a
 /// [`Scalar`].
@@ -15,6 +15,9 @@ use sealed::{IntoTerm, Number};
 /// In arithmetic a real operand is not made complex first: `z + 1` leaves the imaginary parts
 /// alone, and `(inf + 1i) * 2` is `inf + 2i`.
 pub trait Operand<const D: usize>: IntoTerm {}
+
+/// The other operand of a product: a [`ComplexTensor<D>`] or a real `Tensor<D>`.
+pub trait TensorOperand<const D: usize>: Operand<D> + IntoPending<D> {}
 
 /// A number on the host: a float, an integer or a [`Complex`]. It takes the tensor's precision.
 pub trait Scalar: Number {}
@@ -28,6 +31,14 @@ pub(crate) mod sealed {
         /// Errors name the op as `name`.
         #[track_caller]
         fn into_term(self, name: &'static str) -> Term;
+    }
+
+    pub trait IntoPending<const D: usize> {
+        fn lengths(&self) -> [usize; D];
+
+        /// Errors name the op as `name`.
+        #[track_caller]
+        fn into_pending(self, name: &'static str) -> Pending;
     }
 
     pub trait Number: Copy {
@@ -51,7 +62,29 @@ impl<const D: usize> IntoTerm for Tensor<D> {
     const KIND: Kind = Kind::Real;
 
     fn into_term(self, name: &'static str) -> Term {
-        Pending::stored(name, self, Kind::Real).into()
+        self.into_pending(name).into()
+    }
+}
+
+impl<const D: usize> TensorOperand<D> for ComplexTensor<D> {}
+impl<const D: usize> IntoPending<D> for ComplexTensor<D> {
+    fn lengths(&self) -> [usize; D] {
+        self.dims()
+    }
+
+    fn into_pending(self, _: &'static str) -> Pending {
+        self.pending
+    }
+}
+
+impl<const D: usize> TensorOperand<D> for Tensor<D> {}
+impl<const D: usize> IntoPending<D> for Tensor<D> {
+    fn lengths(&self) -> [usize; D] {
+        self.dims()
+    }
+
+    fn into_pending(self, name: &'static str) -> Pending {
+        Pending::stored(name, self, Kind::Real)
     }
 }
 

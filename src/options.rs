@@ -1,4 +1,6 @@
-//! The rarer choices of scans, and of the ops that take indices.
+//! The rarer choices of scans, of products, and of the ops that take indices.
+
+use argand_backends::Method;
 
 use crate::{ComplexTensor, Strategy};
 
@@ -90,5 +92,33 @@ impl<const D: usize> ScanOptions<D> {
     #[must_use]
     pub fn reverse(self) -> Self {
         Self { reverse: true, ..self }
+    }
+}
+
+/// Options of [`matmul_with`](ComplexTensor::matmul_with) and
+/// [`einsum_with`](ComplexTensor::einsum_with). They hold for the gradients too.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct MatmulOptions {
+    pub(crate) method: Method,
+}
+
+impl MatmulOptions {
+    /// The defaults: full precision, and the dispatch table chooses the strategy.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets NVIDIA's tensor cores round `f32` factors to the eleven bits of TF32, for a relative
+    /// error near 3e-4. Products that do not run on them are as they were.
+    #[must_use]
+    pub fn tf32(self) -> Self {
+        Self { method: Method { is_coarse: true, ..self.method } }
+    }
+
+    /// Forces one of [`DispatchTable::matmul_strategies`](crate::DispatchTable::matmul_strategies).
+    #[must_use]
+    pub fn strategy(self, strategy: Strategy) -> Self {
+        Self { method: Method { forced: Some(strategy), ..self.method } }
     }
 }

@@ -68,9 +68,14 @@ impl Pending {
         kind: Kind,
     ) -> Self {
         let placement = check::or_panic(Placement::new(name, tensor.device(), tensor.dtype()));
-        let shape = element_shape(&tensor.dims(), kind);
-        check::limits(name, &shape);
-        Self::new(shape, placement, State::Stored(tensor.into_dispatch(), kind))
+        let stored = Self::placed(tensor.into_dispatch(), kind, placement);
+        check::limits(name, stored.shape());
+        stored
+    }
+
+    /// [`Self::stored`] for a tensor that has been checked.
+    pub(crate) fn placed(tensor: DispatchTensor, kind: Kind, placement: Placement) -> Self {
+        Self::new(element_shape(&tensor.shape(), kind), placement, State::Stored(tensor, kind))
     }
 
     /// Takes integers or booleans on `device` as real elements, to be read in the precision that
@@ -103,6 +108,18 @@ impl Pending {
     /// Applies an op of one operand, which cannot fail.
     pub(crate) fn then(self, op: Op) -> Self {
         Self::apply("map", op, vec![self.into()])
+    }
+
+    /// Its elements, which are of this `kind`, as complex ones.
+    pub(crate) fn into_complex(self, kind: Kind) -> Self {
+        match kind {
+            Kind::Real => Self::apply(
+                "from_real",
+                Op::Parts,
+                vec![self.into(), Term::Scalar(Complex64::ZERO)],
+            ),
+            Kind::Complex => self,
+        }
     }
 
     pub(crate) fn shape(&self) -> &[usize] {

@@ -32,6 +32,25 @@ impl Pending {
         Self::new(window.shape().to_vec(), self.placement().clone(), State::Viewed(tensor, window))
     }
 
+    /// What a product reads: a tensor, through a window or not, and whether as its conjugate.
+    pub(crate) fn into_read(self) -> (DispatchTensor, Option<Window>, bool) {
+        let (is_pending, conjugated) = match &*self.state() {
+            State::Apply(Op::Conj, terms) => (true, terms[0].tensor().cloned()),
+            state => (matches!(state, State::Apply(..)), None),
+        };
+        if let Some(operand) = conjugated {
+            // The handle would make the operand look shared.
+            drop(self);
+            let (tensor, window, is_conjugated) = operand.into_read();
+            return (tensor, window, !is_conjugated);
+        }
+        if is_pending {
+            self.force();
+        }
+        let (tensor, window) = self.source();
+        (tensor, window, false)
+    }
+
     /// Its storage, with the elements that `window` shows replaced by `values`.
     pub(crate) fn into_assigned(self, window: Window, values: Self) -> DispatchTensor {
         let values = values.into_stored();

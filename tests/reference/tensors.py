@@ -199,6 +199,32 @@ CASES |= {
     "istft_uncentred": lambda z, w: istft(z, taps(w, 7), 7, 3, center=False, normalized=True),
     "istft_complex": lambda z, w: istft(z, taps(w, 3), 4, 1, onesided=False, return_complex=True),
 }
+CASES |= {
+    "matmul": lambda z, w: z @ w.mT,
+    "matmul_adjoint": lambda z, w: z.mH @ w[:1].conj(),
+    "matmul_self": lambda z, w: z @ z.mH,
+    "matmul_pending": lambda z, w: (z * w).conj() @ -w.mT.flip(2),
+    "matmul_expanded": lambda z, w: z[:1, :, :1].expand(2, 3, 3) @ w,
+    "matmul_crossed": lambda z, w: z.reshape(2, 1, 3, 4) @ w.reshape(1, 3, 4, 2),
+    "matmul_real": lambda z, w: z @ (w.imag.mT + 0j),
+    "matmul_complex": lambda z, w: (w[:1].real + 0j) @ z.mH,
+    "matvec": lambda z, w: (z @ w[:, 0, :, None])[..., 0],
+    "outer": lambda z, w: z[:, :1, :, None] * w[:1, :, None, :2].conj(),
+    "kron": lambda z, w: torch.kron(z[:, :2, :2].contiguous(), w[:1, :, 1:].mT.contiguous()),
+    "tensordot": lambda z, w: torch.tensordot(z, w.permute(2, 1, 0), ([0, 2], [2, 0])),
+    "tensordot_all": lambda z, w: torch.tensordot(z, w.real + 0j, 3)[None],
+    "einsum_implicit": lambda z, w: torch.einsum("bja, bjC", z, w),
+    "einsum_ellipsis": lambda z, w: torch.einsum("...j,...kj->k...", z, w.reshape(3, 2, 4)),
+    "einsum_ellipsis_summed": lambda z, w: torch.einsum("i...,...->i", z[:, None], w[:1]),
+    "einsum_diagonal": lambda z, w: torch.einsum("bii->ib", z[..., 1:]),
+    "einsum_trace": lambda z, w: torch.einsum("bii", z[..., 1:].imag),
+    "einsum_scalar": lambda z, w: torch.einsum(",ijk->kij", z.sum(), w),
+    "einsum_three": lambda z, w: torch.einsum("aij,bkk,cij->ca", z, w[..., :3], z.conj()),
+    "solve": lambda z, w: torch.linalg.solve(z[..., :3], w),
+    "solve_vectors": lambda z, w: torch.linalg.solve(z[:1, :, 1:].mH, w[..., :1])[..., 0],
+    "solve_broadcast": lambda z, w: torch.linalg.solve(z[..., :3].conj(), w[:1].conj()),
+    "inverse": lambda z, w: torch.linalg.inv((z + w)[..., 1:] + 6 * torch.eye(3)),
+}
 for name, function in ALONG.items():
     for dim in [1, 2]:
         CASES[f"{name} {dim}"] = lambda z, w, function=function, dim=dim: function(z, w, dim)

@@ -222,6 +222,10 @@ fn past_32_bits(site: &Site) {
     assert_equal(&end(z.clone().adjoint().eval()), &[last.conj()]);
     assert_equal(&end((z.clone() + 1).cumsum(1)), &[last + columns as f64]);
     assert_equal(&z.clone().fft(1).slice(s![-1, 0]).values(), &[last]);
+    for width in [1, 64] {
+        let ones = ComplexTensor::<2>::ones([columns, width], site.options());
+        assert_equal(&end(z.clone().matmul(ones)), &[last]);
+    }
 
     let z = z.reshape([1, len]);
     assert_equal(&end(z.clone().cumsum(1)), &[first + last]);

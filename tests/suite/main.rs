@@ -23,6 +23,7 @@ mod masks;
 mod measure;
 mod misuse;
 mod modules;
+mod products;
 mod properties;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 mod raw;
@@ -124,6 +125,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         masks::add,
         misuse::add,
         modules::add,
+        products::add,
         properties::add,
         scalar::add,
         scatter::add,

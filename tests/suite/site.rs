@@ -144,6 +144,24 @@ pub fn assert_each(
     assert!(wrong.is_empty(), "{} of {} values are wrong:{first}", wrong.len(), found.len());
 }
 
+/// The norm of the errors over that of the expected values.
+#[track_caller]
+pub fn relative_error(found: &[Complex64], expected: &[Complex64]) -> f64 {
+    assert_eq!(found.len(), expected.len(), "the lengths differ");
+    let errors: f64 = found.iter().zip(expected).map(|(a, b)| (a - b).norm_sqr()).sum();
+    (errors / expected.iter().map(Complex64::norm_sqr).sum::<f64>()).sqrt()
+}
+
+/// Asserts that the [`relative_error`] is below `bound`.
+#[track_caller]
+pub fn assert_near(found: &[Complex64], expected: &[Complex64], bound: f64, what: &str) {
+    let error = relative_error(found, expected);
+    if std::env::var_os("ARGAND_SHOW_ERRORS").is_some() {
+        println!("error {error:.2e} of {bound:.0e} in {what}");
+    }
+    assert!(error < bound, "{what}: a relative error of {error:.2e}, not below {bound:e}");
+}
+
 /// Asserts equal parts. A NaN equals a NaN, and the two zeros are equal.
 #[track_caller]
 pub fn assert_equal(found: &[Complex64], expected: &[Complex64]) {

@@ -1,11 +1,11 @@
-//! Shapes, folds and Fourier transforms on small tensors: their values and gradients, against PyTorch's.
+//! Ops on small whole tensors: their values and gradients, against PyTorch's.
 
 use burn::tensor::ops::PadMode;
 use burn::tensor::{DType, Int, Tensor, s};
 use burn_argand::Order::{Lexicographic, Magnitude};
 use burn_argand::{
-    ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, ScanOptions, StftOptions,
-    Update,
+    ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, MatmulTensorExt, ScanOptions,
+    StftOptions, Update, linalg,
 };
 use num_complex::Complex64;
 
@@ -189,6 +189,37 @@ const FOURIER: &[Case] = cases! {
     "istft_complex": |z, w| z.istft_complex(taps(w, 3), StftOptions::new(4)),
 };
 
+const PRODUCTS: &[Case] = cases! {
+    "matmul": |z, w| z.matmul(w.t()),
+    "matmul_adjoint": |z, w| z.adjoint().matmul(w.narrow(0, 0, 1).conj()),
+    "matmul_self": |z, _| z.clone().matmul(z.adjoint()),
+    "matmul_pending": |z, w| (z * w.clone()).conj().matmul(-w.t().flip([2])),
+    "matmul_expanded": |z, w| z.slice(s![..1, .., ..1]).expand([2, 3, 3]).matmul(w),
+    "matmul_crossed": |z, w| z.reshape([2, 1, 3, 4]).matmul(w.reshape([1, 3, 4, 2])),
+    "matmul_real": |z, w| z.matmul(w.imag().transpose()),
+    "matmul_complex": |z, w| w.narrow(0, 0, 1).real().matmul_complex(z.adjoint()),
+    "matvec": |z, w| linalg::matvec(z, w.slice(s![.., 0]).squeeze::<2>()),
+    "outer": |z, w| linalg::outer::<3, 4>(z.narrow(1, 0, 1), w.slice(s![..1, .., ..2]).conj()),
+    "kron": |z, w| z.slice(s![.., ..2, ..2]).kron(w.slice(s![..1, .., 1..]).t()),
+    "tensordot": |z, w| z.tensordot::<3, 2>(w.permute([2, 1, 0]), &[0, -1], &[2, 0]),
+    "tensordot_all": |z, w| z.tensordot::<3, 1>(w.real(), &[0, 1, 2], &[0, 1, 2]),
+    "einsum_implicit": |z, w| ComplexTensor::<2>::einsum("bja, bjC", [z.into(), w.into()]),
+    "einsum_ellipsis": |z, w| Z::einsum("...j,...kj->k...", [z.into(), w.reshape([3, 2, 4]).into()]),
+    "einsum_ellipsis_summed": |z, w| ComplexTensor::<1>::einsum("i...,...->i", [z.into(), w.narrow(0, 0, 1).into()]),
+    "einsum_diagonal": |z, _| ComplexTensor::<2>::einsum("bii->ib", [z.narrow(2, 1, 3).into()]),
+    "einsum_trace": |z, _| ComplexTensor::<1>::einsum("bii", [z.narrow(2, 1, 3).imag().into()]),
+    "einsum_scalar": |z, w| Z::einsum(",ijk->kij", [z.sum().into(), w.into()]),
+    "einsum_three": |z, w| ComplexTensor::<2>::einsum("aij,bkk,cij->ca", [(&z).into(), w.narrow(2, 0, 3).into(), z.conj().into()]),
+    "solve": |z, w| linalg::solve(z.narrow(2, 0, 3), w),
+    "solve_vectors": |z, w| linalg::solve(z.slice(s![..1, .., 1..]).adjoint(), w.narrow(2, 0, 1).squeeze::<2>()),
+    "solve_broadcast": |z, w| linalg::solve(z.narrow(2, 0, 3).conj(), w.narrow(0, 0, 1).conj()),
+    "inverse": |z, w| {
+        // The bound on the error is one for well-conditioned matrices.
+        let eye = ComplexTensor::eye(3, (&z.device(), z.dtype())).unsqueeze::<3>();
+        linalg::inverse((z + w).narrow(2, 1, 3) + 6 * eye)
+    },
+};
+
 fn scaled(lengths: &[usize], norm: FftNorm) -> FftOptions {
     FftOptions::new().lengths(lengths).norm(norm)
 }
@@ -208,11 +239,12 @@ fn whole(positions: Tensor<3, Int>, beside: &Z) -> Z {
 
 pub fn add(tests: &mut Tests) {
     let is_single = tests.site.dtype == DType::F32;
-    let groups: [(_, _, &[isize]); 4] = [
+    let groups: [(_, _, &[isize]); 5] = [
         (SHAPES, 0.0, &[0]),
         (FOLDS, FOLD_ERROR, &[0]),
         (ALONG, FOLD_ERROR, &[1, 2]),
         (FOURIER, FOLD_ERROR, &[0]),
+        (PRODUCTS, FOLD_ERROR, &[0]),
     ];
     for (cases, epsilons, dims) in groups {
         for &(name, op) in cases {

@@ -7,10 +7,10 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use super::oracle::{Oracle, Whole};
-use super::{assert_near, bound, ortho};
+use super::{bound, ortho};
 use crate::Tests;
 use crate::devices::Runtime;
-use crate::site::{Site, Values};
+use crate::site::{Site, Values, assert_near};
 
 /// Of a tensor with more work than this, only some results are worked out.
 const WORK: usize = 1 << 19;

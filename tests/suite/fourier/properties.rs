@@ -9,8 +9,8 @@ use burn_argand::{
 };
 use num_complex::Complex64;
 
-use super::{assert_near, bound, ortho};
-use crate::site::{INF, NAN, Site, Values, assert_equal, assert_identical, c};
+use super::{bound, ortho};
+use crate::site::{INF, NAN, Site, Values, assert_equal, assert_identical, assert_near, c};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
