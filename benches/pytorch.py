@@ -140,10 +140,50 @@ def fourier(work: str, setting: Setting) -> Call:
     return calls[op]
 
 
+def with_tf32(call: Call) -> object:
+    torch.backends.cuda.matmul.allow_tf32 = True
+    try:
+        return call()
+    finally:
+        torch.backends.cuda.matmul.allow_tf32 = False
+
+
+def products(work: str, setting: Setting) -> Call:
+    """The work of benches/runtimes/products.rs."""
+    form = work.rstrip("0123456789")
+    n, size = setting.elements, int(work[len(form) :] or 0)
+    side = min(max(n >> 13, 8), size if form == "matmul_" else 4096)
+    modes, columns = min(max(n >> 19, 1), 32), 1 << (n.bit_length() - 1) // 2
+    count, inner, right = n // max(size, 1) ** 2, max(n // 128, 1), min(1 << size, n // 2)
+    shapes: dict[str, list[tuple[int, ...]]] = {
+        "matmul_long": [(32, inner), (inner, 32)],
+        "matmul_vector": [(n // columns, columns), (columns, 1)],
+        "matmul_batch": [(max(count // 4, 1), size, size)] * 2,
+        "matmul_spectral": [(32, 64, modes, modes), (64, 64, modes, modes)],
+        "matmul_gate": [(2, 2), (n // 2 // right, 2, right)],
+    }
+    systems = [(max(count // 16, 1), size, width) for width in (size, 1)]
+    chosen = systems if form.startswith("solve") else shapes.get(form, [(side, side)] * 2)
+    a, b = (random(math.prod(shape), setting).view(shape) for shape in chosen)
+    calls: dict[str, Call] = {
+        "matmul_adjoint": lambda: a.mH @ b,
+        "matmul_tf": lambda: with_tf32(lambda: a @ b),
+        "matmul_spectral": lambda: torch.einsum("bixy,ioxy->boxy", a, b),
+        "matmul_gate": lambda: torch.einsum("ij,ljr->lir", a, b),
+        # Like ours, these do not wait to ask whether a matrix was singular.
+        "solve_": lambda: torch.linalg.solve_ex(a, b),
+        "solve_inverse": lambda: torch.linalg.inv_ex(a),
+    }
+    # PyTorch needs a real factor made complex, which is not timed.
+    return calls.get(form, lambda: a @ b)
+
+
 def prepare(work: str, setting: Setting) -> Call:
     """One call of the work, as benches/runtimes defines it."""
     if work.startswith(("gather", "scatter")):
         return indexed(work, setting)
+    if work.startswith(("matmul", "solve")):
+        return products(work, setting)
     if "ft" in work:
         return fourier(work, setting)
     if work.startswith(ALONG):

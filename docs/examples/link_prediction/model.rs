@@ -111,8 +111,7 @@ impl ComplEx {
 
     /// The score of every entity as the tail of each query.
     fn scores(&self, queries: ComplexTensor<2>) -> Tensor<2> {
-        let tails = self.entities.val().unsqueeze_dim::<3>(0);
-        (queries.unsqueeze_dim::<3>(1) * tails.conj()).real().sum_dim(2).squeeze_dim(2)
+        queries.matmul(self.entities.val().adjoint()).real()
     }
 
     fn queries(&self, batch: &[Triple]) -> (ComplexTensor<2>, ComplexTensor<2>) {

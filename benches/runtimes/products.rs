@@ -1,0 +1,124 @@
+//! Products of matrices, and small linear systems.
+
+use burn::tensor::Device;
+use burn_argand::{ComplexTensor, MatmulOptions, linalg};
+
+use super::work::{Call, Setting, Work, normal};
+
+type Matrix = ComplexTensor<2>;
+
+/// Each line has a name, how many elements it must read and write, and its call.
+macro_rules! work {
+    ($($name:literal, |$setting:ident| $elements:expr => $call:ident($($argument:expr),*);)*) => {
+        &[$(Work {
+            name: $name,
+            bytes: |$setting| 2 * $setting.dtype.size() * $elements,
+            prepare: |device, setting| $call(device, setting, $($argument),*),
+        }),*]
+    };
+}
+
+pub const PRODUCTS: &[Work] = work! {
+    "matmul_512", |s| 3 * side(s, 512).pow(2) => square(512, Matrix::matmul);
+    "matmul_1024", |s| 3 * side(s, 1024).pow(2) => square(1024, Matrix::matmul);
+    "matmul_4096", |s| 3 * side(s, 4096).pow(2) => square(4096, Matrix::matmul);
+    "matmul_adjoint", |s| 3 * side(s, 4096).pow(2) => square(4096, |a, b| a.adjoint().matmul(b));
+    "matmul_tf32", |s| 3 * side(s, 4096).pow(2) => square(4096, |a, b| a.matmul_with(b, MatmulOptions::new().tf32()));
+    "matmul_real", |s| 5 * side(s, 4096).pow(2) / 2 => by_real();
+    "matmul_long", |s| s.elements / 2 => long(32);
+    "matmul_vector", |s| s.elements => by_vector();
+    "matmul_batch16", |s| 3 * s.elements / 4 => batch(16);
+    "matmul_batch4", |s| 3 * s.elements / 4 => batch(4);
+    "matmul_spectral", |s| 128 * 64 * modes(s).pow(2) => spectral();
+    "matmul_gate0", |s| 2 * s.elements => gate(0);
+    "matmul_gate1", |s| 2 * s.elements => gate(1);
+    "matmul_gate2", |s| 2 * s.elements => gate(2);
+    "matmul_gate3", |s| 2 * s.elements => gate(3);
+    "matmul_gate4", |s| 2 * s.elements => gate(4);
+    "matmul_gate12", |s| 2 * s.elements => gate(12);
+    "matmul_gate25", |s| 2 * s.elements => gate(25);
+    "solve_8", |s| 80 * systems(s, 8) => solve(8);
+    "solve_32", |s| 1088 * systems(s, 32) => solve(32);
+    "solve_inverse8", |s| 128 * systems(s, 8) => inverse(8);
+};
+
+/// At most 512 for a CPU's 2^22 elements.
+fn side(setting: Setting, most: usize) -> usize {
+    (setting.elements >> 13).clamp(8, most)
+}
+
+fn modes(setting: Setting) -> usize {
+    (setting.elements >> 19).clamp(1, 32)
+}
+
+fn systems(setting: Setting, unknowns: usize) -> usize {
+    (setting.elements / 16 / unknowns.pow(2)).max(1)
+}
+
+fn random<const D: usize>(
+    device: &Device,
+    setting: Setting,
+    shape: [usize; D],
+) -> ComplexTensor<D> {
+    normal(device, Setting { elements: shape.iter().product(), ..setting }).reshape(shape)
+}
+
+fn square(
+    device: &Device,
+    setting: Setting,
+    most: usize,
+    op: fn(Matrix, Matrix) -> Matrix,
+) -> Call {
+    let [a, b] = [(); 2].map(|()| random(device, setting, [side(setting, most); 2]));
+    Box::new(move || Box::new(op(a.clone(), b.clone())))
+}
+
+fn by_real(device: &Device, setting: Setting) -> Call {
+    let [a, b] = [(); 2].map(|()| random(device, setting, [side(setting, 4096); 2]));
+    let b = b.real();
+    Box::new(move || Box::new(a.clone().matmul(b.clone())))
+}
+
+fn product<const D: usize>(device: &Device, setting: Setting, shapes: [[usize; D]; 2]) -> Call {
+    let [a, b] = shapes.map(|shape| random(device, setting, shape));
+    Box::new(move || Box::new(a.clone().matmul(b.clone())))
+}
+
+fn long(device: &Device, setting: Setting, side: usize) -> Call {
+    let inner = (setting.elements / 4 / side).max(1);
+    product(device, setting, [[side, inner], [inner, side]])
+}
+
+fn by_vector(device: &Device, setting: Setting) -> Call {
+    let columns = 1 << (setting.elements.ilog2() / 2);
+    product(device, setting, [[setting.elements / columns, columns], [columns, 1]])
+}
+
+fn batch(device: &Device, setting: Setting, side: usize) -> Call {
+    product(device, setting, [[(setting.elements / 4 / side / side).max(1), side, side]; 2])
+}
+
+/// A gate on the qubit whose two amplitudes lie `2^bit` apart.
+fn gate(device: &Device, setting: Setting, bit: usize) -> Call {
+    let right = (1 << bit).min(setting.elements / 2);
+    product(device, setting, [[1, 2, 2], [setting.elements / 2 / right, 2, right]])
+}
+
+fn spectral(device: &Device, setting: Setting) -> Call {
+    let modes = modes(setting);
+    let [x, weights] = [32, 64].map(|len| random(device, setting, [len, 64, modes, modes]));
+    Box::new(move || {
+        Box::new(ComplexTensor::<4>::einsum("bixy,ioxy->boxy", [(&x).into(), (&weights).into()]))
+    })
+}
+
+fn solve(device: &Device, setting: Setting, unknowns: usize) -> Call {
+    let [a, b] = [unknowns, 1]
+        .map(|len| random(device, setting, [systems(setting, unknowns), unknowns, len]));
+    Box::new(move || Box::new(linalg::solve(a.clone(), b.clone())))
+}
+
+fn inverse(device: &Device, setting: Setting, unknowns: usize) -> Call {
+    let a = random(device, setting, [systems(setting, unknowns), unknowns, unknowns]);
+    Box::new(move || Box::new(linalg::inverse(a.clone())))
+}
