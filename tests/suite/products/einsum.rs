@@ -1,4 +1,4 @@
-//! Random equations against their defining sums, and networks of many tensors.
+//! Random equations and their gradients against the defining sums, and networks of many tensors.
 
 use burn::tensor::DType;
 use burn_argand::{ComplexTensor, EinsumOperand};
@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::whole;
 use crate::devices::Runtime;
-use crate::site::{Site, Values, assert_equal, assert_identical, c};
+use crate::site::{Site, Values, assert_equal, assert_identical, c, position};
 use crate::{Tests, add};
 
 const LABELS: usize = 5;
@@ -34,7 +34,82 @@ fn spelt(labels: &[usize]) -> String {
     labels.iter().map(|&label| char::from(b'a' + label as u8)).collect()
 }
 
-/// Each operand has three axes, of which some repeat or broadcast, and some operands are real.
+struct Operand {
+    labels: [usize; 3],
+    shape: [usize; 3],
+    values: Vec<Complex64>,
+    is_real: bool,
+}
+
+impl Operand {
+    /// Some of its axes repeat a label or broadcast.
+    fn random(rng: &mut StdRng, lens: [usize; LABELS]) -> Self {
+        let labels = [(); 3].map(|()| rng.random_range(0..LABELS));
+        let single = rng.random_range(0..2 * LABELS);
+        let shape = labels.map(|label| if label == single { 1 } else { lens[label] });
+        let is_real = rng.random_bool(0.3);
+        let mut operand = Self { labels, shape, values: Vec::new(), is_real };
+        let values = whole(rng.random(), shape.iter().product());
+        operand.values = values.into_iter().map(|z| operand.kept(z)).collect();
+        operand
+    }
+
+    /// The parts of `z` that the operand has.
+    fn kept(&self, z: Complex64) -> Complex64 {
+        if self.is_real { z.re.into() } else { z }
+    }
+}
+
+struct Equation {
+    operands: Vec<Operand>,
+    output: Vec<usize>,
+    lens: [usize; LABELS],
+}
+
+impl Equation {
+    fn random(seed: u64) -> Self {
+        let mut rng = StdRng::seed_from_u64(seed);
+        let most = core::array::from_fn(|_| rng.random_range(2..=3));
+        let count = rng.random_range(1..=4);
+        let operands: Vec<_> = (0..count).map(|_| Operand::random(&mut rng, most)).collect();
+        let mut lens = [1; LABELS];
+        for (label, len) in operands.iter().flat_map(|own| own.labels.into_iter().zip(own.shape)) {
+            lens[label] = lens[label].max(len);
+        }
+        let is_used = |label: &usize| operands.iter().any(|own| own.labels.contains(label));
+        let mut output: Vec<usize> = (0..LABELS).filter(is_used).collect();
+        output.shuffle(&mut rng);
+        output.truncate(rng.random_range(0..=2));
+        Self { operands, output, lens }
+    }
+
+    fn text(&self) -> String {
+        let inputs: Vec<String> = self.operands.iter().map(|own| spelt(&own.labels)).collect();
+        format!("{}->{}", inputs.join(","), spelt(&self.output))
+    }
+
+    /// The defining sum, and each operand's gradient if the result's is `weights`.
+    fn defined(&self, weights: &[Complex64]) -> (Vec<Complex64>, Vec<Vec<Complex64>>) {
+        let Self { operands, output, lens } = self;
+        let mut result = vec![Complex64::ZERO; weights.len()];
+        let mut grads: Vec<_> =
+            operands.iter().map(|own| vec![Complex64::ZERO; own.values.len()]).collect();
+        for point in 0..lens.iter().product() {
+            let at = |label: usize| point / lens[..label].iter().product::<usize>() % lens[label];
+            let place = |own: &Operand| position(own.labels.map(at), own.shape);
+            let factors = || operands.iter().map(|own| own.values[place(own)]);
+            let out = output.iter().fold(0, |index, &label| index * lens[label] + at(label));
+            result[out] += factors().product::<Complex64>();
+            for (index, own) in operands.iter().enumerate() {
+                let others = factors().enumerate().filter(|&(other, _)| other != index);
+                let slope: Complex64 = others.map(|(_, factor)| factor).product();
+                grads[index][place(own)] += own.kept(weights[out] * slope.conj());
+            }
+        }
+        (result, grads)
+    }
+}
+
 fn random_equations(site: &Site) {
     let count = match site.runtime {
         Runtime::Flex => 400,
@@ -42,50 +117,27 @@ fn random_equations(site: &Site) {
         _ => 4,
     };
     for seed in 0..count {
-        let mut rng = StdRng::seed_from_u64(seed);
-        let mut lens: [usize; LABELS] = core::array::from_fn(|_| rng.random_range(2..=3));
-        let (mut operands, mut used) = (Vec::new(), [1; LABELS]);
-        for _ in 0..rng.random_range(1..=4) {
-            let (labels, single) =
-                ([(); 3].map(|()| rng.random_range(0..LABELS)), rng.random_range(0..2 * LABELS));
-            let shape = labels.map(|label| if label == single { 1 } else { lens[label] });
-            labels.iter().zip(shape).for_each(|(&label, len)| used[label] = used[label].max(len));
-            let is_real = rng.random_bool(0.3);
-            let values = whole(rng.random(), shape.iter().product());
-            let values: Vec<_> =
-                values.iter().map(|z| if is_real { z.re.into() } else { *z }).collect();
-            operands.push((labels, shape, values, is_real));
-        }
-        lens = used;
-        let mut output: Vec<usize> =
-            (0..LABELS).filter(|label| operands.iter().any(|own| own.0.contains(label))).collect();
-        output.shuffle(&mut rng);
-        output.truncate(rng.random_range(0..=2));
+        let equation = Equation::random(seed);
+        let (text, lens) = (equation.text(), equation.lens);
+        let weights = whole(seed, equation.output.iter().map(|&label| lens[label]).product());
+        let (expected, expected_grads) = equation.defined(&weights);
 
-        let mut expected = vec![Complex64::ZERO; output.iter().map(|&label| lens[label]).product()];
-        for point in 0..lens.iter().product() {
-            let at = |label: usize| point / lens[..label].iter().product::<usize>() % lens[label];
-            let term = operands.iter().map(|(labels, shape, values, _)| {
-                values[labels
-                    .iter()
-                    .zip(shape)
-                    .fold(0, |index, (&label, len)| index * len + at(label) % len)]
-            });
-            expected[output.iter().fold(0, |index, &label| index * lens[label] + at(label))] +=
-                term.product::<Complex64>();
-        }
-
-        let inputs: Vec<String> = operands.iter().map(|operand| spelt(&operand.0)).collect();
-        let equation = format!("{}->{}", inputs.join(","), spelt(&output));
-        let tensors = operands.iter().map(|(_, shape, values, is_real)| -> EinsumOperand {
-            let tensor = site.complex(values, *shape);
-            if *is_real { tensor.real().into() } else { tensor.into() }
+        let leaf = |own: &Operand| site.complex(&own.values, own.shape).autodiff().require_grad();
+        let leaves: Vec<_> = equation.operands.iter().map(leaf).collect();
+        let tensors = leaves.iter().zip(&equation.operands).map(|(leaf, own)| -> EinsumOperand {
+            if own.is_real { leaf.clone().real().into() } else { leaf.into() }
         });
-        let found = match output.len() {
-            2 => ComplexTensor::<2>::einsum(&equation, tensors).values(),
-            _ => ComplexTensor::<1>::einsum(&equation, tensors).values(),
+        let found = match equation.output.len() {
+            2 => ComplexTensor::<2>::einsum(&text, tensors).reshape([weights.len()]),
+            _ => ComplexTensor::<1>::einsum(&text, tensors),
         };
-        assert_eq!(found, expected, "{equation} with the lengths {lens:?}");
+        assert_eq!(found.clone().values(), expected, "{text} with the lengths {lens:?}");
+
+        let weights = site.vector(&weights).autodiff();
+        let grads = (found.into_interleaved() * weights.into_interleaved()).backward();
+        let grad = |leaf: &ComplexTensor<3>| leaf.grad(&grads).expect("it is a leaf").values();
+        let found: Vec<_> = leaves.iter().map(grad).collect();
+        assert_eq!(found, expected_grads, "the gradients of {text} with the lengths {lens:?}");
     }
 }
 
