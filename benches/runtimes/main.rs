@@ -25,7 +25,7 @@ use devices::Runtime;
 use fourier::FOURIER;
 use functions::FUNCTIONS;
 use indexed::INDEXED;
-use products::PRODUCTS;
+use products::{GATES, PRODUCTS};
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
 
 /// Compares the runtimes. benches/pytorch.py reads the JSON and times the same work.
@@ -88,7 +88,7 @@ fn main() -> Result<()> {
     let is_wanted = |work: &&Work| {
         args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
     };
-    let all = [FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS].into_iter().flatten();
+    let all = [FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES].into_iter().flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
     ensure!(
         !wanted.is_empty(),

@@ -9,7 +9,7 @@ type Matrix = ComplexTensor<2>;
 
 /// Each line has a name, how many elements it must read and write, and its call.
 macro_rules! work {
-    ($($name:literal, |$setting:ident| $elements:expr => $call:ident($($argument:expr),*);)*) => {
+    ($($name:expr, |$setting:ident| $elements:expr => $call:ident($($argument:expr),*);)*) => {
         &[$(Work {
             name: $name,
             bytes: |$setting| 2 * $setting.dtype.size() * $elements,
@@ -30,17 +30,20 @@ pub const PRODUCTS: &[Work] = work! {
     "matmul_batch16", |s| 3 * s.elements / 4 => batch(16);
     "matmul_batch4", |s| 3 * s.elements / 4 => batch(4);
     "matmul_spectral", |s| 128 * 64 * modes(s).pow(2) => spectral();
-    "matmul_gate0", |s| 2 * s.elements => gate(0);
-    "matmul_gate1", |s| 2 * s.elements => gate(1);
-    "matmul_gate2", |s| 2 * s.elements => gate(2);
-    "matmul_gate3", |s| 2 * s.elements => gate(3);
-    "matmul_gate4", |s| 2 * s.elements => gate(4);
-    "matmul_gate12", |s| 2 * s.elements => gate(12);
-    "matmul_gate25", |s| 2 * s.elements => gate(25);
     "solve_8", |s| 80 * systems(s, 8) => solve(8);
     "solve_32", |s| 1088 * systems(s, 32) => solve(32);
     "solve_inverse8", |s| 128 * systems(s, 8) => inverse(8);
 };
+
+macro_rules! gates {
+    ($($bit:literal)*) => {
+        work! { $(concat!("matmul_gate", $bit), |s| 2 * s.elements => gate($bit);)* }
+    };
+}
+
+/// One for each qubit of a GPU's 2^26 elements.
+pub const GATES: &[Work] =
+    gates!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25);
 
 /// At most 512 for a CPU's 2^22 elements.
 fn side(setting: Setting, most: usize) -> usize {
