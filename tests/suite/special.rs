@@ -19,6 +19,7 @@ pub fn add(tests: &mut Tests) {
         angles_on_the_axes,
         sign_of_zero_and_infinity,
         rounding,
+        rounding_in_every_binade,
         exp_follows_annex_g,
         division_by_zero_and_infinity,
         real_operands_are_not_promoted,
@@ -123,6 +124,21 @@ fn rounding(site: &Site) {
     unary(site, Z::ceil, &rows(c(1.0, -0.0), c(2.0, -2.0)));
     unary(site, Z::trunc, &rows(c(0.0, -0.0), c(1.0, -2.0)));
     unary(site, Z::round, &rows(c(0.0, -0.0), c(2.0, -2.0)));
+}
+
+fn rounding_in_every_binade(site: &Site) {
+    let offsets = [-0.5, -0.25, 0.0, 0.25, 0.5, 1.0, 1.5, -f64::EPSILON / 4.0];
+    let powers = (-2..66).map(|power| 2f64.powi(power));
+    let inputs = powers.flat_map(|power| offsets.map(|offset| power + offset));
+    let inputs: Vec<_> = inputs.map(|x| site.round(c(x, -x))).collect();
+    let check = |op: fn(Z) -> Z, exact: fn(f64) -> f64| {
+        let expected: Vec<_> = inputs.iter().map(|z| c(exact(z.re), exact(z.im))).collect();
+        assert_identical(&op(site.vector(&inputs)).values(), &expected);
+    };
+    check(Z::floor, f64::floor);
+    check(Z::ceil, f64::ceil);
+    check(Z::trunc, f64::trunc);
+    check(Z::round, f64::round_ties_even);
 }
 
 fn exp_follows_annex_g(site: &Site) {

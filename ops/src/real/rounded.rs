@@ -95,6 +95,23 @@ fn is_strict(scope: &Scope) -> bool {
     })
 }
 
+/// Whether the kernel is in `f64` for a software driver. On a processor without AVX-512, the `round`
+/// of Mesa's takes ties toward zero and leaves numbers past 2^24 as they are.
+pub(super) fn misrounds<F: Real>(scope: &Scope) -> bool {
+    let has_no_card = (scope.state().device_properties.as_ref())
+        .is_some_and(|device| device.identity.physical.is_none());
+    size_of::<F>() == 8 && has_no_card && !is_strict(scope)
+}
+
+/// The nearest integer, halves to even. Adding 2^FRACTION pushes the fraction out.
+#[cube]
+pub(super) fn round_by_adding<F: Real>(x: F) -> F {
+    let first_whole = comptime!(2f64.powi(F::FRACTION));
+    let shift = constant::<F>(first_whole);
+    let whole = magnitude::<F>(x).plus(shift).minus(shift);
+    select(is_below::<F>(x, first_whole), copy_sign::<F>(whole, x), x)
+}
+
 /// Whether a subnormal on the way to a result may turn to zero, as on NVIDIA's Vulkan driver.
 #[inline(always)]
 pub(crate) fn may_flush() -> bool {
