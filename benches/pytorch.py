@@ -6,6 +6,7 @@ python benches/pytorch.py results.json
 
 import argparse
 import functools
+import gc
 import json
 import math
 import statistics
@@ -15,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+import training
 
 Call = Callable[[], object]
 
@@ -180,6 +182,8 @@ def products(work: str, setting: Setting) -> Call:
 
 def prepare(work: str, setting: Setting) -> Call:
     """One call of the work, as benches/runtimes defines it."""
+    if work.startswith("train"):
+        return training.prepare(work, setting.elements, setting.device, setting.precision)
     if work.startswith(("gather", "scatter")):
         return indexed(work, setting)
     if work.startswith(("matmul", "solve")):
@@ -249,10 +253,12 @@ def median_ms(work: str, setting: Setting) -> float | None:
 
 
 def peak_bytes(work: str, setting: Setting) -> int:
-    """The most memory that a call holds on the GPU, beyond its inputs."""
-    call = prepare(work, setting)
-    torch.cuda.reset_peak_memory_stats()
+    """The most memory that a call holds on the GPU, with its inputs."""
+    gc.collect()
     before = torch.cuda.memory_allocated()
+    call = prepare(work, setting)
+    call()
+    torch.cuda.reset_peak_memory_stats()
     call()
     return int(torch.cuda.max_memory_allocated() - before)
 
@@ -274,8 +280,11 @@ def main() -> None:
         sizes = (column[key] for key in ("elements", "updates", "slots", "calls_per_sync"))
         setting = Setting("cuda" if column["is_gpu"] else "cpu", column["precision"], *sizes)
         runtime, speed_ups = f"{column['runtime']:<9}", []
-        for result in column["results"]:
-            work, ours = result["work"], result["ms"]
+        rows = [(result["work"], result) for result in column["results"]]
+        # PyTorch has no scan of its own, so ours is compared with two.
+        rows += [(f"{work}_pairing", result) for work, result in rows if work == "train_lru"]
+        for work, result in rows:
+            ours = result["ms"]
             theirs = median_ms(work.removesuffix("_unchecked"), setting)
             peer = f"{'refused':>13}" if theirs is None else f"{theirs:13.3f}{theirs / ours:9.2f}x"
             print(f"{runtime}{work:<26}{ours:10.3f}{peer}")
@@ -283,7 +292,7 @@ def main() -> None:
                 speed_ups.append(theirs / ours)
             if theirs and result["peak_bytes"] and column["is_gpu"]:
                 peaks = result["peak_bytes"] / 2**20, peak_bytes(work, setting) / 2**20
-                print(f"{runtime}{'  MiB beyond the inputs':<26}{peaks[0]:10.0f}{peaks[1]:13.0f}")
+                print(f"{runtime}{'  MiB at the peak':<26}{peaks[0]:10.0f}{peaks[1]:13.0f}")
         if speed_ups:
             mean = statistics.geometric_mean(speed_ups)
             print(f"{runtime}{f'geometric mean of {len(speed_ups)} functions':<49}{mean:9.2f}x")

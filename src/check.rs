@@ -6,7 +6,7 @@ use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, DType, Device, FloatDType};
 
 /// The most elements of a broadcast, which a reduction may go through without storing them.
-const MAX_ELEMENTS: u64 = 1 << 40;
+pub(crate) const MAX_ELEMENTS: u64 = 1 << 40;
 
 /// Where a tensor lives and in what precision, both known to be supported.
 #[derive(Clone, Debug)]
@@ -72,11 +72,15 @@ pub(crate) fn broadcast(op: &str, a: &[usize], b: &[usize]) -> Vec<usize> {
 pub(crate) fn limits(op: &str, shape: &[usize]) {
     let rank = shape.len();
     assert!((1..=MAX_RANK).contains(&rank), "{op}: a tensor has 1 to {MAX_RANK} axes, not {rank}");
-    let count = shape.iter().fold(1u64, |count, &len| count.saturating_mul(len.max(1) as u64));
     assert!(
-        count <= MAX_ELEMENTS,
+        is_countable(shape.iter().map(|&len| len as u64)),
         "{op}: the shape {shape:?} is past the limit of {MAX_ELEMENTS} elements"
     );
+}
+
+/// Whether a shape stays within [`MAX_ELEMENTS`], even were its empty axes one long.
+pub(crate) fn is_countable(shape: impl IntoIterator<Item = u64>) -> bool {
+    shape.into_iter().fold(1u64, |count, len| count.saturating_mul(len.max(1))) <= MAX_ELEMENTS
 }
 
 /// The rank that the caller `asked` for must be that of the result.

@@ -1,14 +1,19 @@
 //! Complex values on the host.
 
-use argand_backends::{element_shape, stored_shape};
+use argand_backends::{Error, element_shape, stored_shape};
 use argand_ops::expr::Kind;
-use burn_core::tensor::{DType, Element, Shape, TensorData};
+use burn_core::tensor::{Bytes, DType, Element, Shape, TensorData};
 use num_complex::Complex;
+use serde::{Deserialize, Serialize};
+
+use crate::check;
 
 /// Complex values on the host, with a shape: what `TensorData` is to a real tensor.
 ///
-/// It converts from a `Vec`, a slice, and arrays nested up to three deep.
-#[derive(Clone, Debug, PartialEq)]
+/// It converts from a `Vec`, a slice, and arrays nested up to three deep. Through `serde` it keeps every
+/// bit, as the name of the parts' type, the shape, and the parts' little-endian bytes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Serialized", try_from = "Serialized")]
 pub struct ComplexData {
     pub(crate) interleaved: TensorData,
 }
@@ -44,11 +49,63 @@ impl ComplexData {
 
     /// The values in row-major order, with their parts converted to `T`.
     pub fn to_vec<T: Element>(&self) -> Vec<Complex<T>> {
-        if self.interleaved.num_elements() == 0 {
-            return Vec::new();
+        self.values().collect()
+    }
+
+    pub(crate) fn values<T: Element>(&self) -> impl Iterator<Item = Complex<T>> {
+        // Burn cannot look at the bytes of an empty tensor as numbers.
+        let parts = (self.interleaved.num_elements() > 0).then(|| self.interleaved.iter::<T>());
+        let mut parts = parts.into_iter().flatten();
+        core::iter::from_fn(move || Some(Complex::new(parts.next()?, parts.next()?)))
+    }
+
+    /// Takes interleaved parts from outside, and says what is wrong with them.
+    pub(crate) fn from_bytes(bytes: Bytes, shape: &[usize], dtype: DType) -> Result<Self, String> {
+        if shape.is_empty() || !check::is_countable(shape.iter().map(|&len| len as u64)) {
+            return Err(format!("the shape {shape:?} has no axis, or too many elements"));
         }
-        let mut parts = self.interleaved.iter::<T>();
-        core::iter::from_fn(|| Some(Complex::new(parts.next()?, parts.next()?))).collect()
+        let interleaved =
+            TensorData::try_from_bytes(bytes, stored_shape(shape, Kind::Complex), dtype);
+        Ok(Self { interleaved: interleaved.map_err(|cause| cause.to_string())? })
+    }
+}
+
+/// A stored format. It holds none of Burn's enums, whose variants may be numbered anew.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "ComplexData")]
+struct Serialized {
+    parts: String,
+    shape: Vec<usize>,
+    bytes: Bytes,
+}
+
+impl From<ComplexData> for Serialized {
+    fn from(data: ComplexData) -> Self {
+        let (parts, shape) = (data.dtype().name().into(), data.shape().to_vec());
+        Self { parts, shape, bytes: data.interleaved.into_bytes() }
+    }
+}
+
+impl TryFrom<Serialized> for ComplexData {
+    type Error = String;
+
+    fn try_from(Serialized { parts, shape, bytes }: Serialized) -> Result<Self, String> {
+        use DType::*;
+        let numbers = [F64, F32, F16, BF16, I64, I32, I16, I8, U64, U32, U16, U8];
+        let dtype = numbers.into_iter().find(|dtype| dtype.name() == parts);
+        Self::from_bytes(bytes, &shape, dtype.ok_or(format!("`{parts}` is no type of parts"))?)
+    }
+}
+
+/// Keeps every bit, and so refuses parts of another type than `T`.
+impl<T: Element> TryFrom<ComplexData> for Vec<Complex<T>> {
+    type Error = Error;
+
+    fn try_from(data: ComplexData) -> Result<Self, Error> {
+        if data.dtype() != T::dtype() {
+            return Err(Error::other_precision(data.dtype(), T::dtype()));
+        }
+        Ok(data.to_vec())
     }
 }
 

@@ -11,14 +11,17 @@
 //! assert!((gradient.into_scalar::<f32>() - Complex::new(1.2, 1.6)).norm() < 1e-6);
 //! ```
 //!
-//! Start at [`ComplexTensor`]. [`ComplexParam`] makes one trainable, [`DispatchTable`] shows how a
-//! device runs each op, and [`kernel`] is for writing kernels of your own.
+//! Start at [`ComplexTensor`]. [`ComplexParam`] makes one trainable, [`nn`] has layers, and [`io`] reads
+//! and writes the files of NumPy and PyTorch. [`DispatchTable`] shows how a device runs each op, and
+//! [`kernel`] is for writing kernels of your own.
 
 mod check;
 mod data;
 mod fourier;
 mod indices;
+pub mod io;
 pub mod linalg;
+pub mod nn;
 mod operand;
 mod options;
 mod param;

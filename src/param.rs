@@ -29,6 +29,13 @@ impl<const D: usize> ComplexParam<D> {
         ComplexTensor::from_interleaved(self.interleaved.val())
     }
 
+    /// The length of each axis, in complex elements.
+    pub fn dims(&self) -> [usize; D] {
+        let mut dims = self.interleaved.dims();
+        dims[D - 1] /= 2;
+        dims
+    }
+
     /// The key of its gradient and of its optimizer state.
     pub fn id(&self) -> ParamId {
         self.interleaved.id

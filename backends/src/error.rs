@@ -1,5 +1,7 @@
 //! Failures that depend on the data or on the machine.
 
+use std::path::{Path, PathBuf};
+
 use burn_core::tensor::DType;
 
 use crate::table::Strategy;
@@ -130,6 +132,26 @@ pub enum Error {
     )]
     OrderNeeded,
 
+    /// Host values were asked for with parts of another type than they have.
+    #[error("the parts are {}, not {}; `ComplexData::to_vec` converts them", found.name(), wanted.name())]
+    #[non_exhaustive]
+    OtherPrecision {
+        /// The type of the parts.
+        found: DType,
+        /// The type that was asked for.
+        wanted: DType,
+    },
+
+    /// A file could not be read or written, or does not hold what was asked of it.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong.
+        cause: String,
+    },
+
     /// The device failed to compute a tensor or to return it.
     #[error("{op}: reading from the device failed: {cause}")]
     #[non_exhaustive]
@@ -154,6 +176,14 @@ impl Error {
 
     pub fn singular(op: &'static str, index: Vec<usize>) -> Self {
         Self::Singular { op, index }
+    }
+
+    pub fn other_precision(found: DType, wanted: DType) -> Self {
+        Self::OtherPrecision { found, wanted }
+    }
+
+    pub fn file(path: &Path, cause: impl ToString) -> Self {
+        Self::File { path: path.to_owned(), cause: cause.to_string() }
     }
 
     pub fn read(op: &'static str, cause: impl ToString) -> Self {

@@ -7,8 +7,10 @@ mod devices;
 mod fourier;
 mod functions;
 mod indexed;
+mod launches;
 mod products;
 mod timing;
+mod training;
 mod work;
 
 use std::fs;
@@ -26,6 +28,7 @@ use fourier::FOURIER;
 use functions::FUNCTIONS;
 use indexed::INDEXED;
 use products::{GATES, PRODUCTS};
+use training::TRAINING;
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
 
 /// Compares the runtimes. benches/pytorch.py reads the JSON and times the same work.
@@ -45,6 +48,9 @@ struct Args {
     /// Also write the results to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Also print the launches of one call of each work, kernel by kernel
+    #[arg(long)]
+    kernels: bool,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -78,6 +84,7 @@ struct Measurement {
     ms: f64,
     /// The first call, which compiles the kernels.
     first_ms: f64,
+    /// With the inputs, and the weights and moments of a model.
     peak_bytes: Option<u64>,
     /// The time to copy the bytes that the work must move, over the time that it took.
     share_of_copy: f64,
@@ -88,7 +95,9 @@ fn main() -> Result<()> {
     let is_wanted = |work: &&Work| {
         args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
     };
-    let all = [FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES].into_iter().flatten();
+    let all = [FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES, TRAINING]
+        .into_iter()
+        .flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
     ensure!(
         !wanted.is_empty(),
@@ -112,7 +121,7 @@ fn main() -> Result<()> {
             continue;
         }
         let setting = Setting::new(args.size, runtime.has_gpu(), dtype);
-        columns.push(measure(runtime, &device, setting, &wanted));
+        columns.push(measure(runtime, &device, setting, &wanted, args.kernels));
     }
     print_table(&columns, &wanted);
     if let Some(path) = args.json {
@@ -122,22 +131,33 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn measure(runtime: Runtime, device: &Device, setting: Setting, wanted: &[&Work]) -> Column {
+fn measure(
+    runtime: Runtime,
+    device: &Device,
+    setting: Setting,
+    wanted: &[&Work],
+    kernels: bool,
+) -> Column {
     let is_gpu = runtime.has_gpu();
     let bytes_per_ms =
         bandwidth::bytes_per_ms(device, is_gpu, 2 * setting.elements * setting.dtype.size());
     let measure = |work: &&Work| {
-        let (first_ms, ms) = timing::on_device(device, (work.prepare)(device, setting));
+        let before = launches::bytes_in_use(device);
+        let mut call = (work.prepare)(device, setting);
+        let (first_ms, ms) = timing::on_device(device, &mut call);
         eprintln!("{runtime} {}: {ms:.3} ms", work.name);
+        if kernels {
+            launches::print_kernels(device, &mut call);
+        }
+        let has_gradients = work.name == CHAIN_BACKWARD || work.name.starts_with("train");
+        let peak = has_gradients.then(|| launches::peak_bytes(device, &mut call)).flatten();
         let floor = (work.bytes)(setting) as f64 / bytes_per_ms;
         Measurement {
             work: work.name,
             is_function: FUNCTIONS.iter().any(|function| function.name == work.name),
             ms,
             first_ms,
-            peak_bytes: (work.name == CHAIN_BACKWARD)
-                .then(|| work::backward_peak(device, setting))
-                .flatten(),
+            peak_bytes: peak.zip(before).map(|(peak, before)| peak.saturating_sub(before)),
             share_of_copy: floor / ms,
         }
     };

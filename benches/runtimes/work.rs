@@ -101,17 +101,3 @@ fn chain_and_gradients(leaves: &[ComplexTensor<1>; 3]) -> (Tensor<1>, Gradients)
     let gradients = result.backward();
     (result, gradients)
 }
-
-/// The most bytes that the chain and its backward pass hold beyond their inputs, if the device
-/// reports its memory. CubeCL records no peak, so this is what is in use afterwards, and the one
-/// temporary: the result's own gradient.
-pub fn backward_peak(device: &Device, setting: Setting) -> Option<u64> {
-    let in_use = || {
-        device.sync().expect("the device finishes");
-        device.memory_pool_usage().map(|usage| usage.bytes_in_use)
-    };
-    let leaves = leaves(device, setting);
-    let before = in_use()?;
-    let _held = chain_and_gradients(&leaves);
-    Some(in_use()? - before + setting.numbers(1) as u64)
-}

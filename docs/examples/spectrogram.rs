@@ -1,5 +1,6 @@
 //! Draws the spectrogram of a WAV file or of a chirp, and checks that `istft` gives the sound back.
 
+mod canvas;
 mod devices;
 #[path = "spectrogram/picture.rs"]
 mod picture;

@@ -21,4 +21,4 @@ pub use combiner::Combiner;
 pub use complex::{Complex, ComplexExpand, Order, SharedComplex};
 pub use fold::{Fold, Partial, Running};
 pub use real::{Real, RealOperand};
-pub use window::{Window, inverse};
+pub use window::{Frames, Window, inverse};

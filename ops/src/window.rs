@@ -1,4 +1,5 @@
-//! Another way to look at an array's elements: permuted, broadcast, sliced or along a diagonal.
+//! Another way to look at an array's elements: permuted, broadcast, sliced, in frames or along a
+//! diagonal.
 
 use core::ops::Range;
 
@@ -10,8 +11,32 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Window {
     shape: Vec<usize>,
-    /// One for each axis of the source.
+    /// One for each axis of the source, or of its frames.
     tracks: Vec<Track>,
+    frames: Option<Box<Frames>>,
+}
+
+/// What a window shows, with one axis cut into frames that may overlap.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frames {
+    /// It shows no element twice, except in frames of its own.
+    pub of: Window,
+    /// It becomes two axes: from frame to frame, and then within one.
+    pub axis: usize,
+    /// The elements from one frame to the next.
+    pub hop: usize,
+    /// The elements of a frame.
+    pub size: usize,
+}
+
+impl Frames {
+    /// Only whole frames count.
+    pub fn shape(&self) -> Vec<usize> {
+        let mut shape = self.of.shape.clone();
+        let count = shape[self.axis].checked_sub(self.size).map_or(0, |rest| rest / self.hop + 1);
+        shape.splice(self.axis..=self.axis, [count, self.size]);
+        shape
+    }
 }
 
 /// The source's coordinate is `start + step * at[along]`, for the element `at` of the window.
@@ -26,7 +51,18 @@ impl Window {
     /// Shows all of a source of this shape, as it is.
     pub fn whole(shape: &[usize]) -> Self {
         let tracks = (0..shape.len()).map(|along| Track { along, start: 0, step: 1 });
-        Self { shape: shape.to_vec(), tracks: tracks.collect() }
+        Self { shape: shape.to_vec(), tracks: tracks.collect(), frames: None }
+    }
+
+    /// Shows all of the frames.
+    pub fn framed(frames: Frames) -> Self {
+        let whole = Self::whole(&frames.shape());
+        Self { frames: Some(Box::new(frames)), ..whole }
+    }
+
+    /// The frames that it looks at, if any, and how it does.
+    pub fn unframed(mut self) -> (Option<Frames>, Self) {
+        (self.frames.take().map(|frames| *frames), self)
     }
 
     /// The shape that it shows.
@@ -76,7 +112,7 @@ impl Window {
         self.sliced(axis, all, -1)
     }
 
-    /// Shows each element once, with a length of one along the axes that were broadcast.
+    /// Has a length of one along the axes that were broadcast.
     #[must_use]
     pub fn without_repeats(mut self) -> Self {
         for (axis, len) in self.shape.iter_mut().enumerate() {
@@ -93,10 +129,17 @@ impl Window {
     ///
     /// If it reaches outside the source.
     pub fn locate(&self, shape: &[usize], strides: &[isize]) -> (isize, Vec<isize>) {
+        let Some(frames) = &self.frames else { return self.follow(0, shape, strides) };
+        let (offset, mut strides) = frames.of.locate(shape, strides);
+        strides.insert(frames.axis, strides[frames.axis] * frames.hop as isize);
+        self.follow(offset, &frames.shape(), &strides)
+    }
+
+    fn follow(&self, mut offset: isize, shape: &[usize], strides: &[isize]) -> (isize, Vec<isize>) {
         assert_eq!(shape.len(), self.tracks.len(), "{self:?} has not the rank of {shape:?}");
-        let (mut offset, mut own) = (0, vec![0; self.shape.len()]);
+        let mut own = vec![0; self.shape.len()];
         if self.shape.contains(&0) {
-            return (offset, own);
+            return (0, own);
         }
         for ((track, &len), &stride) in self.tracks.iter().zip(shape).zip(strides) {
             let steps = self.shape[track.along] as isize - 1;
@@ -111,7 +154,8 @@ impl Window {
     /// A range along each axis of the source, and then a permutation, if it is no more than that.
     pub fn as_block(&self) -> Option<(Vec<Range<usize>>, Vec<usize>)> {
         let places: Vec<usize> = self.tracks.iter().map(|track| track.along).collect();
-        let is_permutation = places.len() == self.shape.len()
+        let is_permutation = self.frames.is_none()
+            && places.len() == self.shape.len()
             && (0..places.len()).all(|axis| places.contains(&axis));
         let range = |track: &Track| {
             let len = self.shape[track.along];
@@ -147,6 +191,15 @@ mod tests {
         let window = Window::whole(&[3, 1]).rearranged(&[2, 3, 5], |axis| axis + 1);
         assert_eq!(window.locate(&[3, 1], &[1, 1]), (0, vec![0, 1, 0]));
         assert_eq!(window.without_repeats().shape(), [1, 3, 1]);
+    }
+
+    #[test]
+    fn frames_overlap() {
+        let of = Window::whole(&[2, 10]).sliced(1, 1..10, 1);
+        let window = Window::framed(Frames { of, axis: 1, hop: 2, size: 4 }).flipped(2);
+        assert_eq!(window.shape(), [2, 3, 4]);
+        assert_eq!(window.locate(&[2, 10], &[10, 1]), (4, vec![10, 2, -1]));
+        assert_eq!(window.as_block(), None);
     }
 
     #[test]

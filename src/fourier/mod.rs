@@ -44,7 +44,7 @@ impl Function {
         self,
         elements: Pending,
         dims: &[impl AsIndex],
-        FftOptions { lengths, norm }: FftOptions,
+        FftOptions { lengths, norm, kept }: FftOptions,
     ) -> Tensor<D> {
         let (op, shape) = (self.name, elements.shape());
         let axes = check::axes(op, dims, D);
@@ -68,6 +68,14 @@ impl Function {
             check_len(op, len);
             let scale = norm.scale(len, self.is_inverse);
             transforms.push(Transform::new(axis, len, form, self.is_inverse, scale));
+        }
+        if let (Some(kept), Some(last)) = (kept, transforms.last_mut()) {
+            assert!(
+                kept <= last.kept,
+                "{op}: {kept} results are wanted of the {} there are",
+                last.kept
+            );
+            last.kept = kept;
         }
         if self.form != Form::ToReal {
             transforms.reverse();

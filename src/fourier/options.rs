@@ -31,6 +31,7 @@ impl FftNorm {
 pub struct FftOptions {
     pub(super) lengths: Option<Vec<usize>>,
     pub(super) norm: FftNorm,
+    pub(super) kept: Option<usize>,
 }
 
 impl FftOptions {
@@ -56,6 +57,13 @@ impl FftOptions {
     #[must_use]
     pub fn norm(self, norm: FftNorm) -> Self {
         Self { norm, ..self }
+    }
+
+    /// Gives only the first `count` results along the last of the transformed axes, such as the
+    /// lowest bins of `rfft`. The others are never stored.
+    #[must_use]
+    pub fn first(self, count: usize) -> Self {
+        Self { kept: Some(count), ..self }
     }
 }
 

@@ -32,6 +32,18 @@ impl Pending {
         Self::new(window.shape().to_vec(), self.placement().clone(), State::Viewed(tensor, window))
     }
 
+    /// Stores it if it shows a broadcast.
+    pub(crate) fn unrepeated(self) -> Self {
+        let is_plain = match &*self.state() {
+            State::Viewed(_, window) => window.clone().without_repeats().shape() == window.shape(),
+            state => matches!(state, State::Stored(..)),
+        };
+        if !is_plain {
+            self.force();
+        }
+        self
+    }
+
     /// What a product reads: a tensor, through a window or not, and whether as its conjugate.
     pub(crate) fn into_read(self) -> (DispatchTensor, Option<Window>, bool) {
         let (is_pending, conjugated) = match &*self.state() {

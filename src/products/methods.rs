@@ -1,6 +1,7 @@
 //! The products of two tensors.
 
-use argand_backends::Method;
+use argand_backends::{Factor, Method};
+use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, Tensor};
 
 use super::{Labelled, apart, batch, check_inner};
@@ -23,7 +24,14 @@ impl<const D: usize> ComplexTensor<D> {
     #[must_use]
     #[track_caller]
     pub fn matmul_with(self, other: impl TensorOperand<D>, options: MatmulOptions) -> Self {
-        matmul("matmul", self, other, options.method)
+        matmul("matmul", self, other, Kind::Complex, options.method).into_tensor()
+    }
+
+    /// The real part of [`Self::matmul`], at half the cost.
+    #[track_caller]
+    pub fn real_of_matmul(self, other: Self) -> Tensor<D> {
+        let product = matmul("real_of_matmul", self, other, Kind::Real, Method::default());
+        Tensor::from_dispatch(product.tensor.into_stored())
     }
 
     /// The Kronecker product: a copy of `other` for each element, which multiplies it. Along every
@@ -82,7 +90,7 @@ pub trait MatmulTensorExt<const D: usize>: TensorOperand<D> + crate::RealTensorE
         other: ComplexTensor<D>,
         options: MatmulOptions,
     ) -> ComplexTensor<D> {
-        matmul("matmul_complex", self, other, options.method)
+        matmul("matmul_complex", self, other, Kind::Complex, options.method).into_tensor()
     }
 }
 
@@ -93,13 +101,14 @@ fn matmul<const D: usize>(
     op: &'static str,
     left: impl TensorOperand<D>,
     right: impl TensorOperand<D>,
+    kind: Kind,
     method: Method,
-) -> ComplexTensor<D> {
+) -> Labelled {
     let (a, b) = (left.lengths(), right.lengths());
     let ([rows, inner], [_, columns]) = (check::matrices(op, &a), check::matrices(op, &b));
     check_inner(op, [&a, &b], [D - 1, D - 2]);
     let lens = [batch(op, [&a, &b], [2, 2]), vec![rows, columns, inner]].concat();
     let left = Labelled::new(op, left, (0..D - 1).chain([D]));
     let right = Labelled::new(op, right, (0..D - 2).chain([D, D - 1]));
-    left.times(op, right, apart(0..D), &lens, method).into_tensor()
+    left.product(op, right, Factor::plain(kind, apart(0..D)), &lens, method)
 }

@@ -56,23 +56,32 @@ impl Labelled {
         lens: &[usize],
         method: Method,
     ) -> Self {
+        self.product(op, other, Factor::plain(Kind::Complex, axes), lens, method)
+    }
+
+    /// [`Self::times`], or its real part if the `result` is real and both factors are complex.
+    #[track_caller]
+    fn product(
+        self,
+        op: &'static str,
+        other: Self,
+        result: Factor,
+        lens: &[usize],
+        method: Method,
+    ) -> Self {
+        let (kind, axes) = (result.kind, result.axes.clone());
         let placement = self.tensor.placement().joined(op, other.tensor.placement()).clone();
         let shape = shape_of(&axes, lens);
         check::limits(op, &shape);
-        or_panic(placement.holds(op, &shape, Kind::Complex));
+        or_panic(placement.holds(op, &shape, kind));
         or_panic(placement.table.check_method(op, placement.precision, method));
 
         let mut own = vec![1; lens.len()];
         self.axes.iter().chain(&other.axes).flatten().for_each(|&label| own[label] = lens[label]);
         let [(left, first), (right, second)] = [self, other].map(Self::into_factor);
-        let result = Factor::plain(Kind::Complex, axes.clone());
         let spec = ProductSpec { lens: own, factors: [first, second], result, method };
         let stored = Dispatch::complex_product(left, right, spec);
-        Self {
-            tensor: Pending::placed(stored, Kind::Complex, placement),
-            kind: Kind::Complex,
-            axes,
-        }
+        Self { tensor: Pending::placed(stored, kind, placement), kind, axes }
     }
 
     pub(crate) fn into_tensor<const D: usize>(self) -> ComplexTensor<D> {

@@ -1,5 +1,6 @@
 //! Reordering, reversing and broadcasting axes.
 
+use argand_ops::{Frames, Window};
 use burn_core::tensor::{AsIndex, MovedimArgs};
 
 use super::{ComplexTensor, ReshapeArgs};
@@ -87,6 +88,30 @@ impl<const D: usize> ComplexTensor<D> {
             Some(shape) if shape.len() >= D => self.broadcast_to("expand", &shape),
             _ => panic!("expand: the shape {dims:?} does not broadcast to {lengths:?}"),
         }
+    }
+
+    /// Shows every whole frame of `size` elements along `dim`, each `step` after the last. That axis
+    /// then counts the frames, and a new last one runs within a frame.
+    #[doc(alias = "sliding_window_view", alias = "im2col")]
+    #[track_caller]
+    pub fn unfold<const D2: usize>(
+        self,
+        dim: impl AsIndex,
+        size: usize,
+        step: usize,
+    ) -> ComplexTensor<D2> {
+        let (op, dims) = ("unfold", self.dims());
+        let axis = check::axis(op, dim, D);
+        assert!(step > 0, "{op}: the step is zero; it must be at least 1");
+        assert!(
+            size <= dims[axis],
+            "{op}: axis {axis} of {dims:?} is shorter than a frame of {size}"
+        );
+        let frames = |of| Frames { of, axis, hop: step.min(dims[axis] + 1), size };
+        let order: Vec<usize> = (0..=D).filter(|&own| own != axis + 1).chain([axis + 1]).collect();
+        let turn = |of| Window::framed(frames(of)).permuted(&order);
+        check::rank(op, turn(Window::whole(&dims)).shape(), D2);
+        Self::new(self.pending.unrepeated()).viewed(turn)
     }
 
     /// The caller has checked that it broadcasts.

@@ -6,15 +6,22 @@
 mod accuracy;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 mod atomics;
+#[path = "../../docs/examples/canvas.rs"]
+mod canvas;
 mod creation;
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+mod custom_kernel;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
 mod elementary;
 mod extremes;
+mod files;
 mod folds;
 mod fourier;
+mod fourier_operator;
 mod fusing;
 mod indexing;
+mod layers;
 mod layouts;
 mod lengths;
 mod link_prediction;
@@ -113,12 +120,17 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
         atomics::add,
         creation::add,
+        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+        custom_kernel::add,
         elementary::add,
         extremes::add,
+        files::add,
         folds::add,
         fourier::add,
+        fourier_operator::add,
         fusing::add,
         indexing::add,
+        layers::add,
         layouts::add,
         lengths::add,
         link_prediction::add,

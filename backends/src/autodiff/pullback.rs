@@ -1,12 +1,12 @@
 //! From the gradient of a program's outputs to those of its inputs.
 
 use argand_ops::expr::{Kind, Program, Value};
-use argand_ops::{Fold, Window};
+use argand_ops::{Fold, Frames, Window};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
 
 use crate::fill::{filled, zeros};
-use crate::{ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape};
+use crate::{ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape, stored_shape};
 
 /// The backward pass of a program, holding only the inputs that it reads.
 #[derive(Clone, Debug)]
@@ -114,12 +114,36 @@ impl<B: ComplexOps> Pullback<B> {
 /// The gradient of a whole input, from that of the elements that its window shows.
 pub(super) fn placed<B: ComplexOps>(shown: FloatTensor<B>, target: &Target) -> FloatTensor<B> {
     let Some(window) = target.window.clone() else { return shown };
-    let count = |shape: &[usize]| shape.iter().product::<usize>();
-    let rest = if count(window.shape()) == count(&target.shape) {
-        let stored = crate::stored_shape(&target.shape, target.kind);
-        B::float_empty(stored, &shown.device(), shown.dtype().into())
+    let (Some(frames), window) = window.clone().unframed() else {
+        return among_zeros::<B>(shown, window, &target.shape);
+    };
+    // With the axes behind it, and the parts, a frame is a run of numbers.
+    let (shape, Frames { of, axis, hop, size }) = (frames.shape(), frames);
+    let (rows, each) = (count(&shape[..axis]), 2 * count(&shape[axis + 2..]));
+    let all = among_zeros::<B>(shown, window, &shape);
+    let runs = B::float_reshape(all, [rows, shape[axis], size * each].into());
+    let sums = B::overlap_add(runs, hop * each, of.shape()[axis] * each);
+    let sums = B::float_reshape(sums, stored_shape(of.shape(), Kind::Complex));
+    placed::<B>(sums, &Target { window: Some(of), ..target.clone() })
+}
+
+/// Complex elements of this `shape`, of which a window without frames shows these.
+fn among_zeros<B: ComplexOps>(
+    shown: FloatTensor<B>,
+    window: Window,
+    shape: &[usize],
+) -> FloatTensor<B> {
+    if window == Window::whole(shape) {
+        return shown;
+    }
+    let rest = if count(window.shape()) == count(shape) {
+        B::float_empty(stored_shape(shape, Kind::Complex), &shown.device(), shown.dtype().into())
     } else {
-        zeros::<B>(target.shape.clone(), target.kind, &shown)
+        zeros::<B>(shape.to_vec(), Kind::Complex, &shown)
     };
     B::complex_assign(rest, shown, window)
+}
+
+fn count(shape: &[usize]) -> usize {
+    shape.iter().product()
 }

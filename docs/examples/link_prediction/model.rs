@@ -40,6 +40,14 @@ pub struct Training {
 }
 
 impl ComplEx {
+    pub fn new(entities: usize, relations: usize, rank: usize, device: &Device) -> Self {
+        let embeddings = |count| {
+            let normal = Distribution::Normal(0.0, DEVIATION);
+            ComplexParam::from_tensor(ComplexTensor::random([count, rank], normal, device))
+        };
+        Self { entities: embeddings(entities), relations: embeddings(relations) }
+    }
+
     /// Trains with Adam, and reports each epoch's mean loss.
     pub fn fit(
         graph: &Graph,
@@ -50,16 +58,7 @@ impl ComplEx {
     ) -> Self {
         let device = &device.clone().autodiff();
         device.seed(training.seed);
-        let embeddings = |count| {
-            let normal = Distribution::Normal(0.0, DEVIATION);
-            ComplexParam::from_tensor(ComplexTensor::random(
-                [count, training.rank.get()],
-                normal,
-                device,
-            ))
-        };
-        let mut model =
-            Self { entities: embeddings(graph.entities), relations: embeddings(graph.relations) };
+        let mut model = Self::new(graph.entities, graph.relations, training.rank.get(), device);
         let mut optimizer = AdamConfig::new().with_epsilon(1e-8).init();
 
         let mut rng = StdRng::seed_from_u64(training.seed);
@@ -95,7 +94,7 @@ impl ComplEx {
     }
 
     /// Cross-entropy over all tails, plus the cubed moduli of the three embeddings.
-    fn loss(&self, batch: &[Triple]) -> Tensor<1> {
+    pub fn loss(&self, batch: &[Triple]) -> Tensor<1> {
         let (heads, relations) = self.queries(batch);
         let answers = self.column(batch, |fact| fact.tail);
         let tails = look_up(&self.entities, answers.clone());
@@ -111,7 +110,7 @@ impl ComplEx {
 
     /// The score of every entity as the tail of each query.
     fn scores(&self, queries: ComplexTensor<2>) -> Tensor<2> {
-        queries.matmul(self.entities.val().adjoint()).real()
+        queries.real_of_matmul(self.entities.val().adjoint())
     }
 
     fn queries(&self, batch: &[Triple]) -> (ComplexTensor<2>, ComplexTensor<2>) {

@@ -1,26 +1,20 @@
 //! A spectrogram as a PNG file.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use plotters::style::register_font;
 
 use super::sound::Spectrogram;
+use crate::canvas::{self, FONT};
 
 const SIZE: (u32, u32) = (1100, 600);
-const FONT: &str = "sans-serif";
 /// How far below the loudest bin the colours reach.
 const RANGE: f64 = 90.0;
 
 pub fn save(spectrogram: &Spectrogram, path: &Path) -> Result<()> {
-    register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
-        .map_err(|_| anyhow!("the font is damaged"))?;
-    let mut pixels = vec![255; (3 * SIZE.0 * SIZE.1) as usize];
-    {
-        let page = BitMapBackend::with_buffer(&mut pixels, SIZE).into_drawing_area();
+    canvas::save(path, SIZE, |page| {
         let (plot, scale) = page.split_horizontally(SIZE.0 - 120);
         let Spectrogram { name, seconds, hertz, decibels } = spectrogram;
         let loudest = decibels.iter().flatten().fold(-RANGE, |most, &level| most.max(level.into()));
@@ -35,14 +29,8 @@ pub fn save(spectrogram: &Spectrogram, path: &Path) -> Result<()> {
             ("Level (dBFS)", loudest - RANGE, loudest),
             &[ramp.collect()],
             loudest,
-        )?;
-    }
-
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, SIZE.0, SIZE.1);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.write_header()?.write_image_data(&pixels)?;
-    fs::write(path, file).with_context(|| format!("cannot write {}", path.display()))
+        )
+    })
 }
 
 /// Draws `columns` of levels between labelled axes. A pixel shows the loudest of those that it covers.

@@ -1,0 +1,80 @@
+//! NumPy's `.npy` and `.npz` files, and safetensors files as PyTorch writes them.
+//!
+//! `read` and `write` take values on the host, and `load` gives a tensor or fills a module. Values keep
+//! their precision and every bit. Any failure is an [`Error::File`] that names the file and the cause,
+//! and a file is replaced only once its successor is whole.
+//!
+//! ```
+//! use burn::tensor::{DType, Device};
+//! use burn_argand::{Complex, ComplexData, io};
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! let path = folder.path().join("z.npy");
+//! io::write_npy(&path, &ComplexData::from([Complex::new(0.1f64, -0.0)]))?;
+//! assert_eq!(io::load_npy::<1>(&path, &Device::flex())?.dtype(), DType::F64);
+//! # Ok::<(), burn_argand::Error>(())
+//! ```
+
+mod npy;
+mod npz;
+mod record;
+mod safetensors;
+mod values;
+mod weights;
+
+pub use self::safetensors::{SafetensorsFile, write_safetensors};
+pub use npy::{load_npy, read_npy, write_npy};
+pub use npz::{NpzFile, write_npz, write_npz_compressed};
+pub use record::load_record;
+pub use weights::{LoadOptions, load_weights, load_weights_with, save_weights};
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+
+use burn_store::burn_pack::AtomicFile;
+
+use crate::Error;
+
+/// A result whose error does not yet name the file.
+type Attempt<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// Runs `attempt`, and blames its failure on the file.
+fn in_file<T>(path: &Path, attempt: impl FnOnce() -> Attempt<T>) -> Result<T, Error> {
+    attempt().map_err(|cause| Error::file(path, cause))
+}
+
+/// Runs `attempt`, and blames its failure on one array of a file.
+fn in_array<T>(name: &str, attempt: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
+    attempt().map_err(|cause| format!("`{name}`: {cause}").into())
+}
+
+/// Writes beside `path`, and moves the whole file there.
+fn replace(
+    path: &Path,
+    write: impl FnOnce(&mut BufWriter<File>) -> Attempt<()>,
+) -> Result<(), Error> {
+    in_file(path, || {
+        let (scratch, file) = AtomicFile::create(path)?;
+        let mut writer = BufWriter::new(file);
+        write(&mut writer)?;
+        drop(writer.into_inner()?);
+        Ok(scratch.commit()?)
+    })
+}
+
+/// The first few of some names.
+fn listed(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 8;
+    let first: Vec<_> =
+        names.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
+    match names.len() {
+        0 => "nothing".into(),
+        1..=SHOWN => first.join(", "),
+        all => format!("{} and {} more", first.join(", "), all - SHOWN),
+    }
+}
+
+fn absent(names: &[String]) -> String {
+    format!("there is no such array; the file has {}", listed(names))
+}

@@ -1,0 +1,206 @@
+//! Named real and complex tensors in a safetensors file.
+//!
+//! The format's one complex type is `C64`. Other precisions are written as real `[.., 2]`, which is
+//! PyTorch's `view_as_real`, with an entry in the file's metadata that says so.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use burn_core::tensor::{BoolStore, Bytes, DType, TensorCreationOptions, TensorData};
+use safetensors::Dtype;
+use safetensors::tensor::{Metadata, TensorView};
+
+use super::values::{as_floats, from_reals, uploaded, with_an_axis};
+use super::{Attempt, absent, in_array, in_file, replace};
+use crate::{ComplexData, ComplexTensor, Error, check};
+
+/// The format's own limit.
+const MAX_HEADER: u64 = 100_000_000;
+
+/// The metadata of a complex tensor that is kept as a real one: the start of the key, and the value.
+const PAIRS: (&str, &str) = ("complex.", "view_as_real");
+
+/// Of several rows for a type of the format, reading takes the first.
+const REALS: [(Dtype, DType); 15] = [
+    (Dtype::F64, DType::F64),
+    (Dtype::F32, DType::F32),
+    (Dtype::F32, DType::Flex32),
+    (Dtype::F16, DType::F16),
+    (Dtype::BF16, DType::BF16),
+    (Dtype::I64, DType::I64),
+    (Dtype::I32, DType::I32),
+    (Dtype::I16, DType::I16),
+    (Dtype::I8, DType::I8),
+    (Dtype::U64, DType::U64),
+    (Dtype::U32, DType::U32),
+    (Dtype::U16, DType::U16),
+    (Dtype::U8, DType::U8),
+    (Dtype::BOOL, DType::Bool(BoolStore::U8)),
+    (Dtype::BOOL, DType::Bool(BoolStore::Native)),
+];
+
+/// A tensor of the file.
+pub(super) enum Entry {
+    Real(TensorData),
+    Complex(ComplexData),
+}
+
+/// A safetensors file. A tensor is read when it is asked for.
+#[derive(Debug)]
+pub struct SafetensorsFile {
+    path: PathBuf,
+    names: Vec<String>,
+    file: File,
+    header: Metadata,
+    /// Where the header ends.
+    start: u64,
+}
+
+impl SafetensorsFile {
+    /// Reads the header, and checks it against the length of the file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        in_file(path, || {
+            let mut file = File::open(path)?;
+            let (len, mut first) = (file.metadata()?.len(), [0; 8]);
+            if len >= 8 {
+                file.read_exact(&mut first)?;
+            }
+            let start = u64::from_le_bytes(first).saturating_add(8);
+            if start > len.min(MAX_HEADER) {
+                return Err(format!(
+                    "it is truncated, or no safetensors file: the header claims {start} of its {len} bytes"
+                )
+                .into());
+            }
+            let header: Metadata =
+                serde_json::from_slice(&next_bytes(&mut file, start as usize - 8)?)
+                    .map_err(|cause| format!("the header is damaged: {cause}"))?;
+            let (needed, held) = (header.data_len() as u64, len - start);
+            if needed != held {
+                let fault = if needed > held { "truncated" } else { "damaged" };
+                return Err(format!(
+                    "it is {fault}: its tensors take {needed} bytes, and there are {held}"
+                )
+                .into());
+            }
+            let mut names = header.offset_keys();
+            names.sort_unstable();
+            Ok(Self { path: path.to_owned(), names, file, header, start })
+        })
+    }
+
+    /// The names of the tensors, in ascending order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Reads a tensor. Real ones are made complex as by [`read_npy`](super::read_npy).
+    pub fn read(&mut self, name: &str) -> Result<ComplexData, Error> {
+        self.read_and(name, Ok)
+    }
+
+    /// Reads a tensor onto a device, as [`load_npy`](super::load_npy) does.
+    pub fn load<const D: usize>(
+        &mut self,
+        name: &str,
+        options: impl Into<TensorCreationOptions>,
+    ) -> Result<ComplexTensor<D>, Error> {
+        self.read_and(name, |data| uploaded(data, options.into()))
+    }
+
+    fn read_and<T>(
+        &mut self,
+        name: &str,
+        then: impl FnOnce(ComplexData) -> Attempt<T>,
+    ) -> Result<T, Error> {
+        let path = self.path.clone();
+        let read = || match self.entry(name)? {
+            Entry::Real(reals) => then(from_reals(reals)?),
+            Entry::Complex(data) => then(data),
+        };
+        in_file(&path, || in_array(name, read))
+    }
+
+    pub(super) fn entry(&mut self, name: &str) -> Attempt<Entry> {
+        let info = self.header.info(name).ok_or_else(|| absent(&self.names))?;
+        let (shape, (first, end)) = (with_an_axis(&info.shape), info.data_offsets);
+        if !check::is_countable(shape.iter().map(|&len| len as u64)) {
+            return Err(format!(
+                "the shape {shape:?} is past the limit of {} elements",
+                check::MAX_ELEMENTS
+            )
+            .into());
+        }
+        let dtype = match REALS.iter().find(|(theirs, _)| *theirs == info.dtype) {
+            Some(&(_, dtype)) => dtype,
+            None if info.dtype == Dtype::C64 => DType::F32,
+            None => return Err(format!("Burn has no dtype for {}", info.dtype).into()),
+        };
+        self.file.seek(SeekFrom::Start(self.start + first as u64))?;
+        let bytes = Bytes::from_bytes_vec(next_bytes(&mut self.file, end - first)?);
+        let mark =
+            self.header.metadata().as_ref().and_then(|all| all.get(&format!("{}{name}", PAIRS.0)));
+        Ok(match shape.as_slice() {
+            shape if info.dtype == Dtype::C64 => {
+                Entry::Complex(ComplexData::from_bytes(bytes, shape, dtype)?)
+            }
+            [shape @ .., 2] if mark.is_some_and(|mark| mark == PAIRS.1) && dtype.is_float() => {
+                Entry::Complex(ComplexData::from_bytes(bytes, shape, dtype)?)
+            }
+            _ => Entry::Real(TensorData::try_from_bytes(bytes, shape, dtype)?),
+        })
+    }
+}
+
+fn next_bytes(file: &mut File, len: usize) -> Attempt<Vec<u8>> {
+    let mut bytes = vec![0; len];
+    file.read_exact(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Writes named tensors: as `C64` if their parts are `f32`, and else as real `[.., 2]`, for PyTorch's
+/// `view_as_complex`. [`SafetensorsFile`] reads both back as they were.
+pub fn write_safetensors<'a>(
+    path: impl AsRef<Path>,
+    tensors: impl IntoIterator<Item = (impl AsRef<str>, &'a ComplexData)>,
+) -> Result<(), Error> {
+    let entry = |(name, data): (_, &ComplexData)| {
+        let interleaved = as_floats(data.interleaved.clone())?;
+        Ok((AsRef::<str>::as_ref(&name).to_owned(), Entry::Complex(ComplexData { interleaved })))
+    };
+    let entries =
+        in_file(path.as_ref(), || tensors.into_iter().map(entry).collect::<Attempt<Vec<_>>>())?;
+    write(path.as_ref(), &entries)
+}
+
+pub(super) fn write(path: &Path, entries: &[(String, Entry)]) -> Result<(), Error> {
+    replace(path, |writer| {
+        let mut metadata = HashMap::from([("format".to_owned(), "pt".to_owned())]);
+        let mut views = BTreeMap::new();
+        for (name, entry) in entries {
+            let (data, shape) = match entry {
+                Entry::Real(data) => (data, data.shape().to_vec()),
+                Entry::Complex(data) => (&data.interleaved, data.shape().to_vec()),
+            };
+            let real = REALS.iter().find(|(_, ours)| *ours == data.dtype());
+            let &(real, _) =
+                real.ok_or(format!("`{name}`: the format has no {}", data.dtype().name()))?;
+            let (dtype, shape) = match (entry, real) {
+                (Entry::Real(_), _) => (real, shape),
+                (Entry::Complex(_), Dtype::F32) => (Dtype::C64, shape),
+                (Entry::Complex(_), _) => {
+                    metadata.insert(format!("{}{name}", PAIRS.0), PAIRS.1.into());
+                    (real, [&shape[..], &[2]].concat())
+                }
+            };
+            let view = TensorView::new(dtype, shape, data.as_bytes())?;
+            if name == "__metadata__" || views.insert(name, view).is_some() {
+                return Err(format!("the name `{name}` is taken").into());
+            }
+        }
+        Ok(writer.write_all(&safetensors::serialize(views, Some(metadata))?)?)
+    })
+}

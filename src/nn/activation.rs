@@ -1,0 +1,81 @@
+//! Nonlinearities.
+
+use burn::config::Config;
+use burn::module::{Module, Param};
+use burn::tensor::activation::relu;
+use burn::tensor::{Tensor, TensorCreationOptions};
+use burn_core as burn;
+
+use super::{along, check_features, stateless};
+use crate::{ComplexTensor, check};
+
+/// Makes a [`ModRelu`].
+#[derive(Config, Debug)]
+#[non_exhaustive]
+pub struct ModReluConfig {
+    /// How many biases there are. One serves every feature.
+    pub num_features: usize,
+    /// The axis of the features, such as 1 after a convolution.
+    #[config(default = "-1")]
+    pub dim: isize,
+    /// The bias at the start. At zero the layer changes nothing.
+    #[config(default = 0.0)]
+    pub bias: f64,
+}
+
+/// `relu(abs(z) + bias) * sign(z)`, of Arjovsky et al. (2016). It keeps the phase.
+#[derive(Module, Debug)]
+pub struct ModRelu {
+    /// `[num_features]`.
+    pub bias: Param<Tensor<1>>,
+    #[module(skip)]
+    dim: isize,
+}
+
+impl ModReluConfig {
+    /// Makes the layer.
+    pub fn init(&self, options: impl Into<TensorCreationOptions>) -> ModRelu {
+        let bias = Tensor::full([self.num_features], self.bias, options);
+        ModRelu { bias: Param::from_tensor(bias), dim: self.dim }
+    }
+}
+
+impl ModRelu {
+    /// Keeps the shape.
+    #[track_caller]
+    pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
+        let (axis, [features]) = (check::axis("ModRelu", self.dim, D), self.bias.dims());
+        if features != 1 {
+            check_features("ModRelu", &input.dims(), axis, features);
+        }
+        let bias = self.bias.val().reshape(along::<D>(axis, features));
+        let modulus = (ComplexTensor::from_real(input.clone().abs()) + bias).real();
+        input.sign() * relu(modulus)
+    }
+}
+
+stateless! {
+    /// `relu` of each part alone.
+    #[doc(alias = "CReLU")]
+    SplitRelu, SplitReluConfig
+}
+
+impl SplitRelu {
+    /// Keeps the shape.
+    pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
+        ComplexTensor::from_interleaved(relu(input.into_interleaved()))
+    }
+}
+
+stateless! {
+    /// `z * (1 + cos(angle(z))) / 2`, of Virtue et al. (2017). On real numbers it is `relu`.
+    Cardioid, CardioidConfig
+}
+
+impl Cardioid {
+    /// Keeps the shape.
+    pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
+        let direction = input.clone().sign();
+        input * ((direction.clone() + direction.conj() + 2) * 0.25)
+    }
+}

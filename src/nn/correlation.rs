@@ -1,0 +1,97 @@
+//! Sliding a kernel over images, as a product of the weights with overlapping frames.
+
+use burn_core::tensor::Slice;
+
+use super::{biased, check_features};
+use crate::{ComplexParam, ComplexTensor};
+
+/// The gradient of a product holds a value for each tap at each place. A kernel is halved until that
+/// is at most so many times the input.
+const OVERLAP: usize = 16;
+
+/// How the kernel moves along one axis.
+#[derive(Clone, Copy)]
+pub(super) struct Slide {
+    pub(super) stride: usize,
+    pub(super) dilation: usize,
+    /// The zeros before and after the input. `None` gives one output for each stride of it.
+    pub(super) padding: Option<(usize, usize)>,
+}
+
+/// PyTorch's `conv2d`, in which the kernel is neither flipped nor conjugated.
+#[track_caller]
+pub(super) fn correlate(
+    layer: &str,
+    input: ComplexTensor<4>,
+    (weight, bias): (ComplexTensor<4>, Option<&ComplexParam<1>>),
+    slides: [Slide; 2],
+    groups: usize,
+) -> ComplexTensor<4> {
+    let ([batch, _, lens @ ..], [outputs, inputs, taps @ ..]) = (input.dims(), weight.dims());
+    check_features(layer, &input.dims(), 1, groups * inputs);
+    let (mut padding, mut padded, mut places) = ([(0, 0); 2], [0; 2], [0; 2]);
+    for (axis, slide) in slides.iter().enumerate() {
+        let (len, extent) = (lens[axis], (taps[axis] - 1) * slide.dilation + 1);
+        let lacking =
+            (len.saturating_sub(1) / slide.stride * slide.stride + extent).saturating_sub(len);
+        padding[axis] = slide.padding.unwrap_or((lacking / 2, lacking.div_ceil(2)));
+        padded[axis] = padding[axis].0 + len + padding[axis].1;
+        assert!(
+            padded[axis] >= extent,
+            "{layer}: the kernel spans {extent} elements, and the padded input only {}",
+            padded[axis]
+        );
+        places[axis] = (padded[axis] - extent) / slide.stride + 1;
+    }
+    let input = if padded == lens { input } else { input.pad(padding, 0) };
+    let output = product(
+        input.reshape([batch, groups, inputs, padded[0], padded[1]]),
+        weight.reshape([groups, outputs / groups, inputs, taps[0], taps[1]]),
+        slides,
+        places,
+    );
+    biased(output.reshape([batch, outputs, places[0], places[1]]), bias, 1)
+}
+
+/// From `[batch, groups, inputs, ..]` and `[groups, outputs, inputs, ..]` to the first `places`.
+fn product(
+    input: ComplexTensor<5>,
+    weight: ComplexTensor<5>,
+    slides: [Slide; 2],
+    places: [usize; 2],
+) -> ComplexTensor<5> {
+    let [_, _, _, taps @ ..] = weight.dims();
+    let overlaps = [0, 1].map(|axis| taps[axis].div_ceil(slides[axis].stride).min(places[axis]));
+    if overlaps[0] * overlaps[1] > OVERLAP {
+        let axis = usize::from(overlaps[1] > overlaps[0]);
+        let half = |first: usize, count| {
+            let rest = input.clone().slice_dim(3 + axis, first * slides[axis].dilation..);
+            product(rest, weight.clone().narrow(3 + axis, first, count), slides, places)
+        };
+        let middle = taps[axis] / 2;
+        return (half(0, middle) + half(middle, taps[axis] - middle)).eval();
+    }
+    let rows = frames::<5, 6>(input, 3, taps[0], places[0], slides[0]);
+    let patches = frames::<6, 7>(rows, 4, taps[1], places[1], slides[1]);
+    ComplexTensor::einsum("bgiyxuv,goiuv->bgoyx", [patches.into(), weight.into()])
+}
+
+/// Turns `axis` into the places, and adds one for the taps.
+///
+/// The frames follow the longer of the two steps, since their gradient has room for what the other skips.
+fn frames<const D: usize, const D2: usize>(
+    input: ComplexTensor<D>,
+    axis: usize,
+    taps: usize,
+    places: usize,
+    Slide { stride, dilation, .. }: Slide,
+) -> ComplexTensor<D2> {
+    let (extent, span) = ((taps - 1) * dilation + 1, (places - 1) * stride + 1);
+    let input = input.narrow(axis, 0, extent + span - 1);
+    let every = |step: usize| Slice::new(0, None, step as isize);
+    if stride >= dilation {
+        input.unfold::<D2>(axis, extent, stride).slice_dim(D, every(dilation))
+    } else {
+        input.unfold::<D2>(axis, span, dilation).slice_dim(D, every(stride)).swap_dims(axis, D)
+    }
+}

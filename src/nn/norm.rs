@@ -1,0 +1,200 @@
+//! Layer norm and batch norm, which whiten the two parts together.
+
+use core::f64::consts::FRAC_1_SQRT_2;
+
+use burn::config::Config;
+use burn::module::{Flag, Module, Param, RunningState};
+use burn::tensor::{DType, Tensor, TensorCreationOptions};
+use burn_core as burn;
+
+use super::whitening::{Matrices, computed_in};
+use super::{ComplexInitializer, along, check_features};
+use crate::{ComplexParam, ComplexTensor};
+
+/// Makes a [`ComplexLayerNorm`].
+#[derive(Config, Debug)]
+#[non_exhaustive]
+pub struct ComplexLayerNormConfig {
+    /// The length of the last axis.
+    pub d_model: usize,
+    /// Added to the variance of each part.
+    #[config(default = 1e-5)]
+    pub epsilon: f64,
+}
+
+/// `weight * (V + epsilon)^(-1/2) * (z - mean) + bias`, with `z` as the vector of its two parts.
+///
+/// The mean and the 2x2 covariance `V` are taken along the last axis. The weight starts as the identity
+/// over `sqrt(2)`, so that `|z|^2` has a mean of one. Half precision is computed in `f32`.
+#[derive(Module, Debug)]
+pub struct ComplexLayerNorm {
+    /// A real matrix for each feature: `[d_model, 2, 2]`.
+    pub weight: Param<Tensor<3>>,
+    /// `[d_model]`.
+    pub bias: ComplexParam<1>,
+    epsilon: f64,
+}
+
+impl ComplexLayerNormConfig {
+    /// Makes the layer.
+    #[track_caller]
+    pub fn init(&self, options: impl Into<TensorCreationOptions>) -> ComplexLayerNorm {
+        let (weight, bias) = affine("ComplexLayerNorm", self.d_model, self.epsilon, options.into());
+        ComplexLayerNorm { weight, bias, epsilon: self.epsilon }
+    }
+}
+
+impl ComplexLayerNorm {
+    /// Keeps the shape `[.., d_model]`.
+    #[track_caller]
+    pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
+        let dtype = input.dtype();
+        let (input, weight, bias) =
+            widened("ComplexLayerNorm", input, (&self.weight, &self.bias), D - 1);
+        let parts = (input.clone() - input.mean_dim(-1)).into_parts();
+        let white = Matrices::covariance(&parts, &[D - 1]).inverse_root(self.epsilon).times(parts);
+        (weight.times(white.into_parts()) + bias).cast(dtype)
+    }
+}
+
+/// Makes a [`ComplexBatchNorm`].
+#[derive(Config, Debug)]
+#[non_exhaustive]
+pub struct ComplexBatchNormConfig {
+    /// The channels.
+    pub num_features: usize,
+    /// Added to the variance of each part.
+    #[config(default = 1e-5)]
+    pub epsilon: f64,
+    /// The share of a batch in the running moments.
+    #[config(default = 0.1)]
+    pub momentum: f64,
+}
+
+/// [`ComplexLayerNorm`] for each channel, with the moments taken over all other axes.
+///
+/// Training uses the batch's moments, and inference the running ones: `running_mean`, complex
+/// `[num_features]`, and `running_var`, real `[num_features, 2, 2]`. As in PyTorch, that covariance is
+/// unbiased. They start at zero and at half the identity.
+#[derive(Module, Debug)]
+pub struct ComplexBatchNorm {
+    /// A real matrix for each channel: `[num_features, 2, 2]`.
+    pub weight: Param<Tensor<3>>,
+    /// `[num_features]`.
+    pub bias: ComplexParam<1>,
+    running_mean: ComplexRunningState,
+    running_var: RunningState<Tensor<3>>,
+    training: Param<Flag>,
+    epsilon: f64,
+    momentum: f64,
+}
+
+/// Stored as a [`ComplexParam`] is. `io` knows both by their names.
+#[derive(Module, Debug)]
+struct ComplexRunningState {
+    interleaved: RunningState<Tensor<1>>,
+}
+
+impl ComplexBatchNormConfig {
+    /// Makes the layer.
+    #[track_caller]
+    pub fn init(&self, options: impl Into<TensorCreationOptions>) -> ComplexBatchNorm {
+        let (layer, options) = ("ComplexBatchNorm", options.into());
+        let &Self { num_features, epsilon, momentum } = self;
+        assert!(
+            (0.0..=1.0).contains(&momentum),
+            "{layer}: the momentum {momentum} is not from 0 to 1"
+        );
+        let (weight, bias) = affine(layer, num_features, epsilon, options.clone());
+        let wide = (&options.device, computed_in(weight.dtype()));
+        let interleaved = RunningState::new(Tensor::zeros([2 * num_features], wide));
+        ComplexBatchNorm {
+            weight,
+            bias,
+            running_mean: ComplexRunningState { interleaved },
+            running_var: RunningState::new(identities(num_features, 0.5, wide.into())),
+            training: Param::from_bool(true),
+            epsilon,
+            momentum,
+        }
+    }
+}
+
+impl ComplexBatchNorm {
+    /// Keeps the shape `[batch, num_features, ..]`.
+    #[track_caller]
+    pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
+        let (layer, dtype, dims) = ("ComplexBatchNorm", input.dtype(), input.dims());
+        let (input, weight, bias) = widened(layer, input, (&self.weight, &self.bias), 1);
+        let (parts, covariance) = if input.is_autodiff() && self.training.is_enabled() {
+            let axes: Vec<usize> = (0..D).filter(|&axis| axis != 1).collect();
+            let count = axes.iter().map(|&axis| dims[axis] as f64).product::<f64>();
+            assert!(
+                count > 1.0,
+                "{layer}: training needs more than one value for each channel of {dims:?}"
+            );
+            let mean = input.clone().mean_dims(&axes);
+            let parts = (input - mean.clone()).into_parts();
+            let covariance = Matrices::covariance(&parts, &axes);
+            self.track(&self.running_mean.interleaved, mean.reshape([-1]).into_interleaved(), 1.0);
+            self.track(&self.running_var, covariance.clone().into_tensor(), count / (count - 1.0));
+            (parts, covariance)
+        } else {
+            let (device, shape) = (input.device(), along::<D>(1, dims[1]));
+            let mean = self.running_mean.interleaved.value().to_device(&device).cast(input.dtype());
+            let covariance = self.running_var.value().to_device(&device).cast(input.dtype());
+            let mean = ComplexTensor::from_interleaved(mean).reshape(shape);
+            ((input - mean).into_parts(), Matrices::from_tensor(covariance, shape))
+        };
+        (weight.after(covariance.inverse_root(self.epsilon)).times(parts) + bias).cast(dtype)
+    }
+
+    fn track<const D: usize>(
+        &self,
+        state: &RunningState<Tensor<D>>,
+        moment: Tensor<D>,
+        factor: f64,
+    ) {
+        let before = state.value_sync().to_device(&moment.device()).cast(moment.dtype());
+        state.update(before * (1.0 - self.momentum) + moment.detach() * (self.momentum * factor));
+        // A record holds only what has been synced.
+        state.value_sync();
+    }
+}
+
+type Affine = (Param<Tensor<3>>, ComplexParam<1>);
+
+#[track_caller]
+fn affine(layer: &str, features: usize, epsilon: f64, options: TensorCreationOptions) -> Affine {
+    assert!(features > 0, "{layer}: there must be at least one feature");
+    assert!(
+        epsilon > 0.0 && epsilon.is_finite(),
+        "{layer}: epsilon must be finite and above zero, not {epsilon}"
+    );
+    let bias = ComplexInitializer::Zeros.init([features], 1, 1, options.clone());
+    (Param::from_tensor(identities(features, FRAC_1_SQRT_2, options)), bias)
+}
+
+fn identities(count: usize, factor: f64, options: TensorCreationOptions) -> Tensor<3> {
+    let entries = [factor, 0.0, 0.0, factor].repeat(count);
+    Tensor::from_data(burn::tensor::TensorData::new(entries, [count, 2, 2]), options)
+}
+
+/// The input and the parameters, which lie along `axis`, in the precision that they are computed in.
+#[track_caller]
+fn widened<const D: usize>(
+    layer: &str,
+    input: ComplexTensor<D>,
+    (weight, bias): (&Param<Tensor<3>>, &ComplexParam<1>),
+    axis: usize,
+) -> (ComplexTensor<D>, Matrices<D>, ComplexTensor<D>) {
+    let (bias, [features]) = (bias.val(), bias.dims());
+    check_features(layer, &input.dims(), axis, features);
+    input.pending.placement().joined(layer, bias.pending.placement());
+    let (wide, shape): (DType, _) = (computed_in(input.dtype()), along::<D>(axis, features));
+    (
+        input.cast(wide),
+        Matrices::from_tensor(weight.val().cast(wide), shape),
+        bias.cast(wide).reshape(shape),
+    )
+}

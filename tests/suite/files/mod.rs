@@ -1,0 +1,65 @@
+//! Files from NumPy and PyTorch, which tests/reference/files.py wrote, and files of our own.
+
+mod arrays;
+mod damaged;
+mod modules;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use burn::tensor::DType;
+use burn_argand::Error;
+use tempfile::TempDir;
+
+use crate::Tests;
+
+pub fn add(tests: &mut Tests) {
+    if tests.site.dtype == DType::F32 {
+        [arrays::add, damaged::add, modules::add].iter().for_each(|add| add(tests));
+    }
+}
+
+/// A folder with the fixtures, which are built in since the suite may run far from the checkout.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        macro_rules! copy {
+            ($($name:literal),*) => {
+                $(folder.with($name, include_bytes!(concat!("../../reference/files/", $name)));)*
+            };
+        }
+        copy!(
+            "compressed.npz",
+            "plain.npz",
+            "fortran.npy",
+            "mixed.safetensors",
+            "tensors.safetensors"
+        );
+        copy!("model-0.1.bpk", "model-0.1.safetensors", "model-0.1.json");
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn with(&self, name: &str, bytes: &[u8]) -> PathBuf {
+        fs::write(self.path(name), bytes).unwrap();
+        self.path(name)
+    }
+
+    /// Where a test writes. `ARGAND_WRITTEN` keeps those files, for NumPy and PyTorch to read.
+    fn written(&self, name: &str) -> PathBuf {
+        std::env::var_os("ARGAND_WRITTEN")
+            .map_or(self.path(&format!("new-{name}")), |kept| Path::new(&kept).join(name))
+    }
+}
+
+#[track_caller]
+fn assert_refused<T>(result: Result<T, Error>, path: &Path, words: &[&str]) {
+    let message = result.err().expect("it should be refused").to_string();
+    assert!(message.starts_with(path.to_str().unwrap()), "{message:?} does not name the file");
+    assert!(words.iter().all(|word| message.contains(word)), "{message:?} lacks one of {words:?}");
+}

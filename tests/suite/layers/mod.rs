@@ -1,0 +1,15 @@
+//! The layers of `nn`.
+
+mod behaviour;
+mod convolutions;
+mod misuse;
+mod pytorch;
+mod steady;
+
+use crate::Tests;
+
+pub fn add(tests: &mut Tests) {
+    [behaviour::add, convolutions::add, misuse::add, pytorch::add, steady::add]
+        .iter()
+        .for_each(|add| add(tests));
+}
