@@ -193,7 +193,7 @@ def prepare(work: str, setting: Setting) -> Call:
     if work.startswith(ALONG):
         op = work.removesuffix("_last").removesuffix("_middle")
         return along(op, work[len(op) + 1 :], setting)
-    length = SMALL if work == "small_mul" else setting.elements
+    length = SMALL if work.startswith("small") else setting.elements
     a, b, c = (random(length, setting) for _ in range(3))
     x = b.real.contiguous()
     ones, mask = torch.ones_like(x), x > 0
@@ -203,6 +203,7 @@ def prepare(work: str, setting: Setting) -> Call:
     calls: dict[str, Call] = {
         "mul": lambda: a * b,
         "small_mul": lambda: a * b,
+        "small_real_mul": lambda: x * ones,
         "div": lambda: a / b,
         "recip": a.reciprocal,
         "abs_square": lambda: a.abs().square(),

@@ -20,7 +20,7 @@ def steps(parameters: list[Tensor], loss: Callable[[], Tensor]) -> Callable[[], 
 
 
 def operator(batch: int, activation: Callable[[Tensor], Tensor]) -> Callable[[], object]:
-    """Its pointwise layers use TF32, which is PyTorch's default for convolutions, and Burn's."""
+    """Its pointwise layers use TF32, which is PyTorch's default for convolutions."""
     given, target = (torch.randn(batch, channels, 128, 128) for channels in (3, 1))
     sizes = [(3, 64), *[(64, 64)] * 4, (64, 1)]
     lift, *local, project = layers = [torch.nn.Conv2d(*size, 1) for size in sizes]

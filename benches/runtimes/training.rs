@@ -7,11 +7,13 @@ mod graph;
 #[path = "../../docs/examples/link_prediction/model.rs"]
 mod model;
 
-use burn::module::{Module, Param};
+use burn::module::Module;
 use burn::optim::{AdamConfig, GradientsParams};
 use burn::tensor::activation::{gelu, relu};
 use burn::tensor::{Device, Distribution, Tensor};
-use burn_argand::nn::{LruConfig, SpectralConv2d, SpectralConv2dConfig};
+use burn_argand::nn::{
+    LruConfig, PointwiseConv, PointwiseConvConfig, SpectralConv2d, SpectralConv2dConfig,
+};
 use rand::RngExt;
 
 use super::work::{Call, Setting, Work};
@@ -53,19 +55,14 @@ fn batch(setting: Setting, full: usize) -> usize {
     ((full * setting.elements) >> 26).max(1)
 }
 
-fn random<const D: usize>(
-    shape: [usize; D],
-    deviation: f64,
-    device: &Device,
-    setting: Setting,
-) -> Tensor<D> {
-    Tensor::random(shape, Distribution::Normal(0.0, deviation), (device, setting.dtype))
+fn random<const D: usize>(shape: [usize; D], device: &Device, setting: Setting) -> Tensor<D> {
+    Tensor::random(shape, Distribution::Normal(0.0, 1.0), (device, setting.dtype))
 }
 
 fn recurrence(device: &Device, setting: Setting) -> Call {
     let device = &device.clone().autodiff();
     let [input, target] =
-        [(); 2].map(|()| random([batch(setting, 16), 4096, 256], 1.0, device, setting));
+        [(); 2].map(|()| random([batch(setting, 16), 4096, 256], device, setting));
     let layer =
         LruConfig::new(256, 256).with_r_min(0.9).with_r_max(0.999).init((device, setting.dtype));
     steps(layer, move |layer| (layer.forward(input.clone()) - target.clone()).square().mean())
@@ -83,36 +80,19 @@ fn link_prediction(device: &Device) -> Call {
     })
 }
 
-/// Mixes the channels at each point.
-#[derive(Module, Debug)]
-struct Pointwise {
-    weight: Param<Tensor<3>>,
-    bias: Param<Tensor<3>>,
-}
-
-impl Pointwise {
-    fn forward(&self, x: Tensor<4>) -> Tensor<4> {
-        let [batch, _, rows, columns] = x.dims();
-        let mixed = self.weight.val().matmul(x.flatten(2, 3)) + self.bias.val();
-        mixed.reshape([batch as isize, -1, rows as isize, columns as isize])
-    }
-}
-
 #[derive(Module, Debug)]
 struct Operator {
-    lift: Pointwise,
+    lift: PointwiseConv<4>,
     spectral: Vec<SpectralConv2d>,
-    local: Vec<Pointwise>,
-    project: Pointwise,
+    local: Vec<PointwiseConv<4>>,
+    project: PointwiseConv<4>,
 }
 
 fn operator(device: &Device, setting: Setting, activation: fn(Tensor<4>) -> Tensor<4>) -> Call {
     let device = &device.clone().autodiff();
-    let [input, target] = [3, 1]
-        .map(|channels| random([batch(setting, 32), channels, 128, 128], 1.0, device, setting));
-    let parameter = |shape| Param::from_tensor(random(shape, 0.1, device, setting));
-    let pointwise =
-        |from, to| Pointwise { weight: parameter([1, to, from]), bias: parameter([1, to, 1]) };
+    let [input, target] =
+        [3, 1].map(|channels| random([batch(setting, 32), channels, 128, 128], device, setting));
+    let pointwise = |from, to| PointwiseConvConfig::new(from, to).init((device, setting.dtype));
     let spectral = SpectralConv2dConfig::new([64, 64], [16, 16]);
     let model = Operator {
         lift: pointwise(3, 64),

@@ -67,6 +67,15 @@ pub const CHAINS: &[Work] = &[
             })
         },
     },
+    Work {
+        name: "small_real_mul",
+        bytes: |setting| Setting { elements: SMALL, ..setting }.numbers(3),
+        prepare: |device, setting| {
+            let [a, b] =
+                [(); 2].map(|()| normal(device, Setting { elements: SMALL, ..setting }).real());
+            Box::new(move || Box::new(a.clone() * b.clone()))
+        },
+    },
 ];
 
 pub fn normal(device: &Device, setting: Setting) -> ComplexTensor<1> {

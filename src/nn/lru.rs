@@ -5,8 +5,7 @@ use burn::module::{Module, Param};
 use burn::tensor::{Distribution, Tensor, TensorCreationOptions};
 use burn_core as burn;
 
-use super::whitening::computed_in;
-use super::{ComplexInitializer, check_features};
+use super::{ComplexInitializer, check_features, computed_in};
 use crate::{Complex, ComplexParam, ComplexTensor, MatmulTensorExt, RealTensorExt, ScanOptions};
 
 /// Makes an [`Lru`].
@@ -35,6 +34,8 @@ pub struct LruConfig {
 /// h[t]   = lambda * h[t-1] + exp(gamma_log) * (b u[t])
 /// y[t]   = real(c h[t]) + d * u[t]
 /// ```
+///
+/// Half precision is computed in `f32`, since it would round a modulus of 0.999 to one.
 #[derive(Module, Debug)]
 #[non_exhaustive]
 pub struct Lru {
@@ -103,7 +104,7 @@ impl Lru {
     /// Keeps the shape `[batch, length, d_model]`. The state starts at zero.
     #[track_caller]
     pub fn forward(&self, input: Tensor<3>) -> Tensor<3> {
-        self.output(self.states(input.clone(), ScanOptions::new()), input)
+        self.run(input, ScanOptions::new()).0
     }
 
     /// [`Self::forward`] from a `state` of `[batch, d_state]`. It also gives the last state, so a
@@ -115,32 +116,32 @@ impl Lru {
         state: ComplexTensor<2>,
     ) -> (Tensor<3>, ComplexTensor<2>) {
         let ([batch, length, _], [d_state]) = (input.dims(), self.nu_log.dims());
-        assert!(
-            state.dims() == [batch, d_state],
-            "Lru: the state is {:?}, not {:?}",
-            state.dims(),
-            [batch, d_state]
-        );
+        let (found, wanted) = (state.dims(), [batch, d_state]);
+        assert!(found == wanted, "Lru: the state is {found:?}, not {wanted:?}");
         if length == 0 {
             return (self.forward(input), state);
         }
-        let states = self.states(input.clone(), ScanOptions::new().initial(state.unsqueeze_dim(1)));
-        (self.output(states.clone(), input), states.narrow(1, length - 1, 1).squeeze_dim(1))
+        let (dtype, first) = (state.dtype(), state.cast(computed_in(input.dtype())));
+        let (output, states) = self.run(input, ScanOptions::new().initial(first.unsqueeze_dim(1)));
+        (output, states.narrow(1, length - 1, 1).squeeze_dim(1).cast(dtype))
     }
 
-    /// The real `exp`s are this crate's, since those of wgpu's drivers are far off.
+    /// The output, and every state.
     #[track_caller]
-    fn states(&self, input: Tensor<3>, options: ScanOptions<3>) -> ComplexTensor<3> {
+    fn run(&self, input: Tensor<3>, options: ScanOptions<3>) -> (Tensor<3>, ComplexTensor<3>) {
         check_features("Lru", &input.dims(), 2, self.d.dims()[0]);
-        let [nu, theta, gamma] = [&self.nu_log, &self.theta_log, &self.gamma_log]
-            .map(|log| log.val().unsqueeze::<3>().complex().exp());
-        let lambda = (theta * Complex::new(0.0, 1.0) - nu).exp();
-        let b = self.b.val().unsqueeze::<3>() * gamma.transpose();
-        lambda.linear_scan_with(input.matmul_complex(b.transpose()), 1, options)
-    }
+        let (dtype, wide) = (input.dtype(), computed_in(input.dtype()));
+        let input = input.cast(wide);
+        let real = |vector: &Param<Tensor<1>>| vector.val().cast(wide).unsqueeze::<3>();
+        let [b, c] = [&self.b, &self.c].map(|matrix| matrix.val().cast(wide).unsqueeze::<3>());
 
-    fn output(&self, states: ComplexTensor<3>, input: Tensor<3>) -> Tensor<3> {
-        let read = states.real_of_matmul(self.c.val().unsqueeze::<3>().transpose());
-        (input.complex() * self.d.val().unsqueeze::<3>() + read).real()
+        // Even the real `exp`s are this crate's, since those of wgpu's drivers are far off.
+        let [nu, theta, gamma] =
+            [&self.nu_log, &self.theta_log, &self.gamma_log].map(|log| real(log).complex().exp());
+        let lambda = (theta * Complex::new(0.0, 1.0) - nu).exp();
+        let driven = input.clone().matmul_complex(b.transpose() * gamma);
+        let states = lambda.linear_scan_with(driven, 1, options);
+        let read = states.clone().real_of_matmul(c.transpose());
+        ((input.complex() * real(&self.d) + read).real().cast(dtype), states)
     }
 }

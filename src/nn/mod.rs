@@ -25,6 +25,7 @@ mod linear;
 mod loss;
 mod lru;
 mod norm;
+mod pointwise;
 mod spectral;
 mod whitening;
 
@@ -41,7 +42,10 @@ pub use lru::{Lru, LruConfig};
 pub use norm::{
     ComplexBatchNorm, ComplexBatchNormConfig, ComplexLayerNorm, ComplexLayerNormConfig,
 };
+pub use pointwise::{PointwiseConv, PointwiseConvConfig};
 pub use spectral::{SpectralConv1d, SpectralConv1dConfig, SpectralConv2d, SpectralConv2dConfig};
+
+use burn_core::tensor::DType;
 
 use crate::{ComplexParam, ComplexTensor};
 
@@ -75,6 +79,11 @@ fn check_features(layer: &str, shape: &[usize], axis: usize, features: usize) {
         shape.get(axis) == Some(&features),
         "{layer}: axis {axis} of the input {shape:?} must have the layer's {features} features"
     );
+}
+
+/// The precision of the layers for which half is too coarse.
+fn computed_in(dtype: DType) -> DType {
+    if dtype == DType::F64 { dtype } else { DType::F32 }
 }
 
 /// The shape in which `len` values lie along `axis`.

@@ -7,8 +7,8 @@ use burn::module::{Flag, Module, Param, RunningState};
 use burn::tensor::{DType, Tensor, TensorCreationOptions};
 use burn_core as burn;
 
-use super::whitening::{Matrices, computed_in};
-use super::{ComplexInitializer, along, check_features};
+use super::whitening::Matrices;
+use super::{ComplexInitializer, along, check_features, computed_in};
 use crate::{ComplexParam, ComplexTensor};
 
 /// Makes a [`ComplexLayerNorm`].

@@ -2,11 +2,11 @@
 
 use burn::config::Config;
 use burn::module::Module;
-use burn::tensor::{Tensor, TensorCreationOptions};
+use burn::tensor::{Tensor, TensorCreationOptions, s};
 use burn_core as burn;
 
 use super::{ComplexInitializer, check_features};
-use crate::{ComplexParam, ComplexTensor, FftOptions, FftTensorExt};
+use crate::{ComplexParam, ComplexTensor, FftNorm, FftOptions, FftTensorExt};
 
 /// Makes a [`SpectralConv1d`].
 #[derive(Config, Debug)]
@@ -52,7 +52,7 @@ impl SpectralConv1d {
         let ([.., len], [channels, _, modes]) = (input.dims(), self.weights1.dims());
         let bins = lowest_bins("SpectralConv1d", input, channels, modes);
         ComplexTensor::<3>::einsum("bix,iox->box", [bins.into(), self.weights1.val().into()])
-            .irfft(2, len)
+            .irfft_with(2, balanced().length(len))
     }
 }
 
@@ -109,16 +109,15 @@ impl SpectralConv2d {
             2 * kept <= rows,
             "{layer}: the input {dims:?} has too few rows for {kept} modes of each sign"
         );
-        let bins = lowest_bins(layer, input, channels, modes).fft(2);
+        let bins = lowest_bins(layer, input, channels, modes).fft_with(2, balanced());
         let mixed = |first, weights: &ComplexParam<4>| {
             let operands = [bins.clone().narrow(2, first, kept).into(), weights.val().into()];
             ComplexTensor::<4>::einsum("bixy,ioxy->boxy", operands)
         };
         let (low, high) = (mixed(0, &self.weights1), mixed(rows - kept, &self.weights2));
-        let all = low
-            .pad([(0, rows - kept), (0, 0)], 0)
-            .slice_assign(burn::tensor::s![.., .., rows - kept..], high);
-        all.irfft2([rows, columns])
+        let all =
+            low.pad([(0, rows - kept), (0, 0)], 0).slice_assign(s![.., .., rows - kept..], high);
+        all.irfftn_with(&[2, 3], balanced().lengths(&[rows, columns]))
     }
 }
 
@@ -137,5 +136,10 @@ fn lowest_bins<const D: usize>(
         modes <= bins,
         "{layer}: the input {dims:?} has {bins} bins along its last axis, too few for {modes} modes"
     );
-    input.rfft_with(-1, FftOptions::new().first(modes))
+    input.rfft_with(-1, balanced().first(modes))
+}
+
+/// The scaling cancels. This one keeps the bins, and their gradients, within the range of `f16`.
+fn balanced() -> FftOptions {
+    FftOptions::new().norm(FftNorm::Ortho)
 }

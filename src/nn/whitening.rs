@@ -1,6 +1,6 @@
 //! Making the two parts uncorrelated, with a variance of one, as in Trabelsi et al. (2018).
 
-use burn_core::tensor::{DType, Tensor};
+use burn_core::tensor::Tensor;
 
 use crate::ComplexTensor;
 
@@ -59,9 +59,4 @@ impl<const D: usize> Matrices<D> {
         let (first, second) = ((ii + shift.clone(), -ri.clone()), (-ri, rr + shift));
         Self([first, second].map(|(re, im)| ComplexTensor::from_parts(re, im) / divisor.clone()))
     }
-}
-
-/// Half precision is too coarse for the moments.
-pub(super) fn computed_in(dtype: DType) -> DType {
-    if dtype == DType::F64 { dtype } else { DType::F32 }
 }

@@ -150,9 +150,9 @@ class Embedding(nn.Embedding):
         return self.weight[indices]
 
 
-def drawn(module):
+def drawn(module, dtype=COMPLEX):
     for name, value in module.named_parameters():
-        setattr(module, name, parameter(*value.shape))
+        setattr(module, name, parameter(*value.shape, dtype=dtype))
     return module
 
 
@@ -177,6 +177,8 @@ def cases():
         "spectral1d": (Spectral1d(2, 3, 4), draw(2, 2, 15, dtype=real)),
         "spectral2d": (Spectral2d(2, 3, 2, 4), draw(2, 2, 5, 6, dtype=real)),
         "lru": (Lru(3, 4), draw(2, 9, 3, dtype=real)),
+        "pointwise": (drawn(nn.Conv2d(2, 3, 1), real), draw(2, 2, 3, 4, dtype=real)),
+        "pointwise_odd": (drawn(nn.Conv1d(2, 3, 1), real), draw(2, 2, 5, dtype=real)),
     }
 
 

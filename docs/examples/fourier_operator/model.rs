@@ -1,11 +1,10 @@
 //! A Fourier neural operator (Li et al., 2021), and its training.
 
 use burn::module::Module;
-use burn::nn::{Linear, LinearConfig};
 use burn::optim::{AdamConfig, GradientsParams};
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
-use burn_argand::nn::{SpectralConv1d, SpectralConv1dConfig};
+use burn_argand::nn::{PointwiseConv, PointwiseConvConfig, SpectralConv1d, SpectralConv1dConfig};
 use indicatif::ProgressBar;
 
 use super::burgers::Flows;
@@ -19,38 +18,37 @@ const LEARNING_RATE: f64 = 0.02;
 /// Maps the velocity at the start to that at the end, on a grid of any fineness.
 #[derive(Module, Debug)]
 pub struct Operator {
-    lift: Linear,
+    lift: PointwiseConv<3>,
     layers: Vec<Layer>,
-    project: Linear,
+    project: PointwiseConv<3>,
 }
 
 #[derive(Module, Debug)]
 struct Layer {
     spectral: SpectralConv1d,
-    pointwise: Linear,
+    pointwise: PointwiseConv<3>,
 }
 
 impl Operator {
     pub fn new(device: &Device) -> Self {
         let layer = |_| Layer {
             spectral: SpectralConv1dConfig::new(WIDTH, WIDTH, MODES).init(device),
-            pointwise: LinearConfig::new(WIDTH, WIDTH).init(device),
+            pointwise: PointwiseConvConfig::new(WIDTH, WIDTH).init(device),
         };
         Self {
-            lift: LinearConfig::new(1, WIDTH).init(device),
+            lift: PointwiseConvConfig::new(1, WIDTH).init(device),
             layers: (0..LAYERS).map(layer).collect(),
-            project: LinearConfig::new(WIDTH, 1).init(device),
+            project: PointwiseConvConfig::new(WIDTH, 1).init(device),
         }
     }
 
     /// Keeps the shape `[count, points]`.
     pub fn forward(&self, start: Tensor<2>) -> Tensor<2> {
-        let mut x = self.lift.forward(start.unsqueeze_dim::<3>(2));
+        let mut x = self.lift.forward(start.unsqueeze_dim::<3>(1));
         for layer in &self.layers {
-            let global = layer.spectral.forward(x.clone().transpose()).transpose();
-            x = relu(global + layer.pointwise.forward(x));
+            x = relu(layer.spectral.forward(x.clone()) + layer.pointwise.forward(x));
         }
-        self.project.forward(x).squeeze_dim(2)
+        self.project.forward(x).squeeze_dim(1)
     }
 
     /// The root of the squared errors over that of the squared truth.

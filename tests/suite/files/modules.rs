@@ -157,6 +157,7 @@ struct Released {
     spectral1d: SpectralConv1d,
     spectral2d: SpectralConv2d,
     lru: Lru,
+    pointwise: PointwiseConv<3>,
 }
 
 impl Released {
@@ -174,6 +175,7 @@ impl Released {
             spectral1d: SpectralConv1dConfig::new(1, 2, 3).init(device),
             spectral2d: SpectralConv2dConfig::new([1, 2], [1, 3]).init(device),
             lru: LruConfig::new(3, 2).init(device),
+            pointwise: PointwiseConvConfig::new(3, 2).init(device),
         }
     }
 }

@@ -206,6 +206,10 @@ fn empty_batches(site: &Site) {
         [0, 3, 6]
     );
     assert_eq!(LruConfig::new(6, 3).init(options).forward(none().real()).dims(), [0, 2, 6]);
+    assert_eq!(
+        PointwiseConvConfig::new(2, 3).init(options).forward(none().real()).dims(),
+        [0, 3, 6]
+    );
     for shape in [[0, 2], [2, 0]] {
         let found = ComplexEmbeddingConfig::new(5, 3).init(options).forward(site.ints(&[], shape));
         assert_eq!(found.dims(), [shape[0], shape[1], 3]);

@@ -129,6 +129,18 @@ pub fn add(tests: &mut Tests) {
         |o| LruConfig::new(3, 4).init(o),
         |m, x| m.forward(x.reshape([2, 9, 3])).reshape([-1]),
     );
+    case(
+        tests,
+        "pointwise",
+        |o| PointwiseConvConfig::new(2, 3).init(o),
+        |m, x| m.forward(x.reshape([2, 2, 3, 4])).reshape([-1]),
+    );
+    case(
+        tests,
+        "pointwise_odd",
+        |o| PointwiseConvConfig::new(2, 3).init(o),
+        |m, x| m.forward(x.reshape([2, 2, 5])).reshape([-1]),
+    );
 }
 
 fn complex<const D: usize>(numbers: Tensor<1>, shape: [usize; D]) -> ComplexTensor<D> {

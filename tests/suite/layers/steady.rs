@@ -52,6 +52,8 @@ fn train(site: &Site) {
     };
     let (input, target) =
         (ComplexTensor::random_normal([2, 2, 10], device), ComplexTensor::zeros([2, 2, 8], device));
+    // On wgpu, CubeCL keeps a small buffer for each of the last 512 sets of scalars.
+    (0..1000).for_each(|scalar| drop((input.clone().inner() * scalar).eval()));
     let (mut model, mut optimizer) = (Some(model), AdamConfig::new().init());
     let mut run = |steps: core::ops::Range<u32>| {
         let (kernels, mut last) = (LaunchedKernels::new(), None);
@@ -75,6 +77,10 @@ fn train(site: &Site) {
         first.len(),
         first.union(&rest).count()
     );
-    assert!(after < before && !rest.is_empty() && rest.is_subset(&first));
-    assert!(late.bytes_in_use <= early.bytes_in_use && late.bytes_reserved <= early.bytes_reserved);
+    // Whether an op may write over its input depends on how far the device is, so a kernel can come
+    // in its other form at any time. One for each scalar would be at least 40.
+    assert!(after < before && !rest.is_empty() && rest.difference(&first).count() < 16);
+    assert!(
+        late.number_allocs <= early.number_allocs && late.bytes_reserved <= early.bytes_reserved
+    );
 }
