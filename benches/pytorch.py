@@ -43,6 +43,11 @@ def scatter_mul(slots: torch.Tensor, indices: torch.Tensor, values: torch.Tensor
     return torch.polar(modulus, angle)
 
 
+def repeated(a: torch.Tensor, b: torch.Tensor) -> None:
+    for _ in range(1000):
+        torch.mul(a, b)
+
+
 def chain(a: torch.Tensor, b: torch.Tensor, c: torch.Tensor) -> torch.Tensor:
     return (a * b.conj() + c).exp().abs()
 
@@ -203,7 +208,9 @@ def prepare(work: str, setting: Setting) -> Call:
     calls: dict[str, Call] = {
         "mul": lambda: a * b,
         "small_mul": lambda: a * b,
-        "small_real_mul": lambda: x * ones,
+        "small_mul_1000": lambda: repeated(a, b),
+        "small_real": lambda: x * ones,
+        "small_real_1000": lambda: repeated(x, ones),
         "div": lambda: a / b,
         "recip": a.reciprocal,
         "abs_square": lambda: a.abs().square(),

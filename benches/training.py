@@ -77,6 +77,22 @@ def recurrence(batch: int, scan: Callable[[Tensor, Tensor], Tensor]) -> Callable
     return steps([nu, theta, gamma, b, c, d], loss)
 
 
+def convolution(shape: tuple[int, ...], kernel: tuple[int, int]) -> Callable[[], object]:
+    """Without TF32, for the accuracy that ours has."""
+    given = torch.randn(shape, dtype=torch.get_default_dtype().to_complex())
+    layer = torch.nn.Conv2d(shape[1], shape[1], kernel, dtype=given.dtype)
+    step = steps(
+        list(layer.parameters()),
+        lambda: layer(given.detach().requires_grad_()).abs().square().mean(),
+    )
+
+    def accurate() -> None:
+        with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
+            step()
+
+    return accurate
+
+
 def link_prediction() -> Callable[[], object]:
     """As in the example, each step uploads its batch."""
     entities, relations = (torch.randn(n, 128, dtype=torch.complex64) / 10 for n in (135, 92))
@@ -104,6 +120,8 @@ def prepare(work: str, elements: int, device: str, precision: str) -> Callable[[
         "train_fno_gelu": lambda: operator(batch(32), functional.gelu),
         "train_lru": lambda: recurrence(batch(16), doubling_scan),
         "train_lru_pairing": lambda: recurrence(batch(16), pairing_scan),
+        "train_conv_3x3": lambda: convolution((batch(32), 64, 64, 64), (3, 3)),
+        "train_conv_1024": lambda: convolution((batch(32), 4, 1, 16384), (1, 1024)),
         "train_link": link_prediction,
     }
     torch.set_default_dtype(torch.float64 if precision == "f64" else torch.float32)

@@ -59,7 +59,11 @@ where
 
     /// The tensors, whatever their kinds.
     pub fn into_any_kind(self) -> Vec<T> {
-        self.0.into_iter().map(|tensor| Self::untagged(&tensor).clone()).collect()
+        let untag = |tensor| match tensor {
+            BackendTensor::Int(tensor) | BackendTensor::Bool(tensor) => tensor,
+            other => BackendTensor::<B>::float(other),
+        };
+        self.0.into_iter().map(untag).collect()
     }
 
     fn untagged(tensor: &BackendTensor<B>) -> &T {

@@ -11,8 +11,10 @@ use burn::module::Module;
 use burn::optim::{AdamConfig, GradientsParams};
 use burn::tensor::activation::{gelu, relu};
 use burn::tensor::{Device, Distribution, Tensor};
+use burn_argand::ComplexTensor;
 use burn_argand::nn::{
-    LruConfig, PointwiseConv, PointwiseConvConfig, SpectralConv2d, SpectralConv2dConfig,
+    ComplexConv2dConfig, LruConfig, PointwiseConv, PointwiseConvConfig, SpectralConv2d,
+    SpectralConv2dConfig,
 };
 use rand::RngExt;
 
@@ -33,6 +35,16 @@ pub const TRAINING: &[Work] = &[
         prepare: |device, setting| operator(device, setting, gelu),
     },
     Work { name: "train_lru", bytes: |_| 0, prepare: recurrence },
+    Work {
+        name: "train_conv_3x3",
+        bytes: |_| 0,
+        prepare: |device, setting| convolution(device, setting, 64, [3, 3], [64, 64]),
+    },
+    Work {
+        name: "train_conv_1024",
+        bytes: |_| 0,
+        prepare: |device, setting| convolution(device, setting, 4, [1, 1024], [1, 16384]),
+    },
     Work { name: "train_link", bytes: |_| 0, prepare: |device, _| link_prediction(device) },
 ];
 
@@ -66,6 +78,21 @@ fn recurrence(device: &Device, setting: Setting) -> Call {
     let layer =
         LruConfig::new(256, 256).with_r_min(0.9).with_r_max(0.999).init((device, setting.dtype));
     steps(layer, move |layer| (layer.forward(input.clone()) - target.clone()).square().mean())
+}
+
+/// The input has a gradient too, as it would inside a model.
+fn convolution(
+    device: &Device,
+    setting: Setting,
+    channels: usize,
+    kernel: [usize; 2],
+    [rows, columns]: [usize; 2],
+) -> Call {
+    let options = (&device.clone().autodiff(), setting.dtype);
+    let input =
+        ComplexTensor::<4>::random_normal([batch(setting, 32), channels, rows, columns], options);
+    let layer = ComplexConv2dConfig::new([channels; 2], kernel).init(options);
+    steps(layer, move |layer| layer.forward(input.clone().require_grad()).abs_square().mean())
 }
 
 fn link_prediction(device: &Device) -> Call {

@@ -58,25 +58,41 @@ pub const CHAINS: &[Work] = &[
             Box::new(move || Box::new(chain_and_gradients(&leaves)))
         },
     },
+    Work { name: "small_mul", bytes: |_| 0, prepare: |device, setting| small(device, setting, 1) },
     Work {
-        name: "small_mul",
-        bytes: |setting| Setting { elements: SMALL, ..setting }.numbers(6),
-        prepare: |device, setting| {
-            elementwise(device, Setting { elements: SMALL, ..setting }, |[a, b]| {
-                (a * b).into_interleaved()
-            })
-        },
+        name: "small_mul_1000",
+        bytes: |_| 0,
+        prepare: |device, setting| small(device, setting, 1000),
     },
     Work {
-        name: "small_real_mul",
-        bytes: |setting| Setting { elements: SMALL, ..setting }.numbers(3),
-        prepare: |device, setting| {
-            let [a, b] =
-                [(); 2].map(|()| normal(device, Setting { elements: SMALL, ..setting }).real());
-            Box::new(move || Box::new(a.clone() * b.clone()))
-        },
+        name: "small_real",
+        bytes: |_| 0,
+        prepare: |device, setting| small_real(device, setting, 1),
+    },
+    Work {
+        name: "small_real_1000",
+        bytes: |_| 0,
+        prepare: |device, setting| small_real(device, setting, 1000),
     },
 ];
+
+fn small(device: &Device, setting: Setting, times: usize) -> Call {
+    let [a, b] = [(); 2].map(|()| normal(device, Setting { elements: SMALL, ..setting }));
+    repeated(times, move || (a.clone() * b.clone()).into_interleaved())
+}
+
+/// Burn's own op, which shows what of a call's cost is CubeCL's.
+fn small_real(device: &Device, setting: Setting, times: usize) -> Call {
+    let [a, b] = [(); 2].map(|()| normal(device, Setting { elements: SMALL, ..setting }).real());
+    repeated(times, move || a.clone() * b.clone())
+}
+
+fn repeated(times: usize, op: impl Fn() -> Tensor<1> + 'static) -> Call {
+    Box::new(move || {
+        (1..times).for_each(|_| drop(op()));
+        Box::new(op())
+    })
+}
 
 pub fn normal(device: &Device, setting: Setting) -> ComplexTensor<1> {
     ComplexTensor::random_normal([setting.elements], (device, setting.dtype))

@@ -137,7 +137,8 @@ fn row_major<T: Deserialize + Copy>(file: NpyFile<impl Read>) -> Attempt<(Vec<T>
     let lens =
         |all: &[u64]| all.iter().map(|&len| usize::try_from(len)).collect::<Result<Vec<_>, _>>();
     let (shape, strides, order) = (lens(file.shape())?, lens(file.strides())?, file.order());
-    let mut values: Vec<T> = file.into_vec()?;
+    let mut values: Vec<T> =
+        file.into_vec().map_err(|cause| format!("its values are damaged: {cause}"))?;
     if order == Order::Fortran {
         let stored_at = |position: usize| {
             let step = |(rest, at), (len, stride): (&usize, &usize)| {

@@ -49,6 +49,7 @@ impl ModRelu {
             check_features("ModRelu", &input.dims(), axis, features);
         }
         let bias = self.bias.val().reshape(along::<D>(axis, features));
+        // Added as complex values, so that the gradient of the bias is summed in at least `f32`.
         let modulus = (ComplexTensor::from_real(input.clone().abs()) + bias).real();
         input.sign() * relu(modulus)
     }

@@ -67,9 +67,13 @@ fn product(
         let half = |first: usize, count| {
             let rest = input.clone().slice_dim(3 + axis, first * slides[axis].dilation..);
             product(rest, weight.clone().narrow(3 + axis, first, count), slides, places)
+                .into_interleaved()
         };
         let middle = taps[axis] / 2;
-        return (half(0, middle) + half(middle, taps[axis] - middle)).eval();
+        // Burn's sum hands both halves the same gradient, where ours would copy it for each.
+        return ComplexTensor::from_interleaved(
+            half(0, middle) + half(middle, taps[axis] - middle),
+        );
     }
     let rows = frames::<5, 6>(input, 3, taps[0], places[0], slides[0]);
     let patches = frames::<6, 7>(rows, 4, taps[1], places[1], slides[1]);

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use argand_backends::table::DispatchTable;
 use argand_backends::{MapSpec, Tensors};
-use argand_ops::expr::{Kind, Program, Value};
+use argand_ops::expr::{Kind, Op, Program, Value};
 use burn_core::backend::Dispatch;
 use num_complex::Complex64;
 
@@ -37,6 +38,31 @@ enum Role {
     /// It and the ops below it only move bits.
     Free,
     Costly,
+}
+
+/// How large an expression is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Size {
+    inputs: usize,
+    nodes: usize,
+    cost: usize,
+}
+
+impl Size {
+    pub(super) const INPUT: Self = Self { inputs: 1, nodes: 1, cost: 0 };
+
+    /// A bound for `op` on operands within these bounds, which holds whatever is evaluated later.
+    pub(super) fn of(op: Op, operands: impl Iterator<Item = Self>) -> Self {
+        operands.fold(Self { inputs: 0, nodes: 1, cost: op.cost() }, |sum, one| Self {
+            inputs: sum.inputs.saturating_add(one.inputs),
+            nodes: sum.nodes.saturating_add(one.nodes),
+            cost: sum.cost.saturating_add(one.cost),
+        })
+    }
+
+    pub(super) fn is_too_large(self, table: &DispatchTable, is_folded: bool) -> bool {
+        self.inputs > table.max_inputs(is_folded) || self.nodes > MAX_NODES || self.cost > MAX_COST
+    }
 }
 
 /// The expression with the most nodes.
@@ -94,10 +120,9 @@ impl Lowering {
     }
 
     pub(super) fn is_too_large(&self, is_folded: bool) -> bool {
-        let max_inputs = self.seen[0].node.placement().table.max_inputs(is_folded);
-        self.program.input_kinds().len() > max_inputs
-            || self.len() > MAX_NODES
-            || self.cost() > MAX_COST
+        let size =
+            Size { inputs: self.program.input_kinds().len(), nodes: self.len(), cost: self.cost() };
+        size.is_too_large(self.seen[0].node.placement().table, is_folded)
     }
 
     /// The outermost costly node that has a handle outside the walk. Fusing it would mean

@@ -13,7 +13,7 @@ use burn_core::tensor::{Bool, DType, Device, Tensor};
 use num_complex::Complex64;
 
 use crate::check::{self, Placement};
-use lowering::{Lowering, largest};
+use lowering::{Lowering, Size, largest};
 
 /// A tensor of any rank, stored or still to be computed. Clones share one evaluation.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Pending(Arc<Node>);
 struct Node {
     shape: Vec<usize>,
     placement: Placement,
+    /// Of the expression that it was made as. It spares most ops a walk over their operands.
+    bound: Size,
     /// A thread that holds this locks only the states of the node's operands, so none deadlock.
     state: Mutex<State>,
 }
@@ -99,7 +101,8 @@ impl Pending {
 
         terms.iter().filter_map(Term::tensor).for_each(|tensor| tensor.prepare_for(&shape));
         let result = Self::new(shape, placement, State::Apply(op, terms));
-        while Lowering::of([&result]).is_too_large(false) {
+        let may_be_too_large = result.0.bound.is_too_large(result.placement().table, false);
+        while may_be_too_large && Lowering::of([&result]).is_too_large(false) {
             result.shrink();
         }
         result
@@ -209,7 +212,13 @@ impl Pending {
     }
 
     fn new(shape: Vec<usize>, placement: Placement, state: State) -> Self {
-        Self(Arc::new(Node { shape, placement, state: Mutex::new(state) }))
+        let bound = match &state {
+            State::Apply(op, terms) => {
+                Size::of(*op, terms.iter().filter_map(Term::tensor).map(|operand| operand.0.bound))
+            }
+            _ => Size::INPUT,
+        };
+        Self(Arc::new(Node { shape, placement, bound, state: Mutex::new(state) }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -42,7 +42,9 @@ def write():
     np.save(FOLDER / "fortran.npy", np.asfortranarray(VALUES).astype(">c16"))
     arrays = {dtype: VALUES.astype(dtype) for dtype in ("<c8", ">c8", "<c16", ">c16")}
     arrays |= {dtype: COUNTED.astype(dtype) for dtype in ("<f2", ">f4", "<f8", "|u1", ">i8")}
-    arrays = {dtype.replace("<", "le_").replace(">", "be_").strip("|"): arrays[dtype] for dtype in arrays}
+    arrays = {
+        dtype.replace("<", "le_").replace(">", "be_").strip("|"): arrays[dtype] for dtype in arrays
+    }
     arrays |= {
         "fortran_real": np.asfortranarray(COUNTED.astype("<f4")),
         "bool": np.array([True, False]),

@@ -59,7 +59,7 @@ fn learns_reloads_and_plots(site: &Site) {
     let (model, flows) = (Operator::new(device).load_file(&weights), Flows::random(64, 64, device));
     let predicted = model.forward(flows.start.clone());
     assert_equal(&predicted.clone().values(), &trained.forward(flows.start.clone()).values());
-    // The best linear operator is off by 0.3.
+    // The best linear operator is off by 0.36.
     let error = model.relative_error(flows.clone()).into_scalar::<f32>();
     assert!(error < 0.2, "{error}");
 

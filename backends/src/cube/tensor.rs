@@ -59,17 +59,14 @@ fn strides(tensor: &CubeTensor, kind: Kind) -> Option<Vec<isize>> {
 
 /// The tensor's elements, copied only if their parts are not adjacent.
 pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
-    let tensor = untile(tensor.clone());
-    match strides(&tensor, kind) {
-        Some(strides) => {
-            let shape = element_shape(tensor.meta.shape(), kind);
-            View::new(tensor.handle, dtype_to_storage_type(tensor.dtype), kind, shape, strides)
-        }
-        None => {
-            let tensor = into_contiguous(tensor);
-            let shape = element_shape(tensor.meta.shape(), kind);
-            View::dense(tensor.handle, dtype_to_storage_type(tensor.dtype), kind, shape)
-        }
+    if tensor.meta.is_tiled() {
+        return view(&untile(tensor.clone()), kind);
+    }
+    let (elem, shape) =
+        (dtype_to_storage_type(tensor.dtype), element_shape(tensor.meta.shape(), kind));
+    match strides(tensor, kind) {
+        Some(strides) => View::new(tensor.handle.clone(), elem, kind, shape, strides),
+        None => View::dense(into_contiguous(tensor.clone()).handle, elem, kind, shape),
     }
 }
 

@@ -5,7 +5,7 @@ use burn::module::Module;
 use burn::optim::{AdamConfig, GradientsParams};
 use burn::tensor::activation::log_softmax;
 use burn::tensor::{Device, Distribution, Int, Tensor, TensorData};
-use burn_argand::{ComplexParam, ComplexTensor, GatherOptions};
+use burn_argand::{ComplexParam, ComplexTensor, GatherOptions, RealTensorExt};
 use indicatif::ProgressBar;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
@@ -101,11 +101,10 @@ impl ComplEx {
 
         let scores = self.scores(heads.clone() * relations.clone());
         let likelihood = log_softmax(scores, 1).gather(1, answers.unsqueeze_dim(1));
-        let [heads, relations, tails] = [heads, relations, tails].map(|embedding| {
-            let modulus = embedding.abs();
-            modulus.clone().square() * modulus
-        });
-        ((heads + relations + tails).sum_dim(1) * PENALTY - likelihood).mean_dim(0).squeeze_dim(1)
+        // As complex values, the cubes are computed inside their sum.
+        let cubed = |embedding: ComplexTensor<2>| embedding.abs().complex().powi_scalar(3);
+        let penalty = (cubed(heads) + cubed(relations) + cubed(tails)).sum_dim(1) * PENALTY;
+        (penalty - likelihood).mean().real()
     }
 
     /// The score of every entity as the tail of each query.

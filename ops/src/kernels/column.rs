@@ -41,8 +41,13 @@ impl LaunchArg for Column {
     type CompilationArg = (BufferCompilationArg, ElemType, usize);
 
     fn register(arg: ColumnArg, launcher: &mut KernelLauncher) -> Self::CompilationArg {
-        launcher.with_scope(|scope| define(scope, arg.elem, arg.width));
-        (Buffer::register(arg.buffer, launcher), arg.elem, arg.width)
+        // `Buffer::register` would find the size by building the type, anew for every launch.
+        let inplace = match arg.buffer {
+            BufferArg::Alias { input_pos, .. } => Some(input_pos),
+            BufferArg::Handle { .. } => None,
+        };
+        launcher.register_buffer(arg.buffer, arg.elem.size() * arg.width);
+        (BufferCompilationArg { inplace }, arg.elem, arg.width)
     }
 
     fn expand(
