@@ -11,7 +11,7 @@ use burn_store::burn_pack::Tensor as Packed;
 use burn_store::{BurnToPyTorchAdapter, ModuleSnapshot, PathFilter, PyTorchToBurnAdapter, bridge};
 
 use super::safetensors::{Entry, SafetensorsFile, write};
-use super::values::from_reals;
+use super::values::{converted, from_reals, with_an_axis};
 use super::{Attempt, in_array, in_file, listed};
 use crate::{ComplexData, DispatchTable, Error};
 
@@ -81,7 +81,7 @@ pub fn load_weights_with(
             let data = in_array(&name, || {
                 let mut data = fitted(file.entry(&name)?, kind, &tensor)?;
                 if options.cast || !tensor.dtype.is_float() {
-                    data = data.try_cast(tensor.dtype)?;
+                    data = converted(data, tensor.dtype)?;
                 }
                 for device in devices.iter().filter(|_| data.dtype() != tensor.dtype) {
                     DispatchTable::of(device)?.precision("load_weights", data.dtype())?;
@@ -203,7 +203,7 @@ fn fitted(entry: Entry, kind: Kind, now: &Packed) -> Attempt<TensorData> {
             (wanted.clone(), from_reals(data)?.interleaved)
         }
         (Entry::Real(data), Kind::Complex) => match data.shape().as_slice() {
-            [shape @ .., 2] if super::values::with_an_axis(shape) == wanted => {
+            [shape @ .., 2] if with_an_axis(shape) == wanted => {
                 let (bytes, _, dtype) = data.into_parts();
                 (wanted.clone(), TensorData::from_bytes(bytes, now.shape.clone(), dtype))
             }

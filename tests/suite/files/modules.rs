@@ -2,9 +2,9 @@
 
 use std::fs;
 
-use burn::module::{Module, Param};
+use burn::module::{Module, Param, ParamId};
 use burn::nn::{BatchNorm, BatchNormConfig, Linear, LinearConfig};
-use burn::tensor::{DType, Device, Tensor};
+use burn::tensor::{Bool, DType, Device, Int, Tensor};
 use burn_argand::io::{self, LoadOptions, SafetensorsFile};
 use burn_argand::nn::*;
 use burn_argand::{ComplexData, ComplexParam, ComplexTensor, RealTensorExt};
@@ -16,7 +16,7 @@ use crate::site::{Site, Values, assert_equal, assert_near, c};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
-    add!(tests, files_of_release_0_1_open, doubles_are_not_narrowed_unasked);
+    add!(tests, files_of_release_0_1_open, doubles_are_not_narrowed_unasked, integers_and_booleans);
     // Burn's real layers need shared memory, and round to TF32 on CUDA.
     if tests.site.runtime == Runtime::Flex {
         add!(
@@ -122,6 +122,27 @@ fn a_misfit_changes_nothing(site: &Site) {
     assert!(
         model.gain.val().values() == [c(0.0, 0.0)] && model.pairs.val().values()[0] != c(0.0, 0.0)
     );
+}
+
+#[derive(Module, Debug)]
+struct Buffers {
+    counts: Param<Tensor<1, Int>>,
+    mask: Param<Tensor<1, Bool>>,
+}
+
+fn integers_and_booleans(site: &Site) {
+    let (folder, device) = (Folder::new(), &site.device);
+    let path = folder.path("buffers.safetensors");
+    let buffers = |count: i64, flag: bool, dtype| Buffers {
+        counts: Param::initialized(ParamId::new(), Tensor::from_data([count], (device, dtype))),
+        mask: Param::initialized(ParamId::new(), Tensor::from_data([flag], device)),
+    };
+    let mut loaded = buffers(0, false, DType::I32);
+    io::save_weights(&buffers(-7, true, DType::I64), &path).unwrap();
+    io::load_weights(&mut loaded, &path).unwrap();
+    assert_eq!(contents(&loaded), contents(&buffers(-7, true, DType::I32)));
+    io::save_weights(&buffers(1 << 31, true, DType::I64), &path).unwrap();
+    assert_refused(io::load_weights(&mut loaded, &path), &path, &["`counts`", "2147483648", "i32"]);
 }
 
 fn doubles_are_not_narrowed_unasked(site: &Site) {
