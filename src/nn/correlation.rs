@@ -75,27 +75,30 @@ fn product(
             half(0, middle) + half(middle, taps[axis] - middle),
         );
     }
-    let rows = frames::<5, 6>(input, 3, taps[0], places[0], slides[0]);
-    let patches = frames::<6, 7>(rows, 4, taps[1], places[1], slides[1]);
-    ComplexTensor::einsum("bgiyxuv,goiuv->bgoyx", [patches.into(), weight.into()])
+    let (rows, down) = frames::<5, 6>(input, 3, ('y', places[0]), ('u', taps[0]), slides[0]);
+    let (patches, across) = frames::<6, 7>(rows, 5, ('x', places[1]), ('v', taps[1]), slides[1]);
+    ComplexTensor::einsum(
+        &format!("bgi{down}{across},goiuv->bgoyx"),
+        [patches.into(), weight.into()],
+    )
 }
 
-/// Turns `axis` into the places, and adds one for the taps.
+/// Turns `axis` into two, for the places and the taps, and gives their labels in order.
 ///
-/// The frames follow the longer of the two steps, since their gradient has room for what the other skips.
+/// The one with the longer step counts the frames, since their gradient has room for what the other
+/// skips. They stay side by side, so that the gradient is computed in the order in which it is added up.
 fn frames<const D: usize, const D2: usize>(
     input: ComplexTensor<D>,
     axis: usize,
-    taps: usize,
-    places: usize,
+    places: (char, usize),
+    taps: (char, usize),
     Slide { stride, dilation, .. }: Slide,
-) -> ComplexTensor<D2> {
-    let (extent, span) = ((taps - 1) * dilation + 1, (places - 1) * stride + 1);
-    let input = input.narrow(axis, 0, extent + span - 1);
-    let every = |step: usize| Slice::new(0, None, step as isize);
-    if stride >= dilation {
-        input.unfold::<D2>(axis, extent, stride).slice_dim(D, every(dilation))
-    } else {
-        input.unfold::<D2>(axis, span, dilation).slice_dim(D, every(stride)).swap_dims(axis, D)
-    }
+) -> (ComplexTensor<D2>, String) {
+    let (by_place, by_tap) = ((places, stride), (taps, dilation));
+    let [((outer, count), hop), ((inner, len), step)] =
+        if stride > dilation { [by_place, by_tap] } else { [by_tap, by_place] };
+    let size = (len - 1) * step + 1;
+    let frames = input.narrow(axis, 0, (count - 1) * hop + size).unfold::<D2>(axis, size, hop);
+    let frames = frames.slice_dim(D, Slice::new(0, None, step as isize)).movedim(D, axis + 1);
+    (frames, format!("{outer}{inner}"))
 }

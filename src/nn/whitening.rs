@@ -2,7 +2,7 @@
 
 use burn_core::tensor::Tensor;
 
-use crate::ComplexTensor;
+use crate::{Complex, ComplexTensor, RealTensorExt};
 
 /// A real 2x2 matrix for each place, by its columns: what it makes of 1 and of `i`.
 #[derive(Clone)]
@@ -46,16 +46,21 @@ impl<const D: usize> Matrices<D> {
     ///
     /// For a trace of one and the determinant `s^2`, that is `(adj(V) + s) / (s * sqrt(1 + 2s))`.
     /// Scaling to that trace keeps the determinant in range.
+    ///
+    /// Roots and quotients are this crate's. Burn's gradients of them call `pow`, which in `f64` takes
+    /// down NVIDIA's Vulkan driver.
     pub(super) fn inverse_root(self, epsilon: f64) -> Self {
-        let [(rr, ri), (_, ii)] = self.0.map(ComplexTensor::into_parts);
-        let trace = rr.clone() + ii.clone() + 2.0 * epsilon;
-        let [rr, ri, ii] = [rr, ri, ii].map(|entry| entry / trace.clone());
-        let epsilon = trace.clone().recip() * epsilon;
+        let Self([first, second]) = self;
+        let trace = first.clone().real() + second.clone().imag() + 2.0 * epsilon;
+        let (rr, ri) = (first / trace.clone()).into_parts();
+        let (ii, epsilon) = ComplexTensor::into_parts(
+            (second.imag().complex() + Complex::new(0.0, epsilon)) / trace.clone(),
+        );
         // Values on a line have a determinant of zero, which may round to less.
-        let own = (rr.clone() * ii.clone() - ri.clone().square()).clamp_min(0.0);
-        let root = (own + epsilon.clone() * (-epsilon.clone() + 1.0)).sqrt();
-        let (shift, divisor) =
-            (epsilon + root.clone(), root.clone() * ((root * 2.0 + 1.0) * trace).sqrt());
+        let own = (rr.clone() * ii.clone() - ri.clone() * ri.clone()).clamp_min(0.0);
+        let root = (own + epsilon.clone() * (-epsilon.clone() + 1.0)).complex().sqrt().real();
+        let rest = ((root.clone().complex() * 2 + 1) * trace).sqrt();
+        let (shift, divisor) = (epsilon + root.clone(), (rest * root).real());
         let (first, second) = ((ii + shift.clone(), -ri.clone()), (-ri, rr + shift));
         Self([first, second].map(|(re, im)| ComplexTensor::from_parts(re, im) / divisor.clone()))
     }

@@ -133,7 +133,7 @@ fn among_zeros<B: ComplexOps>(
     window: Window,
     shape: &[usize],
 ) -> FloatTensor<B> {
-    if window == Window::whole(shape) {
+    if window.shape() == shape && window.as_block().is_some_and(|(_, axes)| axes.is_sorted()) {
         return shown;
     }
     let rest = if count(window.shape()) == count(shape) {

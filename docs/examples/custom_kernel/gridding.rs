@@ -79,17 +79,13 @@ impl Gridding for CubeBackend {
         let dim = CubeDim::new(client, units);
         let cubes = cubecl::calculate_cube_count_elemwise(client, units, dim);
         let (samples, positions) = (bind(&samples, 2 * count), bind(&positions, count));
-        match adding {
-            Adding::Parts => {
-                by_parts::launch(client, cubes, dim, samples, positions, bind(&cells, 2 * len))
-            }
-            Adding::Word => {
-                by_words::launch(client, cubes, dim, samples, positions, bind(&cells, len))
-            }
-            Adding::ByCell => {
-                by_cell::launch(client, cubes, dim, samples, positions, bind(&cells, 2 * len))
-            }
-        }
+        let launch = match adding {
+            Adding::Parts => by_parts::launch,
+            Adding::Word => by_words::launch,
+            Adding::ByCell => by_cell::launch,
+        };
+        let sums = bind(&cells, if adding == Adding::Word { len } else { 2 * len });
+        launch(client, cubes, dim, samples, positions, sums, count, len);
         cells
     }
 }
@@ -108,32 +104,44 @@ fn share(samples: &[f32], positions: &[f32], at: usize, tap: usize) -> Complex<f
     Complex::<f32>::new(samples[2 * at], samples[2 * at + 1]) * weight
 }
 
+// The kernels are told `count` and `len`, since a slice's own length includes CUDA's padding.
 #[cube(launch)]
-fn by_parts(samples: &[f32], positions: &[f32], parts: &mut [Atomic<f32>]) {
-    if ABSOLUTE_POS < positions.len() {
+fn by_parts(
+    samples: &[f32],
+    positions: &[f32],
+    parts: &mut [Atomic<f32>],
+    count: usize,
+    len: usize,
+) {
+    if ABSOLUTE_POS < count {
         for tap in 0..2 * REACH {
-            let cell = cell(positions[ABSOLUTE_POS], tap, parts.len() / 2);
+            let cell = cell(positions[ABSOLUTE_POS], tap, len);
             atomic_add_parts::<f32>(&*parts, cell, share(samples, positions, ABSOLUTE_POS, tap));
         }
     }
 }
 
 #[cube(launch)]
-fn by_words(samples: &[f32], positions: &[f32], words: &mut [Atomic<u64>]) {
-    if ABSOLUTE_POS < positions.len() {
+fn by_words(
+    samples: &[f32],
+    positions: &[f32],
+    words: &mut [Atomic<u64>],
+    count: usize,
+    len: usize,
+) {
+    if ABSOLUTE_POS < count {
         for tap in 0..2 * REACH {
-            let cell = cell(positions[ABSOLUTE_POS], tap, words.len());
+            let cell = cell(positions[ABSOLUTE_POS], tap, len);
             atomic_add::<f32>(&words[cell], share(samples, positions, ABSOLUTE_POS, tap));
         }
     }
 }
 
 #[cube(launch)]
-fn by_cell(samples: &[f32], positions: &[f32], parts: &mut [f32]) {
-    let len = parts.len() / 2;
+fn by_cell(samples: &[f32], positions: &[f32], parts: &mut [f32], count: usize, len: usize) {
     if ABSOLUTE_POS < len {
         let mut sum = Complex::<f32>::zero();
-        for at in 0..positions.len() {
+        for at in 0..count {
             let tap = (ABSOLUTE_POS + len - cell(positions[at], 0, len)) % len;
             if tap < 2 * REACH {
                 sum += share(samples, positions, at, tap);
