@@ -72,3 +72,11 @@ struct Guide;
 #[cfg(all(doctest, feature = "flex"))]
 #[doc = include_str!("../docs/devices.md")]
 struct Devices;
+
+#[cfg(all(doctest, feature = "flex"))]
+#[doc = include_str!("../docs/layers.md")]
+struct Layers;
+
+#[cfg(all(doctest, feature = "flex"))]
+#[doc = include_str!("../docs/files.md")]
+struct Files;
