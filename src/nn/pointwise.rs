@@ -79,7 +79,7 @@ impl<const D: usize> PointwiseConv<D> {
             .matmul_complex(values.reshape([batch, inputs, points]));
         if let Some(bias) = &self.bias {
             let bias = bias.val().reshape([1, outputs, 1]);
-            mixed = mixed + ComplexTensor::from_parts(bias.clone(), bias);
+            mixed += ComplexTensor::from_parts(bias.clone(), bias);
         }
         dims[1] = outputs;
         if !is_paired {
