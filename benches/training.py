@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import torch
+from torch import Tensor
 from torch.nn import functional
-
-Tensor = torch.Tensor
 
 
 def steps(parameters: list[Tensor], loss: Callable[[], Tensor]) -> Callable[[], object]:
