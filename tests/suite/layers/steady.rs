@@ -80,7 +80,10 @@ fn train(site: &Site) {
     // Whether an op may write over its input depends on how far the device is, so a kernel can come
     // in its other form at any time. One for each scalar would be at least 40.
     assert!(after < before && !rest.is_empty() && rest.difference(&first).count() < 16);
+    assert!(late.number_allocs <= early.number_allocs);
+    // The scalars of Burn's fused kernels are larger than those that filled that cache, up to 2 KiB.
+    let is_refilling = cfg!(feature = "fusion") && site.runtime == Runtime::Wgpu;
     assert!(
-        late.number_allocs <= early.number_allocs && late.bytes_reserved <= early.bytes_reserved
+        late.bytes_reserved <= early.bytes_reserved + if is_refilling { 512 * 2048 } else { 0 }
     );
 }
