@@ -44,8 +44,13 @@ fn in_file<T>(path: &Path, attempt: impl FnOnce() -> Attempt<T>) -> Result<T, Er
     attempt().map_err(|cause| Error::file(path, cause))
 }
 
-/// Runs `attempt`, and blames its failure on one array of a file.
-fn in_array<T>(name: &str, attempt: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
+/// Runs `attempt`, and blames its failure on one array of the file.
+fn in_array<T>(path: &Path, name: &str, attempt: impl FnOnce() -> Attempt<T>) -> Result<T, Error> {
+    in_file(path, || under_name(name, attempt))
+}
+
+/// Puts the name of an array before the failure of `attempt`.
+fn under_name<T>(name: &str, attempt: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
     attempt().map_err(|cause| format!("`{name}`: {cause}").into())
 }
 

@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::values::uploaded;
-use super::{Attempt, absent, in_array, in_file, npy, replace};
+use super::{absent, in_array, in_file, npy, replace, under_name};
 use crate::{ComplexData, ComplexTensor, Error};
 
 /// A file that `numpy.savez` or `numpy.savez_compressed` wrote. An array is read when it is asked for.
@@ -42,7 +42,16 @@ impl NpzFile {
 
     /// Reads an array, as [`read_npy`](super::read_npy) does.
     pub fn read(&mut self, name: &str) -> Result<ComplexData, Error> {
-        self.read_and(name, Ok)
+        let read = || {
+            let index = self.archive.index_for_name(&format!("{name}.npy"));
+            let entry = self.archive.by_index(index.ok_or_else(|| absent(&self.names))?)?;
+            let (len, mut reader) = (entry.size(), BufReader::new(entry));
+            let data = npy::decode(&mut reader, len)?;
+            // The checksum is compared at the end.
+            io::copy(&mut reader, &mut io::sink())?;
+            Ok(data)
+        };
+        in_array(&self.path, name, read)
     }
 
     /// Reads an array into a tensor, as [`load_npy`](super::load_npy) does.
@@ -51,24 +60,8 @@ impl NpzFile {
         name: &str,
         options: impl Into<TensorCreationOptions>,
     ) -> Result<ComplexTensor<D>, Error> {
-        self.read_and(name, |data| uploaded(data, options.into()))
-    }
-
-    fn read_and<T>(
-        &mut self,
-        name: &str,
-        then: impl FnOnce(ComplexData) -> Attempt<T>,
-    ) -> Result<T, Error> {
-        let read = || {
-            let index = self.archive.index_for_name(&format!("{name}.npy"));
-            let entry = self.archive.by_index(index.ok_or_else(|| absent(&self.names))?)?;
-            let (len, mut reader) = (entry.size(), BufReader::new(entry));
-            let data = npy::decode(&mut reader, len)?;
-            // The checksum is compared at the end.
-            io::copy(&mut reader, &mut io::sink())?;
-            then(data)
-        };
-        in_file(&self.path, || in_array(name, read))
+        let data = self.read(name)?;
+        in_array(&self.path, name, || uploaded(data, options.into()))
     }
 }
 
@@ -97,7 +90,7 @@ fn write<'a>(
         let mut archive = ZipWriter::new(writer);
         let options = SimpleFileOptions::default().compression_method(method).large_file(true);
         for (name, data) in arrays {
-            in_array(name.as_ref(), || {
+            under_name(name.as_ref(), || {
                 archive.start_file(format!("{}.npy", name.as_ref()), options)?;
                 let mut entry = BufWriter::new(&mut archive);
                 npy::encode(&mut entry, data)?;

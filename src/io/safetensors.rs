@@ -99,7 +99,12 @@ impl SafetensorsFile {
 
     /// Reads a tensor. Real ones are made complex as by [`read_npy`](super::read_npy).
     pub fn read(&mut self, name: &str) -> Result<ComplexData, Error> {
-        self.read_and(name, Ok)
+        let path = self.path.clone();
+        let read = || match self.entry(name)? {
+            Entry::Real(reals) => from_reals(reals),
+            Entry::Complex(data) => Ok(data),
+        };
+        in_array(&path, name, read)
     }
 
     /// Reads a tensor onto a device, as [`load_npy`](super::load_npy) does.
@@ -108,20 +113,8 @@ impl SafetensorsFile {
         name: &str,
         options: impl Into<TensorCreationOptions>,
     ) -> Result<ComplexTensor<D>, Error> {
-        self.read_and(name, |data| uploaded(data, options.into()))
-    }
-
-    fn read_and<T>(
-        &mut self,
-        name: &str,
-        then: impl FnOnce(ComplexData) -> Attempt<T>,
-    ) -> Result<T, Error> {
-        let path = self.path.clone();
-        let read = || match self.entry(name)? {
-            Entry::Real(reals) => then(from_reals(reals)?),
-            Entry::Complex(data) => then(data),
-        };
-        in_file(&path, || in_array(name, read))
+        let data = self.read(name)?;
+        in_array(&self.path, name, || uploaded(data, options.into()))
     }
 
     pub(super) fn entry(&mut self, name: &str) -> Attempt<Entry> {

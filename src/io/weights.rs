@@ -12,7 +12,7 @@ use burn_store::{BurnToPyTorchAdapter, ModuleSnapshot, PathFilter, PyTorchToBurn
 
 use super::safetensors::{Entry, SafetensorsFile, write};
 use super::values::{converted, from_reals, with_an_axis};
-use super::{Attempt, in_array, in_file, listed};
+use super::{Attempt, in_file, listed, under_name};
 use crate::{ComplexData, DispatchTable, Error};
 
 /// Options of [`load_weights_with`].
@@ -78,7 +78,7 @@ pub fn load_weights_with(
         let pairs = matched(slots(module), file.names(), &options)?;
         let (devices, mut tensors) = (module.devices(), Vec::new());
         for (Slot { kind, tensor, .. }, name) in pairs {
-            let data = in_array(&name, || {
+            let data = under_name(&name, || {
                 let mut data = fitted(file.entry(&name)?, kind, &tensor)?;
                 if options.cast || !tensor.dtype.is_float() {
                     data = converted(data, tensor.dtype)?;

@@ -1,11 +1,12 @@
 //! The linear recurrent unit, of Orvieto et al. (2023).
 
+use argand_backends::wide;
 use burn::config::Config;
 use burn::module::{Module, Param};
 use burn::tensor::{Distribution, Tensor, TensorCreationOptions};
 use burn_core as burn;
 
-use super::{ComplexInitializer, check_features, computed_in};
+use super::{ComplexInitializer, check_features};
 use crate::{Complex, ComplexParam, ComplexTensor, MatmulTensorExt, RealTensorExt, ScanOptions};
 
 /// Makes an [`Lru`].
@@ -78,7 +79,7 @@ impl LruConfig {
             let share = Tensor::<1>::random(
                 [d_state],
                 Distribution::Default,
-                (&options.device, computed_in(dtype)),
+                (&options.device, wide(dtype)),
             );
             (share * (high - low) + low).clamp(1e-6, 1.0 - 1e-6).complex()
         };
@@ -121,7 +122,7 @@ impl Lru {
         if length == 0 {
             return (self.forward(input), state);
         }
-        let (dtype, first) = (state.dtype(), state.cast(computed_in(input.dtype())));
+        let (dtype, first) = (state.dtype(), state.cast(wide(input.dtype())));
         let (output, states) = self.run(input, ScanOptions::new().initial(first.unsqueeze_dim(1)));
         (output, states.narrow(1, length - 1, 1).squeeze_dim(1).cast(dtype))
     }
@@ -130,10 +131,10 @@ impl Lru {
     #[track_caller]
     fn run(&self, input: Tensor<3>, options: ScanOptions<3>) -> (Tensor<3>, ComplexTensor<3>) {
         check_features("Lru", &input.dims(), 2, self.d.dims()[0]);
-        let (dtype, wide) = (input.dtype(), computed_in(input.dtype()));
-        let input = input.cast(wide);
-        let real = |vector: &Param<Tensor<1>>| vector.val().cast(wide).unsqueeze::<3>();
-        let [b, c] = [&self.b, &self.c].map(|matrix| matrix.val().cast(wide).unsqueeze::<3>());
+        let (dtype, precision) = (input.dtype(), wide(input.dtype()));
+        let input = input.cast(precision);
+        let real = |vector: &Param<Tensor<1>>| vector.val().cast(precision).unsqueeze::<3>();
+        let [b, c] = [&self.b, &self.c].map(|matrix| matrix.val().cast(precision).unsqueeze::<3>());
 
         // Even the real `exp`s are this crate's, since those of wgpu's drivers are far off.
         let [nu, theta, gamma] =

@@ -45,8 +45,6 @@ pub use norm::{
 pub use pointwise::{PointwiseConv, PointwiseConvConfig};
 pub use spectral::{SpectralConv1d, SpectralConv1dConfig, SpectralConv2d, SpectralConv2dConfig};
 
-use burn_core::tensor::DType;
-
 use crate::{ComplexParam, ComplexTensor};
 
 /// Declares a layer without parameters or settings, and its config.
@@ -79,11 +77,6 @@ fn check_features(layer: &str, shape: &[usize], axis: usize, features: usize) {
         shape.get(axis) == Some(&features),
         "{layer}: axis {axis} of the input {shape:?} must have the layer's {features} features"
     );
-}
-
-/// The precision of the layers for which half is too coarse.
-fn computed_in(dtype: DType) -> DType {
-    if dtype == DType::F64 { dtype } else { DType::F32 }
 }
 
 /// The shape in which `len` values lie along `axis`.

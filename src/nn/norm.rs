@@ -2,13 +2,14 @@
 
 use core::f64::consts::FRAC_1_SQRT_2;
 
+use argand_backends::wide;
 use burn::config::Config;
 use burn::module::{Flag, Module, Param, RunningState};
-use burn::tensor::{DType, Tensor, TensorCreationOptions};
+use burn::tensor::{Tensor, TensorCreationOptions};
 use burn_core as burn;
 
 use super::whitening::Matrices;
-use super::{ComplexInitializer, along, check_features, computed_in};
+use super::{ComplexInitializer, along, check_features};
 use crate::{ComplexParam, ComplexTensor};
 
 /// Makes a [`ComplexLayerNorm`].
@@ -106,13 +107,13 @@ impl ComplexBatchNormConfig {
             "{layer}: the momentum {momentum} is not from 0 to 1"
         );
         let (weight, bias) = affine(layer, num_features, epsilon, options.clone());
-        let wide = (&options.device, computed_in(weight.dtype()));
-        let interleaved = RunningState::new(Tensor::zeros([2 * num_features], wide));
+        let precision = (&options.device, wide(weight.dtype()));
+        let interleaved = RunningState::new(Tensor::zeros([2 * num_features], precision));
         ComplexBatchNorm {
             weight,
             bias,
             running_mean: ComplexRunningState { interleaved },
-            running_var: RunningState::new(identities(num_features, 0.5, wide.into())),
+            running_var: RunningState::new(identities(num_features, 0.5, precision.into())),
             training: Param::from_bool(true),
             epsilon,
             momentum,
@@ -191,10 +192,10 @@ fn widened<const D: usize>(
     let (bias, [features]) = (bias.val(), bias.dims());
     check_features(layer, &input.dims(), axis, features);
     input.pending.placement().joined(layer, bias.pending.placement());
-    let (wide, shape): (DType, _) = (computed_in(input.dtype()), along::<D>(axis, features));
+    let (precision, shape) = (wide(input.dtype()), along::<D>(axis, features));
     (
-        input.cast(wide),
-        Matrices::from_tensor(weight.val().cast(wide), shape),
-        bias.cast(wide).reshape(shape),
+        input.cast(precision),
+        Matrices::from_tensor(weight.val().cast(precision), shape),
+        bias.cast(precision).reshape(shape),
     )
 }
