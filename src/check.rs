@@ -2,11 +2,9 @@
 
 use argand_backends::Error;
 use argand_backends::table::{DispatchTable, MAX_RANK};
+pub(crate) use argand_backends::{MAX_ELEMENTS, is_countable};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, DType, Device, FloatDType};
-
-/// The most elements of a broadcast, which a reduction may go through without storing them.
-pub(crate) const MAX_ELEMENTS: u64 = 1 << 40;
 
 /// Where a tensor lives and in what precision, both known to be supported.
 #[derive(Clone, Debug)]
@@ -76,11 +74,6 @@ pub(crate) fn limits(op: &str, shape: &[usize]) {
         is_countable(shape.iter().map(|&len| len as u64)),
         "{op}: the shape {shape:?} is past the limit of {MAX_ELEMENTS} elements"
     );
-}
-
-/// Whether a shape stays within [`MAX_ELEMENTS`], even were its empty axes one long.
-pub(crate) fn is_countable(shape: impl IntoIterator<Item = u64>) -> bool {
-    shape.into_iter().fold(1u64, |count, len| count.saturating_mul(len.max(1))) <= MAX_ELEMENTS
 }
 
 /// The rank that the caller `asked` for must be that of the result.

@@ -2,7 +2,7 @@
 
 use argand_backends::table::DispatchTable;
 use argand_backends::{Choice, ComplexOps, Error, Tensors, Update};
-use argand_ops::kernels::PAIRS;
+use argand_ops::kernels::Sample;
 use burn_core::backend::ops::IntTensorOps;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
@@ -116,7 +116,7 @@ impl Indices {
     }
 
     pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
-        self.survey(bound, false).map(drop)
+        self.survey(bound, None).map(drop)
     }
 
     /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
@@ -129,26 +129,26 @@ impl Indices {
     ) -> Result<bool, Error> {
         let (table, chosen) = (placement.table, self.chosen(shape));
         let sizes = (chosen.iter().product(), shape.iter().product());
-        let limit_of = |update| table.collision_limit((update, placement.precision), sizes);
-        let limit = update.map_or(f64::INFINITY, limit_of);
+        let op = update.map(|update| (update, placement.precision));
+        let limit = op.map_or(f64::INFINITY, |op| table.collision_limit(op, sizes));
         // A slot can get no more than one line of the indices.
-        let len = chosen[self.dim] as f64;
-        let chance = self.survey(shape[self.dim], len > limit)?;
-        Ok(chance * len > limit)
+        let sample = op
+            .filter(|_| chosen[self.dim] as f64 > limit)
+            .map(|op| Sample { dim: self.dim, is_of_hottest: table.links(op, sizes) });
+        Ok(self.survey(shape[self.dim], sample)? > limit)
     }
 
-    /// The chance that two indices of a line are equal, or zero unless it `samples`. It reads two
-    /// numbers from the device, and the indices themselves only to name a bad one.
-    fn survey(&self, bound: usize, samples: bool) -> Result<f64, Error> {
+    /// How many indices share a slot by the `sample`, or zero without one. It reads two numbers
+    /// from the device, and the indices themselves only to name a bad one.
+    fn survey(&self, bound: usize, sample: Option<Sample>) -> Result<f64, Error> {
         if self.is_prepared {
             return Ok(0.0);
         }
-        let found =
-            Dispatch::survey_indices(self.tensor.clone(), bound, samples.then_some(self.dim));
+        let found = Dispatch::survey_indices(self.tensor.clone(), bound, sample);
         let found = Tensor::<1, Int>::from_dispatch(found).try_into_data();
         let found: Vec<i32> = found.map_err(|cause| Error::read(self.op, cause))?.iter().collect();
         if found[0] == 0 {
-            return Ok(found.get(1).map_or(0.0, |&equal| f64::from(equal) / PAIRS as f64));
+            return Ok(sample.map_or(0.0, |sample| sample.load(found[1], &self.tensor.shape())));
         }
         let count = self.tensor.shape().num_elements();
         let flat = Dispatch::int_reshape(self.tensor.clone(), [count].into());

@@ -61,6 +61,13 @@ pub mod kernel {
     pub use argand_ops::ComplexExpand;
 }
 
+#[cfg(feature = "remote")]
+pub mod remote {
+    //! Serving complex tensors to Burn's remote clients. A client needs only the feature `remote`.
+
+    pub use argand_backends::remote::{ServerBackend, register_ops};
+}
+
 #[cfg(all(doctest, feature = "flex"))]
 #[doc = include_str!("../README.md")]
 struct Readme;

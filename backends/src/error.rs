@@ -57,14 +57,30 @@ pub enum Error {
     },
 
     /// The device belongs to a backend that this build has no kernels for.
-    #[error(
-        "burn-argand was built without the backend of {device}; turn on its feature of the same \
-         name: cuda, wgpu, vulkan, metal, cpu or flex"
-    )]
+    #[error("burn-argand was built without the backend of {device}; {}", match feature {
+        Some(feature) => format!("add \"{feature}\" to burn-argand's features in Cargo.toml"),
+        None => "it runs on CUDA, wgpu, CubeCL's CPU runtime, Flex and remote devices".into(),
+    })]
     #[non_exhaustive]
     UnsupportedBackend {
         /// The device, as Burn prints it.
         device: String,
+        /// The feature of this crate that serves the device, if one does.
+        feature: Option<&'static str>,
+    },
+
+    /// A remote server did not say what its device can do.
+    #[error(
+        "{device} does not serve complex tensors ({cause}); its server must be running, and must \
+         have called `burn_argand::remote::register_ops` of version {}",
+        env!("CARGO_PKG_VERSION")
+    )]
+    #[non_exhaustive]
+    Server {
+        /// The device, as Burn prints it.
+        device: String,
+        /// What Burn reported.
+        cause: String,
     },
 
     /// The work is past a limit of the strategy that the device needs for it.
@@ -161,6 +177,22 @@ pub enum Error {
         /// What Burn reported.
         cause: String,
     },
+}
+
+impl Error {
+    /// Without a backend's feature its variant of Burn's device has no name here, but it prints.
+    pub(crate) fn unsupported_backend(device: String) -> Self {
+        let features = [
+            ("Cube(Cuda", "cuda"),
+            ("Cube(Cpu", "cpu"),
+            ("Cube(Wgpu", "wgpu"),
+            ("Cube(Metal", "metal"),
+            ("Flex", "flex"),
+            ("Remote", "remote"),
+        ];
+        let feature = features.into_iter().find(|(start, _)| device.starts_with(start));
+        Self::UnsupportedBackend { device, feature: feature.map(|(_, feature)| feature) }
+    }
 }
 
 /// The constructors of the variants that `burn-argand` itself raises.

@@ -4,6 +4,7 @@
 #![cfg_attr(not(any(feature = "cube", feature = "flex")), allow(unused_variables))]
 
 use argand_ops::Window;
+use argand_ops::kernels::Sample;
 use burn_core as burn;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::backend::{Backend, backend_extension};
@@ -19,7 +20,12 @@ use crate::{
 /// The caller has checked shapes, devices and precisions. Indices have the rank of the indexed
 /// tensor and broadcast along every axis but `dim`. One that is out of range touches no memory.
 /// They come as a list, in which what [`Self::sort_indices`] gave for them may follow.
-#[backend_extension(Flex: cfg(feature = "flex"), Cube: cfg(feature = "cube"), Autodiff)]
+#[backend_extension(
+    Flex: cfg(feature = "flex"),
+    Cube: cfg(feature = "cube"),
+    Remote: cfg(feature = "remote"),
+    Autodiff,
+)]
 pub trait ComplexOps: Backend {
     /// Evaluates each output of a program.
     fn complex_map(#[extension_type] inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self>;
@@ -92,12 +98,12 @@ pub trait ComplexOps: Backend {
         reverse: bool,
     ) -> FloatTensor<Self>;
 
-    /// One `i32`, which is non-zero if any index is negative or not below `bound`. Given a `dim`, a
-    /// second counts the collisions in a sample along it. Only a device with atomics is given one.
+    /// One `i32`, which is non-zero if any index is negative or not below `bound`. Given a `sample`,
+    /// a second is its tally. Only a device with atomics is given one.
     fn survey_indices(
         indices: IntTensor<Self>,
         bound: usize,
-        dim: Option<usize>,
+        sample: Option<Sample>,
     ) -> IntTensor<Self>;
 
     /// For a vector of indices below `bound`: twice as many `u32`, which are each index and its

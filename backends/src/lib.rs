@@ -14,7 +14,9 @@ mod extension;
 mod fill;
 #[cfg(feature = "flex")]
 mod flex;
-mod fusion;
+mod queued;
+#[cfg(feature = "remote")]
+pub mod remote;
 mod shape;
 mod spec;
 pub mod table;
@@ -24,7 +26,7 @@ mod update;
 pub use contraction::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
 pub use error::Error;
 pub use extension::ComplexOps;
-pub use shape::{element_shape, stored_shape};
+pub use shape::{MAX_ELEMENTS, element_shape, is_countable, stored_shape};
 pub use spec::{Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, wide};
 pub use tensors::Tensors;
 pub use update::Update;

@@ -3,6 +3,14 @@
 use argand_ops::expr::Kind;
 use burn_core::tensor::Shape;
 
+/// The most elements of a broadcast, which a reduction may go through without storing them.
+pub const MAX_ELEMENTS: u64 = 1 << 40;
+
+/// Whether a shape stays within [`MAX_ELEMENTS`], even were its empty axes one long.
+pub fn is_countable(shape: impl IntoIterator<Item = u64>) -> bool {
+    shape.into_iter().fold(1u64, |count, len| count.saturating_mul(len.max(1))) <= MAX_ELEMENTS
+}
+
 /// The shape that stores elements of `shape`: for complex ones, its last axis is doubled.
 pub fn stored_shape(shape: &[usize], kind: Kind) -> Shape {
     let mut stored = shape.to_vec();

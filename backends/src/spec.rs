@@ -8,6 +8,7 @@ use argand_ops::kernels::Scan;
 use argand_ops::{Fold, Window};
 use burn_core::tensor::{DType, Shape};
 use num_complex::Complex64;
+use serde::{Deserialize, Serialize};
 
 use crate::table::Strategy;
 use crate::{Update, stored_shape};
@@ -18,11 +19,12 @@ pub fn wide(dtype: DType) -> DType {
 }
 
 /// An elementwise computation.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MapSpec {
     /// What to compute.
     pub program: Arc<Program>,
     /// The values of the program's scalars.
+    #[serde(with = "pairs")]
     pub scalars: Vec<Complex64>,
     /// For each input, the window that it is read through, if any.
     pub windows: Vec<Option<Window>>,
@@ -30,6 +32,23 @@ pub struct MapSpec {
     pub shape: Vec<usize>,
     /// The type of the outputs' parts. The inputs' may differ, but not in what they are computed in.
     pub dtype: DType,
+}
+
+/// Complex numbers as pairs, without turning on num-complex's `serde` for the whole application.
+mod pairs {
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    pub(super) fn serialize<S: Serializer>(all: &[Complex64], to: S) -> Result<S::Ok, S::Error> {
+        to.collect_seq(all.iter().map(|z| (z.re, z.im)))
+    }
+
+    pub(super) fn deserialize<'a, D: Deserializer<'a>>(
+        from: D,
+    ) -> Result<Vec<Complex64>, D::Error> {
+        Ok(Vec::deserialize(from)?.into_iter().map(|(re, im)| Complex64::new(re, im)).collect())
+    }
 }
 
 impl MapSpec {
@@ -99,7 +118,7 @@ impl MapSpec {
 }
 
 /// A reduction, which keeps its axes with a length of one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ReduceSpec {
     /// The elements. The kind of its one output is that of the results.
     pub map: MapSpec,
@@ -144,7 +163,7 @@ impl ReduceSpec {
 }
 
 /// A scan.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ScanSpec {
     /// The elements: one complex output, or for an affine fold `b` and then `a`.
     pub map: MapSpec,
@@ -153,7 +172,7 @@ pub struct ScanSpec {
 }
 
 /// Fourier transforms along distinct axes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FftSpec {
     /// The elements. Its one output is of the kind that the first transform reads.
     pub map: MapSpec,
@@ -184,7 +203,7 @@ impl FftSpec {
 }
 
 /// Which row of the dispatch table a scatter takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Choice {
     /// The first that fits its size.
     #[default]
@@ -205,7 +224,7 @@ impl Choice {
 }
 
 /// A read by index.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct GatherSpec {
     /// The axis that the indices choose along.
     pub dim: usize,
@@ -222,7 +241,7 @@ impl GatherSpec {
 }
 
 /// An update by index.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct ScatterSpec {
     /// The axis that the indices choose along.
     pub dim: usize,

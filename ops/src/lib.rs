@@ -17,6 +17,17 @@ mod real;
 mod stored;
 mod window;
 
+/// Returns the formatted message as an error, unless the condition holds.
+#[macro_export]
+macro_rules! require {
+    ($condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+
 pub use combiner::Combiner;
 pub use complex::{Complex, ComplexExpand, Order, SharedComplex};
 pub use fold::{Fold, Partial, Running};

@@ -5,6 +5,8 @@ use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::require;
+
 /// Shows elements of a source array in a shape of its own, without moving them.
 ///
 /// An axis of the window that no axis of the source follows is broadcast.
@@ -123,6 +125,31 @@ impl Window {
         self
     }
 
+    /// Says what is wrong with a window that comes from elsewhere, onto a source of this shape.
+    pub fn check(&self, source: &[usize]) -> Result<(), String> {
+        let mut source = source.to_vec();
+        if let Some(frames) = &self.frames {
+            frames.of.check(&source)?;
+            require!(
+                frames.axis < frames.of.shape.len() && frames.hop > 0,
+                "{frames:?} are malformed"
+            );
+            source = frames.shape();
+        }
+        let has_axes = self.tracks.iter().all(|track| track.along < self.shape.len());
+        require!(has_axes && self.tracks.len() == source.len(), "{self:?} does not fit {source:?}");
+        require!(self.is_within(&source), "{self:?} reaches outside {source:?}");
+        Ok(())
+    }
+
+    fn is_within(&self, source: &[usize]) -> bool {
+        let ends_within = |(track, &len): (&Track, &usize)| {
+            let travel = track.step as i128 * (self.shape[track.along] as i128 - 1);
+            track.start < len && (0..len as i128).contains(&(track.start as i128 + travel))
+        };
+        self.shape.contains(&0) || self.tracks.iter().zip(source).all(ends_within)
+    }
+
     /// The offset of its first element and its own strides, in a source of this layout.
     ///
     /// # Panics
@@ -141,10 +168,9 @@ impl Window {
         if self.shape.contains(&0) {
             return (0, own);
         }
-        for ((track, &len), &stride) in self.tracks.iter().zip(shape).zip(strides) {
+        assert!(self.is_within(shape), "{self:?} reaches outside {shape:?}");
+        for (track, &stride) in self.tracks.iter().zip(strides) {
             let steps = self.shape[track.along] as isize - 1;
-            let last = track.start.wrapping_add_signed(track.step * steps);
-            assert!(track.start.max(last) < len, "{self:?} reaches outside {shape:?}");
             offset += track.start as isize * stride;
             own[track.along] += track.step * stride * steps.min(1);
         }

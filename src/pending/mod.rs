@@ -153,6 +153,9 @@ impl Pending {
                 let moved = State::Apply(*op, core::mem::take(terms));
                 let root = Self::new(self.0.shape.clone(), self.0.placement.clone(), moved);
                 let (inputs, spec) = Lowering::launch([root], Kind::Complex, false);
+                // Another handle may be on another thread. On CUDA its stream waits only for the
+                // allocation of a buffer, and not for a later write, so the result needs a new one.
+                let _held = (Arc::strong_count(&self.0) > 1).then(|| inputs.clone());
                 Dispatch::complex_map(inputs, spec).into_single()
             }
         };

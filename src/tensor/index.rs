@@ -238,7 +238,12 @@ impl<const D: usize> ComplexTensor<D> {
         };
         placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
         let open = (choice == Choice::Fastest).then_some(update);
-        if !options.unchecked && indices.check_for(placement, self.dims(), open)? {
+        let is_better_sorted = if options.unchecked {
+            open.is_some() && placement.table.links((update, placement.precision), sizes)
+        } else {
+            indices.check_for(placement, self.dims(), open)?
+        };
+        if is_better_sorted {
             choice = Choice::Deterministic;
         }
 

@@ -1,7 +1,8 @@
 //! Every test of the public API, on each device and in each precision that it has.
 //!
 //! The devices are all that are built in and present. `ARGAND_DEVICES`, such as `cpu,wgpu`, names
-//! them instead, and one that is missing then fails the run.
+//! them instead, and one that is missing then fails the run. With `ARGAND_REMOTE` set, the tests reach
+//! each device through a server on loopback.
 
 mod accuracy;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
@@ -11,6 +12,8 @@ mod canvas;
 mod creation;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 mod custom_kernel;
+#[cfg(feature = "remote")]
+mod data_parallel;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
 mod elementary;
@@ -36,12 +39,15 @@ mod properties;
 mod raw;
 mod reference;
 mod registry;
+#[cfg(feature = "remote")]
+mod remote;
 mod scalar;
 mod scatter;
 mod site;
 mod slopes;
 mod special;
 mod tensors;
+mod threads;
 mod updates;
 mod vectors;
 mod windows;
@@ -117,11 +123,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
     }
     let modules = [
         accuracy::add,
-        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-        atomics::add,
         creation::add,
-        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-        custom_kernel::add,
         elementary::add,
         extremes::add,
         files::add,
@@ -139,18 +141,35 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         modules::add,
         products::add,
         properties::add,
-        scalar::add,
         scatter::add,
         slopes::add,
         special::add,
         tensors::add,
+        threads::add,
         windows::add,
     ];
+    // These launch kernels of their own, or start servers.
+    let local = [
+        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+        atomics::add,
+        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+        custom_kernel::add,
+        #[cfg(feature = "remote")]
+        data_parallel::add,
+        #[cfg(feature = "remote")]
+        remote::add,
+        scalar::add,
+    ];
     modules.iter().for_each(|add| add(&mut tests));
+    local.iter().filter(|_| !is_remote()).for_each(|add| add(&mut tests));
     if let Some(folder) = vectors {
         vectors::add(&mut tests, folder);
     }
     tests.trials
+}
+
+fn is_remote() -> bool {
+    env::var_os("ARGAND_REMOTE").is_some()
 }
 
 fn wanted() -> Result<Vec<Runtime>> {
@@ -165,7 +184,13 @@ fn main() -> Result<ExitCode> {
     misuse::quieten_expected_panics();
 
     let vectors = vectors::find()?;
-    let opened = Runtime::open_all(&wanted()?)?;
+    let mut opened = Runtime::open_all(&wanted()?)?;
+    for (_, _device) in opened.iter_mut().filter(|_| is_remote()) {
+        cfg_select! {
+            feature = "remote" => { *_device = remote::Server::of(_device).connect(); }
+            _ => { anyhow::bail!("ARGAND_REMOTE needs `--features remote`"); }
+        }
+    }
     let (mut trials, mut coverage) = (Vec::new(), String::new());
     for (runtime, device) in &opened {
         let table = DispatchTable::of(device)?;

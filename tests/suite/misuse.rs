@@ -21,6 +21,10 @@ thread_local! {
 pub fn quieten_expected_panics() {
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
+        #[cfg(feature = "remote")]
+        if crate::remote::note_refusal(info) {
+            return;
+        }
         if !IS_EXPECTED.get() {
             print(info);
         }

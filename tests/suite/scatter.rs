@@ -19,6 +19,10 @@ struct Row {
 pub fn add(tests: &mut Tests) {
     add!(tests, deterministic_sums_repeat, deterministic_assignment_keeps_the_last);
     add!(tests, hot_slots_are_sorted);
+    if tests.site.table.strategies(Update::Mul, tests.site.dtype.into())[0] == Strategy::LinkedLists
+    {
+        add!(tests, long_lists_are_sorted);
+    }
     for (name, update) in UPDATES {
         let strategies = tests.site.table.strategies(update, tests.site.dtype.into());
         assert!(!strategies.is_empty(), "{name} has no row");
@@ -104,6 +108,21 @@ fn hot_slots_are_sorted(site: &Site) {
         slots.scatter_with(1, indices.clone(), values.clone(), Update::Add, options).values()
     };
     assert_identical(&run(ScatterOptions::new()), &run(ScatterOptions::new().deterministic()));
+}
+
+/// One slot gets a fiftieth of the updates, which a typical update does not notice.
+fn long_lists_are_sorted(site: &Site) {
+    let len = 200_000;
+    let given: Vec<i64> = (0..len as i64).map(|at| if at % 50 == 0 { 7 } else { at }).collect();
+    let (indices, values) =
+        (site.ints(&given, [len]), site.vector(&site.uniform(1, len, 1.0)).sign());
+    let run = |options| {
+        let slots = ComplexTensor::ones([len], site.options());
+        slots.scatter_with(0, indices.clone(), values.clone(), Update::Mul, options).values()
+    };
+    let sorted = run(ScatterOptions::new().deterministic());
+    assert_identical(&run(ScatterOptions::new()), &sorted);
+    assert_identical(&run(ScatterOptions::new().unchecked()), &sorted);
 }
 
 fn deterministic_assignment_keeps_the_last(site: &Site) {

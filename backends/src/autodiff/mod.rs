@@ -10,6 +10,7 @@ mod product;
 mod pullback;
 
 use argand_ops::Window;
+use argand_ops::kernels::Sample;
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn_core::backend::AutodiffBackend;
@@ -107,9 +108,9 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
     fn survey_indices(
         indices: IntTensor<Self>,
         bound: usize,
-        dim: Option<usize>,
+        sample: Option<Sample>,
     ) -> IntTensor<Self> {
-        B::survey_indices(indices, bound, dim)
+        B::survey_indices(indices, bound, sample)
     }
 
     fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {

@@ -1,7 +1,9 @@
 //! Reading by index, and surveying and sorting indices.
 
 use argand_ops::expr::Kind::{Complex, Real};
-use argand_ops::kernels::{Indexing, count_collisions, find_bad_index, sort_slices};
+use argand_ops::kernels::{
+    BUCKETS, Indexing, Sample, count_collisions, find_bad_index, find_hottest, sort_slices,
+};
 use burn_core::tensor::{DType, FloatDType};
 use burn_cubecl::ops::numeric::zeros_client;
 use burn_cubecl::tensor::CubeTensor;
@@ -17,7 +19,11 @@ pub(super) fn is_empty(tensor: &CubeTensor) -> bool {
     tensor.meta.num_elements() == 0
 }
 
-fn zeros_beside(tensor: &CubeTensor, shape: burn_core::tensor::Shape, dtype: DType) -> CubeTensor {
+pub(super) fn zeros_beside(
+    tensor: &CubeTensor,
+    shape: burn_core::tensor::Shape,
+    dtype: DType,
+) -> CubeTensor {
     zeros_client(tensor.client.clone(), tensor.device.clone(), shape, dtype)
 }
 
@@ -61,15 +67,20 @@ pub(super) fn history(
     out
 }
 
-pub(super) fn survey(indices: CubeTensor, bound: usize, dim: Option<usize>) -> CubeTensor {
-    let flag = zeros_beside(&indices, [1 + usize::from(dim.is_some())].into(), DType::I32);
+pub(super) fn survey(indices: CubeTensor, bound: usize, sample: Option<Sample>) -> CubeTensor {
+    let flag = zeros_beside(&indices, [1 + usize::from(sample.is_some())].into(), DType::I32);
     if !is_empty(&indices) {
         let site = Site::of(&indices);
         let grid = site.grid(Primitive::Gather, FloatDType::F32);
         let indices = view(&indices, Real);
         find_bad_index(grid, &indices, bound, &flag.handle);
-        if let Some(dim) = dim {
-            count_collisions(grid, &indices, dim, bound, &flag.handle);
+        match sample {
+            Some(Sample { dim, is_of_hottest: true }) => {
+                let buckets = zeros_beside(&flag, [BUCKETS].into(), DType::I32);
+                find_hottest(grid, &indices, dim, bound, [&flag.handle, &buckets.handle]);
+            }
+            Some(Sample { dim, .. }) => count_collisions(grid, &indices, dim, bound, &flag.handle),
+            None => {}
         }
     }
     flag

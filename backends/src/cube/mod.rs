@@ -9,6 +9,7 @@ mod scatter;
 mod tensor;
 
 use argand_ops::Window;
+use argand_ops::kernels::Sample;
 use burn_core::backend::ops::FloatTensorOps;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
@@ -113,9 +114,9 @@ impl ComplexOps for CubeBackend {
     fn survey_indices(
         indices: IntTensor<Self>,
         bound: usize,
-        dim: Option<usize>,
+        sample: Option<Sample>,
     ) -> IntTensor<Self> {
-        index::survey(indices, bound, dim)
+        index::survey(indices, bound, sample)
     }
 
     fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {

@@ -13,7 +13,7 @@ use num_complex::Complex64;
 
 use super::computed_in;
 use super::fold::reduce;
-use super::index::is_empty;
+use super::index::{is_empty, zeros_beside};
 use super::map::{converted, dense, map, owned};
 use super::tensor::{Site, view};
 use crate::fill::filled;
@@ -52,6 +52,10 @@ pub(super) fn scatter(
             (Strategy::SortedSegments, ..) => {
                 let sorted = indices.get(1).map(|sorted| sorted.handle.clone());
                 computed_in!(dtype, scatter_sorted(grid, scatter, sorted));
+            }
+            (Strategy::LinkedLists, ..) => {
+                let heads = zeros_beside(target, [copies * slots].into(), DType::U32);
+                computed_in!(dtype, scatter_lists(grid, scatter, &heads.handle));
             }
             (Strategy::CoreCopies, ..) => computed_in!(dtype, scatter_by_cores(grid, scatter)),
             (Strategy::AtomicParts | Strategy::AtomicCopies, Update::Add, _) => {

@@ -11,6 +11,7 @@ mod source;
 mod storage;
 
 use argand_ops::Window;
+use argand_ops::kernels::Sample;
 use burn_core::backend::ops::FloatTensorOps;
 use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
 use burn_core::tensor::{BoolDType, DType};
@@ -140,7 +141,11 @@ impl ComplexOps for Flex {
         with_part!(tensor.dtype(), |P| index::history::<P>(tensor, indices, values, spec, reverse))
     }
 
-    fn survey_indices(indices: IntTensor<Self>, bound: usize, _: Option<usize>) -> IntTensor<Self> {
+    fn survey_indices(
+        indices: IntTensor<Self>,
+        bound: usize,
+        _: Option<Sample>,
+    ) -> IntTensor<Self> {
         index::any_bad_index(indices, bound)
     }
 

@@ -18,6 +18,7 @@ impl Display for Strategy {
             Self::AtomicParts => "atomic parts",
             Self::AtomicWord => "atomic word",
             Self::AtomicCopies => "atomic copies",
+            Self::LinkedLists => "linked lists",
             Self::CoreCopies => "core copies",
             Self::SortedSegments => "sorted segments",
             Self::Registers => "registers",

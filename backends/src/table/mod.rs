@@ -8,14 +8,15 @@ mod rules;
 
 use std::sync::{PoisonError, RwLock};
 
-use argand_ops::kernels::MAX_SORTED;
+use argand_ops::kernels::{LINK, MAX_SORTED};
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::{DType, Device, FloatDType};
 use serde::{Deserialize, Serialize};
 
 use crate::spec::wide;
 use crate::{Choice, Error, Update};
-use profile::{Profile, Runtime};
+pub(crate) use profile::Profile;
+use profile::Runtime;
 use rules::{LOAD, ROOM, Rule, Size, hot_load, is_crowded, rules};
 
 /// The most tensors that one fused expression reads, on any device.
@@ -44,6 +45,8 @@ pub enum Strategy {
     AtomicWord,
     /// Atomics on as many copies of the slots as keep collisions rare, which are then reduced.
     AtomicCopies,
+    /// An atomic exchange links the updates of each slot into a list, which one unit then folds.
+    LinkedLists,
     /// Each core of a CPU updates a copy of the slots of its own, and the copies are then reduced.
     CoreCopies,
     /// A stable sort by slot on the device, after which each slot's updates are adjacent.
@@ -62,7 +65,10 @@ pub enum Strategy {
 impl Strategy {
     /// Whether it gives the same bits on every run on one machine.
     pub fn is_deterministic(self) -> bool {
-        !matches!(self, Self::AtomicParts | Self::AtomicWord | Self::AtomicCopies)
+        !matches!(
+            self,
+            Self::AtomicParts | Self::AtomicWord | Self::AtomicCopies | Self::LinkedLists
+        )
     }
 }
 
@@ -121,7 +127,8 @@ pub struct DispatchTable {
 }
 
 impl DispatchTable {
-    /// The table of `device`. It is an error if this build lacks the device's backend.
+    /// The table of `device`, which for a remote one is that of the server's. It is an error if this
+    /// build lacks the device's backend, or if the server does not answer.
     pub fn of(device: &Device) -> Result<&'static Self, Error> {
         Self::of_dispatch(&device.as_dispatch().clone().inner())
     }
@@ -157,6 +164,11 @@ impl DispatchTable {
         self.profile.plane
     }
 
+    #[cfg(feature = "remote")]
+    pub(crate) fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
     pub(crate) fn of_dispatch(device: &DispatchDevice) -> Result<&'static Self, Error> {
         static TABLES: RwLock<Vec<(DispatchDevice, &DispatchTable)>> = RwLock::new(Vec::new());
 
@@ -166,9 +178,7 @@ impl DispatchTable {
         }
         // Opening a device waits for its thread, which may itself want a table.
         drop(tables);
-        let profile = Profile::of(device)
-            .ok_or_else(|| Error::UnsupportedBackend { device: format!("{device:?}") })?;
-        let table = Box::leak(Box::new(Self::new(profile)));
+        let table = Box::leak(Box::new(Self::new(Profile::of(device)?)));
         TABLES.write().unwrap_or_else(PoisonError::into_inner).push((device.clone(), table));
         Ok(table)
     }
@@ -191,6 +201,7 @@ impl DispatchTable {
                     Strategy::AtomicWord => profile.atomics(precision).word,
                     Strategy::AtomicCopies if primitive == Primitive::Add => of_copies.add_parts,
                     Strategy::AtomicCopies => of_copies.word,
+                    Strategy::LinkedLists => profile.has_atomics(),
                     _ => true,
                 }
         };
@@ -256,14 +267,20 @@ impl DispatchTable {
         rows.find(|strategy| strategy.is_deterministic()) == Some(Strategy::SortedSegments)
     }
 
-    /// How many updates may share a slot with a typical one before sorting them is quicker.
+    /// Whether the fastest scatter links lists, which only a check of the indices can show to be short.
+    pub fn links(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> bool {
+        self.scatter_strategy("scatter", op, sizes, Choice::Fastest) == Ok(Strategy::LinkedLists)
+    }
+
+    /// How many updates may share a slot before sorting them is quicker: with a typical update, or
+    /// with any if the scatter [links](Self::links) them.
     pub fn collision_limit(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> f64 {
         let [fastest, steady] = [Choice::Fastest, Choice::Deterministic]
             .map(|choice| self.scatter_strategy("scatter", op, sizes, choice));
         match (fastest, steady) {
             (Ok(atomic), Ok(sorted)) if atomic != sorted => {
                 let copies = self.copies(atomic, op.0, sizes);
-                (hot_load(op.0.into(), sizes.0) * copies) as f64
+                (hot_load(atomic, op.0.into(), sizes.0) * copies) as f64
             }
             _ => f64::INFINITY,
         }
@@ -278,7 +295,7 @@ impl DispatchTable {
     ) -> usize {
         let (updates, slots) = (sizes.0, sizes.1.max(1));
         let wanted = match (strategy, update) {
-            (Strategy::AtomicCopies, _) => ROOM / slots,
+            (Strategy::AtomicCopies | Strategy::LinkedLists, _) => ROOM / slots,
             // Spare copies keep two cores from sharing a cache line.
             (Strategy::CoreCopies, Update::Add | Update::Mul) => {
                 self.profile.max_units * 16usize.div_ceil(slots)
@@ -296,7 +313,12 @@ impl DispatchTable {
         (updates, slots): (usize, usize),
         choice: Choice,
     ) -> Result<Strategy, Error> {
+        let link = LINK * wide(precision.into()).size();
+        let most_links = MAX_SORTED.min(self.max_bytes() / link);
         let fits = |row: &&Row| match choice {
+            Choice::Fastest if row.strategy == Strategy::LinkedLists => {
+                updates.max(slots) <= most_links
+            }
             Choice::Fastest => !(row.size == Size::Uncrowded && is_crowded(updates, slots)),
             Choice::Deterministic => row.strategy.is_deterministic(),
             Choice::Forced(strategy) => row.strategy == strategy,
@@ -311,6 +333,7 @@ impl DispatchTable {
         let limit = match row.strategy {
             Strategy::SortedSegments => MAX_SORTED.min(self.max_bytes() / 8),
             Strategy::AtomicCopies | Strategy::CoreCopies => self.max_bytes() / 8,
+            Strategy::LinkedLists => most_links,
             _ => usize::MAX,
         };
         let size = updates.max(slots);

@@ -4,13 +4,14 @@ use argand_ops::kernels::TEAM_CUBE;
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::DType;
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
+use serde::{Deserialize, Serialize};
 
 use super::Atomics;
 use super::rules::PRECISIONS;
+use crate::Error;
 
 /// What compiles and runs the kernels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(all(feature = "cube", feature = "flex")), allow(dead_code))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Runtime {
     Cuda,
     Spirv,
@@ -22,8 +23,8 @@ pub(super) enum Runtime {
 }
 
 /// The facts that a dispatch table is made from.
-#[derive(Clone, Debug)]
-pub(super) struct Profile {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Profile {
     pub(super) name: String,
     pub(super) runtime: Runtime,
     pub(super) precisions: Vec<FloatDType>,
@@ -42,25 +43,30 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// `None` for a backend that this build has no kernels for.
-    pub(super) fn of(device: &DispatchDevice) -> Option<Self> {
+    pub(super) fn of(device: &DispatchDevice) -> Result<Self, Error> {
         match device {
             #[cfg(feature = "cube")]
-            DispatchDevice::Cube(device) => Some(Self::of_client(&device.client())),
+            DispatchDevice::Cube(device) => Ok(Self::of_client(&device.client())),
             #[cfg(feature = "flex")]
-            DispatchDevice::Flex(_) => Some(Self::plain("Flex".into(), Runtime::Flex)),
-            _ => None,
+            DispatchDevice::Flex(_) => Ok(Self::plain("Flex".into(), Runtime::Flex)),
+            #[cfg(feature = "remote")]
+            DispatchDevice::Remote(device) => crate::remote::profile_of(device),
+            _ => Err(Error::unsupported_backend(format!("{device:?}"))),
         }
     }
 
-    /// Which atomics lose no update. Only what has passed the contention tests is listed.
-    pub(super) fn atomics(&self, precision: FloatDType) -> Atomics {
-        let tested = match self.runtime {
+    /// Whether its kind of device has passed the contention tests.
+    pub(super) fn has_atomics(&self) -> bool {
+        match self.runtime {
             Runtime::Cuda | Runtime::Cpu => true,
             // Mesa's software driver advertises both widths of CAS, and gives wrong totals.
             Runtime::Spirv | Runtime::Wgsl => self.is_nvidia,
             Runtime::OtherGpu | Runtime::Flex => false,
-        };
+        }
+    }
+
+    /// Which atomics lose no update.
+    pub(super) fn atomics(&self, precision: FloatDType) -> Atomics {
         let has_word = match (self.runtime, precision) {
             // CubeCL drops the `exchanged` flag of WGSL's weak CAS, so a spurious failure would
             // look like success.
@@ -71,7 +77,7 @@ impl Profile {
         };
         let has_add =
             matches!(precision, F32 | F64) && self.advertised_float_adds.contains(&precision);
-        let usable = tested && self.precisions.contains(&precision);
+        let usable = self.has_atomics() && self.precisions.contains(&precision);
         Atomics { word: usable && has_word, add_parts: usable && has_add }
     }
 

@@ -25,9 +25,14 @@ pub(super) const ROOM: usize = 1 << 19;
 pub(super) const LOAD: usize = 4;
 
 /// Atomics on one slot run one after another. So many of them take as long as sorting all the
-/// `updates`, or as launching a sort. A contended product tries several times.
-pub(super) fn hot_load(primitive: Primitive, updates: usize) -> usize {
-    (updates / if primitive == Mul { 1024 } else { 128 }).max(1 << 13)
+/// `updates`, or as launching a sort. A contended product tries several times, and each link of a
+/// list waits for memory.
+pub(super) fn hot_load(strategy: Strategy, primitive: Primitive, updates: usize) -> usize {
+    match (strategy, primitive) {
+        (LinkedLists, _) => (updates / 4096).max(1 << 10),
+        (_, Mul) => (updates / 1024).max(1 << 13),
+        _ => (updates / 128).max(1 << 13),
+    }
 }
 
 /// A product is tiny if it has no more terms in a sum, or no more rows and no more columns.
@@ -93,6 +98,7 @@ const GPU: &[Rule] = &[
     Rule { size: Size::Uncrowded, ..rule(ACCUMULATIONS, AtomicWord) },
     Rule { precisions: &[F32, F64], ..rule(ACCUMULATIONS, AtomicCopies) },
     rule(&[Assign, MaxMin], AtomicWord),
+    rule(ACCUMULATIONS, LinkedLists),
     rule(SCATTERS, SortedSegments),
 ];
 
@@ -104,6 +110,7 @@ const CPU: &[Rule] = &[
     rule(SCATTERS, CoreCopies),
     rule(SCATTERS, AtomicWord),
     Rule { precisions: &[F64], ..rule(&[Add], AtomicParts) },
+    rule(ACCUMULATIONS, LinkedLists),
     rule(SCATTERS, SortedSegments),
 ];
 

@@ -31,19 +31,20 @@ fn untested_drivers_get_no_atomics_whatever_they_advertise() {
 fn wgsl_never_gets_a_compare_and_swap() {
     let table = boastful(Runtime::Wgsl, true);
     assert!(!table.atomics(F16).word);
-    assert_eq!(table.strategies(Update::Mul, F16), [SortedSegments]);
-    assert_eq!(table.strategies(Update::Add, F32), [AtomicParts, AtomicCopies, SortedSegments]);
+    assert_eq!(table.strategies(Update::Mul, F16), [LinkedLists, SortedSegments]);
+    let adds = [AtomicParts, AtomicCopies, LinkedLists, SortedSegments];
+    assert_eq!(table.strategies(Update::Add, F32), adds);
 }
 
 #[test]
-fn cuda_copies_crowded_slots_and_sorts_wide_ones() {
+fn cuda_copies_crowded_slots_and_links_wide_ones() {
     let table = DispatchTable::new(Profile::plain("a device".into(), Runtime::Cuda));
     let choose = |precision, sizes| {
         table.scatter_strategy("scatter", (Update::Mul, precision), sizes, Choice::Fastest)
     };
     assert_eq!(choose(F32, (1 << 24, 1 << 20)), Ok(AtomicWord));
     assert_eq!(choose(F32, (1 << 24, 1)), Ok(AtomicCopies));
-    assert_eq!(choose(F64, (1 << 24, 1 << 20)), Ok(SortedSegments));
+    assert_eq!(choose(F64, (1 << 24, 1 << 20)), Ok(LinkedLists));
     let refusal = choose(F64, (1 << 33, 1)).unwrap_err().to_string();
     assert!(refusal.contains("at most 4294967295"), "{refusal}");
 }
@@ -66,7 +67,7 @@ fn collisions_count_only_against_atomics_on_few_copies() {
     assert_eq!(limit(Runtime::Cuda, Update::Add, 1 << 20), 131_072.0);
     assert_eq!(limit(Runtime::Cuda, Update::Mul, 1 << 20), 16_384.0);
     assert!(limit(Runtime::Cuda, Update::Mul, 1) > f64::from(1 << 24));
-    assert_eq!(limit(Runtime::Wgsl, Update::Mul, 1 << 20), f64::INFINITY);
+    assert_eq!(limit(Runtime::Wgsl, Update::Mul, 1 << 20), 4096.0);
     assert_eq!(limit(Runtime::Flex, Update::Add, 1 << 20), f64::INFINITY);
 }
 

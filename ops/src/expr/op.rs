@@ -6,8 +6,8 @@ use crate::Order;
 
 macro_rules! ops {
     (
-        plain { $($(#[$plain_doc:meta])* $plain:ident: cost $plain_cost:literal,)* }
-        guarded { $($(#[$doc:meta])* $guarded:ident: cost $cost:literal,)* }
+        plain { $($(#[$plain_doc:meta])* $plain:ident($($plain_operand:ident),*): cost $plain_cost:literal,)* }
+        guarded { $($(#[$doc:meta])* $guarded:ident($($operand:ident),*): cost $cost:literal,)* }
     ) => {
         /// An elementwise op on up to three values, `a`, `b` and `c`.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -26,6 +26,16 @@ macro_rules! ops {
                     $(Self::$guarded => $cost,)*
                     Self::Powi(_) => 16,
                 }
+            }
+
+            /// How many operands it takes.
+            pub(crate) fn arity(self) -> usize {
+                let names: &[&str] = match self {
+                    $(Self::$plain => &[$(stringify!($plain_operand)),*],)*
+                    $(Self::$guarded => &[$(stringify!($operand)),*],)*
+                    Self::Powi(_) => &["a"],
+                };
+                names.len()
             }
 
             /// Whether its formula has a common path and a rare one.
@@ -55,133 +65,133 @@ pub(crate) trait Task {
 ops! {
     plain {
         /// `0`.
-        Zero: cost 0,
+        Zero(): cost 0,
         /// `-a`.
-        Neg: cost 0,
+        Neg(a): cost 0,
         /// The conjugate of `a`.
-        Conj: cost 0,
+        Conj(a): cost 0,
         /// `a.re`.
-        Real: cost 0,
+        Real(a): cost 0,
         /// `a.im`.
-        Imag: cost 0,
+        Imag(a): cost 0,
         /// `a.re + b.re i`.
-        Parts: cost 0,
+        Parts(a, b): cost 0,
         /// `a + b`.
-        Add: cost 1,
+        Add(a, b): cost 1,
         /// `a + b.re`.
-        AddReal: cost 1,
+        AddReal(a, b): cost 1,
         /// `a * b.re`.
-        MulReal: cost 1,
+        MulReal(a, b): cost 1,
         /// `a.re * b.re + a.im * b.im i`.
-        MulParts: cost 1,
+        MulParts(a, b): cost 1,
         /// `a / b.re`.
-        DivReal: cost 2,
+        DivReal(a, b): cost 2,
         /// `a % b`. The cost also keeps a kernel's loops below the 65,535 turns that Mesa allows.
-        Rem: cost 40,
+        Rem(a, b): cost 40,
         /// The floored quotients that belong to `a % b`.
-        RemQuotient: cost 40,
+        RemQuotient(a, b): cost 40,
         /// The modulus of `a`.
-        Abs: cost 3,
+        Abs(a): cost 3,
         /// The squared modulus of `a`.
-        AbsSquare: cost 2,
+        AbsSquare(a): cost 2,
         /// The argument of `a.re`, with -0.0 counted as zero.
-        RealAngle: cost 1,
+        RealAngle(a): cost 1,
         /// `a / abs(a)`.
-        Sign: cost 5,
+        Sign(a): cost 5,
         /// Each part of `a` rounded down.
-        Floor: cost 1,
+        Floor(a): cost 1,
         /// Each part of `a` rounded up.
-        Ceil: cost 1,
+        Ceil(a): cost 1,
         /// Each part of `a` rounded toward zero.
-        Trunc: cost 1,
+        Trunc(a): cost 1,
         /// Each part of `a` rounded to nearest, halves to even.
-        Round: cost 1,
+        Round(a): cost 1,
         /// Whether `a == b`.
-        Equal: cost 1,
+        Equal(a, b): cost 1,
         /// Whether `a == b`, or both are NaN.
-        Alike: cost 1,
+        Alike(a, b): cost 1,
         /// Whether `a == b`, or `|a - b| <= c.re * |b| + c.im`.
-        IsClose: cost 8,
+        IsClose(a, b, c): cost 8,
         /// Whether `a` is NaN.
-        IsNan: cost 1,
+        IsNan(a): cost 1,
         /// Whether `a` is infinite.
-        IsInf: cost 1,
+        IsInf(a): cost 1,
         /// Whether `a` is finite.
-        IsFinite: cost 1,
+        IsFinite(a): cost 1,
         /// Whether `a` is zero, or false.
-        Not: cost 1,
+        Not(a): cost 1,
         /// Whether `a > b` by modulus.
-        GreaterMagnitude: cost 3,
+        GreaterMagnitude(a, b): cost 3,
         /// Whether `a >= b` by modulus.
-        GreaterEqualMagnitude: cost 3,
+        GreaterEqualMagnitude(a, b): cost 3,
         /// Whether `a > b` lexicographically.
-        GreaterLexicographic: cost 1,
+        GreaterLexicographic(a, b): cost 1,
         /// Whether `a >= b` lexicographically.
-        GreaterEqualLexicographic: cost 1,
+        GreaterEqualLexicographic(a, b): cost 1,
         /// `c` if `a` is zero or false, else `b`.
-        Select: cost 1,
+        Select(a, b, c): cost 1,
     }
     guarded {
         /// `a * b`.
-        Mul: cost 4,
+        Mul(a, b): cost 4,
         /// `a / b`.
-        Div: cost 16,
+        Div(a, b): cost 16,
         /// `a.re / b`.
-        RealDiv: cost 16,
+        RealDiv(a, b): cost 16,
         /// The argument of `a`.
-        Angle: cost 12,
+        Angle(a): cost 12,
         /// `a * a`.
-        Square: cost 4,
+        Square(a): cost 4,
         /// The square root of `a`.
-        Sqrt: cost 12,
+        Sqrt(a): cost 12,
         /// `1 / sqrt(a)`.
-        Rsqrt: cost 16,
+        Rsqrt(a): cost 16,
         /// `e` to the power `a`.
-        Exp: cost 24,
+        Exp(a): cost 24,
         /// 2 to the power `a`.
-        Exp2: cost 24,
+        Exp2(a): cost 24,
         /// `exp(a) - 1`.
-        Expm1: cost 28,
+        Expm1(a): cost 28,
         /// `a.re * exp(b.re i)`.
-        Polar: cost 20,
+        Polar(a, b): cost 20,
         /// `1 / (1 + exp(-a))`.
-        Sigmoid: cost 28,
+        Sigmoid(a): cost 28,
         /// The natural logarithm of `a`.
-        Log: cost 24,
+        Log(a): cost 24,
         /// `log(a) / ln 2`.
-        Log2: cost 24,
+        Log2(a): cost 24,
         /// `log(a) / ln 10`.
-        Log10: cost 24,
+        Log10(a): cost 24,
         /// `log(1 + a)`.
-        Log1p: cost 28,
+        Log1p(a): cost 28,
         /// `a` to the power `b`.
-        Pow: cost 56,
+        Pow(a, b): cost 56,
         /// `a` to the power `b.re`.
-        PowReal: cost 48,
+        PowReal(a, b): cost 48,
         /// `sin(a)`.
-        Sin: cost 28,
+        Sin(a): cost 28,
         /// `cos(a)`.
-        Cos: cost 28,
+        Cos(a): cost 28,
         /// `tan(a)`.
-        Tan: cost 28,
+        Tan(a): cost 28,
         /// `sinh(a)`.
-        Sinh: cost 28,
+        Sinh(a): cost 28,
         /// `cosh(a)`.
-        Cosh: cost 28,
+        Cosh(a): cost 28,
         /// `tanh(a)`.
-        Tanh: cost 28,
+        Tanh(a): cost 28,
         /// `asin(a)`.
-        Asin: cost 44,
+        Asin(a): cost 44,
         /// `acos(a)`.
-        Acos: cost 44,
+        Acos(a): cost 44,
         /// `atan(a)`.
-        Atan: cost 32,
+        Atan(a): cost 32,
         /// `asinh(a)`.
-        Asinh: cost 44,
+        Asinh(a): cost 44,
         /// `acosh(a)`.
-        Acosh: cost 44,
+        Acosh(a): cost 44,
         /// `atanh(a)`.
-        Atanh: cost 32,
+        Atanh(a): cost 32,
     }
 }
 

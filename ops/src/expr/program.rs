@@ -3,6 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Op;
+use crate::require;
+
+/// The most nodes of a program that comes from elsewhere, and the most of its inputs or of its
+/// outputs. The gradient of the largest fused expression has less than half as many.
+const MAX_CHECKED: (usize, usize) = (1024, 32);
 
 /// Adds nested ops to a program, as in `nodes!(program, Mul(g, Conj(b)))`, and gives the last.
 #[macro_export]
@@ -101,6 +106,30 @@ impl Program {
     /// How each output is stored.
     pub fn output_kinds(&self) -> impl ExactSizeIterator<Item = Kind> {
         self.outputs.iter().map(|&(_, kind)| kind)
+    }
+
+    /// Says what is wrong with a program that comes from elsewhere, and is given so many `scalars`.
+    pub fn check(&self, scalars: usize) -> Result<(), String> {
+        let (Self { inputs, nodes, outputs }, (most, tensors)) = (self, MAX_CHECKED);
+        require!(nodes.len() <= most, "the expression has more than {most} nodes");
+        require!(
+            inputs.len() <= tensors && (1..=tensors).contains(&outputs.len()),
+            "the expression has no output, or more than {tensors} inputs or outputs"
+        );
+        for (value, node) in nodes.iter().enumerate() {
+            let is_sound = match node {
+                Node::Input(position) => *position < inputs.len(),
+                Node::Scalar(position) => *position < scalars,
+                Node::Constant(_) => true,
+                Node::Apply(Op::Powi(n), _) if n.unsigned_abs() > Op::MAX_POWI as u32 + 1 => false,
+                Node::Apply(op, operands) => {
+                    operands.len() == op.arity() && operands.iter().all(|&one| one < value)
+                }
+            };
+            require!(is_sound, "node {value} of the expression, {node:?}, is malformed");
+        }
+        let missing = outputs.iter().find(|&&(value, _)| value >= nodes.len());
+        missing.map_or(Ok(()), |(value, _)| Err(format!("the expression has no node {value}")))
     }
 
     /// The sum of its ops' costs.

@@ -28,7 +28,7 @@ pub struct Scatter<'a> {
 
 impl Scatter<'_> {
     /// Plans an item for each value. Also returns the distance from copy to copy.
-    fn plan(&self, grid: Grid) -> (Launch, LookupLaunch, usize) {
+    pub(super) fn plan(&self, grid: Grid) -> (Launch, LookupLaunch, usize) {
         let Self { target, copies, indexing, values, .. } = *self;
         assert!(target.is_dense() && target.shape[0].is_multiple_of(copies));
         let mut one = target.clone();
@@ -111,7 +111,7 @@ pub fn scatter_by_cores<F: Real>(grid: Grid, scatter: Scatter) {
 
 /// This unit's update, once those that collide within its plane have been combined.
 #[cube]
-fn own_update<F: Real>(
+pub(super) fn own_update<F: Real>(
     lookup: &Lookup,
     values: &Column,
     copies: usize,

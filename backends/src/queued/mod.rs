@@ -1,0 +1,113 @@
+//! The primitives on backends that hand their work to another: Burn's fusion, and its router to a
+//! remote server. Each primitive becomes a [`Call`], which is plain data.
+
+mod call;
+mod fusion;
+
+pub(crate) use call::{Call, Layout};
+
+/// The items of `ComplexOps`, for a backend with one type of tensor. `$submit` queues a call on a
+/// list of those, and returns its results.
+macro_rules! as_calls {
+    ($submit:path) => {
+        fn complex_map(inputs: Tensors<Self>, spec: $crate::MapSpec) -> Tensors<Self> {
+            Tensors::floats($submit(Call::Map(spec), inputs.into_any_kind()))
+        }
+
+        fn complex_test(
+            inputs: Tensors<Self>,
+            spec: $crate::MapSpec,
+            dtype: burn_core::tensor::BoolDType,
+        ) -> Self::BoolTensorPrimitive {
+            $submit(Call::Test(spec, dtype), inputs.into_any_kind()).remove(0)
+        }
+
+        fn complex_reduce(inputs: Tensors<Self>, spec: $crate::ReduceSpec) -> Tensors<Self> {
+            Tensors::of_any_kind($submit(Call::Reduce(spec), inputs.into_any_kind()))
+        }
+
+        fn complex_scan(inputs: Tensors<Self>, spec: $crate::ScanSpec) -> FloatTensor<Self> {
+            $submit(Call::Scan(spec), inputs.into_any_kind()).remove(0)
+        }
+
+        fn complex_fft(inputs: Tensors<Self>, spec: $crate::FftSpec) -> FloatTensor<Self> {
+            $submit(Call::Fft(spec), inputs.into_any_kind()).remove(0)
+        }
+
+        fn complex_product(
+            left: FloatTensor<Self>,
+            right: FloatTensor<Self>,
+            spec: $crate::ProductSpec,
+        ) -> FloatTensor<Self> {
+            $submit(Call::Product(spec), vec![left, right]).remove(0)
+        }
+
+        fn complex_solve(
+            matrices: FloatTensor<Self>,
+            given: FloatTensor<Self>,
+            spec: $crate::SolveSpec,
+        ) -> FloatTensor<Self> {
+            $submit(Call::Solve(spec), vec![matrices, given]).remove(0)
+        }
+
+        fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
+            <Self as burn_core::backend::ops::FloatTensorOps<Self>>::float_unfold(
+                signal, 1, size, hop,
+            )
+        }
+
+        fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self> {
+            $submit(Call::OverlapAdd { hop, len }, vec![frames]).remove(0)
+        }
+
+        fn complex_assign(
+            tensor: FloatTensor<Self>,
+            values: FloatTensor<Self>,
+            window: argand_ops::Window,
+        ) -> FloatTensor<Self> {
+            $submit(Call::Assign(window), vec![tensor, values]).remove(0)
+        }
+
+        fn complex_gather(
+            tensor: FloatTensor<Self>,
+            indices: Tensors<Self>,
+            spec: $crate::GatherSpec,
+        ) -> FloatTensor<Self> {
+            let inputs = [tensor].into_iter().chain(indices.into_any_kind());
+            $submit(Call::Gather(spec), inputs.collect()).remove(0)
+        }
+
+        fn complex_scatter(
+            tensor: FloatTensor<Self>,
+            indices: Tensors<Self>,
+            values: FloatTensor<Self>,
+            spec: $crate::ScatterSpec,
+        ) -> FloatTensor<Self> {
+            let inputs = [tensor, values].into_iter().chain(indices.into_any_kind());
+            $submit(Call::Scatter(spec), inputs.collect()).remove(0)
+        }
+
+        fn complex_scatter_history(
+            tensor: FloatTensor<Self>,
+            indices: IntTensor<Self>,
+            values: FloatTensor<Self>,
+            spec: $crate::ScatterSpec,
+            reverse: bool,
+        ) -> FloatTensor<Self> {
+            $submit(Call::History { spec, reverse }, vec![tensor, values, indices]).remove(0)
+        }
+
+        fn survey_indices(
+            indices: IntTensor<Self>,
+            bound: usize,
+            sample: Option<argand_ops::kernels::Sample>,
+        ) -> IntTensor<Self> {
+            $submit(Call::Survey { bound, sample }, vec![indices]).remove(0)
+        }
+
+        fn sort_indices(indices: IntTensor<Self>, bound: usize) -> IntTensor<Self> {
+            $submit(Call::Sort { bound }, vec![indices]).remove(0)
+        }
+    };
+}
+pub(crate) use as_calls;

@@ -1,0 +1,175 @@
+//! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
+
+use argand_backends::{
+    Choice, ComplexOps, Factor, FftSpec, GatherSpec, MapSpec, Method, ProductSpec, ReduceSpec,
+    ScanSpec, ScatterSpec, SolveSpec, Tensors,
+};
+use argand_ops::expr::Kind::Complex;
+use argand_ops::expr::{Op, Program};
+use argand_ops::fft::{Form, Transform};
+use argand_ops::kernels::Scan;
+use argand_ops::{Fold, Window};
+use burn::remote::CustomOpClient;
+use burn::tensor::{DType, Device, Int, Tensor};
+use burn_argand::Update;
+use burn_core::backend::{
+    BackendTensor, Dispatch, DispatchAutodiffContext, DispatchDevice, DispatchTensor,
+    DispatchTensorKind,
+};
+use burn_ir::{CustomOpIr, ScalarIr, TensorIr};
+
+use super::{REFUSALS, Server};
+use crate::site::{Site, Values, assert_equal, c};
+use crate::{Tests, add};
+
+pub fn add(tests: &mut Tests) {
+    add!(tests, expressions, arguments, encodings);
+}
+
+/// Words of the refusal, and what sends the op.
+type Case = (&'static str, fn(&Device) -> DispatchTensor);
+
+fn assert_refused(site: &Site, cases: &[Case]) {
+    let server = Server::of(&site.device);
+    let bystander = server.site(site).vector(&[c(1.0, 2.0)]);
+    for (words, send) in cases {
+        let read = Tensor::<2>::from_dispatch(send(&server.connect())).try_into_data();
+        assert!(read.is_err(), "it ran, where {words:?} was due");
+        let refusals = REFUSALS.lock().unwrap().clone();
+        assert!(
+            refusals.iter().any(|one| one.contains(words)),
+            "none of {refusals:#?} has {words:?}"
+        );
+    }
+    assert_equal(&bystander.square().values(), &[c(-3.0, 4.0)]);
+}
+
+/// The storage of a 2x2 complex matrix.
+fn matrix(device: &Device) -> DispatchTensor {
+    Tensor::<2>::ones([2, 4], device).into_dispatch()
+}
+
+fn one(device: &Device) -> Tensors<Dispatch> {
+    Tensors::floats([matrix(device)])
+}
+
+fn copy() -> MapSpec {
+    MapSpec::copy(vec![2, 2], DType::F32)
+}
+
+fn map(device: &Device, spec: MapSpec) -> DispatchTensor {
+    Dispatch::complex_map(one(device), spec).into_single()
+}
+
+/// Maps by a program whose node 0 is its input, and whose output `last` adds.
+fn compute(device: &Device, last: fn(&mut Program) -> usize) -> DispatchTensor {
+    map(device, copy().edited(|program, _| vec![(last(program), Complex)]))
+}
+
+fn expressions(site: &Site) {
+    assert_refused(
+        site,
+        &[
+            ("Apply(Add, [0, 5]), is malformed", |on| compute(on, |p| p.apply(Op::Add, &[0, 5]))),
+            ("Apply(Neg, [1]), is malformed", |on| compute(on, |p| p.apply(Op::Neg, &[1]))),
+            ("Apply(Mul, [0]), is malformed", |on| compute(on, |p| p.apply(Op::Mul, &[0]))),
+            ("Powi(99), [0]), is malformed", |on| compute(on, |p| p.apply(Op::Powi(99), &[0]))),
+            ("Scalar(3), is malformed", |on| compute(on, |p| p.scalar(3))),
+            ("has no node 7", |on| compute(on, |_| 7)),
+            ("[2, 2, 1] inputs, windows and tensors", |on| compute(on, |p| p.input(Complex))),
+            ("more than 1024 nodes", |on| {
+                compute(on, |p| (0..2000).fold(0, |value, _| p.apply(Op::Neg, &[value])))
+            }),
+        ],
+    );
+}
+
+fn arguments(site: &Site) {
+    fn indices(device: &Device, shape: [usize; 2]) -> Tensors<Dispatch> {
+        Tensors::of_any_kind([Tensor::<2, Int>::zeros(shape, device).into_dispatch()])
+    }
+    fn over(labels: [usize; 2]) -> Factor {
+        Factor::plain(Complex, labels.map(|label| vec![label]).into())
+    }
+    assert_refused(
+        site,
+        &[
+            ("[2, 2] does not broadcast to [2, 9]", |on| {
+                map(on, MapSpec::copy(vec![2, 9], DType::F32))
+            }),
+            ("reaches outside [2, 2]", |on| {
+                map(on, MapSpec::through(Window::whole(&[3, 2]), DType::F32))
+            }),
+            ("past the limit of 1099511627776 elements", |on| {
+                map(on, MapSpec::copy(vec![1 << 30; 2], DType::F32))
+            }),
+            ("no complex tensors with i32 parts", |on| {
+                let spec =
+                    ReduceSpec::new(MapSpec { dtype: DType::I32, ..copy() }, vec![], Fold::Sum);
+                drop(Dispatch::complex_reduce(one(on), spec));
+                matrix(on)
+            }),
+            ("the axes [1, 1] do not ascend", |on| {
+                let spec = ReduceSpec::new(copy(), vec![1, 1], Fold::Sum);
+                Dispatch::complex_reduce(one(on), spec).into_single()
+            }),
+            ("[2, 2] has no axis 4", |on| {
+                let scan = Scan { axis: 4, fold: Fold::Sum, reverse: false, exclusive: false };
+                Dispatch::complex_scan(one(on), ScanSpec { map: copy(), scan })
+            }),
+            ("no transform of length 2 has 6 results", |on| {
+                let transform =
+                    Transform { kept: 6, ..Transform::new(1, 2, Form::Complex, false, 1.0) };
+                Dispatch::complex_fft(one(on), FftSpec { map: copy(), transforms: vec![transform] })
+            }),
+            ("the labels give [2, 5], but the tensor is [2, 2]", |on| {
+                let (factors, result) = ([over([0, 1]), over([1, 2])], over([0, 2]));
+                let spec =
+                    ProductSpec { lens: vec![2, 5, 2], factors, result, method: Method::default() };
+                Dispatch::complex_product(matrix(on), matrix(on), spec)
+            }),
+            ("2 equations in 3 unknowns", |on| {
+                let spec =
+                    SolveSpec { lens: vec![2, 3, 2], matrices: over([0, 1]), given: over([0, 2]) };
+                Dispatch::complex_solve(matrix(on), matrix(on), spec)
+            }),
+            ("[2, 4] are no frames", |on| Dispatch::overlap_add(matrix(on), 1, 4)),
+            ("the values [2, 2] do not fill [1, 2]", |on| {
+                let window = Window::whole(&[2, 2]).sliced(0, 0..1, 1);
+                Dispatch::complex_assign(matrix(on), matrix(on), window)
+            }),
+            ("the indices [3, 2] do not fit [2, 2]", |on| {
+                let spec = GatherSpec { dim: 1, is_deterministic: false };
+                Dispatch::complex_gather(matrix(on), indices(on, [3, 2]), spec)
+            }),
+            ("the values [2, 2] do not fill [2, 7]", |on| {
+                let spec = ScatterSpec { dim: 1, update: Update::Add, choice: Choice::Fastest };
+                Dispatch::complex_scatter(matrix(on), indices(on, [2, 7]), matrix(on), spec)
+            }),
+        ],
+    );
+}
+
+fn encodings(site: &Site) {
+    fn send(device: &Device, scalars: Vec<ScalarIr>) -> DispatchTensor {
+        let DispatchDevice::Remote(remote) = device.as_dispatch() else { unreachable!() };
+        let client = CustomOpClient::new(remote);
+        let out = TensorIr::uninit(client.create_empty_handle(), [2, 4].into(), DType::F32);
+        let id = concat!("burn-argand ", env!("CARGO_PKG_VERSION"));
+        let out = client.register(CustomOpIr::with_scalars(id, &[], &[out], scalars)).remove(0);
+        let kind = DispatchTensorKind::Remote(BackendTensor::Float(out));
+        DispatchTensor { kind, autodiff: DispatchAutodiffContext::Disabled }
+    }
+    assert_refused(
+        site,
+        &[
+            ("it cannot be decoded", |on| send(on, vec![ScalarIr::UInt(u64::MAX)])),
+            ("Float(0.5) is no unsigned integer", |on| send(on, vec![ScalarIr::Float(0.5)])),
+            ("more than 8192 scalars", |on| send(on, vec![ScalarIr::UInt(0); 9000])),
+            // MessagePack for a sort below 1, which is given no indices.
+            ("it cannot take 0 tensors", |on| {
+                send(on, vec![ScalarIr::UInt(u64::from_le_bytes(*b"\x81\xa4Sort\x91\x01"))])
+            }),
+        ],
+    );
+}

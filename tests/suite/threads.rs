@@ -1,0 +1,80 @@
+//! Eight threads on one device, which race to evaluate the same pending tensors.
+
+use std::sync::Barrier;
+use std::thread;
+
+use burn::tensor::DType;
+use burn_argand::{ComplexTensor, Update};
+use num_complex::Complex64;
+
+use crate::site::{Site, Values, assert_equal, c, gradients};
+use crate::{Tests, add};
+
+const THREADS: usize = 8;
+const ROUNDS: usize = 12;
+const LEN: usize = 4096;
+
+pub fn add(tests: &mut Tests) {
+    if tests.site.dtype == DType::F32 {
+        add!(tests, share_pending_tensors, share_pending_tensors_with_gradients);
+    }
+}
+
+/// Small whole numbers, so that every result below is exact.
+fn whole(site: &Site, seed: usize) -> Vec<Complex64> {
+    site.uniform(seed as u64, LEN, 4.0).iter().map(|z| c(z.re.round(), z.im.round())).collect()
+}
+
+/// Gives each thread its own handles, and keeps none, so the last to use one may write over it.
+fn race<T: Clone + Send>(shared: T, work: impl Fn(usize, T) + Sync) {
+    let (start, work) = (&Barrier::new(THREADS), &work);
+    thread::scope(|scope| {
+        for (at, own) in vec![shared; THREADS].into_iter().enumerate() {
+            scope.spawn(move || {
+                start.wait();
+                work(at, own);
+            });
+        }
+    });
+}
+
+fn share_pending_tensors(site: &Site) {
+    for round in 0..ROUNDS {
+        let (a, b) = (whole(site, 2 * round), whole(site, 2 * round + 1));
+        let inner = site.vector(&a) * site.vector(&b).conj();
+        let outer = inner.clone().flip([0]) + inner.clone() * 2;
+        let products: Vec<_> = a.iter().zip(&b).map(|(a, b)| a * b.conj()).collect();
+        let sums: Vec<_> = (0..LEN).map(|at| products[LEN - 1 - at] + products[at] * 2.0).collect();
+        let each = |f: &dyn Fn(usize) -> Complex64| (0..LEN).map(f).collect::<Vec<_>>();
+
+        race((inner, outer), |at, (inner, outer)| {
+            let own = c(at as f64, 1.0);
+            let (found, expected) = match (at + round) % 5 {
+                0 => (outer.eval(), sums.clone()),
+                1 => (inner * own, each(&|at| products[at] * own)),
+                2 => (outer - inner, each(&|at| sums[at] - products[at])),
+                3 => (outer.sum(), vec![sums.iter().sum()]),
+                _ => {
+                    let (first, value) = (site.ints(&[0], [1]), site.vector(&[own]));
+                    let expected = each(&|at| if at == 0 { own } else { products[at] });
+                    (inner.scatter(0, first, value, Update::Assign), expected)
+                }
+            };
+            assert_equal(&found.values(), &expected);
+        });
+    }
+}
+
+/// Burn frees a graph in `backward`, so each thread has a leaf of its own beside the shared constant.
+fn share_pending_tensors_with_gradients(site: &Site) {
+    for round in 0..ROUNDS {
+        let a = whole(site, round);
+        race(site.vector(&a).autodiff().square() + 1, |at, shared| {
+            let leaf = ComplexTensor::ones([LEN], site.options()).autodiff().require_grad();
+            let weight = c(1.0, at as f64);
+            let [found] = gradients(shared * leaf.clone(), site.vector(&[weight; LEN]), [&leaf]);
+            let expected: Vec<_> = a.iter().map(|a| weight * (a * a + 1.0).conj()).collect();
+            assert_equal(&found, &expected);
+        });
+    }
+}
