@@ -12,7 +12,7 @@ import math
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import torch
@@ -21,7 +21,6 @@ import training
 Call = Callable[[], object]
 
 DTYPES = {"f16": torch.complex32, "f32": torch.complex64, "f64": torch.complex128}
-BUDGET_SECONDS = 0.5
 SMALL = 1024
 ALONG = ("sum", "prod", "l2_norm", "argmax", "inner", "cum", "linear_scan", "transpose")
 
@@ -34,6 +33,7 @@ class Setting:
     updates: int
     slots: int
     calls_per_sync: int
+    budget_ms: int
 
 
 def scatter_mul(slots: torch.Tensor, indices: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
@@ -255,7 +255,7 @@ def median_ms(work: str, setting: Setting) -> float | None:
         return None
     samples: list[float] = []
     start = time.perf_counter()
-    while len(samples) < 3 or time.perf_counter() - start < BUDGET_SECONDS:
+    while len(samples) < 3 or time.perf_counter() - start < setting.budget_ms / 1e3:
         samples.append(sample(call))
     return statistics.median(samples)
 
@@ -273,21 +273,22 @@ def peak_bytes(work: str, setting: Setting) -> int:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compares `cargo bench` with PyTorch.")
-    parser.add_argument("results", type=Path, help="the file written by `cargo bench -- --json`")
-    path = parser.parse_args().results
-    try:
-        columns = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        parser.error(f"cannot read {path}: {error}")
+    parser.add_argument("results", type=Path, nargs="+", help="files from `cargo bench -- --json`")
+    columns = []
+    for path in parser.parse_args().results:
+        try:
+            columns += json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            parser.error(f"cannot read {path}: {error}")
     if any(column["is_gpu"] for column in columns) and not torch.cuda.is_available():
         parser.error("the results are from a GPU, but this PyTorch has no CUDA device")
 
     print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
-    print(f"{'runtime':<9}{'work':<26}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
+    print(f"{'runtime':<16}{'work':<26}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
     for column in columns:
-        sizes = (column[key] for key in ("elements", "updates", "slots", "calls_per_sync"))
-        setting = Setting("cuda" if column["is_gpu"] else "cpu", column["precision"], *sizes)
-        runtime, speed_ups = f"{column['runtime']:<9}", []
+        sizes = (column[field.name] for field in fields(Setting)[1:])
+        setting = Setting("cuda" if column["is_gpu"] else "cpu", *sizes)
+        runtime, speed_ups = f"{column['runtime']} {column['precision']}".ljust(16), []
         rows = [(result["work"], result) for result in column["results"]]
         # PyTorch has no scan of its own, so ours is compared with two.
         rows += [(f"{work}_pairing", result) for work, result in rows if work == "train_lru"]

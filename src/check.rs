@@ -1,7 +1,7 @@
 //! The checks behind the panics on misuse. Each message starts with the op's name.
 
 use argand_backends::Error;
-use argand_backends::table::{DispatchTable, MAX_RANK};
+use argand_backends::table::{MAX_RANK, Table};
 pub(crate) use argand_backends::{MAX_ELEMENTS, is_countable};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, DType, Device, FloatDType};
@@ -11,12 +11,12 @@ use burn_core::tensor::{AsIndex, DType, Device, FloatDType};
 pub(crate) struct Placement {
     pub(crate) device: Device,
     pub(crate) precision: FloatDType,
-    pub(crate) table: &'static DispatchTable,
+    pub(crate) table: &'static Table,
 }
 
 impl Placement {
     pub(crate) fn new(op: &'static str, device: Device, dtype: DType) -> Result<Self, Error> {
-        let table = DispatchTable::of(&device)?;
+        let table = Table::of(&device)?;
         Ok(Self { precision: table.precision(op, dtype)?, device, table })
     }
 

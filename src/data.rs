@@ -1,6 +1,6 @@
 //! Complex values on the host.
 
-use argand_backends::{Error, element_shape, stored_shape};
+use argand_backends::{Error, element_shape, raise, stored_shape};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{Bytes, DType, Element, Shape, TensorData};
 use num_complex::Complex;
@@ -103,7 +103,7 @@ impl<T: Element> TryFrom<ComplexData> for Vec<Complex<T>> {
 
     fn try_from(data: ComplexData) -> Result<Self, Error> {
         if data.dtype() != T::dtype() {
-            return Err(Error::other_precision(data.dtype(), T::dtype()));
+            return Err(raise::other_precision(data.dtype(), T::dtype()));
         }
         Ok(data.to_vec())
     }

@@ -1,7 +1,7 @@
 //! Index tensors: checking them, and preparing one for many uses.
 
-use argand_backends::table::DispatchTable;
-use argand_backends::{Choice, ComplexOps, Error, Tensors, Update};
+use argand_backends::table::Table;
+use argand_backends::{Choice, ComplexOps, Error, Tensors, Update, raise};
 use argand_ops::kernels::Sample;
 use burn_core::backend::ops::IntTensorOps;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
@@ -34,7 +34,7 @@ impl PreparedIndex {
     /// [`Self::new`], with an error for an index out of range.
     pub fn try_new(indices: Tensor<1, Int>, bound: usize) -> Result<Self, Error> {
         let (op, [len]) = ("PreparedIndex::new", indices.dims());
-        let table = DispatchTable::of(&indices.device())?;
+        let table = Table::of(&indices.device())?;
         let add = (Update::Add, FloatDType::F32);
         table.scatter_strategy(op, add, (len, bound), Choice::Deterministic)?;
         let sorts = table.sorts() && len > 0;
@@ -146,20 +146,20 @@ impl Indices {
         }
         let found = Dispatch::survey_indices(self.tensor.clone(), bound, sample);
         let found = Tensor::<1, Int>::from_dispatch(found).try_into_data();
-        let found: Vec<i32> = found.map_err(|cause| Error::read(self.op, cause))?.iter().collect();
+        let found: Vec<i32> = found.map_err(|cause| raise::read(self.op, cause))?.iter().collect();
         if found[0] == 0 {
             return Ok(sample.map_or(0.0, |sample| sample.load(found[1], &self.tensor.shape())));
         }
         let count = self.tensor.shape().num_elements();
         let flat = Dispatch::int_reshape(self.tensor.clone(), [count].into());
         let data = Tensor::<1, Int>::from_dispatch(flat).try_into_data();
-        let data = data.map_err(|cause| Error::read(self.op, cause))?;
+        let data = data.map_err(|cause| raise::read(self.op, cause))?;
         let is_bad = |index: &i128| !(0..bound as i128).contains(index);
         let first = match data.dtype() {
             DType::U64 => data.iter::<u64>().map(i128::from).find(is_bad),
             _ => data.iter::<i64>().map(i128::from).find(is_bad),
         };
         let first = first.expect("the device found one");
-        Err(Error::index_out_of_range(self.op, first, self.dim, bound))
+        Err(raise::index_out_of_range(self.op, first, self.dim, bound))
     }
 }

@@ -28,9 +28,10 @@ mod param;
 mod pending;
 mod products;
 mod real_ext;
+mod table;
 mod tensor;
 
-pub use argand_backends::table::{Atomics, DispatchTable, Strategy};
+pub use argand_backends::table::{Atomics, Strategy};
 pub use argand_backends::{Error, Update};
 pub use argand_ops::Order;
 pub use data::ComplexData;
@@ -44,6 +45,7 @@ pub use options::{GatherOptions, MatmulOptions, ScanOptions, ScatterOptions};
 pub use param::ComplexParam;
 pub use products::{EinsumOperand, MatmulTensorExt};
 pub use real_ext::{NumericTensorExt, RealTensorExt};
+pub use table::DispatchTable;
 pub use tensor::{ComplexTensor, PadWith, ReshapeArgs};
 
 pub mod kernel {
@@ -77,8 +79,8 @@ struct Readme;
 struct Guide;
 
 #[cfg(all(doctest, feature = "flex"))]
-#[doc = include_str!("../docs/devices.md")]
-struct Devices;
+#[doc = include_str!("../docs/backends.md")]
+struct Backends;
 
 #[cfg(all(doctest, feature = "flex"))]
 #[doc = include_str!("../docs/layers.md")]

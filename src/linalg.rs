@@ -1,6 +1,6 @@
 //! Linear algebra on batches. The axes before the vectors or matrices broadcast.
 
-use argand_backends::{ComplexOps, Error, Method, SolveSpec};
+use argand_backends::{ComplexOps, Error, Method, SolveSpec, raise};
 use argand_ops::elimination::MAX_UNKNOWNS;
 use argand_ops::expr::Kind;
 use burn_core::backend::Dispatch;
@@ -145,7 +145,7 @@ fn checked<const DA: usize, const DB: usize>(
     for len in index.iter_mut().rev() {
         (position, *len) = (position / *len, position % *len);
     }
-    Err(Error::singular(op, index))
+    Err(raise::singular(op, index))
 }
 
 /// The first position, over so many `batch` axes, whose solutions are not finite. A singular matrix
@@ -156,6 +156,6 @@ fn first_spoilt<const D: usize>(
     batch: usize,
 ) -> Result<Option<usize>, Error> {
     let firsts = (batch..D).fold(x, |x, axis| x.narrow(axis, 0, 1));
-    let flags = firsts.is_finite().try_into_data().map_err(|cause| Error::read(op, cause))?;
+    let flags = firsts.is_finite().try_into_data().map_err(|cause| raise::read(op, cause))?;
     Ok(flags.iter::<bool>().position(|is_finite| !is_finite))
 }

@@ -61,7 +61,7 @@ impl ScatterOptions {
         Self { deterministic: true, ..self }
     }
 
-    /// Forces one of [`DispatchTable::strategies`](crate::DispatchTable::strategies).
+    /// Forces one of [`DispatchTable::scatter_strategies`](crate::DispatchTable::scatter_strategies).
     #[must_use]
     pub fn strategy(self, strategy: Strategy) -> Self {
         Self { strategy: Some(strategy), ..self }

@@ -195,30 +195,32 @@ impl Error {
     }
 }
 
-/// The constructors of the variants that `burn-argand` itself raises.
-#[doc(hidden)]
-impl Error {
-    pub fn index_out_of_range(op: &'static str, index: i128, dim: usize, bound: usize) -> Self {
-        Self::IndexOutOfRange { op, index, dim, bound }
+/// The constructors of the variants that `burn-argand` itself raises, which its users do not get.
+#[expect(missing_docs, reason = "each is named after its variant")]
+pub mod raise {
+    use super::*;
+
+    pub fn index_out_of_range(op: &'static str, index: i128, dim: usize, bound: usize) -> Error {
+        Error::IndexOutOfRange { op, index, dim, bound }
     }
 
-    pub fn window_not_invertible(op: &'static str, sample: usize, hop: usize) -> Self {
-        Self::WindowNotInvertible { op, sample, hop }
+    pub fn window_not_invertible(op: &'static str, sample: usize, hop: usize) -> Error {
+        Error::WindowNotInvertible { op, sample, hop }
     }
 
-    pub fn singular(op: &'static str, index: Vec<usize>) -> Self {
-        Self::Singular { op, index }
+    pub fn singular(op: &'static str, index: Vec<usize>) -> Error {
+        Error::Singular { op, index }
     }
 
-    pub fn other_precision(found: DType, wanted: DType) -> Self {
-        Self::OtherPrecision { found, wanted }
+    pub fn other_precision(found: DType, wanted: DType) -> Error {
+        Error::OtherPrecision { found, wanted }
     }
 
-    pub fn file(path: &Path, cause: impl ToString) -> Self {
-        Self::File { path: path.to_owned(), cause: cause.to_string() }
+    pub fn file(path: &Path, cause: impl ToString) -> Error {
+        Error::File { path: path.to_owned(), cause: cause.to_string() }
     }
 
-    pub fn read(op: &'static str, cause: impl ToString) -> Self {
-        Self::Read { op, cause: cause.to_string() }
+    pub fn read(op: &'static str, cause: impl ToString) -> Error {
+        Error::Read { op, cause: cause.to_string() }
     }
 }

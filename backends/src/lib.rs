@@ -24,7 +24,7 @@ mod tensors;
 mod update;
 
 pub use contraction::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
-pub use error::Error;
+pub use error::{Error, raise};
 pub use extension::ComplexOps;
 pub use shape::{MAX_ELEMENTS, element_shape, is_countable, stored_shape};
 pub use spec::{Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, wide};

@@ -9,7 +9,7 @@ type Z = ComplexTensor<3>;
 
 /// Each is a shape whose middle axis the work runs along. The comments are for 2^26 elements.
 #[derive(Clone, Copy)]
-enum Form {
+pub enum Form {
     /// One axis.
     Long,
     /// The last axis of 16384x4096.
@@ -21,7 +21,7 @@ enum Form {
 }
 
 impl Form {
-    fn shape(self, elements: usize) -> [usize; 3] {
+    pub fn shape(self, elements: usize) -> [usize; 3] {
         let (len, inner) = match self {
             Self::Long => (elements, 1),
             Self::Last => (elements.min(4096), 1),

@@ -9,7 +9,7 @@ use super::work::{Call, Setting, Work, phases};
 
 /// Where the indices point.
 #[derive(Clone, Copy)]
-enum Spread {
+pub enum Spread {
     /// Evenly into the setting's slots.
     Even,
     /// Evenly into only so many slots.
@@ -25,7 +25,7 @@ impl Spread {
         if let Self::Into(slots) = self { slots } else { setting.slots }
     }
 
-    fn indices(self, device: &Device, setting: Setting) -> Tensor<1, Int> {
+    pub fn indices(self, device: &Device, setting: Setting) -> Tensor<1, Int> {
         let (mut rng, slots) = (StdRng::seed_from_u64(0), self.slots(setting) as i32);
         let index = |_| match self {
             Self::Skewed if rng.random_bool(0.9) => 0,

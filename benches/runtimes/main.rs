@@ -8,6 +8,7 @@ mod fourier;
 mod functions;
 mod indexed;
 mod launches;
+mod pairs;
 mod products;
 mod timing;
 mod training;
@@ -15,6 +16,7 @@ mod work;
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use burn::tensor::{DType, Device};
@@ -45,6 +47,15 @@ struct Args {
     /// Use 2^N elements [default: 26 on a GPU, else 22]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(6..=32))]
     size: Option<u32>,
+    /// Use K times as many elements, to see how the time grows
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
+    times: u8,
+    /// Take samples of each work for so long
+    #[arg(long, value_name = "MS", default_value_t = 500)]
+    budget: u64,
+    /// Time pairs of Burn's real tensors, for the work that has such a form
+    #[arg(long)]
+    pairs: bool,
     /// Also write the results to this file
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -73,6 +84,7 @@ struct Column {
     #[serde(flatten)]
     setting: Setting,
     calls_per_sync: usize,
+    budget_ms: u64,
     copy_gb_per_s: f64,
     results: Vec<Measurement>,
 }
@@ -95,9 +107,11 @@ fn main() -> Result<()> {
     let is_wanted = |work: &&Work| {
         args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
     };
-    let all = [FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES, TRAINING]
-        .into_iter()
-        .flatten();
+    let kinds: &[&[Work]] = match args.pairs {
+        true => &[pairs::PAIRS],
+        false => &[FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES, TRAINING],
+    };
+    let all = kinds.iter().copied().flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
     ensure!(
         !wanted.is_empty(),
@@ -120,8 +134,8 @@ fn main() -> Result<()> {
             eprintln!("{lack}: left out");
             continue;
         }
-        let setting = Setting::new(args.size, runtime.has_gpu(), dtype);
-        columns.push(measure(runtime, &device, setting, &wanted, args.kernels));
+        let setting = Setting::new(args.size, args.times, runtime.has_gpu(), dtype);
+        columns.push(measure(runtime, &device, setting, &wanted, &args));
     }
     print_table(&columns, &wanted);
     if let Some(path) = args.json {
@@ -136,17 +150,16 @@ fn measure(
     device: &Device,
     setting: Setting,
     wanted: &[&Work],
-    kernels: bool,
+    args: &Args,
 ) -> Column {
-    let is_gpu = runtime.has_gpu();
-    let bytes_per_ms =
-        bandwidth::bytes_per_ms(device, is_gpu, 2 * setting.elements * setting.dtype.size());
+    let (is_gpu, budget) = (runtime.has_gpu(), Duration::from_millis(args.budget));
+    let bytes_per_ms = bandwidth::bytes_per_ms(device, is_gpu, setting.numbers(2), budget);
     let measure = |work: &&Work| {
         let before = launches::bytes_in_use(device);
         let mut call = (work.prepare)(device, setting);
-        let (first_ms, ms) = timing::on_device(device, &mut call);
+        let (first_ms, ms) = timing::on_device(device, budget, &mut call);
         eprintln!("{runtime} {}: {ms:.3} ms", work.name);
-        if kernels {
+        if args.kernels {
             launches::print_kernels(device, &mut call);
         }
         let has_gradients = work.name == CHAIN_BACKWARD || work.name.starts_with("train");
@@ -162,11 +175,12 @@ fn measure(
         }
     };
     Column {
-        runtime: runtime.to_string(),
+        runtime: if args.pairs { format!("{runtime} pairs") } else { runtime.to_string() },
         is_gpu,
         precision: setting.dtype.name(),
         setting,
         calls_per_sync: timing::CALLS_PER_SYNC,
+        budget_ms: args.budget,
         copy_gb_per_s: bytes_per_ms / 1e6,
         results: wanted.iter().map(measure).collect(),
     }
@@ -178,9 +192,9 @@ fn print_table(columns: &[Column], wanted: &[&Work]) {
         println!("{name:<26}{cells}");
     };
     row("ms (copy) first call", &|column| format!("{} {}", column.runtime, column.precision));
-    row("elements", &|column| format!("2^{}", column.setting.elements.ilog2()));
+    row("elements", &|column| column.setting.elements.to_string());
     row("updates into slots", &|column| {
-        format!("2^{} into 2^{}", column.setting.updates.ilog2(), column.setting.slots.ilog2())
+        format!("{} into {}", column.setting.updates, column.setting.slots)
     });
     row("copy", &|column| format!("{:.0} GB/s", column.copy_gb_per_s));
     for (at, work) in wanted.iter().enumerate() {

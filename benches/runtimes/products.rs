@@ -46,7 +46,7 @@ pub const GATES: &[Work] =
     gates!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25);
 
 /// At most 512 for a CPU's 2^22 elements.
-fn side(setting: Setting, most: usize) -> usize {
+pub fn side(setting: Setting, most: usize) -> usize {
     (setting.elements >> 13).clamp(8, most)
 }
 

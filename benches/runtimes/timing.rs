@@ -7,11 +7,9 @@ use burn::tensor::Device;
 /// Waiting for a GPU costs a fair part of a short kernel, so several calls share one wait.
 pub const CALLS_PER_SYNC: usize = 10;
 
-/// Samples are taken for this long, and at least three.
-const BUDGET: Duration = Duration::from_millis(500);
-
-/// The median time of a call in milliseconds, after one batch of calls to warm up.
-pub fn median_ms(mut call: impl FnMut(), sync: impl Fn()) -> f64 {
+/// The median time of a call in milliseconds, after one batch of calls to warm up. Samples are taken
+/// for the `budget`, and at least three.
+pub fn median_ms(budget: Duration, mut call: impl FnMut(), sync: impl Fn()) -> f64 {
     let mut sample = || {
         let start = Instant::now();
         (0..CALLS_PER_SYNC).for_each(|_| call());
@@ -21,7 +19,7 @@ pub fn median_ms(mut call: impl FnMut(), sync: impl Fn()) -> f64 {
     sample();
     let start = Instant::now();
     let mut samples = Vec::new();
-    while samples.len() < 3 || start.elapsed() < BUDGET {
+    while samples.len() < 3 || start.elapsed() < budget {
         samples.push(sample());
     }
     samples.sort_by(f64::total_cmp);
@@ -29,7 +27,7 @@ pub fn median_ms(mut call: impl FnMut(), sync: impl Fn()) -> f64 {
 }
 
 /// Times a call that launches on `device` and returns its result: the first, and the median.
-pub fn on_device<T>(device: &Device, mut call: impl FnMut() -> T) -> (f64, f64) {
+pub fn on_device<T>(device: &Device, budget: Duration, mut call: impl FnMut() -> T) -> (f64, f64) {
     let mut launch = || {
         let result = call();
         // Burn's fusion may skip work whose result is dropped before it is flushed.
@@ -43,5 +41,5 @@ pub fn on_device<T>(device: &Device, mut call: impl FnMut() -> T) -> (f64, f64) 
     let start = Instant::now();
     launch();
     sync();
-    (start.elapsed().as_secs_f64() * 1e3, median_ms(launch, sync))
+    (start.elapsed().as_secs_f64() * 1e3, median_ms(budget, launch, sync))
 }

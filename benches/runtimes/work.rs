@@ -17,8 +17,8 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub fn new(log2: Option<u32>, is_gpu: bool, dtype: DType) -> Self {
-        let elements = 1 << log2.unwrap_or(if is_gpu { 26 } else { 22 });
+    pub fn new(log2: Option<u32>, times: u8, is_gpu: bool, dtype: DType) -> Self {
+        let elements = usize::from(times) << log2.unwrap_or(if is_gpu { 26 } else { 22 });
         let updates = if is_gpu { elements / 4 } else { elements };
         Self { elements, updates, slots: updates / 16, dtype }
     }

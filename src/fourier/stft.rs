@@ -3,7 +3,7 @@
 //! Frames are cut from, and added into, the stored numbers. So a complex signal is a real one of
 //! twice the length, with twice the hop.
 
-use argand_backends::{ComplexOps, Error, stored_shape, wide};
+use argand_backends::{ComplexOps, Error, raise, stored_shape, wide};
 use argand_ops::expr::{Kind, Op};
 use argand_ops::fft::Form;
 use burn_core::backend::Dispatch;
@@ -210,6 +210,6 @@ fn check_envelope(op: &'static str, envelope: &Tensor<2>, hop: usize) -> Result<
     if both[0].re > FAINT * both[1].re {
         return Ok(());
     }
-    let sample = sample.try_into_data().map_err(|cause| Error::read(op, cause))?;
-    Err(Error::window_not_invertible(op, sample.iter::<i64>().sum::<i64>() as usize, hop))
+    let sample = sample.try_into_data().map_err(|cause| raise::read(op, cause))?;
+    Err(raise::window_not_invertible(op, sample.iter::<i64>().sum::<i64>() as usize, hop))
 }

@@ -32,6 +32,7 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
+use argand_backends::raise;
 use burn_store::burn_pack::AtomicFile;
 
 use crate::Error;
@@ -41,7 +42,7 @@ type Attempt<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// Runs `attempt`, and blames its failure on the file.
 fn in_file<T>(path: &Path, attempt: impl FnOnce() -> Attempt<T>) -> Result<T, Error> {
-    attempt().map_err(|cause| Error::file(path, cause))
+    attempt().map_err(|cause| raise::file(path, cause))
 }
 
 /// Runs `attempt`, and blames its failure on one array of the file.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use argand_backends::element_shape;
+use argand_backends::table::Table;
 use argand_ops::expr::Kind;
 use burn_core::module::Module;
 use burn_core::tensor::{BoolStore, DType, TensorData};
@@ -13,7 +14,7 @@ use burn_store::{BurnToPyTorchAdapter, ModuleSnapshot, PathFilter, PyTorchToBurn
 use super::safetensors::{Entry, SafetensorsFile, write};
 use super::values::{converted, from_reals, with_an_axis};
 use super::{Attempt, in_file, listed, under_name};
-use crate::{ComplexData, DispatchTable, Error};
+use crate::{ComplexData, Error};
 
 /// Options of [`load_weights_with`].
 #[derive(Default)]
@@ -84,7 +85,7 @@ pub fn load_weights_with(
                     data = converted(data, tensor.dtype)?;
                 }
                 for device in devices.iter().filter(|_| data.dtype() != tensor.dtype) {
-                    DispatchTable::of(device)?.precision("load_weights", data.dtype())?;
+                    Table::of(device)?.precision("load_weights", data.dtype())?;
                 }
                 Ok(data)
             })?;

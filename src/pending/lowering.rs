@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use argand_backends::table::DispatchTable;
+use argand_backends::table::Table;
 use argand_backends::{MapSpec, Tensors};
 use argand_ops::expr::{Kind, Op, Program, Value};
 use burn_core::backend::Dispatch;
@@ -60,7 +60,7 @@ impl Size {
         })
     }
 
-    pub(super) fn is_too_large(self, table: &DispatchTable, is_folded: bool) -> bool {
+    pub(super) fn is_too_large(self, table: &Table, is_folded: bool) -> bool {
         self.inputs > table.max_inputs(is_folded) || self.nodes > MAX_NODES || self.cost > MAX_COST
     }
 }

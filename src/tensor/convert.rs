@@ -1,6 +1,6 @@
 //! Reading back, casting and moving.
 
-use argand_backends::Error;
+use argand_backends::{Error, raise};
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::Dispatch;
 use burn_core::backend::ops::FloatTensorOps;
@@ -48,7 +48,7 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn try_into_data(self) -> Result<ComplexData, Error> {
         let interleaved = self.into_interleaved().try_into_data();
         Ok(ComplexData {
-            interleaved: interleaved.map_err(|cause| Error::read("into_data", cause))?,
+            interleaved: interleaved.map_err(|cause| raise::read("into_data", cause))?,
         })
     }
 

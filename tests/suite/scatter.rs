@@ -19,12 +19,13 @@ struct Row {
 pub fn add(tests: &mut Tests) {
     add!(tests, deterministic_sums_repeat, deterministic_assignment_keeps_the_last);
     add!(tests, hot_slots_are_sorted);
-    if tests.site.table.strategies(Update::Mul, tests.site.dtype.into())[0] == Strategy::LinkedLists
+    if tests.site.table.scatter_strategies(Update::Mul, tests.site.dtype.into())[0]
+        == Strategy::LinkedLists
     {
         add!(tests, long_lists_are_sorted);
     }
     for (name, update) in UPDATES {
-        let strategies = tests.site.table.strategies(update, tests.site.dtype.into());
+        let strategies = tests.site.table.scatter_strategies(update, tests.site.dtype.into());
         assert!(!strategies.is_empty(), "{name} has no row");
         for strategy in strategies {
             let row = Row { update, strategy };

@@ -24,7 +24,7 @@ pub struct Site {
     pub runtime: Runtime,
     pub device: Device,
     pub dtype: DType,
-    pub table: &'static DispatchTable,
+    pub table: DispatchTable,
 }
 
 impl Site {

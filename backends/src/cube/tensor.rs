@@ -13,19 +13,19 @@ use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
 use burn_cubecl::tensor::CubeTensor;
 use cubecl::client::Client;
 
-use crate::table::{DispatchTable, Primitive, Strategy};
+use crate::table::{Primitive, Strategy, Table};
 use crate::{MapSpec, element_shape, stored_shape};
 
 /// The device that an op runs on.
 pub(super) struct Site {
     client: Client,
     device: CubeDevice,
-    pub(super) table: &'static DispatchTable,
+    pub(super) table: &'static Table,
 }
 
 impl Site {
     pub(super) fn of(tensor: &CubeTensor) -> Self {
-        let table = DispatchTable::of_dispatch(&DispatchDevice::Cube(tensor.device.clone()));
+        let table = Table::of_dispatch(&DispatchDevice::Cube(tensor.device.clone()));
         Self {
             client: tensor.client.clone(),
             device: tensor.device.clone(),

@@ -9,7 +9,7 @@ use burn_core::tensor::{DType, FloatDType};
 use burn_ir::TensorIr;
 
 use crate::queued::{Call, Layout};
-use crate::table::{DispatchTable, MAX_RANK};
+use crate::table::{MAX_RANK, Table};
 use crate::{
     Choice, Factor, FftSpec, MAX_ELEMENTS, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
     SolveSpec, Update, element_shape, is_countable, shape_of, wide,
@@ -25,7 +25,7 @@ pub(super) fn check(
     call: &Call,
     inputs: &[Layout],
     outputs: &[TensorIr],
-    table: &DispatchTable,
+    table: &Table,
 ) -> Checked {
     Checker(table).call(call, inputs)?;
     let (made, expected) = (call.outputs(inputs), outputs.iter());
@@ -42,7 +42,7 @@ fn text(error: crate::Error) -> String {
     error.to_string()
 }
 
-struct Checker<'a>(&'a DispatchTable);
+struct Checker<'a>(&'a Table);
 
 impl Checker<'_> {
     fn call(&self, call: &Call, inputs: &[Layout]) -> Checked {
@@ -197,21 +197,11 @@ impl Checker<'_> {
             equations == unknowns && unknowns <= MAX_UNKNOWNS,
             "{equations} equations in {unknowns} unknowns cannot be solved"
         );
-        // An axis runs over its own label, or is broadcast.
-        let runs = |one: &Factor, last: usize| {
-            let labels = (0..=batch.len()).chain([last]);
-            one.kind == Complex
-                && one.axes.iter().zip(labels).all(|(axis, own)| axis.is_empty() || *axis == [own])
-        };
-        let rank = batch.len() + 2;
+        let (rank, is_complex) = (batch.len() + 2, [matrices.kind, given.kind] == [Complex; 2]);
         let has_sides = given.axes.len() == rank || (given.axes.len() == rank - 1 && sides == 1);
         require!(
-            matrices.axes.len() == rank && runs(matrices, rank - 1),
-            "{matrices:?} are not matrices of {lens:?}"
-        );
-        require!(
-            has_sides && runs(given, rank) && is_plain(given),
-            "{given:?} are not right-hand sides of {lens:?}"
+            is_complex && has_sides && is_plain(given),
+            "{matrices:?} and {given:?} are not systems of {lens:?}"
         );
         labelled(&spec.result(), lens)?;
         factor(matrices, inputs[0], lens).and(factor(given, inputs[1], lens))

@@ -8,7 +8,7 @@ use burn_router::CustomOpRegistry;
 use super::{PROFILE_ID, PROFILE_WORDS, check::check, decode, to_bytes};
 use crate::ComplexOps;
 use crate::queued::Call;
-use crate::table::DispatchTable;
+use crate::table::Table;
 
 /// A backend that can serve complex tensors: `burn::backend::Cube`, which is every CubeCL runtime,
 /// or `burn::backend::Flex`. It needs this crate's feature for the backend.
@@ -37,8 +37,8 @@ pub fn register_ops<B: ServerBackend>(registry: &mut CustomOpRegistry<B>) {
     });
 }
 
-fn table<B: ServerBackend>(device: &B::Device) -> &'static DispatchTable {
-    DispatchTable::of_dispatch(&device.clone().into()).expect("the backend has the primitives")
+fn table<B: ServerBackend>(device: &B::Device) -> &'static Table {
+    Table::of_dispatch(&device.clone().into()).expect("the backend has the primitives")
 }
 
 fn serve<B: ServerBackend>(

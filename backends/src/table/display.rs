@@ -5,7 +5,7 @@ use core::fmt::{self, Display, Formatter};
 use burn_core::tensor::{DType, FloatDType};
 
 use super::rules::{CROWDED, LARGE, PRECISIONS, Size, TINY, VECTOR};
-use super::{DispatchTable, Primitive, Strategy};
+use super::{Primitive, Strategy, Table};
 
 impl Display for Strategy {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -29,25 +29,36 @@ impl Display for Strategy {
     }
 }
 
-impl Display for DispatchTable {
+impl Display for Primitive {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Map => "map",
+            Self::Gather => "gather",
+            Self::Fold => "reduce, scan",
+            Self::Fft => "fft",
+            Self::Matmul => "matmul",
+            Self::Solve => "solve",
+            Self::Assign => "scatter assign",
+            Self::Add => "scatter add",
+            Self::Mul => "scatter mul",
+            Self::MaxMin => "scatter max, min",
+        })
+    }
+}
+
+impl Display for Size {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Display for Table {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Dispatch table of {} (the first row that fits is used)", self.profile.name)?;
         write!(f, "{:<18}{:<21}{:<16}strategy", "primitive", "parts", "size")?;
         for row in &self.rows {
-            let primitive = match row.primitive {
-                Primitive::Map => "map",
-                Primitive::Gather => "gather",
-                Primitive::Fold => "reduce, scan",
-                Primitive::Fft => "fft",
-                Primitive::Matmul => "matmul",
-                Primitive::Solve => "solve",
-                Primitive::Assign => "scatter assign",
-                Primitive::Add => "scatter add",
-                Primitive::Mul => "scatter mul",
-                Primitive::MaxMin => "scatter max, min",
-            };
-            let size = format!("{:?}", row.size).to_lowercase();
-            write!(f, "\n{primitive:<18}{:<21}{size:<16}{}", names(&row.precisions), row.strategy)?;
+            let (primitive, parts) = (row.primitive, names(&row.precisions));
+            write!(f, "\n{primitive:<18}{parts:<21}{:<16}{}", row.size, row.strategy)?;
         }
         let has = |size| self.rows.iter().any(|row| row.size == size);
         if has(Size::Tiny) {

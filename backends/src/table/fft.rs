@@ -3,11 +3,11 @@
 use argand_ops::fft::{Chip, Plan, Problem};
 use burn_core::tensor::DType;
 
-use super::{DispatchTable, Primitive, Strategy};
+use super::{Primitive, Strategy, Table};
 use crate::spec::wide;
 use crate::{Error, FftSpec};
 
-impl DispatchTable {
+impl Table {
     /// Where the device's kernels keep a line. Flex has none.
     pub(crate) fn chip(&self, dtype: DType) -> Option<Chip> {
         match self.strategy(Primitive::Fft, dtype.into()) {
@@ -19,7 +19,6 @@ impl DispatchTable {
     }
 
     /// Refuses transforms whose results the device cannot hold, at the end or between passes.
-    #[doc(hidden)]
     pub fn check_fft(&self, op: &'static str, spec: &FftSpec) -> Result<(), Error> {
         let (dtype, chip) = (spec.map.dtype, self.chip(spec.map.dtype));
         self.check_size(op, &spec.output_shape(), spec.output_kind().parts() * dtype.size())?;

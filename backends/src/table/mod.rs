@@ -119,16 +119,15 @@ struct Row {
     strategy: Strategy,
 }
 
-/// How one device runs each primitive. Print it to see the rows.
+/// How one device runs each primitive.
 #[derive(Clone, Debug)]
-pub struct DispatchTable {
+pub struct Table {
     profile: Profile,
     rows: Vec<Row>,
 }
 
-impl DispatchTable {
-    /// The table of `device`, which for a remote one is that of the server's. It is an error if this
-    /// build lacks the device's backend, or if the server does not answer.
+impl Table {
+    /// The table of `device`, which is made once.
     pub fn of(device: &Device) -> Result<&'static Self, Error> {
         Self::of_dispatch(&device.as_dispatch().clone().inner())
     }
@@ -143,17 +142,17 @@ impl DispatchTable {
         self.profile.precisions.contains(&precision)
     }
 
-    /// The strategies that a scatter may use, and be told to use, the preferred one first.
+    /// The strategies of the rows for a scatter, in order.
     pub fn strategies(&self, update: Update, precision: FloatDType) -> Vec<Strategy> {
         self.rows_for(update.into(), precision).map(|row| row.strategy).collect()
     }
 
-    /// Which atomics a kernel of your own may use on the device.
+    /// Which atomics lose no update.
     pub fn atomics(&self, precision: FloatDType) -> Atomics {
         self.profile.atomics(precision)
     }
 
-    /// The most bytes that one tensor may take on the device.
+    /// The size of the device's largest buffer.
     pub fn max_bytes(&self) -> usize {
         self.profile.max_bytes
     }
@@ -170,7 +169,7 @@ impl DispatchTable {
     }
 
     pub(crate) fn of_dispatch(device: &DispatchDevice) -> Result<&'static Self, Error> {
-        static TABLES: RwLock<Vec<(DispatchDevice, &DispatchTable)>> = RwLock::new(Vec::new());
+        static TABLES: RwLock<Vec<(DispatchDevice, &Table)>> = RwLock::new(Vec::new());
 
         let tables = TABLES.read().unwrap_or_else(PoisonError::into_inner);
         if let Some(&(_, table)) = tables.iter().find(|(known, _)| known == device) {
@@ -231,8 +230,7 @@ impl DispatchTable {
 }
 
 /// What `burn-argand` asks before it launches.
-#[doc(hidden)]
-impl DispatchTable {
+impl Table {
     /// The precision of parts of `dtype`, if the device has them.
     pub fn precision(&self, op: &'static str, dtype: DType) -> Result<FloatDType, Error> {
         let found =

@@ -2,11 +2,11 @@
 
 use burn_core::tensor::FloatDType;
 
-use super::{DispatchTable, Primitive, Strategy};
+use super::{Primitive, Strategy, Table};
 use crate::{Error, Method};
 
-impl DispatchTable {
-    /// The strategies that a product may use, and be told to use. Each takes any shape.
+impl Table {
+    /// The distinct strategies of the rows for a product.
     pub fn matmul_strategies(&self, precision: FloatDType) -> Vec<Strategy> {
         let mut strategies = Vec::new();
         for row in self.rows_for(Primitive::Matmul, precision) {
@@ -18,7 +18,6 @@ impl DispatchTable {
     }
 
     /// Refuses a forced strategy that has no row.
-    #[doc(hidden)]
     pub fn check_method(
         &self,
         op: &'static str,

@@ -16,7 +16,7 @@ pub(super) enum Runtime {
     Cuda,
     Spirv,
     Wgsl,
-    /// Metal or ROCm, on which the atomics have not been tested.
+    /// Metal, on which the atomics have not been tested.
     OtherGpu,
     Cpu,
     Flex,
@@ -46,7 +46,9 @@ impl Profile {
     pub(super) fn of(device: &DispatchDevice) -> Result<Self, Error> {
         match device {
             #[cfg(feature = "cube")]
-            DispatchDevice::Cube(device) => Ok(Self::of_client(&device.client())),
+            DispatchDevice::Cube(device) if has_feature(device) => {
+                Ok(Self::of_client(&device.client()))
+            }
             #[cfg(feature = "flex")]
             DispatchDevice::Flex(_) => Ok(Self::plain("Flex".into(), Runtime::Flex)),
             #[cfg(feature = "remote")]
@@ -174,6 +176,19 @@ impl Profile {
         }
         profile.advertised_float_adds.retain(|&part| has_atomic(part.into(), AtomicUsage::Add));
         profile
+    }
+}
+
+/// Any CubeCL feature compiles the kernels for all runtimes, but only a runtime's own feature brings
+/// its guards, such as that of `bf16` below.
+#[cfg(feature = "cube")]
+fn has_feature(device: &cubecl::Device) -> bool {
+    match device {
+        cubecl::Device::Cuda(_) => cfg!(feature = "cuda"),
+        cubecl::Device::Cpu(_) => cfg!(feature = "cpu"),
+        cubecl::Device::Wgpu(_) => cfg!(feature = "wgpu"),
+        cubecl::Device::Metal(_) => cfg!(feature = "metal"),
+        _ => false,
     }
 }
 

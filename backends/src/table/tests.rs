@@ -1,12 +1,12 @@
 //! The choices of devices that a test machine may not have.
 
-use burn_core::tensor::FloatDType::{F16, F32, F64};
+use burn_core::tensor::FloatDType::{BF16, F16, F32, F64};
 
 use super::{Strategy::*, *};
 
 /// A device that advertises every atomic.
-fn boastful(runtime: Runtime, is_nvidia: bool) -> DispatchTable {
-    DispatchTable::new(Profile {
+fn boastful(runtime: Runtime, is_nvidia: bool) -> Table {
+    Table::new(Profile {
         is_nvidia,
         advertises_u64_atomics: true,
         advertised_float_adds: vec![F32, F64],
@@ -38,7 +38,7 @@ fn wgsl_never_gets_a_compare_and_swap() {
 
 #[test]
 fn cuda_copies_crowded_slots_and_links_wide_ones() {
-    let table = DispatchTable::new(Profile::plain("a device".into(), Runtime::Cuda));
+    let table = Table::new(Profile::plain("a device".into(), Runtime::Cuda));
     let choose = |precision, sizes| {
         table.scatter_strategy("scatter", (Update::Mul, precision), sizes, Choice::Fastest)
     };
@@ -52,8 +52,7 @@ fn cuda_copies_crowded_slots_and_links_wide_ones() {
 #[test]
 fn only_cuda_lets_a_cube_wait_for_another() {
     let first = |runtime| {
-        let table =
-            DispatchTable::new(Profile { plane: Some(32), ..boastful(runtime, true).profile });
+        let table = Table::new(Profile { plane: Some(32), ..boastful(runtime, true).profile });
         table.rows_for(Primitive::Fold, F32).next().unwrap().strategy
     };
     assert_eq!([Runtime::Cuda, Runtime::Spirv, Runtime::Wgsl].map(first), [LookBack, Teams, Teams]);
@@ -73,10 +72,8 @@ fn collisions_count_only_against_atomics_on_few_copies() {
 
 #[test]
 fn scratch_must_fit_a_buffer() {
-    let table = DispatchTable::new(Profile {
-        max_bytes: 4096,
-        ..Profile::plain("a device".into(), Runtime::Wgsl)
-    });
+    let table =
+        Table::new(Profile { max_bytes: 4096, ..Profile::plain("a device".into(), Runtime::Wgsl) });
     let choose =
         |sizes| table.scatter_strategy("scatter", (Update::Add, F16), sizes, Choice::Fastest);
     assert_eq!(choose((512, 512)), Ok(SortedSegments));
@@ -86,44 +83,47 @@ fn scratch_must_fit_a_buffer() {
 #[test]
 fn a_backward_kernel_fits_baseline_webgpu() {
     // Eight storage buffers, of which CubeCL keeps one.
-    let table = DispatchTable::new(Profile {
-        bindings: 7,
-        ..Profile::plain("a device".into(), Runtime::Wgsl)
-    });
+    let table =
+        Table::new(Profile { bindings: 7, ..Profile::plain("a device".into(), Runtime::Wgsl) });
     assert_eq!((table.max_inputs(false), table.max_inputs(true)), (3, 2));
 }
 
+/// Each cell lists the rows that a primitive may come to, up to the first that takes any size.
 #[test]
-fn the_manual_shows_the_scatter_rows() {
+fn the_manual_shows_the_support_table() {
+    let nvidia = |runtime| Profile { plane: Some(32), ..boastful(runtime, true).profile };
     let tables = [
-        boastful(Runtime::Cuda, true),
-        boastful(Runtime::Spirv, true),
-        DispatchTable::new(Profile {
-            advertised_float_adds: vec![F32],
-            ..boastful(Runtime::Wgsl, true).profile
-        }),
+        Table::new(Profile { has_tensor_cores: true, ..nvidia(Runtime::Cuda) }),
+        Table::new(nvidia(Runtime::Spirv)),
+        Table::new(Profile { advertised_float_adds: vec![F32], ..nvidia(Runtime::Wgsl) }),
         boastful(Runtime::Spirv, false),
+        boastful(Runtime::Wgsl, false),
         boastful(Runtime::Cpu, false),
     ];
-    let updates = [
-        ("assign", Update::Assign),
-        ("add", Update::Add),
-        ("mul", Update::Mul),
-        ("max, min", Update::Max(argand_ops::Order::Magnitude)),
-    ];
     let mut rows = String::new();
-    for (name, update) in updates {
-        for (parts, precision) in [("half", F16), ("`f32`", F32), ("`f64`", F64)] {
-            let cell = |table: &DispatchTable| {
-                let row = table.rows_for(update.into(), precision).next().unwrap();
-                row.strategy.to_string() + if row.size == Size::Uncrowded { "\\*" } else { "" }
+    for of_one in tables[0].rows.chunk_by(|a, b| a.primitive == b.primitive) {
+        let primitive = of_one[0].primitive;
+        let cells = |precision| {
+            let cell = |table: &Table| {
+                let mut all: Vec<_> = table.rows_for(primitive, precision).collect();
+                all.dedup_by_key(|row| row.size);
+                let last = all.iter().position(|row| row.size == Size::Any).unwrap();
+                let sized =
+                    all[..last].iter().map(|row| format!("{}: {}; ", row.size, row.strategy));
+                sized.collect::<String>() + &all[last].strategy.to_string()
             };
-            rows +=
-                &format!("| {name} | {parts} | {} |\n", tables.each_ref().map(cell).join(" | "));
+            tables.each_ref().map(cell).join(" | ")
+        };
+        let each = [("half", cells(F16)), ("`f32`", cells(F32)), ("`f64`", cells(F64))];
+        assert_eq!(each[0].1, cells(BF16));
+        for alike in each.chunk_by(|a, b| a.1 == b.1) {
+            let parts: Vec<_> = alike.iter().map(|(parts, _)| *parts).collect();
+            let parts = if alike.len() == each.len() { "all".into() } else { parts.join(", ") };
+            rows += &format!("| {primitive} | {parts} | {} |\n", alike[0].1);
         }
     }
-    let manual = include_str!("../../../docs/devices.md");
-    assert!(manual.contains(&rows), "docs/devices.md should have these rows:\n{rows}");
+    let manual = include_str!("../../../docs/backends.md");
+    assert!(manual.contains(&rows), "docs/backends.md should have these rows:\n{rows}");
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn a_product_takes_the_kernel_of_its_shape() {
         Profile { has_tensor_cores: true, ..Profile::plain("a device".into(), Runtime::Cuda) };
     let choose = |profile: &Profile, precision, [batch, rows, inner, columns]: [usize; 4]| {
         let sizes = argand_ops::product::Sizes { batch, rows, columns, inner };
-        DispatchTable::new(profile.clone()).product_strategy(precision, sizes, None)
+        Table::new(profile.clone()).product_strategy(precision, sizes, None)
     };
     let large = [1, 4096, 4096, 4096];
     let shapes =

@@ -15,7 +15,7 @@ use crate::layout::Lines;
 use crate::{Complex, Real};
 
 /// A CPU adds this many times into one total. More would cost a sum its accuracy.
-const BLOCK_TURNS: usize = 16;
+pub(super) const BLOCK_TURNS: usize = 16;
 
 /// A CPU's blocks lie along the lines or, if the lines are better read side by side, across them.
 pub(super) fn block_split(program: &Program, lines: &Lines, plan: &mut Plan) -> Split {

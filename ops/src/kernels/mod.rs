@@ -30,6 +30,7 @@ mod solve;
 mod sort;
 mod sorted;
 mod source;
+mod sums;
 mod survey;
 mod team;
 mod tile_sort;

@@ -7,6 +7,7 @@ use super::column::Column;
 use super::grid::{Grid, TEAM_CUBE, Traversal};
 use super::operand::{coordinates, joined, sizes};
 use super::source::{Expression, Lanes, Source};
+use super::sums::{are_plain_rows, sum_rows};
 use super::team::{Board, Plan, Seat, Split, Teams, Wishes, join_all, lane_of};
 use super::view::{View, reach};
 use crate::Real;
@@ -61,6 +62,9 @@ fn stage<F: Real>(
     };
     match grid.traversal {
         Traversal::Vectors => fold_parts::<F>(grid, expression, &lines, plan, split, sink),
+        Traversal::Chunks if are_plain_rows(program, &lines, fold, &split) => {
+            sum_rows::<F>(grid, expression, &lines, plan, split, sink);
+        }
         Traversal::Chunks => fold_blocks::<F>(grid, expression, &lines, plan, split, sink),
     }
     partials

@@ -76,14 +76,14 @@ impl Server {
 /// Why servers ended sessions, which they would log.
 static REFUSALS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
-/// Keeps the message, if the panic is a server's refusal.
+/// Keeps the message of a server's refusal, and says whether the panic is one that a test expects.
 pub fn note_refusal(info: &PanicHookInfo) -> bool {
     let is_refusal = |message: &&str| {
         message.starts_with("burn-argand refused") || message.starts_with("No custom-op handler")
     };
     let message = info.payload_as_str().filter(is_refusal);
     REFUSALS.lock().unwrap().extend(message.map(String::from));
-    message.is_some()
+    message.is_some() && !crate::is_remote()
 }
 
 /// Something of each primitive. The suite's other tests say that the device itself gets these right.

@@ -1,0 +1,129 @@
+//! Sums along long rows on a CPU, of elements that cost nothing to compute.
+//!
+//! A sum treats both parts alike, so here they stay interleaved and the totals stay in registers. The
+//! kernel for any fold parts them, and goes through memory for each block.
+
+use cubecl::prelude::*;
+
+use super::blocks::BLOCK_TURNS;
+use super::grid::{Grid, item};
+use super::operand::{coordinates, joined, sizes};
+use super::reduce::{Sink, SinkLaunch};
+use super::source::{BLOCK, Expression, Lanes, Source};
+use super::team::{Plan, Split, join_all, lane_of};
+use crate::expr::Program;
+use crate::fold::{Fold, Partial};
+use crate::layout::Lines;
+use crate::real::rounded::*;
+use crate::{Complex, Real};
+
+/// How many totals there are.
+const LANES: usize = 16;
+
+/// Whether [`sum_rows`] suits a fold. It unrolls a whole block, which would compile a costly
+/// program too slowly.
+pub(super) fn are_plain_rows(program: &Program, lines: &Lines, fold: Fold, split: &Split) -> bool {
+    fold == Fold::Sum && !split.across && program.cost() == 0 && lines.along.row_len() >= BLOCK
+}
+
+pub(super) fn sum_rows<F: Real>(
+    grid: Grid,
+    expression: &Expression,
+    Lines { kept, along }: &Lines,
+    plan: Plan,
+    split: Split,
+    sink: SinkLaunch,
+) {
+    let launch = grid.plan(split.lines * split.parts, 0);
+    // SAFETY: the kernel reads a whole block only if the row holds it, and writes one element of the
+    // sink for each part of each line.
+    unsafe {
+        sums_kernel::launch_unchecked::<F>(
+            grid.client,
+            launch.count.clone(),
+            launch.dim,
+            launch.address,
+            expression.bind::<F>(&kept.strides_before(along), None, &launch),
+            sink,
+            sizes(&kept.shape),
+            sizes(&along.spans(BLOCK)),
+            along.row_len(),
+            split.lines,
+            split.parts,
+            split.turns,
+            plan,
+        );
+    }
+}
+
+/// An item is one part of a line, which has so many blocks as `steps`.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn sums_kernel<F: Real>(
+    source: &Source,
+    sink: &mut Sink,
+    kept: &Sequence<usize>,
+    spans: &Sequence<usize>,
+    row_len: usize,
+    lines: usize,
+    parts: usize,
+    steps: usize,
+    #[comptime] plan: Plan,
+) {
+    let item = item(plan.traversal);
+    if item < lines * parts {
+        let (line, part, rank) = (coordinates(item / parts, kept), item % parts, spans.len());
+        let mut rest = Partial::<F>::identity(plan.fold);
+        let mut totals = Array::<F>::new(comptime!(2 * LANES));
+        #[unroll]
+        for number in 0..comptime!(2 * LANES) {
+            totals[number] = rest.value.re;
+        }
+
+        for step in part * BLOCK_TURNS..min((part + 1) * BLOCK_TURNS, steps) {
+            let block = coordinates(step, spans);
+            let (at, first) = (joined(&line, &block), block[comptime!(rank - 1)] * BLOCK);
+            if first + BLOCK <= row_len {
+                let values = source.evaluate::<F>(&source.load::<F>(&at, first, BLOCK), BLOCK);
+                #[unroll]
+                for lane in 0..LANES {
+                    let own = sum_of_lane::<F>(&values, lane, comptime!(BLOCK / LANES), plan).value;
+                    let (re, im) = comptime!((2 * lane, 2 * lane + 1));
+                    totals[re] = totals[re].plus(own.re);
+                    totals[im] = totals[im].plus(own.im);
+                }
+            } else {
+                for element in first..row_len {
+                    let one = source.evaluate::<F>(&source.load::<F>(&at, element, 1usize), 1usize);
+                    rest = rest.extend(sum_of_lane::<F>(&one, 0usize, 1usize, plan), plan.fold);
+                }
+            }
+        }
+
+        let mut all = Sequence::<Partial<F>>::new();
+        #[unroll]
+        for lane in 0..LANES {
+            let total =
+                Complex::<F>::new(totals[comptime!(2 * lane)], totals[comptime!(2 * lane + 1)]);
+            all.push(Partial::<F>::of(plan.fold, total, total, 0usize));
+        }
+        let total = join_all::<F>(&all, 0usize, LANES, plan.fold).join(rest, plan.fold);
+        sink.write::<F>(item, total, plan.fold);
+    }
+}
+
+/// The sum of so many of the `values`, which are [`LANES`] apart from `lane` on.
+#[cube]
+fn sum_of_lane<F: Real>(
+    values: &Lanes<F>,
+    #[comptime] lane: usize,
+    #[comptime] count: usize,
+    #[comptime] plan: Plan,
+) -> Partial<F> {
+    let mut all = Sequence::<Partial<F>>::new();
+    #[unroll]
+    for turn in 0..count {
+        let outputs = lane_of::<F>(values, comptime!(turn * LANES + lane));
+        all.push(Partial::<F>::from_outputs(&outputs, 0usize, plan));
+    }
+    join_all::<F>(&all, 0usize, count, plan.fold)
+}
