@@ -70,22 +70,26 @@ pub mod remote {
     pub use argand_backends::remote::{ServerBackend, register_ops};
 }
 
+/// The snippets of the manual are tests.
 #[cfg(all(doctest, feature = "flex"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
-
-#[cfg(all(doctest, feature = "flex"))]
-#[doc = include_str!("../docs/guide.md")]
-struct Guide;
-
-#[cfg(all(doctest, feature = "flex"))]
-#[doc = include_str!("../docs/backends.md")]
-struct Backends;
-
-#[cfg(all(doctest, feature = "flex"))]
-#[doc = include_str!("../docs/layers.md")]
-struct Layers;
-
-#[cfg(all(doctest, feature = "flex"))]
-#[doc = include_str!("../docs/files.md")]
-struct Files;
+mod manual {
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+    #[doc = include_str!("../docs/guide.md")]
+    mod guide {}
+    #[doc = include_str!("../docs/pytorch.md")]
+    mod pytorch {}
+    #[doc = include_str!("../docs/gradients.md")]
+    mod gradients {}
+    #[doc = include_str!("../docs/layers.md")]
+    mod layers {}
+    #[doc = include_str!("../docs/files.md")]
+    mod files {}
+    #[doc = include_str!("../docs/backends.md")]
+    mod backends {}
+    #[cfg(feature = "remote")]
+    #[doc = include_str!("../docs/engines.md")]
+    mod engines {}
+    #[doc = include_str!("../docs/kernels.md")]
+    mod kernels {}
+}

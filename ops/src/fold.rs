@@ -42,7 +42,7 @@ impl Fold {
 }
 
 /// A position is kept as two floats, of which the second holds this many bits.
-pub const POSITION_BITS: u32 = 20;
+pub(crate) const POSITION_BITS: u32 = 20;
 
 /// The result of a fold over some of the elements.
 ///

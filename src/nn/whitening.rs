@@ -51,11 +51,11 @@ impl<const D: usize> Matrices<D> {
     /// down NVIDIA's Vulkan driver.
     pub(super) fn inverse_root(self, epsilon: f64) -> Self {
         let Self([first, second]) = self;
-        let trace = first.clone().real() + second.clone().imag() + 2.0 * epsilon;
+        let ii = second.imag();
+        let trace = first.clone().real() + ii.clone() + 2.0 * epsilon;
         let (rr, ri) = (first / trace.clone()).into_parts();
-        let (ii, epsilon) = ComplexTensor::into_parts(
-            (second.imag().complex() + Complex::new(0.0, epsilon)) / trace.clone(),
-        );
+        let (ii, epsilon) =
+            ComplexTensor::into_parts((ii.complex() + Complex::new(0.0, epsilon)) / trace.clone());
         // Values on a line have a determinant of zero, which may round to less.
         let own = (rr.clone() * ii.clone() - ri.clone() * ri.clone()).clamp_min(0.0);
         let root = (own + epsilon.clone() * (-epsilon.clone() + 1.0)).complex().sqrt().real();

@@ -145,10 +145,10 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         slopes::add,
         special::add,
         tensors::add,
-        threads::add,
         windows::add,
     ];
-    // These launch kernels of their own, or start servers.
+    // These launch kernels of their own, start servers, or share tensors among threads, which
+    // Burn's remote client cannot.
     let local = [
         #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
         atomics::add,
@@ -159,6 +159,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         #[cfg(feature = "remote")]
         remote::add,
         scalar::add,
+        threads::add,
     ];
     modules.iter().for_each(|add| add(&mut tests));
     local.iter().filter(|_| !is_remote()).for_each(|add| add(&mut tests));

@@ -20,7 +20,7 @@ use profile::Runtime;
 use rules::{LOAD, ROOM, Rule, Size, hot_load, is_crowded, rules};
 
 /// The most tensors that one fused expression reads, on any device.
-pub const MAX_INPUTS: usize = 8;
+pub(crate) const MAX_INPUTS: usize = 8;
 
 /// The most axes of a tensor, which is CubeCL's limit.
 pub const MAX_RANK: usize = 8;
