@@ -218,7 +218,10 @@ fn main() -> Result<ExitCode> {
     };
 
     // A device compiles its kernels on one thread, so the devices take turns to keep cores busy.
-    trials.sort_by_key(|&(turn, _)| turn);
+    // Each remote session leaves a thread that polls for good, so the tests with servers come last.
+    let serves =
+        |trial: &Trial| ["::remote::", "::data_parallel::"].map(|part| trial.name().contains(part));
+    trials.sort_by_key(|(turn, trial)| (serves(trial), *turn));
     arguments.test_threads.get_or_insert(2 * opened.len());
     let conclusion =
         libtest_mimic::run(&arguments, trials.into_iter().map(|(_, trial)| trial).collect());

@@ -27,7 +27,10 @@ use crate::{Tests, add};
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, every_primitive, a_step_of_descent, a_server_without_the_ops_is_named);
-        malformed::add(tests);
+        // The checks come before the backend, and each case costs a session.
+        if tests.site.runtime == crate::devices::Runtime::Flex {
+            malformed::add(tests);
+        }
     }
 }
 
