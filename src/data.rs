@@ -2,11 +2,23 @@
 
 use argand_backends::{Error, element_shape, raise, stored_shape};
 use argand_ops::expr::Kind;
-use burn_core::tensor::{Bytes, DType, Element, Shape, TensorData};
+use burn_core::tensor::kind::Basic;
+use burn_core::tensor::{Bytes, DType, Element, Shape, Tensor, TensorData};
 use num_complex::Complex;
 use serde::{Deserialize, Serialize};
 
 use crate::check;
+
+/// Reads a tensor now. Burn would put off the copy until the data is first used, by when an op may
+/// have written over the tensor, and would then panic if the device failed.
+pub(crate) fn read<const D: usize, K: Basic>(
+    op: &'static str,
+    tensor: Tensor<D, K>,
+) -> Result<TensorData, Error> {
+    let data = tensor.clone().try_into_data().map_err(|cause| raise::read(op, cause))?;
+    data.bytes().read(Default::default()).map_err(|cause| raise::read(op, cause))?;
+    Ok(data)
+}
 
 /// Complex values on the host, with a shape: what `TensorData` is to a real tensor.
 ///

@@ -8,6 +8,7 @@ use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
 
 use crate::check::{self, Placement, or_panic};
+use crate::data::read;
 pub(crate) use sealed::Indices;
 
 /// Indices that are checked and sorted once, for any number of calls of
@@ -145,15 +146,14 @@ impl Indices {
             return Ok(0.0);
         }
         let found = Dispatch::survey_indices(self.tensor.clone(), bound, sample);
-        let found = Tensor::<1, Int>::from_dispatch(found).try_into_data();
-        let found: Vec<i32> = found.map_err(|cause| raise::read(self.op, cause))?.iter().collect();
+        let found: Vec<i32> =
+            read(self.op, Tensor::<1, Int>::from_dispatch(found))?.iter().collect();
         if found[0] == 0 {
             return Ok(sample.map_or(0.0, |sample| sample.load(found[1], &self.tensor.shape())));
         }
         let count = self.tensor.shape().num_elements();
         let flat = Dispatch::int_reshape(self.tensor.clone(), [count].into());
-        let data = Tensor::<1, Int>::from_dispatch(flat).try_into_data();
-        let data = data.map_err(|cause| raise::read(self.op, cause))?;
+        let data = read(self.op, Tensor::<1, Int>::from_dispatch(flat))?;
         let is_bad = |index: &i128| !(0..bound as i128).contains(index);
         let first = match data.dtype() {
             DType::U64 => data.iter::<u64>().map(i128::from).find(is_bad),

@@ -156,6 +156,6 @@ fn first_spoilt<const D: usize>(
     batch: usize,
 ) -> Result<Option<usize>, Error> {
     let firsts = (batch..D).fold(x, |x, axis| x.narrow(axis, 0, 1));
-    let flags = firsts.is_finite().try_into_data().map_err(|cause| raise::read(op, cause))?;
+    let flags = crate::data::read(op, firsts.is_finite())?;
     Ok(flags.iter::<bool>().position(|is_finite| !is_finite))
 }

@@ -210,6 +210,6 @@ fn check_envelope(op: &'static str, envelope: &Tensor<2>, hop: usize) -> Result<
     if both[0].re > FAINT * both[1].re {
         return Ok(());
     }
-    let sample = sample.try_into_data().map_err(|cause| raise::read(op, cause))?;
+    let sample = crate::data::read(op, sample)?;
     Err(raise::window_not_invertible(op, sample.iter::<i64>().sum::<i64>() as usize, hop))
 }

@@ -200,7 +200,7 @@ fn fitted(entry: Entry, kind: Kind, now: &Packed) -> Attempt<TensorData> {
             return Err(format!("it has the dtype {found}, and the parameter has {wanted}").into());
         }
         (Entry::Real(data), Kind::Real) => (data.shape().to_vec(), data),
-        (Entry::Real(data), Kind::Complex) if *data.shape() == wanted.clone().into() => {
+        (Entry::Real(data), Kind::Complex) if data.shape()[..] == wanted[..] => {
             (wanted.clone(), from_reals(data)?.interleaved)
         }
         (Entry::Real(data), Kind::Complex) => match data.shape().as_slice() {

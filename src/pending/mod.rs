@@ -2,6 +2,7 @@
 
 mod lowering;
 mod view;
+mod writer;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -14,6 +15,7 @@ use num_complex::Complex64;
 
 use crate::check::{self, Placement};
 use lowering::{Lowering, Size, largest};
+use writer::Writer;
 
 /// A tensor of any rank, stored or still to be computed. Clones share one evaluation.
 #[derive(Clone, Debug)]
@@ -27,6 +29,8 @@ struct Node {
     bound: Size,
     /// A thread that holds this locks only the states of the node's operands, so none deadlock.
     state: Mutex<State>,
+    /// Of the tensor in the state, which nothing may take before it has waited for this.
+    writer: Writer,
 }
 
 #[derive(Debug)]
@@ -136,7 +140,7 @@ impl Pending {
     /// The stored tensor, if there is one yet.
     pub(crate) fn peek(&self) -> Option<DispatchTensor> {
         match &*self.state() {
-            State::Stored(tensor, _) => Some(tensor.clone()),
+            State::Stored(tensor, _) => Some(self.written(tensor)),
             _ => None,
         }
     }
@@ -147,18 +151,16 @@ impl Pending {
         let mut state = self.state();
         let result = match &mut *state {
             State::Stored(..) => return,
-            State::Viewed(tensor, window) => view::stored(tensor.clone(), window),
+            State::Viewed(tensor, window) => view::stored(self.written(tensor), window),
             State::Apply(op, terms) => {
                 // Moving the operands out lets the launch write over those that nothing else holds.
                 let moved = State::Apply(*op, core::mem::take(terms));
                 let root = Self::new(self.0.shape.clone(), self.0.placement.clone(), moved);
                 let (inputs, spec) = Lowering::launch([root], Kind::Complex, false);
-                // Another handle may be on another thread. On CUDA its stream waits only for the
-                // allocation of a buffer, and not for a later write, so the result needs a new one.
-                let _held = (Arc::strong_count(&self.0) > 1).then(|| inputs.clone());
                 Dispatch::complex_map(inputs, spec).into_single()
             }
         };
+        self.0.writer.claim();
         *state = State::Stored(result, Kind::Complex);
     }
 
@@ -221,11 +223,23 @@ impl Pending {
             }
             _ => Size::INPUT,
         };
-        Self(Arc::new(Node { shape, placement, bound, state: Mutex::new(state) }))
+        Self(Arc::new(Node {
+            shape,
+            placement,
+            bound,
+            state: Mutex::new(state),
+            writer: Writer::current(),
+        }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.state.lock().expect("an earlier evaluation of this tensor panicked")
+    }
+
+    /// The `tensor` of its state, once this thread may read it.
+    fn written(&self, tensor: &DispatchTensor) -> DispatchTensor {
+        self.0.writer.wait(&self.placement().device);
+        tensor.clone()
     }
 
     fn check_size(&self, kind: Kind) {
@@ -235,8 +249,8 @@ impl Pending {
     /// The tensor that an input reads, and the window that it reads through.
     fn source(&self) -> (DispatchTensor, Option<Window>) {
         match &*self.state() {
-            State::Stored(tensor, _) => (tensor.clone(), None),
-            State::Viewed(tensor, window) => (tensor.clone(), Some(window.clone())),
+            State::Stored(tensor, _) => (self.written(tensor), None),
+            State::Viewed(tensor, window) => (self.written(tensor), Some(window.clone())),
             State::Apply(..) => unreachable!("an input never becomes an op"),
         }
     }

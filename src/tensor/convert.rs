@@ -1,6 +1,6 @@
 //! Reading back, casting and moving.
 
-use argand_backends::{Error, raise};
+use argand_backends::Error;
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::Dispatch;
 use burn_core::backend::ops::FloatTensorOps;
@@ -46,10 +46,7 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// [`Self::into_data`], with an error if the device failed.
     pub fn try_into_data(self) -> Result<ComplexData, Error> {
-        let interleaved = self.into_interleaved().try_into_data();
-        Ok(ComplexData {
-            interleaved: interleaved.map_err(|cause| raise::read("into_data", cause))?,
-        })
+        Ok(ComplexData { interleaved: crate::data::read("into_data", self.into_interleaved())? })
     }
 
     /// Reads back the one value of a tensor, with its parts converted to `T`.

@@ -51,7 +51,7 @@ impl<const D: usize> ComplexTensor<D> {
             0.5 => self.sqrt(),
             1.0 => self,
             2.0 => self.square(),
-            n if n.fract() == 0.0 && n.abs() <= Op::MAX_POWI.into() => {
+            n if n.fract() == 0.0 && n.abs() <= f64::from(Op::MAX_POWI) => {
                 self.then(Op::Powi(n as i32))
             }
             exponent => self.powc(exponent),

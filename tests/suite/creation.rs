@@ -10,6 +10,7 @@ use crate::site::{INF, NAN, Site, Values, assert_equal, assert_identical, c, gra
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
+    add!(tests, data_outlives_a_write_over_its_tensor);
     add!(
         tests,
         values_come_back,
@@ -169,4 +170,12 @@ fn eight_axes(site: &Site) {
     assert_equal(&product.clone().values(), &[c(-1.0, 1.0); 256]);
     let weights = ComplexTensor::ones([2; 8], site.options());
     assert_eq!(gradients(product, weights, [&a]), [[c(0.0, -16.0); 16]]);
+}
+
+/// Burn puts off a read until its first use.
+fn data_outlives_a_write_over_its_tensor(site: &Site) {
+    let z = site.vector(&[c(1.0, 2.0); 8]);
+    let before = z.to_data();
+    assert_equal(&(z * 2).values(), &[c(2.0, 4.0); 8]);
+    assert_equal(&before.to_vec(), &[c(1.0, 2.0); 8]);
 }

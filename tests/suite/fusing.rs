@@ -1,8 +1,6 @@
 //! Pending expressions: fusing them, or writing over an input, must not show in any result.
 
-use std::thread;
-
-use burn_argand::{ComplexTensor, ScatterOptions, Update};
+use burn_argand::ComplexTensor;
 use num_complex::Complex64;
 
 use crate::properties::small_integers;
@@ -21,8 +19,6 @@ pub fn add(tests: &mut Tests) {
             tests,
             long_chains_are_cut,
             shared_nodes_are_computed_once,
-            threads_share_a_pending_tensor,
-            results_pass_from_thread_to_thread,
             repeated_and_constant_inputs,
         );
     }
@@ -92,33 +88,6 @@ fn long_chains_are_cut(site: &Site) {
 fn shared_nodes_are_computed_once(site: &Site) {
     let doubled = (0..100).fold(site.vector(&[c(1.0, -1.0)]), |z, _| z.clone() + z);
     assert_equal(&doubled.values(), &[c(1.0, -1.0) * 2f64.powi(100)]);
-}
-
-fn threads_share_a_pending_tensor(site: &Site) {
-    let values = small_integers(2, 256);
-    let square = site.vector(&values) * site.vector(&values);
-    thread::scope(|scope| {
-        for k in 0..4 {
-            let (square, values) = (square.clone(), &values);
-            scope.spawn(move || {
-                let expected: Vec<_> = values.iter().map(|z| z * z + f64::from(k)).collect();
-                assert_equal(&(square + k).values(), &expected);
-            });
-        }
-    });
-}
-
-/// One thread makes the inputs, a second launches on them and never waits, and the first reads.
-fn results_pass_from_thread_to_thread(site: &Site) {
-    let (mapped, scattered) = (site.vector(&[c(1.0, 2.0); 4]), site.vector(&[c(1.0, 2.0)]));
-    let launch = || {
-        let (indices, factors) = (site.ints(&[0], [1]), site.vector(&[c(0.0, 1.0)]));
-        let options = ScatterOptions::new().unchecked();
-        ((mapped * 2).eval(), scattered.scatter_with(0, indices, factors, Update::Mul, options))
-    };
-    let (mapped, scattered) = thread::scope(|scope| scope.spawn(launch).join().unwrap());
-    assert_equal(&mapped.values(), &[c(2.0, 4.0); 4]);
-    assert_equal(&scattered.values(), &[c(-2.0, 1.0)]);
 }
 
 fn repeated_and_constant_inputs(site: &Site) {

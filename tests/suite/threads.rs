@@ -4,7 +4,7 @@ use std::sync::Barrier;
 use std::thread;
 
 use burn::tensor::DType;
-use burn_argand::{ComplexTensor, Update};
+use burn_argand::{ComplexTensor, ScatterOptions, Update};
 use num_complex::Complex64;
 
 use crate::site::{Site, Values, assert_equal, c, gradients};
@@ -17,6 +17,7 @@ const LEN: usize = 4096;
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, share_pending_tensors, share_pending_tensors_with_gradients);
+        add!(tests, a_queued_reader_keeps_its_input, results_pass_from_thread_to_thread);
     }
 }
 
@@ -36,6 +37,29 @@ fn race<T: Clone + Send>(shared: T, work: impl Fn(usize, T) + Sync) {
             });
         }
     });
+}
+
+/// One thread makes the inputs, a second launches on them and never waits, and the first reads.
+fn results_pass_from_thread_to_thread(site: &Site) {
+    let (mapped, scattered) = (site.vector(&[c(1.0, 2.0); 4]), site.vector(&[c(1.0, 2.0)]));
+    let launch = || {
+        let (indices, factors) = (site.ints(&[0], [1]), site.vector(&[c(0.0, 1.0)]));
+        let options = ScatterOptions::new().unchecked();
+        ((mapped * 2).eval(), scattered.scatter_with(0, indices, factors, Update::Mul, options))
+    };
+    let (mapped, scattered) = thread::scope(|scope| scope.spawn(launch).join().unwrap());
+    assert_equal(&mapped.values(), &[c(2.0, 4.0); 4]);
+    assert_equal(&scattered.values(), &[c(-2.0, 1.0)]);
+}
+
+/// The other thread's launch still waits in its own stream when this one owns the input alone.
+fn a_queued_reader_keeps_its_input(site: &Site) {
+    let a = whole(site, 0);
+    let z = site.vector(&a);
+    let copy = z.clone();
+    let doubled = thread::spawn(move || (copy * 2).eval()).join().unwrap();
+    assert_equal(&(z * 3).values(), &a.iter().map(|a| a * 3.0).collect::<Vec<_>>());
+    assert_equal(&doubled.values(), &a.iter().map(|a| a * 2.0).collect::<Vec<_>>());
 }
 
 fn share_pending_tensors(site: &Site) {

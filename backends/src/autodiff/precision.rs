@@ -2,7 +2,7 @@
 
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
-use burn_core::tensor::FloatDType;
+use burn_core::tensor::{DType, FloatDType};
 
 use crate::spec::wide;
 
@@ -13,5 +13,5 @@ pub(super) fn widened<B: Backend>(tensor: FloatTensor<B>) -> FloatTensor<B> {
 }
 
 pub(super) fn cast<B: Backend>(tensor: FloatTensor<B>, precision: FloatDType) -> FloatTensor<B> {
-    if tensor.dtype() == precision.into() { tensor } else { B::float_cast(tensor, precision) }
+    if tensor.dtype() == DType::from(precision) { tensor } else { B::float_cast(tensor, precision) }
 }

@@ -13,6 +13,7 @@ use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
 use burn_cubecl::tensor::CubeTensor;
 use cubecl::client::Client;
 
+use crate::sharing::is_sharing;
 use crate::table::{Primitive, Strategy, Table};
 use crate::{MapSpec, element_shape, stored_shape};
 
@@ -93,9 +94,14 @@ pub(super) fn expression(inputs: &[CubeTensor], spec: &MapSpec) -> Expression {
 /// Whether a result may be written over the tensor.
 ///
 /// CubeCL makes a reader wait only for the stream that allocated a buffer, so it would not wait for
-/// a write from another thread's stream.
+/// a write from another thread's stream. Nor does a write wait for another stream's readers, which
+/// hold only bindings. So do this stream's own queued launches, so bindings count only once threads
+/// share tensors.
 pub(super) fn is_reusable(tensor: &CubeTensor) -> bool {
-    tensor.can_mut() && tensor.handle.stream == StreamId::current() && is_dense(tensor)
+    tensor.can_mut()
+        && tensor.handle.stream == StreamId::current()
+        && !(is_sharing() && tensor.handle.memory.is_bound())
+        && is_dense(tensor)
 }
 
 /// Whether the tensor is row-major, and starts where a whole complex word can.

@@ -4,7 +4,9 @@
 mod call;
 mod fusion;
 
-pub(crate) use call::{Call, Layout};
+pub(crate) use call::Call;
+#[cfg(feature = "remote")]
+pub(crate) use call::Layout;
 
 /// The items of `ComplexOps`, for a backend with one type of tensor. `$submit` queues a call on a
 /// list of those, and returns its results.

@@ -27,6 +27,7 @@ use crate::{Tests, add};
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, every_primitive, a_step_of_descent, a_server_without_the_ops_is_named);
+        add!(tests, reads_wait_for_complex_ops);
         // The checks come before the backend, and each case costs a session.
         if tests.site.runtime == crate::devices::Runtime::Flex {
             malformed::add(tests);
@@ -148,7 +149,19 @@ fn a_step_of_descent(site: &Site) {
         let loss = (model.weight.val().fft(0) - spectrum.clone()).abs_square().sum_dim(0);
         let gradients = GradientsParams::from_grads(loss.backward(), &model);
         model = sgd.step(1.0 / 16.0, model, gradients);
+        // Burn's optimizer writes in place, which the reads of a CUDA server do not wait for.
+        site.device.sync().unwrap();
         assert_equal(&model.weight.val().values(), &target.map(|z| z * share));
+    }
+}
+
+/// Each product could be written over the tensor that the server has just read.
+fn reads_wait_for_complex_ops(site: &Site) {
+    let site = Server::of(&site.device).site(site);
+    let (mut z, mut expected) = (site.vector(&[c(1.0, 2.0); 64]), c(1.0, 2.0));
+    for _ in 0..40 {
+        (z, expected) = ((z * Complex64::I).eval(), expected * Complex64::I);
+        assert_equal(&z.clone().values(), &[expected; 64]);
     }
 }
 
