@@ -9,15 +9,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::check;
 
-/// Reads a tensor now. Burn would put off the copy until the data is first used, by when an op may
-/// have written over the tensor, and would then panic if the device failed.
+/// Copies a tensor to the host now. Burn's data is read when it is first used, and on the CPU runtime
+/// is the buffer itself, so it would show what an op later writes over the tensor.
 pub(crate) fn read<const D: usize, K: Basic>(
     op: &'static str,
     tensor: Tensor<D, K>,
 ) -> Result<TensorData, Error> {
     let data = tensor.clone().try_into_data().map_err(|cause| raise::read(op, cause))?;
     data.bytes().read(Default::default()).map_err(|cause| raise::read(op, cause))?;
-    Ok(data)
+    Ok(data.clone())
 }
 
 /// Complex values on the host, with a shape: what `TensorData` is to a real tensor.
