@@ -182,6 +182,7 @@ impl Profile {
 /// Any CubeCL feature compiles the kernels for all runtimes, but only a runtime's own feature brings
 /// its guards, such as that of `bf16` below.
 #[cfg(feature = "cube")]
+#[allow(clippy::match_like_matches_macro, reason = "the arms are alike only in some builds")]
 fn has_feature(device: &cubecl::Device) -> bool {
     match device {
         cubecl::Device::Cuda(_) => cfg!(feature = "cuda"),
