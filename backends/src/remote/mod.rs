@@ -1,4 +1,4 @@
-//! The primitives on Burn's remote backend. A [`Call`](crate::queued::Call) travels in the scalars of
+//! The primitives on Burn's remote backend. A call travels in the scalars of
 //! a custom operation, since those are all that one can carry.
 
 mod check;

@@ -11,7 +11,7 @@ use crate::queued::Call;
 use crate::table::Table;
 
 /// A backend that can serve complex tensors: `burn::backend::Cube`, which is every CubeCL runtime,
-/// or `burn::backend::Flex`. It needs this crate's feature for the backend.
+/// or `burn::backend::Flex`. It needs this crate's feature for the backend. `ComplexOps` is internal.
 pub trait ServerBackend: BackendIr<Device: Into<DispatchDevice>> + ComplexOps {}
 
 impl<B: BackendIr<Device: Into<DispatchDevice>> + ComplexOps> ServerBackend for B {}
