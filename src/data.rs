@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use crate::check;
 
 /// Copies a tensor to the host now. Burn's data is read when it is first used, and on the CPU runtime
-/// is the buffer itself, so it would show what an op later writes over the tensor.
+/// is the buffer itself, so it would show what an op later writes over the tensor. It also keeps the
+/// device's buffer allocated, which its clone does not.
 pub(crate) fn read<const D: usize, K: Basic>(
     op: &'static str,
     tensor: Tensor<D, K>,

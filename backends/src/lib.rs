@@ -28,7 +28,7 @@ pub use contraction::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
 pub use error::{Error, raise};
 pub use extension::ComplexOps;
 pub use shape::{MAX_ELEMENTS, element_shape, is_countable, stored_shape};
-pub use sharing::note_sharing;
+pub use sharing::{hold, note_sharing};
 pub use spec::{Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, wide};
 pub use tensors::Tensors;
 pub use update::Update;

@@ -64,7 +64,7 @@ stateless! {
 impl SplitRelu {
     /// Keeps the shape.
     pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
-        ComplexTensor::from_interleaved(relu(input.into_interleaved()))
+        input.map_storage(relu)
     }
 }
 

@@ -6,7 +6,7 @@ mod writer;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use argand_backends::{ComplexOps, MapSpec, Tensors, element_shape};
+use argand_backends::{ComplexOps, MapSpec, Tensors, element_shape, hold};
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
@@ -180,10 +180,17 @@ impl Pending {
         Lowering::launch(roots, kind, true)
     }
 
-    /// The interleaved storage of a complex result.
+    /// The interleaved storage of a complex result. Burn's own ops take it by [`Self::lend`].
     pub(crate) fn into_stored(self) -> DispatchTensor {
         self.force();
         self.peek().expect("it was just evaluated")
+    }
+
+    /// Runs Burn's own ops on the storage, which another thread's last handle cannot free meanwhile.
+    pub(crate) fn lend<R>(self, ops: impl FnOnce(DispatchTensor) -> R) -> R {
+        let tensor = self.into_stored();
+        let _held = hold(&tensor);
+        ops(tensor)
     }
 
     /// Evaluates real results of one shape, in one kernel.

@@ -65,14 +65,14 @@ impl Pending {
 
     /// Its storage, with the elements that `window` shows replaced by `values`.
     pub(crate) fn into_assigned(self, window: Window, values: Self) -> DispatchTensor {
-        let values = values.into_stored();
-        let tensor = self.into_stored();
-        match block(&window) {
-            Some((slices, axes)) if axes.is_sorted() => {
-                Dispatch::float_slice_assign(tensor, &slices, values)
-            }
-            _ => Dispatch::complex_assign(tensor, values, window),
-        }
+        values.lend(|values| {
+            self.lend(|tensor| match block(&window) {
+                Some((slices, axes)) if axes.is_sorted() => {
+                    Dispatch::float_slice_assign(tensor, &slices, values)
+                }
+                _ => Dispatch::complex_assign(tensor, values, window),
+            })
+        })
     }
 }
 

@@ -9,6 +9,8 @@ use num_complex::Complex64;
 
 use super::ComplexTensor;
 use crate::Operand;
+use crate::check::or_panic;
+use crate::data::read;
 use crate::pending::{Pending, Term};
 
 impl<const D: usize> ComplexTensor<D> {
@@ -48,7 +50,8 @@ impl<const D: usize> ComplexTensor<D> {
         // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
         // below 1.
         let flag = Dispatch::survey_indices(far.into_bool::<D>().int().into_dispatch(), 1, None);
-        Tensor::<1, Int>::from_dispatch(flag).into_scalar::<i32>() == 0
+        let flag = or_panic(read("all_close", Tensor::<1, Int>::from_dispatch(flag)));
+        flag.iter::<i32>().eq([0])
     }
 
     /// Where either part is NaN.

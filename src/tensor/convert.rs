@@ -23,7 +23,9 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn view_as_real<const D2: usize>(self) -> Tensor<D2> {
         let shape = [self.pending.shape(), &[2]].concat();
         check::rank("view_as_real", &shape, D2);
-        Tensor::from_dispatch(Dispatch::float_reshape(self.pending.into_stored(), shape.into()))
+        Tensor::from_dispatch(
+            self.pending.lend(|storage| Dispatch::float_reshape(storage, shape.into())),
+        )
     }
 
     /// The real and imaginary parts, from one kernel.

@@ -1,5 +1,6 @@
 //! Making a tensor out of pieces.
 
+use argand_backends::hold;
 use argand_ops::Window;
 use argand_ops::expr::Kind;
 use burn_core::tensor::ops::PadMode;
@@ -177,7 +178,9 @@ impl<const D: usize> ComplexTensor<D> {
             return tensors.swap_remove(0).reshaped(op, &shape);
         }
         tensors.retain(|tensor| tensor.dims()[axis] > 0);
-        let stored = tensors.into_iter().map(Self::into_interleaved).collect();
+        let stored: Vec<_> = tensors.into_iter().map(|one| one.pending.into_stored()).collect();
+        let _held: Vec<_> = stored.iter().filter_map(hold).collect();
+        let stored = stored.into_iter().map(Tensor::from_dispatch).collect();
         Self::from_interleaved(Tensor::cat(stored, axis))
     }
 }

@@ -95,7 +95,7 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Applies one of Burn's ops to the storage.
-    fn map_storage(self, op: impl FnOnce(Tensor<D>) -> Tensor<D>) -> Self {
-        Self::from_interleaved(op(self.into_interleaved()))
+    pub(crate) fn map_storage(self, op: impl FnOnce(Tensor<D>) -> Tensor<D>) -> Self {
+        Self::from_interleaved(self.pending.lend(|storage| op(Tensor::from_dispatch(storage))))
     }
 }

@@ -1,6 +1,6 @@
 //! Changing the shape, with the elements in the same order.
 
-use argand_backends::stored_shape;
+use argand_backends::{hold, stored_shape};
 use argand_ops::expr::Kind;
 use burn_core::backend::ops::FloatTensorOps;
 use burn_core::backend::{Dispatch, DispatchTensor};
@@ -156,6 +156,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// Goes to the backend, since `Tensor::reshape` would read a length of zero as "keep".
     #[track_caller]
     pub(super) fn reshaped_from(op: &'static str, stored: DispatchTensor, shape: &[usize]) -> Self {
+        let _held = hold(&stored);
         Self::from_dispatch(op, Dispatch::float_reshape(stored, stored_shape(shape, Kind::Complex)))
     }
 }

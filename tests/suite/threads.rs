@@ -1,9 +1,11 @@
 //! Eight threads on one device, which race to evaluate the same pending tensors.
 
-use std::sync::Barrier;
+use std::sync::{Barrier, mpsc};
 use std::thread;
+use std::time::{Duration, Instant};
 
-use burn::tensor::DType;
+use burn::tensor::{DType, s};
+use burn_argand::nn::SplitReluConfig;
 use burn_argand::{ComplexTensor, ScatterOptions, Update};
 use num_complex::Complex64;
 
@@ -18,6 +20,7 @@ pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, share_pending_tensors, share_pending_tensors_with_gradients);
         add!(tests, a_queued_reader_keeps_its_input, results_pass_from_thread_to_thread);
+        add!(tests, a_clone_may_go_while_an_op_is_queued);
     }
 }
 
@@ -60,6 +63,41 @@ fn a_queued_reader_keeps_its_input(site: &Site) {
     let doubled = thread::spawn(move || (copy * 2).eval()).join().unwrap();
     assert_equal(&(z * 3).values(), &a.iter().map(|a| a * 3.0).collect::<Vec<_>>());
     assert_equal(&doubled.values(), &a.iter().map(|a| a * 2.0).collect::<Vec<_>>());
+}
+
+/// Each op leaves `[1 + 2i, 3 + 4i]` as it is, and first queues another kind of work on its storage.
+fn a_clone_may_go_while_an_op_is_queued(site: &Site) {
+    type Step = fn(ComplexTensor<1>, ComplexTensor<1>) -> ComplexTensor<1>;
+    let ops: [Step; 7] = [
+        |z, zeros| (z + zeros).eval(),
+        |z, _| z.reshape([2, 1]).reshape([2]),
+        |z, _| ComplexTensor::view_as_complex(z.view_as_real::<2>()),
+        |z, _| z.cast(DType::F16).cast(DType::F32),
+        |z, zeros| ComplexTensor::cat(vec![z, zeros], 0).slice(s![..2]),
+        |z, zeros| zeros.slice_assign(s![..2], z),
+        |z, _| SplitReluConfig::new().init().forward(z),
+    ];
+    let values = [c(1.0, 2.0), c(3.0, 4.0)];
+    let zeros = site.vector(&[Complex64::ZERO; 2]);
+    let (send, receive) = mpsc::channel::<(ComplexTensor<1>, Instant)>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            for (clone, due) in receive {
+                while Instant::now() < due {}
+                drop(clone);
+            }
+        });
+        for op in ops {
+            let round = |at: u64| {
+                let z = site.vector(&values);
+                send.send((z.clone(), Instant::now() + Duration::from_micros(2 * at))).unwrap();
+                op(z, zeros.clone())
+            };
+            let found = ComplexTensor::cat((0..100).map(round).collect(), 0);
+            assert_equal(&found.values(), &values.repeat(100));
+        }
+        drop(send);
+    });
 }
 
 fn share_pending_tensors(site: &Site) {

@@ -4,6 +4,7 @@ use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 use burn_core::tensor::{DType, FloatDType};
 
+use crate::hold;
 use crate::spec::wide;
 
 /// The tensor in the precision that its parts are computed in.
@@ -13,5 +14,9 @@ pub(super) fn widened<B: Backend>(tensor: FloatTensor<B>) -> FloatTensor<B> {
 }
 
 pub(super) fn cast<B: Backend>(tensor: FloatTensor<B>, precision: FloatDType) -> FloatTensor<B> {
-    if tensor.dtype() == DType::from(precision) { tensor } else { B::float_cast(tensor, precision) }
+    if tensor.dtype() == DType::from(precision) {
+        return tensor;
+    }
+    let _held = hold(&tensor);
+    B::float_cast(tensor, precision)
 }

@@ -5,7 +5,7 @@ use argand_ops::expr::Kind;
 use argand_ops::kernels::Sample;
 use burn_core::backend::BackendTensor::{self, Bool, Float, Int};
 use burn_core::tensor::{BoolDType, DType, Shape};
-use burn_ir::{BackendIr, CustomOpIr, HandleContainer, TensorId, TensorIr};
+use burn_ir::{BackendIr, CustomOpIr, HandleContainer, ScalarIr, TensorId, TensorIr};
 use serde::{Deserialize, Serialize};
 
 use crate::shape::gathered_shape;
@@ -68,15 +68,15 @@ impl Call {
     }
 
     /// The call as one of Burn's operations, whose results have the ids that `new_id` makes.
-    pub(crate) fn to_ir(&self, inputs: &[TensorIr], new_id: impl Fn() -> TensorId) -> CustomOpIr {
+    pub(crate) fn to_ir(
+        &self,
+        inputs: &[TensorIr],
+        scalars: Vec<ScalarIr>,
+        new_id: impl Fn() -> TensorId,
+    ) -> CustomOpIr {
         let layouts: Vec<_> = inputs.iter().map(|ir| (ir.shape.clone(), ir.dtype)).collect();
         let uninit = |(shape, dtype)| TensorIr::uninit(new_id(), shape, dtype);
         let outputs: Vec<_> = self.outputs(&layouts).into_iter().map(uninit).collect();
-        // Fusion may send its queue on to a server, as operations alone.
-        let scalars = cfg_select! {
-            feature = "remote" => crate::remote::encode(self),
-            _ => Vec::new(),
-        };
         CustomOpIr::with_scalars(Self::ID, inputs, &outputs, scalars)
     }
 

@@ -11,7 +11,7 @@ use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionTensor};
 use burn_ir::{CustomOpIr, HandleContainer, OperationIr};
 
 use super::{Call, as_calls};
-use crate::{ComplexOps, Tensors};
+use crate::{ComplexOps, Tensors, hold};
 
 struct Deferred<B> {
     call: Call,
@@ -38,8 +38,14 @@ fn defer<B: FusionBackend + ComplexOps>(
     inputs: Vec<FusionTensor<B::FusionRuntime>>,
 ) -> Vec<FusionTensor<B::FusionRuntime>> {
     let client = inputs[0].client.clone();
+    let _held: Vec<_> = inputs.iter().filter_map(hold).collect();
     let inputs: Vec<_> = inputs.into_iter().map(FusionTensor::into_ir).collect();
-    let ir = call.to_ir(&inputs, || client.create_empty_handle());
+    // Fusion sends its queue on to a server as operations alone.
+    let scalars = cfg_select! {
+        feature = "remote" => crate::remote::encode_for(client.device(), &call),
+        _ => Vec::new(),
+    };
+    let ir = call.to_ir(&inputs, scalars, || client.create_empty_handle());
     let operation = Deferred::<B> { call, ir: ir.clone(), backend: PhantomData };
     client.register(StreamId::current(), OperationIr::Custom(ir), operation)
 }

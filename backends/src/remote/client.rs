@@ -1,22 +1,31 @@
 //! Sending calls to a server, and asking what its device can do.
 
+use core::any::Any;
+
 use burn_core::backend::ops::IntTensorOps;
 use burn_core::backend::tensor::{FloatTensor, IntTensor};
 use burn_core::backend::{Remote, RemoteDevice, try_read_sync};
 use burn_core::tensor::DType;
 use burn_core::tensor::remote::CustomOpClient;
-use burn_ir::{CustomOpIr, OperationIr, TensorIr};
+use burn_ir::{CustomOpIr, OperationIr, ScalarIr, TensorIr};
 use burn_router::{BackendRouter, RouterChannel, RouterClient, RouterTensor};
 
-use super::{PROFILE_ID, PROFILE_WORDS, from_bytes};
+use super::{PROFILE_ID, PROFILE_WORDS, encode, from_bytes};
 use crate::queued::{Call, as_calls};
 use crate::table::Profile;
-use crate::{ComplexOps, Error, Tensors};
+use crate::{ComplexOps, Error, Tensors, hold};
 
 fn send<C: RouterClient>(call: Call, inputs: Vec<RouterTensor<C>>) -> Vec<RouterTensor<C>> {
     let client = inputs[0].client.clone();
+    let _held: Vec<_> = inputs.iter().filter_map(hold).collect();
     let inputs: Vec<_> = inputs.into_iter().map(RouterTensor::into_ir).collect();
-    client.register(OperationIr::Custom(call.to_ir(&inputs, || client.create_empty_handle())))
+    let ir = call.to_ir(&inputs, encode(&call), || client.create_empty_handle());
+    client.register(OperationIr::Custom(ir))
+}
+
+/// The scalars that carry `call` to `device`. A local device needs none.
+pub(crate) fn encode_for(device: &dyn Any, call: &Call) -> Vec<ScalarIr> {
+    if device.is::<RemoteDevice>() { encode(call) } else { Vec::new() }
 }
 
 impl<C: RouterChannel> ComplexOps for BackendRouter<C> {

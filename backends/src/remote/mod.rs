@@ -9,7 +9,7 @@ use burn_ir::ScalarIr;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub(crate) use client::profile_of;
+pub(crate) use client::{encode_for, profile_of};
 pub use server::{ServerBackend, register_ops};
 
 /// The operation that gives a device's profile, as bytes in a tensor of so many `i32`.
@@ -31,7 +31,7 @@ fn from_bytes<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     T::deserialize(&mut reader).map_err(|cause| format!("it cannot be decoded: {cause}"))
 }
 
-pub(crate) fn encode(value: &impl Serialize) -> Vec<ScalarIr> {
+fn encode(value: &impl Serialize) -> Vec<ScalarIr> {
     let mut bytes = to_bytes(value);
     bytes.resize(bytes.len().next_multiple_of(8), 0);
     bytes.as_chunks().0.iter().map(|&word| ScalarIr::UInt(u64::from_le_bytes(word))).collect()
