@@ -54,6 +54,13 @@ pub(super) struct Recipe {
     pub(super) column_axis: Option<usize>,
 }
 
+impl Recipe {
+    /// Whether a line holds each bin that it tangles together with its mirror image.
+    pub(super) fn tangles_whole_lines(self) -> bool {
+        self.entry == Entry::Tangle && self.column_axis.is_none() && !self.chirps_in
+    }
+}
+
 /// The coordinates of each of the lines in a [`Value`].
 pub(super) type Lines = Sequence<Sequence<usize>>;
 
@@ -140,6 +147,20 @@ impl Course {
             firsts.push((column - within) * len + within);
         }
         Track { firsts, step }
+    }
+
+    /// The index of a bin in each of so many whole lines, and then that of its mirror image.
+    pub(super) fn mirrored(&self, bin: usize, #[comptime] lines: usize) -> Sequence<usize> {
+        let mut indices = Sequence::<usize>::new();
+        #[unroll]
+        for at in 0..comptime!(2 * lines) {
+            if comptime!(at < lines) {
+                indices.push(bin);
+            } else {
+                indices.push(self.core - bin);
+            }
+        }
+        indices
     }
 
     /// The twiddles that earlier passes leave to be applied at these positions.

@@ -32,6 +32,28 @@ pub(super) fn read<F: Real, N: Size>(
     }
 }
 
+/// A bin and its mirror image, to be tangled.
+#[cube]
+pub(super) fn read_mirrored<F: Real, N: Size>(
+    source: &Source,
+    course: &Course,
+    lines: &Lines,
+    bin: usize,
+) -> Values<F, N> {
+    let indices = course.mirrored(bin, lines.len());
+    let both = signed::<F, N>(course, &fetch::<F>(source, course, lines, &indices));
+    // As in `bins`, but for all lines at once. The DC bin's mirror image is the Nyquist bin.
+    let weight = Vector::<F, N>::new(select(bin == 0, course.ends.get::<F>(), F::new(1.0)));
+    let mut values = Sequence::new();
+    #[unroll]
+    for at in 0..both.len() {
+        let value = both[at];
+        let im = select(bin == 0, Vector::<F, N>::new(zero::<F>()), value.im);
+        values.push(Value::<F, N>::new(value.re * weight, im));
+    }
+    values
+}
+
 /// The input at these indices, or zero past its end.
 #[cube]
 fn fetch<F: Real>(

@@ -40,32 +40,20 @@ pub(super) fn write<F: Real, N: Size>(
     }
 }
 
-/// Stores a bin and its mirror image, from the spectrum of pairs at both and the bin's root.
+/// A bin and its mirror image, from the spectrum of pairs at both and the bin's root.
 #[cube]
-pub(super) fn write_untangled<F: Real, N: Size>(
-    output: &mut Operand,
+pub(super) fn untangled_pair<F: Real, N: Size>(
     course: &Course,
-    lines: &Lines,
     bin: usize,
     root: Value<F, N>,
     spectrum: &Values<F, N>,
-) {
-    let lanes = lines.len();
-    let mut indices = Sequence::<usize>::new();
-    #[unroll]
-    for at in 0..comptime!(2 * lanes) {
-        if comptime!(at < lanes) {
-            indices.push(bin);
-        } else {
-            indices.push(course.core - bin);
-        }
-    }
+) -> Values<F, N> {
     let (even, odd) = halves::<F, N>(spectrum[0], spectrum[1], root);
     // At the DC bin, whose mirror image is the Nyquist bin, the imaginary parts cancel.
     let weight = select(bin == 0, course.ends.get::<F>(), F::new(1.0));
     let mut values = just::<Value<F, N>>(even.plus(odd).scaled(weight));
     values.push(even.minus(odd).conj().scaled(weight));
-    write::<F, N>(output, course, lines, &indices, &values);
+    values
 }
 
 #[cube]

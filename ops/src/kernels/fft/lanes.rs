@@ -5,9 +5,9 @@
 use cubecl::prelude::*;
 
 use super::butterfly::butterfly;
-use super::course::{Course, Entry, Exit, Lines, Track};
-use super::entry::read;
-use super::exit::{write, write_untangled};
+use super::course::{Course, Entry, Exit, Lines, Track, halves};
+use super::entry::{read, read_mirrored};
+use super::exit::{untangled_pair, write};
 use super::tables::Tables;
 use super::value::{Value, just};
 use crate::fft::{CORE_RADICES, Chip};
@@ -22,6 +22,10 @@ pub(super) const LANES: usize = 8;
 
 /// The twiddles between passes are products of one of so many, and one for each such run.
 const RUN: usize = 32;
+
+/// How many adjacent results of a line are stored before the next line's. Lines that lie a power of
+/// two apart evict each other from the cache.
+const TOGETHER: usize = 4;
 
 const CACHE_LINE: usize = 64;
 
@@ -64,8 +68,8 @@ pub(super) fn fft_lanes<F: Real>(
     #[comptime] across: (bool, bool),
 ) {
     let first = item(Traversal::Chunks) * LANES;
-    // Each stage moves the lines from one half to the other.
-    let mut work = Work::<F>::new(comptime!(2 * Chip::CORE_LINE));
+    // Each stage moves the lines from one half to the other. A Nyquist bin may follow either.
+    let mut work = Work::<F>::new(comptime!(2 * Chip::CORE_LINE + 1));
     if first < course.lines {
         let lines = course.locate(first, LANES);
         let inward = course.inward(&lines);
@@ -88,10 +92,19 @@ pub(super) fn fft_lanes<F: Real>(
         }
         // The compiler cannot tell that this is never read, and so keeps the loads.
         work.write(len, Value::<F, Wide>::splat(Complex::<F>::from_real(touched)));
-        for position in 0..given {
-            let indices = inward.indices(&just::<usize>(position));
-            let values = read::<F, Wide>(source, course, tables, &lines, &indices);
-            work.write(position, values[0]);
+        if comptime!(course.recipe.tangles_whole_lines()) {
+            for bin in 0..len / 2 + 1 {
+                let both = read_mirrored::<F, Wide>(source, course, &lines, bin);
+                let (even, odd) = halves::<F, Wide>(both[0], both[1], root::<F>(tables, bin));
+                work.write(len - bin, even.plus(odd).conj());
+                work.write(bin, even.minus(odd));
+            }
+        } else {
+            for position in 0..given {
+                let indices = inward.indices(&just::<usize>(position));
+                let values = read::<F, Wide>(source, course, tables, &lines, &indices);
+                work.write(position, values[0]);
+            }
         }
         for position in given..len {
             work.write(position, Value::<F, Wide>::splat(Complex::<F>::zero()));
@@ -124,35 +137,50 @@ pub(super) fn fft_lanes<F: Real>(
 
         let outward = course.outward(&lines, len);
         let untangles = comptime!(course.recipe.untangles);
-        // Untangling writes each line from both ends, which is twice as many places to foresee.
-        if comptime!(across.1 || untangles) {
+        if comptime!(across.1) {
             let per = comptime!(1 + usize::from(course.recipe.exit == Exit::Pairs));
-            let touched =
-                touch::<F>(&*output, &lines, &outward, kept, course.kept, per, comptime!(across.1));
+            let touched = touch::<F>(&*output, &lines, &outward, kept, course.kept, per, true);
             work.write(len - from, Value::<F, Wide>::splat(Complex::<F>::from_real(touched)));
         }
-        if comptime!(!untangles || course.recipe.chirps_out) {
+        if comptime!(course.recipe.chirps_out) {
             for position in 0..kept {
                 let indices = outward.indices(&just::<usize>(position));
                 let value = just::<Value<F, Wide>>(work.read(from + position));
                 let value = course.unchirped::<F, Wide>(tables, &indices, value);
-                if untangles {
-                    work.write(from + position, value[0]);
-                } else {
-                    write::<F, Wide>(output, course, &lines, &indices, &value);
-                }
+                work.write(from + position, value[0]);
             }
         }
         if untangles {
             for bin in 0..course.core / 2 + 1 {
                 let mut both = just::<Value<F, Wide>>(work.read(from + bin));
                 both.push(work.read(from + select(bin == 0, 0, course.core - bin)));
-                let roots = tables.halves::<F, Const<1>>(&just::<usize>(bin));
-                let root = Value::<F, Wide>::splat(roots[0].lane(0usize));
-                write_untangled::<F, Wide>(output, course, &lines, bin, root, &both);
+                let bins = untangled_pair::<F, Wide>(course, bin, root::<F>(tables, bin), &both);
+                work.write(from + bin, bins[0]);
+                work.write(from + course.core - bin, bins[1]);
             }
         }
+        let count = if untangles { course.core + 1 } else { kept };
+        let together = comptime!(if across.1 { 1 } else { TOGETHER });
+        for turn in 0..count.div_ceil(together) {
+            let mut positions = Sequence::<usize>::new();
+            let mut values = Sequence::<Value<F, Wide>>::new();
+            #[unroll]
+            for at in 0..together {
+                // The last result stands in for those past the end.
+                let position = min(turn * together + at, count - 1);
+                positions.push(position);
+                values.push(work.read(from + position));
+            }
+            write::<F, Wide>(output, course, &lines, &outward.indices(&positions), &values);
+        }
     }
+}
+
+/// The root that joins the even and the odd samples at a bin.
+#[cube]
+fn root<F: Real>(tables: &Tables, bin: usize) -> Value<F, Wide> {
+    let roots = tables.halves::<F, Const<1>>(&just::<usize>(bin));
+    Value::<F, Wide>::splat(roots[0].lane(0usize))
 }
 
 /// Brings `len` positions of the lines into the cache, in a loop so short that many loads overlap.

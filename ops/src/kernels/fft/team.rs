@@ -6,7 +6,7 @@ use cubecl::prelude::*;
 use super::butterfly::butterfly;
 use super::course::{Course, Lines, below};
 use super::entry::read;
-use super::exit::{write, write_untangled};
+use super::exit::{untangled_pair, write};
 use super::tables::Tables;
 use super::value::{Value, Values, just, products};
 use crate::fft::team::{Stage, Team};
@@ -315,7 +315,8 @@ fn untangle<F: Real>(
                 let mut both =
                     just::<Value<F, One>>(Value::<F, One>::splat(shared.read(seat.start + bin)));
                 both.push(Value::<F, One>::splat(shared.read(seat.start + mirrored)));
-                write_untangled::<F, One>(output, course, &seat.line, bin, roots[turn], &both);
+                let bins = untangled_pair::<F, One>(course, bin, roots[turn], &both);
+                write::<F, One>(output, course, &seat.line, &course.mirrored(bin, 1usize), &bins);
             }
         }
     }
