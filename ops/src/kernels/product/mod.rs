@@ -178,9 +178,8 @@ impl Product<'_> {
     }
 
     fn panels<F: Real>(&self, split: Split) {
-        let lanes =
-            (self.grid.client.properties().hardware.load_width as usize / 8 / size_of::<F>())
-                .max(2);
+        let bits = self.grid.client.properties().hardware.load_width as usize;
+        let lanes = (bits / 8 / size_of::<F>()).max(2);
         let mut lens = self.groups.sizes();
         let cubes =
             lens.batch * split.parts * lens.rows.div_ceil(SIDE) * lens.columns.div_ceil(SIDE);
@@ -191,6 +190,8 @@ impl Product<'_> {
             (sides, lines) = ([1, 0], [lines[1], lines[0]]);
             lens = Sizes { rows: lens.columns, columns: lens.rows, ..lens };
         }
+        // AVX-512 has the registers for two vectors of sums in each row.
+        let lanes = if bits >= 512 && lens.columns > lanes { 2 * lanes } else { lanes };
         let [left, right] = sides.map(|side| self.factor(side, &launch));
         let out = self.out(split, lines, &launch);
         let (client, course) = (self.grid.client, Course::of(lens, split));

@@ -30,10 +30,11 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
     let own = position / tiles;
     // Each holds the two parts of a value side by side.
     let mut lefts = unwritten::<F>(comptime!(2 * SIDE * RUN));
-    let mut rights = unwritten::<Vector<F, N>>(comptime!(2 * RUN));
+    let mut rights = unwritten::<Vector<F, N>>(comptime!(2 * RUN * SIDE / lanes));
     let mut totals = unwritten::<Vector<F, N>>(comptime!(2 * SIDE * SIDE / lanes));
     let mut places = unwritten::<usize>(comptime!(2 * RUN));
-    let mut written = unwritten::<usize>(SIDE);
+    // Where the columns are: in the right factor, and at the end in the result.
+    let mut starts = unwritten::<usize>(SIDE);
 
     if own < course.items {
         let (product, first) = course.locate(own);
@@ -43,6 +44,9 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
         let columns = min(course.columns - first_column, SIDE);
         let (left_matrix, right_matrix) = (left.matrix(product), right.matrix(product));
         let terms = course.terms(first);
+        for column in 0..columns.div_ceil(lanes) * lanes {
+            starts[column] = right.lines.offset(first_column + min(column, columns - 1));
+        }
         for run in 0..terms.div_ceil(RUN) {
             let len = min(terms - run * RUN, RUN);
             for term in 0..len {
@@ -59,29 +63,25 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
                     lefts[2 * (row * RUN + term) + 1] = value.im;
                 }
             }
-            for panel in 0..columns.div_ceil(lanes) {
-                let mut lines = Sequence::<usize>::new();
-                #[unroll]
-                for lane in 0..lanes {
-                    lines.push(
-                        right.lines.offset(first_column + min(panel * lanes + lane, columns - 1)),
-                    );
-                }
-                for term in 0..len {
+            for term in 0..len {
+                for panel in 0..columns.div_ceil(lanes) {
                     let mut re = Vector::<F, N>::empty();
                     let mut im = Vector::<F, N>::empty();
                     #[unroll]
                     for lane in 0..lanes {
-                        let value = right.read::<F>(lines[lane] + places[2 * term + 1]);
+                        let value =
+                            right.read::<F>(starts[panel * lanes + lane] + places[2 * term + 1]);
                         re.insert(lane, value.re);
                         im.insert(lane, value.im);
                     }
-                    rights[2 * term] = re;
-                    rights[2 * term + 1] = im;
+                    rights[2 * (panel * RUN + term)] = re;
+                    rights[2 * (panel * RUN + term) + 1] = im;
                 }
+            }
+            for panel in 0..columns.div_ceil(lanes) {
                 for group in 0..rows.div_ceil(HELD) {
                     let parts = comptime!([left.parts, right.parts, out.parts]);
-                    let sums = multiply::<F, N>(&lefts, &rights, group * HELD, len, parts);
+                    let sums = multiply::<F, N>(&lefts, &rights, panel, group * HELD, len, parts);
                     #[unroll]
                     for at in 0..2 * HELD {
                         let index = 2 * (panel * SIDE + group * HELD) + at;
@@ -97,7 +97,7 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
 
         let matrix = out.matrix(own);
         for column in 0..columns {
-            written[column] = matrix + out.along.offset(first_column + column);
+            starts[column] = matrix + out.along.offset(first_column + column);
         }
         for row in 0..rows {
             let line = out.lines.offset(first_row + row);
@@ -108,13 +108,13 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
                     #[unroll]
                     for lane in 0..lanes {
                         let value = Complex::<F>::new(re.extract(lane), im.extract(lane));
-                        out.write::<F>(line + written[panel * lanes + lane], value);
+                        out.write::<F>(line + starts[panel * lanes + lane], value);
                     }
                 } else {
                     for lane in 0..columns - panel * lanes {
                         let value =
                             Complex::<F>::new(re.extract_dynamic(lane), im.extract_dynamic(lane));
-                        out.write::<F>(line + written[panel * lanes + lane], value);
+                        out.write::<F>(line + starts[panel * lanes + lane], value);
                     }
                 }
             }
@@ -122,11 +122,12 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
     }
 }
 
-/// The sums of `len` terms for the rows from `first` on.
+/// The sums of `len` terms for a panel of columns and the rows from `first` on.
 #[cube]
 fn multiply<F: Real, N: Size>(
     lefts: &Array<F>,
     rights: &Array<Vector<F, N>>,
+    panel: usize,
     first: usize,
     len: usize,
     #[comptime] parts: [usize; 3],
@@ -141,7 +142,7 @@ fn multiply<F: Real, N: Size>(
         #[unroll]
         for pair in 0..comptime!(pairs.len()) {
             let pair = comptime!(pairs[pair]);
-            let b = rights[2 * term + comptime!(pair.1)];
+            let b = rights[2 * (panel * RUN + term) + comptime!(pair.1)];
             let b = if comptime!(pair == (1, 1)) { -b } else { b };
             #[unroll]
             for row in 0..HELD {
