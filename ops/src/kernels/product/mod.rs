@@ -192,6 +192,7 @@ impl Product<'_> {
         }
         // AVX-512 has the registers for two vectors of sums in each row.
         let lanes = if bits >= 512 && lens.columns > lanes { 2 * lanes } else { lanes };
+        let by_columns = matches!(self.groups.order(sides[1]), [2, ..] | [0, 2, _]);
         let [left, right] = sides.map(|side| self.factor(side, &launch));
         let out = self.out(split, lines, &launch);
         let (client, course) = (self.grid.client, Course::of(lens, split));
@@ -208,6 +209,7 @@ impl Product<'_> {
                 right,
                 out,
                 course,
+                by_columns,
             );
         }
     }

@@ -16,12 +16,14 @@ pub(super) const SIDE: usize = 128;
 /// The rows whose sums stay in registers. With the operands they fit AVX2's sixteen.
 const HELD: usize = 4;
 
+/// The right factor is packed in the order of its memory, which may be `by_columns`.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub(super) fn multiply_panels<F: Real, N: Size>(
     left: &Matrices,
     right: &Matrices,
     out: &mut Matrices,
     course: &Course,
+    #[comptime] by_columns: bool,
 ) {
     let lanes = N::value();
     let position = item(Traversal::Chunks);
@@ -44,7 +46,8 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
         let columns = min(course.columns - first_column, SIDE);
         let (left_matrix, right_matrix) = (left.matrix(product), right.matrix(product));
         let terms = course.terms(first);
-        for column in 0..columns.div_ceil(lanes) * lanes {
+        let panels = columns.div_ceil(lanes);
+        for column in 0..panels * lanes {
             starts[column] = right.lines.offset(first_column + min(column, columns - 1));
         }
         for run in 0..terms.div_ceil(RUN) {
@@ -63,8 +66,10 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
                     lefts[2 * (row * RUN + term) + 1] = value.im;
                 }
             }
-            for term in 0..len {
-                for panel in 0..columns.div_ceil(lanes) {
+            for outer in 0..if by_columns { panels } else { len } {
+                for inner in 0..if by_columns { len } else { panels } {
+                    let panel = if by_columns { outer } else { inner };
+                    let term = if by_columns { inner } else { outer };
                     let mut re = Vector::<F, N>::empty();
                     let mut im = Vector::<F, N>::empty();
                     #[unroll]
@@ -78,7 +83,7 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
                     rights[2 * (panel * RUN + term) + 1] = im;
                 }
             }
-            for panel in 0..columns.div_ceil(lanes) {
+            for panel in 0..panels {
                 for group in 0..rows.div_ceil(HELD) {
                     let parts = comptime!([left.parts, right.parts, out.parts]);
                     let sums = multiply::<F, N>(&lefts, &rights, panel, group * HELD, len, parts);
@@ -101,7 +106,7 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
         }
         for row in 0..rows {
             let line = out.lines.offset(first_row + row);
-            for panel in 0..columns.div_ceil(lanes) {
+            for panel in 0..panels {
                 let re = totals[2 * (panel * SIDE + row)];
                 let im = totals[2 * (panel * SIDE + row) + 1];
                 if (panel + 1) * lanes <= columns {
