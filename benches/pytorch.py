@@ -244,7 +244,8 @@ def median_ms(work: str, setting: Setting) -> float | None:
         return (time.perf_counter() - start) * 1e3 / setting.calls_per_sync
 
     # These stand-ins take too long: a CAS loop on crowded slots, and a call for each element.
-    if setting.precision not in DTYPES or work.startswith("scatter_mul_") or work == "linear_scan":
+    is_unlike = work.startswith(("scatter_mul_", "threads_")) or work == "linear_scan"
+    if setting.precision not in DTYPES or is_unlike:
         return None
     try:
         call = prepare(work, setting)

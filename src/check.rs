@@ -1,7 +1,7 @@
 //! The checks behind the panics on misuse. Each message starts with the op's name.
 
-use argand_backends::Error;
 use argand_backends::table::{MAX_RANK, Table};
+use argand_backends::{Error, raise};
 pub(crate) use argand_backends::{MAX_ELEMENTS, is_countable};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, DType, Device, FloatDType};
@@ -124,4 +124,13 @@ pub(crate) fn or_panic<T>(result: Result<T, Error>) -> T {
         Ok(value) => value,
         Err(error) => panic!("{error}"),
     }
+}
+
+/// An op that reads from the device asks this first, since the read would panic inside Burn's `capture`.
+pub(crate) fn outside_capture(
+    op: &'static str,
+    table: &Table,
+    remedy: &'static str,
+) -> Result<(), Error> {
+    if table.is_capturing() { Err(raise::capturing(op, remedy)) } else { Ok(()) }
 }

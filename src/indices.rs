@@ -3,7 +3,6 @@
 use argand_backends::table::Table;
 use argand_backends::{Choice, ComplexOps, Error, Tensors, Update, raise};
 use argand_ops::kernels::Sample;
-use burn_core::backend::ops::IntTensorOps;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
 
@@ -39,7 +38,7 @@ impl PreparedIndex {
         let add = (Update::Add, FloatDType::F32);
         table.scatter_strategy(op, add, (len, bound), Choice::Deterministic)?;
         let sorts = table.sorts() && len > 0;
-        Indices::new(op, 0, indices.clone()).check(bound)?;
+        Indices::new(op, 0, indices.clone()).check(bound, &indices.device())?;
         let sort = || Dispatch::sort_indices(indices.clone().into_dispatch(), bound);
         Ok(Self { sorted: sorts.then(sort).map(Tensor::from_dispatch), indices, bound })
     }
@@ -79,7 +78,7 @@ impl sealed::OfSlices for Tensor<1, Int> {
         check::same_device(op, device, &self.device());
         let mut shape = vec![1; shape.len()];
         shape[dim] = self.dims()[0];
-        let tensor = Dispatch::int_reshape(self.into_dispatch(), shape.into());
+        let tensor = Dispatch::reshape_ints(self.into_dispatch(), shape);
         Indices { op, dim, is_prepared: false, tensor, sorted: None }
     }
 }
@@ -116,8 +115,8 @@ impl Indices {
         Tensors::of_any_kind([self.tensor].into_iter().chain(self.sorted))
     }
 
-    pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
-        self.survey(bound, None).map(drop)
+    pub(crate) fn check(&self, bound: usize, device: &Device) -> Result<(), Error> {
+        self.survey(bound, None, Table::of(device)?).map(drop)
     }
 
     /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
@@ -136,15 +135,17 @@ impl Indices {
         let sample = op
             .filter(|_| chosen[self.dim] as f64 > limit)
             .map(|op| Sample { dim: self.dim, is_of_hottest: table.links(op, sizes) });
-        Ok(self.survey(shape[self.dim], sample)? > limit)
+        Ok(self.survey(shape[self.dim], sample, table)? > limit)
     }
 
     /// How many indices share a slot by the `sample`, or zero without one. It reads two numbers
     /// from the device, and the indices themselves only to name a bad one.
-    fn survey(&self, bound: usize, sample: Option<Sample>) -> Result<f64, Error> {
+    fn survey(&self, bound: usize, sample: Option<Sample>, table: &Table) -> Result<f64, Error> {
         if self.is_prepared {
             return Ok(0.0);
         }
+        let remedy = "set `unchecked` in the op's options, or make a `PreparedIndex` beforehand";
+        check::outside_capture(self.op, table, remedy)?;
         let found = Dispatch::survey_indices(self.tensor.clone(), bound, sample);
         let found: Vec<i32> =
             read(self.op, Tensor::<1, Int>::from_dispatch(found))?.iter().collect();
@@ -152,7 +153,7 @@ impl Indices {
             return Ok(sample.map_or(0.0, |sample| sample.load(found[1], &self.tensor.shape())));
         }
         let count = self.tensor.shape().num_elements();
-        let flat = Dispatch::int_reshape(self.tensor.clone(), [count].into());
+        let flat = Dispatch::reshape_ints(self.tensor.clone(), vec![count]);
         let data = read(self.op, Tensor::<1, Int>::from_dispatch(flat))?;
         let is_bad = |index: &i128| !(0..bound as i128).contains(index);
         let first = match data.dtype() {

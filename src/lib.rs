@@ -27,10 +27,14 @@ mod options;
 mod param;
 mod pending;
 mod products;
+mod random;
 mod real_ext;
+mod storage;
 mod table;
 mod tensor;
 
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+pub use argand_backends::configure_cubecl;
 pub use argand_backends::table::{Atomics, Strategy};
 pub use argand_backends::{Error, Update};
 pub use argand_ops::Order;

@@ -1,14 +1,14 @@
 //! Linear algebra on batches. The axes before the vectors or matrices broadcast.
 
-use argand_backends::{ComplexOps, Error, Method, SolveSpec, raise};
+use argand_backends::{ComplexOps, Error, Method, SolveSpec, raise, wide};
 use argand_ops::elimination::MAX_UNKNOWNS;
-use argand_ops::expr::Kind;
+use argand_ops::expr::{Kind, Op};
 use burn_core::backend::Dispatch;
 
 use crate::check::{self, or_panic};
 use crate::pending::Pending;
 use crate::products::{Labelled, apart, batch, check_inner};
-use crate::{ComplexTensor, TensorOperand};
+use crate::{ComplexTensor, Order, TensorOperand};
 
 /// Multiplies matrices by vectors: `[.., m, n]` times `[.., n]` is `[.., m]`.
 #[doc(alias = "mv")]
@@ -45,9 +45,8 @@ pub fn outer<const D: usize, const R: usize>(
 ///
 /// `a` is `[.., n, n]`, with `n` at most 32. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`.
 ///
-/// A singular matrix gives values that are not finite, in its own result alone. It counts as
-/// singular if a pivot is zero, or is lost in the rounding of one subtraction. One that rounding
-/// over several steps has made regular gives huge values, as in LAPACK.
+/// As in LAPACK, a pivot of exactly zero gives values that are not finite, in that matrix's result alone.
+/// A singular matrix that rounding has made regular gives huge finite ones. [`try_solve`] refuses both.
 #[track_caller]
 pub fn solve<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
@@ -56,14 +55,17 @@ pub fn solve<const DA: usize, const DB: usize>(
     or_panic(solved("solve", a, b))
 }
 
-/// [`solve`], but a singular matrix is an error that names it. It waits for the device.
+/// [`solve`], but a matrix that is singular to working precision is an error that names it.
+///
+/// That is one whose reciprocal condition number in the 1-norm, after its rows and columns are scaled,
+/// is below half an epsilon. Half precision is solved, and judged, in `f32`. It waits for the device.
 #[track_caller]
 pub fn try_solve<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
     b: ComplexTensor<DB>,
 ) -> Result<ComplexTensor<DB>, Error> {
     let x = solved("solve", a.clone(), b)?;
-    checked("solve", a, x)
+    check_regular("solve", a).map(|()| x)
 }
 
 /// The inverse of each matrix of up to 32 x 32. A singular one is treated as by [`solve`].
@@ -73,11 +75,11 @@ pub fn inverse<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
     or_panic(inverted(a))
 }
 
-/// [`inverse`], but a singular matrix is an error that names it. It waits for the device.
+/// [`inverse`], but it refuses what [`try_solve`] does.
 #[track_caller]
 pub fn try_inverse<const D: usize>(a: ComplexTensor<D>) -> Result<ComplexTensor<D>, Error> {
     let x = inverted(a.clone())?;
-    checked("inverse", a, x)
+    check_regular("inverse", a).map(|()| x)
 }
 
 #[track_caller]
@@ -119,43 +121,51 @@ fn solved<const DA: usize, const DB: usize>(
     let lens = [batch, vec![unknowns, unknowns, sides]].concat();
     let spec = SolveSpec { lens, matrices: of_matrices, given: of_given };
     let solutions = Dispatch::complex_solve(matrices, given, spec);
-    Ok(ComplexTensor { pending: Pending::placed(solutions, Kind::Complex, placement) })
+    Ok(ComplexTensor::new(Pending::placed(solutions, Kind::Complex, placement)))
 }
 
-/// The solutions `x`, unless one of the matrices `a` is singular.
+/// Refuses the first of the matrices that is singular to working precision.
 #[track_caller]
-fn checked<const DA: usize, const DB: usize>(
-    op: &'static str,
-    a: ComplexTensor<DA>,
-    x: ComplexTensor<DB>,
-) -> Result<ComplexTensor<DB>, Error> {
-    let (dims, mut shape) = (a.dims(), [1; DA]);
-    if dims.contains(&0)
-        || (!x.dims().contains(&0) && first_spoilt(op, x.clone(), DA - 2)?.is_none())
-    {
-        return Ok(x);
+fn check_regular<const D: usize>(op: &'static str, a: ComplexTensor<D>) -> Result<(), Error> {
+    let (dims, dtype) = (a.dims(), wide(a.dtype()));
+    if dims.contains(&0) {
+        return Ok(());
     }
-    // The right-hand sides may be to blame, but a regular matrix of any scale takes zero to zero.
-    shape[DA - 2] = dims[DA - 2];
-    let zeros = ComplexTensor::<DA>::zeros(shape, (&a.device(), a.dtype()));
-    let Some(mut position) = first_spoilt(op, solved(op, a, zeros)?, DA - 2)? else {
-        return Ok(x);
+    check::outside_capture(op, a.pending.placement().table, "use the form without `try_`")?;
+    let a = a.without_autodiff().cast(dtype);
+    // The elimination of the matrix as it stands may still fail. Then it does not take zero to zero.
+    let zeros = ComplexTensor::<D>::zeros([1; D], (&a.device(), dtype));
+    let zeros = zeros.pad([(0, dims[D - 1] - 1), (0, 0)], 0);
+    let failure = solved(op, a.clone(), zeros)?.sum_dim(-2).re();
+
+    let scaled = equilibrated(a).eval();
+    let condition = one_norm(scaled.clone()).mul_real(one_norm(inverted(scaled)?)) + failure;
+    let limit = 2.0 / dtype.finfo().expect("it is a float").epsilon;
+    let flags = crate::data::read(op, condition.re().lower_equal(limit, Order::Lexicographic))?;
+    let Some(mut position) = flags.iter::<bool>().position(|is_regular| !is_regular) else {
+        return Ok(());
     };
-    let mut index = dims[..DA - 2].to_vec();
+    let mut index = dims[..D - 2].to_vec();
     for len in index.iter_mut().rev() {
         (position, *len) = (position / *len, position % *len);
     }
     Err(raise::singular(op, index))
 }
 
-/// The first position, over so many `batch` axes, whose solutions are not finite. A singular matrix
-/// spoils them all, so one of each is read.
-fn first_spoilt<const D: usize>(
-    op: &'static str,
-    x: ComplexTensor<D>,
-    batch: usize,
-) -> Result<Option<usize>, Error> {
-    let firsts = (batch..D).fold(x, |x, axis| x.narrow(axis, 0, 1));
-    let flags = crate::data::read(op, firsts.is_finite())?;
-    Ok(flags.iter::<bool>().position(|is_finite| !is_finite))
+/// Scales each row, and then each column, by a power of two, so that its largest entry is near one.
+///
+/// The scales are found as exponents, and applied in two halves, since they may be out of range.
+fn equilibrated<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
+    let exponents = a.clone().log2().re().floor().eval();
+    let of_rows = exponents.clone().max_dim(-1, Order::Lexicographic);
+    let of_columns = (exponents - of_rows.clone()).re().max_dim(-2, Order::Lexicographic);
+    let both = (-(of_rows + of_columns)).eval();
+    let half = (both.clone() * 0.5).floor().eval();
+    let scaled = a.clone().mul_real(half.clone().exp2()).mul_real((both - half).exp2());
+    scaled.select_if(a, 0)
+}
+
+/// The largest sum of the moduli in a column.
+fn one_norm<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
+    a.then(Op::Abs).sum_dim(-2).max_dim(-1, Order::Lexicographic)
 }

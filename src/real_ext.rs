@@ -1,7 +1,8 @@
 //! The complex ops of real tensors, so that generic formulas work on both.
 
 use argand_ops::expr::{Kind, Op};
-use burn_core::tensor::{Bool, Int, Tensor};
+use burn_core::backend::DispatchTensor;
+use burn_core::tensor::{Bool, Device, Int, Tensor};
 
 use crate::ComplexTensor;
 use crate::pending::Pending;
@@ -58,11 +59,12 @@ impl<const D: usize> NumericTensorExt<D> for Tensor<D> {
 
 impl<const D: usize> NumericTensorExt<D> for Tensor<D, Int> {
     fn imag(self) -> Self {
-        self.zeros_like()
+        let dtype = self.dtype();
+        self.complex().im().pending.into_int(dtype)
     }
 
     fn angle(self) -> Tensor<D> {
-        self.float().angle()
+        self.complex().pending.then(Op::RealAngle).into_real()
     }
 }
 
@@ -74,12 +76,21 @@ impl<const D: usize> From<Tensor<D>> for ComplexTensor<D> {
 
 impl<const D: usize> From<Tensor<D, Int>> for ComplexTensor<D> {
     fn from(tensor: Tensor<D, Int>) -> Self {
-        Self::from_real(tensor.float())
+        Self::from_numbers(tensor.device(), tensor.into_dispatch())
     }
 }
 
 impl<const D: usize> From<Tensor<D, Bool>> for ComplexTensor<D> {
     fn from(tensor: Tensor<D, Bool>) -> Self {
-        Self::from_real(tensor.float())
+        Self::from_numbers(tensor.device(), tensor.into_dispatch())
+    }
+}
+
+impl<const D: usize> ComplexTensor<D> {
+    /// Integers or booleans, rounded to the device's float precision.
+    fn from_numbers(device: Device, numbers: DispatchTensor) -> Self {
+        let zero = Self::zeros([1; D], &device).pending;
+        let terms = vec![zero.companion(device, numbers).into(), zero.into()];
+        Self::new(Pending::apply("complex", Op::Parts, terms)).eval()
     }
 }

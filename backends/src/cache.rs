@@ -17,13 +17,14 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
         Self(Mutex::new(LruCache::unbounded()))
     }
 
-    /// `make` gives a value and its size in bytes. Other threads do not wait for it.
-    pub(crate) fn get(&self, key: K, make: impl FnOnce() -> (V, usize)) -> V {
+    /// `make` gives a value and, unless it must not be kept, its size in bytes. Other threads do not
+    /// wait for it.
+    pub(crate) fn get(&self, key: K, make: impl FnOnce() -> (V, Option<usize>)) -> V {
         if let Some((value, _)) = self.entries().get(&key) {
             return value.clone();
         }
         let (value, bytes) = make();
-        if bytes <= MAX_BYTES {
+        if let Some(bytes @ ..=MAX_BYTES) = bytes {
             let mut entries = self.entries();
             entries.put(key, (value.clone(), bytes));
             while entries.len() > MAX_PLANS
@@ -45,11 +46,11 @@ mod tests {
     use super::*;
 
     /// Whether `key` had to be made.
-    fn misses(cache: &Cache<usize, ()>, key: usize, bytes: usize) -> bool {
+    fn misses(cache: &Cache<usize, ()>, key: usize, bytes: impl Into<Option<usize>>) -> bool {
         let mut was_made = false;
         cache.get(key, || {
             was_made = true;
-            ((), bytes)
+            ((), bytes.into())
         });
         was_made
     }
@@ -63,6 +64,12 @@ mod tests {
         assert!(!misses(&cache, 0, 1));
         assert!(misses(&cache, 1, 1));
         assert_eq!(cache.entries().len(), MAX_PLANS);
+    }
+
+    #[test]
+    fn a_plan_that_failed_is_made_again() {
+        let cache = Cache::new();
+        assert!(misses(&cache, 0, None) && misses(&cache, 0, 1) && !misses(&cache, 0, 1));
     }
 
     #[test]

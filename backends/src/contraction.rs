@@ -19,7 +19,7 @@ pub fn shape_of(axes: &Axes, lens: &[usize]) -> Vec<usize> {
 }
 
 /// How a tensor is read or written. No label appears in it twice.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Factor {
     /// How its elements are stored.
     pub kind: Kind,
@@ -39,7 +39,7 @@ impl Factor {
 }
 
 /// The rarer choices of a product, which hold for its gradients too.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Method {
     /// Whether `f32` factors may be rounded to the eleven bits of TF32.
     pub is_coarse: bool,
@@ -48,7 +48,7 @@ pub struct Method {
 }
 
 /// The product of two tensors of one precision, summed over the labels that the result lacks.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct ProductSpec {
     /// The length of each label.
     pub lens: Vec<usize>,
@@ -68,7 +68,7 @@ impl ProductSpec {
 }
 
 /// Finds `x` in `matrices * x = given`, which are complex.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct SolveSpec {
     /// The lengths of the batch's labels, and then of the equations, the unknowns and the
     /// right-hand sides.

@@ -132,8 +132,10 @@ pub enum Error {
         hop: usize,
     },
 
-    /// A matrix has no inverse, or holds a NaN.
-    #[error("{op}: the matrix at {index:?} of the batch is singular, or not finite")]
+    /// A matrix is singular to working precision, or is not finite.
+    #[error(
+        "{op}: the matrix at {index:?} of the batch is singular to working precision, or not finite"
+    )]
     #[non_exhaustive]
     Singular {
         /// The op that was given it.
@@ -166,6 +168,16 @@ pub enum Error {
         path: PathBuf,
         /// What is wrong.
         cause: String,
+    },
+
+    /// An op would read from the device inside Burn's `capture`.
+    #[error("{op}: it reads from the device, which `capture` cannot record; {remedy}")]
+    #[non_exhaustive]
+    Capturing {
+        /// The op.
+        op: &'static str,
+        /// What to do instead.
+        remedy: &'static str,
     },
 
     /// The device failed to compute a tensor or to return it.
@@ -218,6 +230,10 @@ pub mod raise {
 
     pub fn file(path: &Path, cause: impl ToString) -> Error {
         Error::File { path: path.to_owned(), cause: cause.to_string() }
+    }
+
+    pub fn capturing(op: &'static str, remedy: &'static str) -> Error {
+        Error::Capturing { op, remedy }
     }
 
     pub fn read(op: &'static str, cause: impl ToString) -> Error {

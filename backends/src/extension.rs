@@ -3,16 +3,15 @@
 // With no backend, the dispatch that the macro writes has no arm to use the arguments.
 #![cfg_attr(not(any(feature = "cube", feature = "flex")), allow(unused_variables))]
 
-use argand_ops::Window;
 use argand_ops::kernels::Sample;
 use burn_core as burn;
-use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
+use burn_core::backend::tensor::{FloatTensor, IntTensor};
 use burn_core::backend::{Backend, backend_extension};
-use burn_core::tensor::BoolDType;
+use burn_core::tensor::DType;
 
 use crate::{
-    FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec, SolveSpec,
-    Tensors,
+    AssignSpec, AxisSpec, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec,
+    ScatterSpec, SolveSpec, Tensors,
 };
 
 /// The primitives of complex tensors, on interleaved storage.
@@ -27,15 +26,15 @@ use crate::{
     Autodiff,
 )]
 pub trait ComplexOps: Backend {
-    /// Evaluates each output of a program.
+    /// Evaluates each output of a program. A plain copy may share the storage of its input.
     fn complex_map(#[extension_type] inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self>;
 
-    /// Evaluates a program whose one output is a truth value.
-    fn complex_test(
+    /// Evaluates a program whose one output is real, into booleans or, rounded toward zero, integers.
+    fn complex_truncate(
         #[extension_type] inputs: Tensors<Self>,
         spec: MapSpec,
-        dtype: BoolDType,
-    ) -> BoolTensor<Self>;
+        dtype: DType,
+    ) -> Tensors<Self>;
 
     /// Reduces the one output of a program. A fold that chooses also gives the positions.
     fn complex_reduce(#[extension_type] inputs: Tensors<Self>, spec: ReduceSpec) -> Tensors<Self>;
@@ -66,11 +65,27 @@ pub trait ComplexOps: Backend {
     /// The adjoint of [`Self::frames`]: adds up as many frames as it would show of `len` samples.
     fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self>;
 
-    /// Replaces the elements that `window` shows, once each, by `values` of the window's shape.
+    /// The same numbers in another stored shape.
+    fn reshape_floats(tensor: FloatTensor<Self>, shape: Vec<usize>) -> FloatTensor<Self>;
+
+    /// [`Self::reshape_floats`] for integers.
+    fn reshape_ints(tensor: IntTensor<Self>, shape: Vec<usize>) -> IntTensor<Self>;
+
+    /// Joins pieces whose shapes differ only along the axis.
+    fn complex_cat(#[extension_type] pieces: Tensors<Self>, along: AxisSpec) -> FloatTensor<Self>;
+
+    /// The adjoint of [`Self::complex_cat`]: cuts the axis into pieces of these `sizes`.
+    fn complex_split(
+        tensor: FloatTensor<Self>,
+        sizes: Vec<usize>,
+        along: AxisSpec,
+    ) -> Tensors<Self>;
+
+    /// Replaces the elements that a window shows by `values` of the window's shape.
     fn complex_assign(
         tensor: FloatTensor<Self>,
         values: FloatTensor<Self>,
-        window: Window,
+        spec: AssignSpec,
     ) -> FloatTensor<Self>;
 
     /// Reads by index.

@@ -11,8 +11,9 @@ use crate::{ComplexOps, FftSpec, MapSpec, ReduceSpec, Tensors, stored_shape};
 
 /// `value` in this element shape.
 ///
-/// Burn's fusion leaves its own zeros unwritten if it fuses them with an op on an empty tensor.
-pub(crate) fn filled<B: ComplexOps>(
+/// It uploads nothing, which a captured graph could not. Burn's fusion would leave its own fills unwritten
+/// beside an op on an empty tensor.
+pub fn filled<B: ComplexOps>(
     shape: Vec<usize>,
     (kind, dtype): (Kind, DType),
     value: Complex64,

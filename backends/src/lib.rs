@@ -23,12 +23,19 @@ mod spec;
 pub mod table;
 mod tensors;
 mod update;
+mod views;
 
 pub use contraction::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
+#[cfg(feature = "cube")]
+pub use cube::configure_cubecl;
 pub use error::{Error, raise};
 pub use extension::ComplexOps;
-pub use shape::{MAX_ELEMENTS, element_shape, is_countable, stored_shape};
-pub use sharing::{hold, note_sharing};
-pub use spec::{Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec, wide};
+pub use fill::filled;
+pub use shape::{MAX_ELEMENTS, SLAB, element_shape, is_countable, stored_shape};
+pub use sharing::hold;
+pub use spec::{
+    AssignSpec, AxisSpec, Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec,
+    wide,
+};
 pub use tensors::Tensors;
 pub use update::Update;

@@ -6,6 +6,9 @@ use burn_core::tensor::Shape;
 /// The most elements of a broadcast, which a reduction may go through without storing them.
 pub const MAX_ELEMENTS: u64 = 1 << 40;
 
+/// A long expression over a larger broadcast is reduced so many elements at a time.
+pub const SLAB: usize = 1 << 20;
+
 /// Whether a shape stays within [`MAX_ELEMENTS`], even were its empty axes one long.
 pub fn is_countable(shape: impl IntoIterator<Item = u64>) -> bool {
     shape.into_iter().fold(1u64, |count, len| count.saturating_mul(len.max(1))) <= MAX_ELEMENTS

@@ -1,15 +1,6 @@
-//! What it takes for threads to share complex tensors.
-
-use std::sync::atomic::{AtomicBool, Ordering};
+//! Sharing a tensor with other threads while an op on it is queued.
 
 use burn_core::backend::TensorMetadata;
-
-static IS_SHARING: AtomicBool = AtomicBool::new(false);
-
-/// Says that a tensor is about to be read on another stream than its writer's.
-pub fn note_sharing() {
-    IS_SHARING.store(true, Ordering::SeqCst);
-}
 
 /// Keeps a shared tensor alive while an op on it is queued. One that is not shared stays free to be
 /// written over.
@@ -19,9 +10,4 @@ pub fn note_sharing() {
 #[must_use = "the clone must outlive the op"]
 pub fn hold<T: TensorMetadata>(tensor: &T) -> Option<T> {
     (!tensor.can_mut()).then(|| tensor.clone())
-}
-
-#[cfg(feature = "cube")]
-pub(crate) fn is_sharing() -> bool {
-    IS_SHARING.load(Ordering::SeqCst)
 }

@@ -1,17 +1,20 @@
 //! What each primitive is asked to do, as plain data.
 
+use core::hash::{Hash, Hasher};
+use core::ops::Range;
 use std::sync::Arc;
 
 use argand_ops::expr::{Kind, Program, Value};
 use argand_ops::fft::Transform;
 use argand_ops::kernels::Scan;
 use argand_ops::{Fold, Window};
+use burn_core::backend::TensorMetadata;
 use burn_core::tensor::{DType, Shape};
 use num_complex::Complex64;
 use serde::{Deserialize, Serialize};
 
 use crate::table::Strategy;
-use crate::{Update, stored_shape};
+use crate::{Update, element_shape, stored_shape};
 
 /// The type that parts of `dtype` are computed in.
 pub fn wide(dtype: DType) -> DType {
@@ -30,8 +33,18 @@ pub struct MapSpec {
     pub windows: Vec<Option<Window>>,
     /// The element shape of the outputs, to which the inputs broadcast.
     pub shape: Vec<usize>,
-    /// The type of the outputs' parts. The inputs' may differ, but not in what they are computed in.
+    /// The type of the outputs' parts. Inputs of another are converted to what this is computed in.
     pub dtype: DType,
+    /// Whether the program is too long for one kernel. Only a map or a reduction takes such a one.
+    pub is_staged: bool,
+}
+
+/// No kernel depends on the values of the scalars.
+impl Hash for MapSpec {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { program, scalars, windows, shape, dtype, is_staged } = self;
+        (program, scalars.len(), windows, shape, dtype, is_staged).hash(state);
+    }
 }
 
 /// Complex numbers as pairs, without turning on num-complex's `serde` for the whole application.
@@ -55,7 +68,8 @@ impl MapSpec {
     /// A program without scalars or windows.
     pub fn new(program: Program, shape: Vec<usize>, dtype: DType) -> Self {
         let windows = vec![None; program.input_kinds().len()];
-        Self { program: Arc::new(program), scalars: Vec::new(), windows, shape, dtype }
+        let program = Arc::new(program);
+        Self { program, scalars: Vec::new(), windows, shape, dtype, is_staged: false }
     }
 
     /// Copies one complex input.
@@ -63,9 +77,9 @@ impl MapSpec {
         Self::new(Program::copy(Kind::Complex), shape, dtype)
     }
 
-    /// Copies what `window` shows of one complex input.
-    pub fn through(window: Window, dtype: DType) -> Self {
-        let copy = Self::copy(window.shape().to_vec(), dtype);
+    /// Copies what `window` shows of one input.
+    pub fn through(window: Window, kind: Kind, dtype: DType) -> Self {
+        let copy = Self::new(Program::copy(kind), window.shape().to_vec(), dtype);
         Self { windows: vec![Some(window)], ..copy }
     }
 
@@ -96,8 +110,8 @@ impl MapSpec {
         (Self { program: Arc::new(program), windows, ..self.clone() }, kept)
     }
 
-    /// The same outputs seen through `turn`, which only permutes and flips axes. The inputs are
-    /// stored in these shapes.
+    /// The same outputs seen through `turn`, which must leave a broadcast axis one long. The inputs
+    /// are stored in these shapes.
     pub(crate) fn turned(
         &self,
         stored: impl IntoIterator<Item = Shape>,
@@ -105,11 +119,25 @@ impl MapSpec {
     ) -> Self {
         let inputs = stored.into_iter().zip(self.program.input_kinds()).zip(&self.windows);
         let windows = inputs.map(|((stored, &kind), window)| {
-            let whole = || Window::whole(&crate::element_shape(&stored, kind));
+            let whole = || Window::whole(&element_shape(&stored, kind));
             Some(turn(window.clone().unwrap_or_else(whole)))
         });
         let shape = turn(Window::whole(&self.shape)).shape().to_vec();
         Self { windows: windows.collect(), shape, ..self.clone() }
+    }
+
+    /// Its outputs within `range` along `axis`, for inputs that are stored in these shapes.
+    #[must_use]
+    pub fn sliced(
+        &self,
+        stored: impl IntoIterator<Item = Shape>,
+        axis: usize,
+        range: Range<usize>,
+    ) -> Self {
+        self.turned(stored, |all| match all.shape()[axis] {
+            1 => all,
+            _ => all.sliced(axis, range.clone(), 1),
+        })
     }
 
     pub(crate) fn output_shapes(&self) -> impl Iterator<Item = Shape> {
@@ -128,12 +156,20 @@ pub struct ReduceSpec {
     pub fold: Fold,
     /// See [`Fold`].
     pub divisor: f64,
+    /// The type of the positions, unless they need a wider one.
+    pub index: DType,
+}
+
+impl Hash for ReduceSpec {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.map, &self.axes, self.fold, self.index).hash(state);
+    }
 }
 
 impl ReduceSpec {
     /// With a divisor of one.
     pub fn new(map: MapSpec, axes: Vec<usize>, fold: Fold) -> Self {
-        Self { map, axes, fold, divisor: 1.0 }
+        Self { map, axes, fold, divisor: 1.0, index: DType::I32 }
     }
 
     /// The element shape of the results.
@@ -157,13 +193,14 @@ impl ReduceSpec {
     /// The kind and type of the results, and of their positions if the fold chooses.
     pub(crate) fn outputs(&self) -> Vec<(Kind, DType)> {
         let values = self.map.program.output_kinds().map(|kind| (kind, self.map.dtype));
-        let index = if i32::try_from(self.line_len()).is_ok() { DType::I32 } else { DType::I64 };
+        let least = if i32::try_from(self.line_len()).is_ok() { DType::I32 } else { DType::I64 };
+        let index = if self.index.size() >= least.size() { self.index } else { least };
         values.chain(self.fold.chooses().then_some((Kind::Real, index))).collect()
     }
 }
 
 /// A scan.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct ScanSpec {
     /// The elements: one complex output, or for an affine fold `b` and then `a`.
     pub map: MapSpec,
@@ -172,7 +209,7 @@ pub struct ScanSpec {
 }
 
 /// Fourier transforms along distinct axes.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct FftSpec {
     /// The elements. Its one output is of the kind that the first transform reads.
     pub map: MapSpec,
@@ -202,8 +239,54 @@ impl FftSpec {
     }
 }
 
+/// The elements that an assignment replaces.
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct AssignSpec {
+    /// It shows each of them once.
+    pub window: Window,
+    /// How the tensor and the values are stored.
+    pub kind: Kind,
+}
+
+/// The axis along which tensors are joined or split.
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub struct AxisSpec {
+    /// The axis.
+    pub axis: usize,
+    /// How the elements are stored.
+    pub kind: Kind,
+}
+
+impl AxisSpec {
+    /// The length of each piece.
+    pub(crate) fn sizes(self, pieces: &[impl TensorMetadata]) -> Vec<usize> {
+        pieces.iter().map(|piece| element_shape(&piece.shape(), self.kind)[self.axis]).collect()
+    }
+
+    /// The stored shape that pieces of these stored shapes make together.
+    pub(crate) fn joined(self, pieces: impl IntoIterator<Item = Shape>) -> Shape {
+        let join = |mut whole: Shape, piece: Shape| {
+            whole[self.axis] += piece[self.axis];
+            whole
+        };
+        pieces.into_iter().reduce(join).expect("there is a piece")
+    }
+
+    /// The consecutive pieces of these `sizes`, among elements of this `shape`.
+    pub(crate) fn windows(
+        self,
+        shape: Vec<usize>,
+        sizes: &[usize],
+    ) -> impl Iterator<Item = Window> {
+        sizes.iter().scan(0, move |end, size| {
+            *end += size;
+            Some(Window::whole(&shape).sliced(self.axis, *end - size..*end, 1))
+        })
+    }
+}
+
 /// Which row of the dispatch table a scatter takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Choice {
     /// The first that fits its size.
     #[default]
@@ -224,7 +307,7 @@ impl Choice {
 }
 
 /// A read by index.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct GatherSpec {
     /// The axis that the indices choose along.
     pub dim: usize,
@@ -241,7 +324,7 @@ impl GatherSpec {
 }
 
 /// An update by index.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct ScatterSpec {
     /// The axis that the indices choose along.
     pub dim: usize,

@@ -10,6 +10,7 @@ mod indexed;
 mod launches;
 mod pairs;
 mod products;
+mod threads;
 mod timing;
 mod training;
 mod work;
@@ -30,6 +31,7 @@ use fourier::FOURIER;
 use functions::FUNCTIONS;
 use indexed::INDEXED;
 use products::{GATES, PRODUCTS};
+use threads::THREADED;
 use training::TRAINING;
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
 
@@ -109,7 +111,7 @@ fn main() -> Result<()> {
     };
     let kinds: &[&[Work]] = match args.pairs {
         true => &[pairs::PAIRS],
-        false => &[FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES, TRAINING],
+        false => &[FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES, TRAINING, THREADED],
     };
     let all = kinds.iter().copied().flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();

@@ -9,8 +9,10 @@ use crate::{Complex, Order, Real};
 /// An associative way to combine many elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Fold {
-    /// The sum, over a divisor.
+    /// The sum.
     Sum,
+    /// The sum over a divisor, which is right also where the sum itself would overflow.
+    Mean,
     /// The product.
     Product,
     /// The sum of the squared moduli, over a divisor.
@@ -35,7 +37,7 @@ impl Fold {
     pub(crate) fn width(self) -> usize {
         match self {
             Self::Sum | Self::Squares | Self::Norm => 1,
-            Self::Product | Self::Max(_) | Self::Min(_) => 2,
+            Self::Mean | Self::Product | Self::Max(_) | Self::Min(_) => 2,
             Self::Affine => 3,
         }
     }
@@ -43,6 +45,9 @@ impl Fold {
 
 /// A position is kept as two floats, of which the second holds this many bits.
 pub(crate) const POSITION_BITS: u32 = 20;
+
+/// A mean keeps a second sum, of its elements over this. No 2^40 of those can overflow.
+const HEADROOM: f64 = (1u64 << 41) as f64;
 
 /// The result of a fold over some of the elements.
 ///
@@ -52,6 +57,7 @@ pub(crate) const POSITION_BITS: u32 = 20;
 /// | Fold | `value` | `tag` | `factor` |
 /// | --- | --- | --- | --- |
 /// | sum | the sum | its rounding error, which never travels | |
+/// | mean | the sum | the sum over `HEADROOM` | a rounding error, which never travels |
 /// | product | the mantissa | its power | |
 /// | squares, norm | the scaled sum, and the power of its root | | |
 /// | max, min | the element | its position, or -1 for none | |
@@ -87,6 +93,7 @@ impl<F: Real> Partial<F> {
         let nothing = Complex::<F>::zero();
         match fold {
             Fold::Sum | Fold::Affine => Partial::<F>::plain(nothing.negated()),
+            Fold::Mean => Partial::<F>::new(nothing.negated(), nothing, nothing),
             Fold::Product => Partial::<F>::plain(one::<F>()),
             Fold::Squares | Fold::Norm => {
                 let lowest = from_int::<F>(comptime!(-F::BIAS));
@@ -101,6 +108,10 @@ impl<F: Real> Partial<F> {
     pub fn of(#[comptime] fold: Fold, z: Complex<F>, a: Complex<F>, position: usize) -> Partial<F> {
         match fold {
             Fold::Sum => Partial::<F>::plain(z),
+            Fold::Mean => {
+                let scaled = z.times_real(constant::<F>(comptime!(HEADROOM.recip())));
+                Partial::<F>::new(z, scaled, Complex::<F>::zero())
+            }
             Fold::Product => normalized::<F>(z.pinned(), zero::<F>()),
             Fold::Squares | Fold::Norm => {
                 let parts = normalized::<F>(z.pinned(), zero::<F>());
@@ -122,10 +133,12 @@ impl<F: Real> Partial<F> {
     #[inline(always)]
     pub fn join(self, later: Partial<F>, #[comptime] fold: Fold) -> Partial<F> {
         match fold {
-            Fold::Sum => {
-                let (a, b) = (self.value, later.value);
-                Partial::<F>::plain(Complex::<F>::new(a.re.plus(b.re), a.im.plus(b.im)))
-            }
+            Fold::Sum => Partial::<F>::plain(added::<F>(self.value, later.value)),
+            Fold::Mean => Partial::<F>::new(
+                added::<F>(self.value, later.value),
+                added::<F>(self.tag, later.tag),
+                Complex::<F>::zero(),
+            ),
             Fold::Product => {
                 normalized::<F>(self.value.plain_times(later.value), self.tag.re + later.tag.re)
             }
@@ -154,6 +167,18 @@ impl<F: Real> Partial<F> {
                 let error = Complex::<F>::new(re_error, im_error);
                 Partial::<F>::new(Complex::<F>::new(re, im), error, self.factor)
             }
+            Fold::Mean => {
+                let (value, tag, factor) = (self.value, self.tag, self.factor);
+                let (re, re_scaled, re_error) =
+                    both_sums::<F>(value.re, tag.re, factor.re, later.value.re, later.tag.re);
+                let (im, im_scaled, im_error) =
+                    both_sums::<F>(value.im, tag.im, factor.im, later.value.im, later.tag.im);
+                Partial::<F>::new(
+                    Complex::<F>::new(re, im),
+                    Complex::<F>::new(re_scaled, im_scaled),
+                    Complex::<F>::new(re_error, im_error),
+                )
+            }
             _ => self.join(later, fold),
         }
     }
@@ -162,7 +187,14 @@ impl<F: Real> Partial<F> {
     #[inline(always)]
     pub fn finish(self, divisor: F, #[comptime] fold: Fold) -> Complex<F> {
         match fold {
-            Fold::Sum => self.value.over_real(divisor),
+            Fold::Mean => {
+                let plain = self.value.over_real(divisor);
+                let restored = self.tag.over_real(divisor).times_real(constant::<F>(HEADROOM));
+                Complex::<F>::new(
+                    select(is_finite::<F>(self.value.re), plain.re, restored.re),
+                    select(is_finite::<F>(self.value.im), plain.im, restored.im),
+                )
+            }
             Fold::Product => raised::<F>(self.value, self.tag.re),
             Fold::Squares => {
                 let mean = Complex::<F>::from_real(self.value.re.over(divisor));
@@ -294,6 +326,12 @@ fn one<F: Real>() -> Complex<F> {
     Complex::<F>::from_real(pin::<F>(F::new(1.0)))
 }
 
+#[cube]
+#[inline(always)]
+fn added<F: Real>(a: Complex<F>, b: Complex<F>) -> Complex<F> {
+    Complex::<F>::new(a.re.plus(b.re), a.im.plus(b.im))
+}
+
 /// `z * 2^power` as a product, with a mantissa near 1 unless it is zero or not finite.
 #[cube]
 #[inline(always)]
@@ -328,4 +366,19 @@ fn compensated<F: Real>(sum: F, excess: F, term: F) -> (F, F) {
     let next = sum.plus(corrected);
     let error = next.minus(sum).minus(corrected);
     (next, select(is_finite::<F>(error), error, zero::<F>()))
+}
+
+/// [`compensated`] for the two sums of a mean. The `excess` is that of the plain sum, from which the
+/// scaled one follows, until that overflows. From then on it is that of the scaled sum.
+#[cube]
+#[inline(always)]
+fn both_sums<F: Real>(plain: F, scaled: F, excess: F, term: F, scaled_term: F) -> (F, F, F) {
+    let fits = is_finite::<F>(plain);
+    let (next, error) = compensated::<F>(plain, excess, term);
+    let (next_scaled, scaled_error) = compensated::<F>(
+        select(fits, plain.times(constant::<F>(comptime!(HEADROOM.recip()))), scaled),
+        select(fits, zero::<F>(), excess),
+        scaled_term,
+    );
+    (next, next_scaled, select(is_finite::<F>(next), error, scaled_error))
 }

@@ -1,6 +1,7 @@
 //! Another way to look at an array's elements: permuted, broadcast, sliced, in frames or along a
 //! diagonal.
 
+use core::hash::{Hash, Hasher};
 use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use crate::require;
 /// Shows elements of a source array in a shape of its own, without moving them.
 ///
 /// An axis of the window that no axis of the source follows is broadcast.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Window {
     shape: Vec<usize>,
     /// One for each axis of the source, or of its frames.
@@ -19,7 +20,7 @@ pub struct Window {
 }
 
 /// What a window shows, with one axis cut into frames that may overlap.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Frames {
     /// It shows no element twice, except in frames of its own.
     pub of: Window,
@@ -47,6 +48,13 @@ struct Track {
     along: usize,
     start: usize,
     step: isize,
+}
+
+/// Of the start, a kernel depends only on the alignment.
+impl Hash for Track {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.along, self.start % 8, self.step).hash(state);
+    }
 }
 
 impl Window {

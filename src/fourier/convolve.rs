@@ -13,11 +13,15 @@ use super::{FftOptions, Function};
 use crate::ComplexTensor;
 use crate::check;
 use crate::pending::Pending;
+use crate::storage::Storage;
 
 const OP: &str = "fft_convolve";
 
-/// Which results of a convolution of `n` elements with a kernel of `m` are wanted. The first three
-/// are those of SciPy's `fftconvolve`.
+/// Which results of a convolution of `n` elements with a kernel of `m` are wanted, along each
+/// convolved axis on its own.
+///
+/// In one dimension the first three are those of SciPy's `fftconvolve`. In more, SciPy's `same` also crops
+/// the axes that broadcast, and its `valid` needs one input to be the larger on every axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ConvolveMode {
@@ -115,9 +119,12 @@ pub(super) fn real<const D: usize>(
     let own = Pending::stored(OP, signal.clone(), Kind::Real);
     let layout = Layout::new(&own, &Pending::stored(OP, kernel.clone(), Kind::Real), dims, mode);
     let (Layout { axes, options, .. }, dtype) = (&layout, signal.dtype());
-    let forward = Function::forward(OP, FromReal);
-    let product = transformed(signal.cast(wide(dtype)), forward, axes, options.clone())
-        * transformed(kernel.cast(wide(dtype)), forward, axes, options.clone());
-    let all = Function::inverse(OP, ToReal).apply(product.pending, axes, options.clone());
-    layout.cuts().fold(all, |x, (axis, start, len)| x.narrow(axis, start, len)).cast(dtype)
+    let [signal, kernel] = [signal, kernel].map(|samples| {
+        let samples = Storage::real(OP, samples).cast(wide(dtype)).into_tensor::<D>();
+        transformed(samples, Function::forward(OP, FromReal), axes, options.clone())
+    });
+    let all =
+        Function::inverse(OP, ToReal).apply::<D>((signal * kernel).pending, axes, options.clone());
+    let cut = |x: Storage, (axis, start, len)| x.narrow(axis, start..start + len);
+    layout.cuts().fold(Storage::real(OP, all), cut).cast(dtype).into_tensor()
 }

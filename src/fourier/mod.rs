@@ -18,7 +18,7 @@ use burn_core::backend::Dispatch;
 use burn_core::tensor::{AsIndex, Tensor};
 
 use crate::check::{self, or_panic};
-use crate::pending::Pending;
+use crate::pending::{Consumer, Pending};
 
 /// One of NumPy's functions.
 #[derive(Clone, Copy)]
@@ -82,7 +82,8 @@ impl Function {
         }
 
         let table = elements.placement().table;
-        let (inputs, map) = Pending::into_elements([elements], self.form.input_kind());
+        let (inputs, map) =
+            Pending::into_elements([elements], self.form.input_kind(), Consumer::Fold);
         let spec = FftSpec { map, transforms };
         check::limits(op, &spec.output_shape());
         or_panic(table.check_fft(op, &spec));

@@ -77,6 +77,7 @@ pub struct StftOptions {
     pub(super) pad_mode: PadMode,
     pub(super) norm: FftNorm,
     pub(super) length: Option<usize>,
+    pub(super) unchecked: bool,
 }
 
 impl StftOptions {
@@ -84,7 +85,15 @@ impl StftOptions {
     /// by reflecting the ends of the signal.
     pub fn new(n_fft: usize) -> Self {
         let (hop_length, norm) = ((n_fft / 4).max(1), FftNorm::Backward);
-        Self { n_fft, hop_length, center: true, pad_mode: PadMode::Reflect, norm, length: None }
+        Self {
+            n_fft,
+            hop_length,
+            center: true,
+            pad_mode: PadMode::Reflect,
+            norm,
+            length: None,
+            unchecked: false,
+        }
     }
 
     /// The samples from one frame to the next.
@@ -115,5 +124,12 @@ impl StftOptions {
     #[must_use]
     pub fn length(self, length: usize) -> Self {
         Self { length: Some(length), ..self }
+    }
+
+    /// `istft` does not wait for the device to check the window. A sample that the windows leave out is
+    /// then not finite.
+    #[must_use]
+    pub fn unchecked(self) -> Self {
+        Self { unchecked: true, ..self }
     }
 }

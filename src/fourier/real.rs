@@ -6,6 +6,7 @@ use burn_core::tensor::{AsIndex, Tensor};
 
 use super::{ConvolveMode, FftOptions, Function, StftOptions, convolve, plane, shifts, stft};
 use crate::pending::Pending;
+use crate::storage::Storage;
 use crate::{ComplexTensor, RealTensorExt};
 
 /// Fourier transforms of Burn's float tensors, with NumPy's meaning. For all bins of a real tensor,
@@ -118,20 +119,11 @@ pub(super) fn transformed<const D: usize>(
 
 #[track_caller]
 fn shifted<const D: usize>(
-    op: &str,
-    mut x: Tensor<D>,
+    op: &'static str,
+    x: Tensor<D>,
     dims: &[impl AsIndex],
     is_inverse: bool,
 ) -> Tensor<D> {
-    let shape = x.dims();
-    for (axis, shift) in shifts(op, dims, &shape, is_inverse) {
-        let rest = shape[axis] - shift;
-        if shape[axis] > 1 && !shape.contains(&0) {
-            x = Tensor::cat(
-                vec![x.clone().narrow(axis, rest, shift), x.narrow(axis, 0, rest)],
-                axis,
-            );
-        }
-    }
-    x
+    let shifts = shifts(op, dims, &x.dims(), is_inverse).into_iter();
+    shifts.fold(Storage::real(op, x), |x, (axis, shift)| x.roll(axis, shift)).into_tensor()
 }

@@ -3,26 +3,28 @@
 //! Frames are cut from, and added into, the stored numbers. So a complex signal is a real one of
 //! twice the length, with twice the hop.
 
-use argand_backends::{ComplexOps, Error, raise, stored_shape, wide};
+use argand_backends::{ComplexOps, Error, raise, wide};
 use argand_ops::expr::{Kind, Op};
 use argand_ops::fft::Form;
 use burn_core::backend::Dispatch;
-use burn_core::backend::ops::FloatTensorOps;
 use burn_core::tensor::Tensor;
 use burn_core::tensor::ops::PadMode;
 
 use super::{FftOptions, Function, StftOptions, check_len};
-use crate::check::or_panic;
+use crate::check::{self, or_panic};
 use crate::pending::Pending;
-use crate::{ComplexTensor, Order, RealTensorExt};
+use crate::storage::{Border, Storage};
+use crate::{Complex, ComplexTensor, Order, RealTensorExt};
 
 /// A sample is lost if the squares of its windows add up to less than this share of the largest sum.
 const FAINT: f64 = 1e-11;
 
+const ZEROS: Border = Border::Constant(Complex::ZERO);
+
 impl StftOptions {
     /// Checks the options, and gives the window as `[1, 1, n_fft]`.
     #[track_caller]
-    fn framed(&self, op: &'static str, signal: &Pending, window: Tensor<1>) -> Tensor<3> {
+    fn framed(&self, op: &'static str, signal: &Pending, window: Tensor<1>) -> Storage {
         let (n_fft, [len]) = (self.n_fft, window.dims());
         assert!(n_fft > 0, "{op}: the frames have a length of zero; n_fft must be at least 1");
         check_len(op, n_fft);
@@ -34,7 +36,7 @@ impl StftOptions {
         signal.placement().joined(op, Pending::stored(op, window.clone(), Kind::Real).placement());
         let before = (n_fft - len) / 2;
         let margins = [(before, n_fft - len - before)];
-        if len == n_fft { window } else { window.pad(margins, PadMode::Constant(0.0)) }.unsqueeze()
+        Storage::real(op, window).pad(&margins, ZEROS).reshape(&[1, 1, n_fft])
     }
 
     /// The samples that centring adds at each end.
@@ -49,32 +51,26 @@ impl StftOptions {
 
 #[track_caller]
 pub(super) fn real(signal: Tensor<2>, window: Tensor<1>, options: StftOptions) -> ComplexTensor<3> {
-    let samples = Pending::stored("stft", signal.clone(), Kind::Real);
-    let pad = |margin| signal.pad([(margin, margin)], options.pad_mode);
-    analysed(&samples, pad, Form::FromReal, window, options)
+    analysed(Storage::real("stft", signal), Form::FromReal, window, options)
 }
 
 impl ComplexTensor<2> {
     /// [`stft`](crate::FftTensorExt::stft) of complex signals, with all `n_fft` bins of each frame.
     #[track_caller]
     pub fn stft(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<3> {
-        let pad =
-            |margin| self.clone().pad([(margin, margin)], options.pad_mode).into_interleaved();
-        analysed(&self.pending, pad, Form::Complex, window, options)
+        analysed(self.into_storage(), Form::Complex, window, options)
     }
 }
 
-/// `pad` gives the storage of the signal, with a margin at each end.
 #[track_caller]
 fn analysed(
-    signal: &Pending,
-    pad: impl FnOnce(usize) -> Tensor<2>,
+    signal: Storage,
     form: Form,
     window: Tensor<1>,
     options: StftOptions,
 ) -> ComplexTensor<3> {
     let (op, kind) = ("stft", form.input_kind());
-    let window = options.framed(op, signal, window);
+    let window = options.framed(op, &signal.clone().into_pending::<2>(op), window);
     let (n_fft, margin, samples) = (options.n_fft, options.margin(), signal.shape()[1]);
     assert!(
         samples > 0 && samples + 2 * margin >= n_fft,
@@ -85,18 +81,9 @@ fn analysed(
         "{op}: {samples} samples are too few to reflect {margin} at each end; choose another `pad_mode`"
     );
     let hop = options.hop_length.min(samples + 2 * margin) * kind.parts();
-    let padded = match signal.shape()[0] {
-        _ if margin == 0 => signal.clone().into_stored(),
-        // Burn's `pad` refuses to reflect a tensor without rows.
-        0 => Dispatch::float_reshape(
-            signal.clone().into_stored(),
-            stored_shape(&[0, samples + 2 * margin], kind),
-        ),
-        _ => pad(margin).into_dispatch(),
-    };
-    let frames = Dispatch::frames(padded, hop, n_fft * kind.parts());
-    let frames = Pending::stored::<3>(op, Tensor::from_dispatch(frames), kind);
-    let windowed = combined(op, Op::MulReal, frames, window);
+    let padded = signal.pad(&[(0, 0), (margin, margin)], options.pad_mode.into());
+    let frames = Dispatch::frames(padded.into_dispatch(), hop, n_fft * kind.parts());
+    let windowed = combined::<3>(op, Op::MulReal, Storage::new(frames, kind), window);
     ComplexTensor::from_interleaved(Function::forward(op, form).apply(
         windowed,
         &[2],
@@ -109,6 +96,7 @@ impl ComplexTensor<3> {
     /// is closest to `[batch, frames, n_fft / 2 + 1]`.
     ///
     /// It waits for the device to check that the windows leave no sample out, and panics if they do.
+    /// See [`StftOptions::unchecked`].
     #[track_caller]
     pub fn istft(self, window: Tensor<1>, options: StftOptions) -> Tensor<2> {
         or_panic(self.try_istft(window, options))
@@ -166,29 +154,29 @@ impl ComplexTensor<3> {
         )?;
 
         let found = length.min(reach - margin);
-        let added = |frames: Tensor<3>, parts: usize| {
-            let sums = Dispatch::overlap_add(
-                frames.into_dispatch(),
-                hop.min(reach) * parts,
-                reach * parts,
-            );
-            Tensor::<2>::from_dispatch(sums).narrow(1, margin * parts, found * parts)
+        let added = |frames: Storage, kind: Kind| {
+            let (hop, len) = (hop.min(reach) * kind.parts(), reach * kind.parts());
+            let sums = Dispatch::overlap_add(frames.into_dispatch(), hop, len);
+            Storage::new(sums, kind).narrow(1, margin..margin + found)
         };
-        let squares = window.clone().complex().square().expand([1, count, n_fft]).real();
-        let envelope = added(squares, 1);
-        check_envelope(op, &envelope, hop)?;
+        let squares =
+            window.clone().into_tensor::<3>().complex().square().expand([1, count, n_fft]);
+        let envelope = added(squares.pending.into_storage(Kind::Real), Kind::Real);
+        if !options.unchecked {
+            check::outside_capture(op, placement.table, "set `unchecked` in its `StftOptions`")?;
+            check_envelope(op, envelope.clone().into_tensor(), hop)?;
+        }
 
         let frames = Function::inverse(op, form).apply::<3>(
             self.cast(wide(dtype)).pending,
             &[2],
             options.of_frames(),
         );
-        let frames = combined(op, Op::MulReal, Pending::stored(op, frames, kind), window);
-        let sums = Pending::stored(op, added(frames.into_storage(kind), kind.parts()), kind);
-        let signal: Tensor<2> = combined(op, Op::DivReal, sums, envelope).into_storage(kind);
-        let rest = [(0, (length - found) * kind.parts())];
-        Ok(if length == found { signal } else { signal.pad(rest, PadMode::Constant(0.0)) }
-            .cast(dtype))
+        let frames =
+            combined::<3>(op, Op::MulReal, Storage::new(frames.into_dispatch(), kind), window);
+        let sums = added(frames.into_storage(kind), kind);
+        let signal = combined::<2>(op, Op::DivReal, sums, envelope).into_storage(kind);
+        Ok(signal.pad(&[(0, 0), (0, length - found)], ZEROS).cast(dtype).into_tensor())
     }
 }
 
@@ -196,14 +184,15 @@ impl ComplexTensor<3> {
 fn combined<const D: usize>(
     name: &'static str,
     op: Op,
-    elements: Pending,
-    reals: Tensor<D>,
+    elements: Storage,
+    reals: Storage,
 ) -> Pending {
-    Pending::apply(name, op, vec![elements.into(), Pending::stored(name, reals, Kind::Real).into()])
+    let terms = [elements, reals].map(|operand| operand.into_pending::<D>(name).into());
+    Pending::apply(name, op, terms.into())
 }
 
-fn check_envelope(op: &'static str, envelope: &Tensor<2>, hop: usize) -> Result<(), Error> {
-    let sums = envelope.clone().complex().without_autodiff();
+fn check_envelope(op: &'static str, envelope: Tensor<2>, hop: usize) -> Result<(), Error> {
+    let sums = envelope.complex().without_autodiff();
     let (least, sample) = sums.clone().min_dim_with_indices(1, Order::Lexicographic);
     let both = ComplexTensor::cat(vec![least, sums.max_dim(1, Order::Lexicographic)], 1);
     let both = both.try_into_data()?.to_vec::<f64>();

@@ -1,8 +1,8 @@
 //! NumPy's `.npy` and `.npz` files, and safetensors files as PyTorch writes them.
 //!
 //! `read` and `write` take values on the host, and `load` gives a tensor or fills a module. Values keep
-//! their precision and every bit. Any failure is an [`Error::File`] that names the file and the cause,
-//! and a file is replaced only once its successor is whole.
+//! their precision and every bit. Any failure, a lack of memory too, is an [`Error::File`] that names
+//! the file and the cause. A file is replaced only once its successor is whole.
 //!
 //! ```
 //! use burn::tensor::{DType, Device};
@@ -15,6 +15,8 @@
 //! # Ok::<(), burn_argand::Error>(())
 //! ```
 
+mod array;
+mod file;
 mod npy;
 mod npz;
 mod record;
@@ -28,12 +30,9 @@ pub use npz::{NpzFile, write_npz, write_npz_compressed};
 pub use record::load_record;
 pub use weights::{LoadOptions, load_weights, load_weights_with, save_weights};
 
-use std::fs::File;
-use std::io::BufWriter;
 use std::path::Path;
 
 use argand_backends::raise;
-use burn_store::burn_pack::AtomicFile;
 
 use crate::Error;
 
@@ -53,20 +52,6 @@ fn in_array<T>(path: &Path, name: &str, attempt: impl FnOnce() -> Attempt<T>) ->
 /// Puts the name of an array before the failure of `attempt`.
 fn under_name<T>(name: &str, attempt: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
     attempt().map_err(|cause| format!("`{name}`: {cause}").into())
-}
-
-/// Writes beside `path`, and moves the whole file there.
-fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<File>) -> Attempt<()>,
-) -> Result<(), Error> {
-    in_file(path, || {
-        let (scratch, file) = AtomicFile::create(path)?;
-        let mut writer = BufWriter::new(file);
-        write(&mut writer)?;
-        drop(writer.into_inner()?);
-        Ok(scratch.commit()?)
-    })
 }
 
 /// The first few of some names.

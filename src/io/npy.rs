@@ -1,16 +1,17 @@
 //! One array, in NumPy's format.
 
-use std::fs::File;
-use std::io::{BufReader, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 
-use burn_core::tensor::{Bytes, DType, Element, TensorCreationOptions, TensorData};
-use half::f16;
-use npyz::{AutoSerialize, Deserialize, NpyFile, NpyHeader, Order, TypeChar, WriterBuilder};
+use argand_ops::expr::Kind;
+use burn_core::tensor::{BoolStore, DType, Element, TensorCreationOptions};
+use npyz::{AutoSerialize, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 use num_complex::Complex;
 
-use super::values::{as_floats, from_reals, uploaded, with_an_axis};
-use super::{Attempt, in_file, replace};
+use super::array::Array;
+use super::file::{open, replace};
+use super::values::{self, as_floats};
+use super::{Attempt, in_file};
 use crate::{ComplexData, ComplexTensor, Error, check};
 
 /// NumPy's own limit.
@@ -22,9 +23,8 @@ const MAX_HEADER: u64 = 10_000;
 /// shape `[1]`.
 pub fn read_npy(path: impl AsRef<Path>) -> Result<ComplexData, Error> {
     in_file(path.as_ref(), || {
-        let file = File::open(&path)?;
-        let len = file.metadata()?.len();
-        decode(BufReader::new(file), len)
+        let (mut file, len) = open(path.as_ref())?;
+        values::read(&describe(&mut file, len)?, file)
     })
 }
 
@@ -34,8 +34,10 @@ pub fn load_npy<const D: usize>(
     path: impl AsRef<Path>,
     options: impl Into<TensorCreationOptions>,
 ) -> Result<ComplexTensor<D>, Error> {
-    let data = read_npy(&path)?;
-    in_file(path.as_ref(), || uploaded(data, options.into()))
+    in_file(path.as_ref(), || {
+        let (mut file, len) = open(path.as_ref())?;
+        values::load(&describe(&mut file, len)?, file, options.into())
+    })
 }
 
 /// Writes `complex64` or `complex128`. NumPy has no half-precision complex type, so those parts are
@@ -44,40 +46,44 @@ pub fn write_npy(path: impl AsRef<Path>, data: &ComplexData) -> Result<(), Error
     replace(path.as_ref(), |writer| encode(writer, data))
 }
 
-/// Reads a file of `len` bytes. Memory grows only with the values that really arrive.
-pub(super) fn decode(mut reader: impl Read, len: u64) -> Attempt<ComplexData> {
-    let (header, start) = header(&mut reader, len)?;
-    let npyz::DType::Plain(dtype) = header.dtype() else { return Err(RECORDS.into()) };
-    let (size, held) = (dtype.size_field(), len - start);
-    let read: fn(_) -> _ = match (dtype.type_char(), size) {
-        (TypeChar::Complex, 8) => complex::<f32, _>,
-        (TypeChar::Complex, 16) => complex::<f64, _>,
-        (TypeChar::Float, 2) => real::<f16, _>,
-        (TypeChar::Float, 4) => real::<f32, _>,
-        (TypeChar::Float, 8) => real::<f64, _>,
-        (TypeChar::Int, 1) => real::<i8, _>,
-        (TypeChar::Int, 2) => real::<i16, _>,
-        (TypeChar::Int, 4) => real::<i32, _>,
-        (TypeChar::Int, 8) => real::<i64, _>,
-        (TypeChar::Uint, 1) => real::<u8, _>,
-        (TypeChar::Uint, 2) => real::<u16, _>,
-        (TypeChar::Uint, 4) => real::<u32, _>,
-        (TypeChar::Uint, 8) => real::<u64, _>,
-        (TypeChar::Bool, 1) => real::<bool, _>,
+/// Reads the header of a file of `len` bytes. The values come next.
+pub(super) fn describe(reader: &mut impl Read, len: u64) -> Attempt<Array> {
+    let (header, start) = header(reader, len)?;
+    let npyz::DType::Plain(theirs) = header.dtype() else { return Err(RECORDS.into()) };
+    let (size, held) = (theirs.size_field(), len - start);
+    let dtype = match (theirs.type_char(), size) {
+        (TypeChar::Float, 2) => DType::F16,
+        (TypeChar::Float, 4) | (TypeChar::Complex, 8) => DType::F32,
+        (TypeChar::Float, 8) | (TypeChar::Complex, 16) => DType::F64,
+        (TypeChar::Int, 1) => DType::I8,
+        (TypeChar::Int, 2) => DType::I16,
+        (TypeChar::Int, 4) => DType::I32,
+        (TypeChar::Int, 8) => DType::I64,
+        (TypeChar::Uint, 1) => DType::U8,
+        (TypeChar::Uint, 2) => DType::U16,
+        (TypeChar::Uint, 4) => DType::U32,
+        (TypeChar::Uint, 8) => DType::U64,
+        (TypeChar::Bool, 1) => DType::Bool(BoolStore::U8),
         _ => {
             return Err(
-                format!("the dtype `{dtype}` is no number with parts of up to 64 bits").into()
+                format!("the dtype `{theirs}` is no number with parts of up to 64 bits").into()
             );
         }
     };
     if header.len() * size > held {
         let (shape, needed) = (header.shape(), header.len() * size);
         return Err(format!(
-            "it is truncated: the shape {shape:?} of `{dtype}` takes {needed} bytes, and there are {held}"
+            "it is truncated: the shape {shape:?} of `{theirs}` takes {needed} bytes, and there are {held}"
         )
         .into());
     }
-    read(NpyFile::with_header(header, reader))
+    let shape: Result<Vec<_>, _> = header.shape().iter().map(|&len| usize::try_from(len)).collect();
+    let kind = if theirs.type_char() == TypeChar::Complex { Kind::Complex } else { Kind::Real };
+    Ok(Array {
+        is_big_endian: theirs.endianness() == Endianness::Big,
+        is_fortran: header.order() == Order::Fortran,
+        ..Array::new(&shape?, kind, dtype)?
+    })
 }
 
 const RECORDS: &str = "the dtype is a record, not a number; save its fields one by one";
@@ -104,7 +110,22 @@ fn header(reader: &mut impl Read, len: u64) -> Attempt<(NpyHeader, u64)> {
     }
     reader.take(end.saturating_sub(12)).read_to_end(&mut bytes)?;
 
+    // Python 2 wrote long integers as `2L`.
+    for at in 13..bytes.len() {
+        if bytes[at] == b'L' && bytes[at - 1].is_ascii_digit() {
+            bytes[at] = b' ';
+        }
+    }
     let text = String::from_utf8_lossy(bytes.get(12..).unwrap_or_default());
+    if ["M8", "m8"]
+        .iter()
+        .any(|time| text.contains(&format!("{time}[")) || text.contains(&format!("{time}'")))
+    {
+        return Err(
+            "the dtype is a datetime or a timedelta, not a number; save its `astype(\"int64\")`"
+                .into(),
+        );
+    }
     if text.matches(['(', '[', '{']).count() > 2 {
         return Err(RECORDS.into());
     }
@@ -118,37 +139,6 @@ fn header(reader: &mut impl Read, len: u64) -> Attempt<(NpyHeader, u64)> {
         .into());
     }
     Ok((NpyHeader::from_reader(bytes.as_slice())?, end))
-}
-
-fn complex<T: Element, R: Read>(file: NpyFile<R>) -> Attempt<ComplexData>
-where
-    Complex<T>: Deserialize,
-{
-    let (values, shape) = row_major::<Complex<T>>(file)?;
-    Ok(ComplexData::new(values, shape))
-}
-
-fn real<T: Element + Deserialize, R: Read>(file: NpyFile<R>) -> Attempt<ComplexData> {
-    let (values, shape) = row_major::<T>(file)?;
-    from_reals(TensorData::try_from_bytes(Bytes::from_elems(values), shape, T::dtype())?)
-}
-
-fn row_major<T: Deserialize + Copy>(file: NpyFile<impl Read>) -> Attempt<(Vec<T>, Vec<usize>)> {
-    let lens =
-        |all: &[u64]| all.iter().map(|&len| usize::try_from(len)).collect::<Result<Vec<_>, _>>();
-    let (shape, strides, order) = (lens(file.shape())?, lens(file.strides())?, file.order());
-    let mut values: Vec<T> =
-        file.into_vec().map_err(|cause| format!("its values are damaged: {cause}"))?;
-    if order == Order::Fortran {
-        let stored_at = |position: usize| {
-            let step = |(rest, at), (len, stride): (&usize, &usize)| {
-                (rest / len, at + rest % len * stride)
-            };
-            shape.iter().zip(&strides).rfold((position, 0), step).1
-        };
-        values = (0..values.len()).map(|position| values[stored_at(position)]).collect();
-    }
-    Ok((values, with_an_axis(&shape)))
 }
 
 pub(super) fn encode(writer: impl Write, data: &ComplexData) -> Attempt<()> {

@@ -1,15 +1,16 @@
 //! Several of NumPy's arrays in a zip file.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use burn_core::tensor::TensorCreationOptions;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::values::uploaded;
-use super::{absent, in_array, in_file, npy, replace, under_name};
+use super::array::Array;
+use super::file::{open, replace};
+use super::{Attempt, absent, in_array, in_file, listed, npy, under_name, values};
 use crate::{ComplexData, ComplexTensor, Error};
 
 /// A file that `numpy.savez` or `numpy.savez_compressed` wrote. An array is read when it is asked for.
@@ -25,11 +26,15 @@ impl NpzFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         in_file(path, || {
-            let archive = ZipArchive::new(BufReader::new(File::open(path)?))
+            let archive = ZipArchive::new(BufReader::new(open(path)?.0))
                 .map_err(|cause| format!("it is truncated, or no .npz file: {cause}"))?;
-            let mut names = Vec::new();
-            for name in archive.file_names() {
-                names.extend(name?.strip_suffix(".npy").map(str::to_owned));
+            let entries = archive.file_names().collect::<Result<Vec<_>, _>>()?;
+            let arrays = entries.iter().filter_map(|name| name.strip_suffix(".npy"));
+            let names: Vec<_> = arrays.map(str::to_owned).collect();
+            if names.is_empty() && !entries.is_empty() {
+                return Err(
+                    format!("it is no .npz file, but a zip file of {}", listed(&entries)).into()
+                );
             }
             Ok(Self { path: path.to_owned(), names, archive })
         })
@@ -42,16 +47,7 @@ impl NpzFile {
 
     /// Reads an array, as [`read_npy`](super::read_npy) does.
     pub fn read(&mut self, name: &str) -> Result<ComplexData, Error> {
-        let read = || {
-            let index = self.archive.index_for_name(&format!("{name}.npy"));
-            let entry = self.archive.by_index(index.ok_or_else(|| absent(&self.names))?)?;
-            let (len, mut reader) = (entry.size(), BufReader::new(entry));
-            let data = npy::decode(&mut reader, len)?;
-            // The checksum is compared at the end.
-            io::copy(&mut reader, &mut io::sink())?;
-            Ok(data)
-        };
-        in_array(&self.path, name, read)
+        self.with_array(name, |array, reader| values::read(array, reader))
     }
 
     /// Reads an array into a tensor, as [`load_npy`](super::load_npy) does.
@@ -60,8 +56,23 @@ impl NpzFile {
         name: &str,
         options: impl Into<TensorCreationOptions>,
     ) -> Result<ComplexTensor<D>, Error> {
-        let data = self.read(name)?;
-        in_array(&self.path, name, || uploaded(data, options.into()))
+        self.with_array(name, |array, reader| values::load(array, reader, options.into()))
+    }
+
+    fn with_array<T>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(&Array, &mut dyn Read) -> Attempt<T>,
+    ) -> Result<T, Error> {
+        in_array(&self.path, name, || {
+            let index = self.archive.index_for_name(&format!("{name}.npy"));
+            let mut entry = self.archive.by_index(index.ok_or_else(|| absent(&self.names))?)?;
+            let len = entry.size();
+            let result = read(&npy::describe(&mut entry, len)?, &mut entry)?;
+            // The checksum is compared at the end.
+            io::copy(&mut entry, &mut io::sink())?;
+            Ok(result)
+        })
     }
 }
 

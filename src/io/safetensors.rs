@@ -5,16 +5,19 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use burn_core::tensor::{BoolStore, Bytes, DType, TensorCreationOptions, TensorData};
+use argand_ops::expr::Kind;
+use burn_core::tensor::{BoolStore, DType, TensorCreationOptions, TensorData};
 use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorView};
 
-use super::values::{as_floats, from_reals, uploaded, with_an_axis};
-use super::{Attempt, absent, in_array, in_file, replace};
-use crate::{ComplexData, ComplexTensor, Error, check};
+use super::array::Array;
+use super::file::{open, replace};
+use super::values::{self, as_floats};
+use super::{Attempt, absent, in_array, in_file};
+use crate::{ComplexData, ComplexTensor, Error};
 
 /// The format's own limit.
 const MAX_HEADER: u64 = 100_000_000;
@@ -41,7 +44,7 @@ const REALS: [(Dtype, DType); 15] = [
     (Dtype::BOOL, DType::Bool(BoolStore::Native)),
 ];
 
-/// A tensor of the file.
+/// A tensor to write.
 pub(super) enum Entry {
     Real(TensorData),
     Complex(ComplexData),
@@ -63,8 +66,7 @@ impl SafetensorsFile {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         in_file(path, || {
-            let mut file = File::open(path)?;
-            let (len, mut first) = (file.metadata()?.len(), [0; 8]);
+            let ((mut file, len), mut first) = (open(path)?, [0; 8]);
             if len >= 8 {
                 file.read_exact(&mut first)?;
             }
@@ -75,9 +77,8 @@ impl SafetensorsFile {
                 )
                 .into());
             }
-            let header: Metadata =
-                serde_json::from_slice(&next_bytes(&mut file, start as usize - 8)?)
-                    .map_err(|cause| format!("the header is damaged: {cause}"))?;
+            let header: Metadata = serde_json::from_reader(BufReader::new((&file).take(start - 8)))
+                .map_err(|cause| format!("the header is damaged: {cause}"))?;
             let (needed, held) = (header.data_len() as u64, len - start);
             if needed != held {
                 let fault = if needed > held { "truncated" } else { "damaged" };
@@ -99,12 +100,10 @@ impl SafetensorsFile {
 
     /// Reads a tensor. Real ones are made complex as by [`read_npy`](super::read_npy).
     pub fn read(&mut self, name: &str) -> Result<ComplexData, Error> {
-        let path = self.path.clone();
-        let read = || match self.entry(name)? {
-            Entry::Real(reals) => from_reals(reals),
-            Entry::Complex(data) => Ok(data),
-        };
-        in_array(&path, name, read)
+        in_array(&self.path, name, || {
+            let (array, reader) = self.array(name)?;
+            values::read(&array, reader)
+        })
     }
 
     /// Reads a tensor onto a device, as [`load_npy`](super::load_npy) does.
@@ -113,45 +112,45 @@ impl SafetensorsFile {
         name: &str,
         options: impl Into<TensorCreationOptions>,
     ) -> Result<ComplexTensor<D>, Error> {
-        let data = self.read(name)?;
-        in_array(&self.path, name, || uploaded(data, options.into()))
-    }
-
-    pub(super) fn entry(&mut self, name: &str) -> Attempt<Entry> {
-        let info = self.header.info(name).ok_or_else(|| absent(&self.names))?;
-        let (shape, (first, end)) = (with_an_axis(&info.shape), info.data_offsets);
-        if !check::is_countable(shape.iter().map(|&len| len as u64)) {
-            return Err(format!(
-                "the shape {shape:?} is past the limit of {} elements",
-                check::MAX_ELEMENTS
-            )
-            .into());
-        }
-        let dtype = match REALS.iter().find(|(theirs, _)| *theirs == info.dtype) {
-            Some(&(_, dtype)) => dtype,
-            None if info.dtype == Dtype::C64 => DType::F32,
-            None => return Err(format!("Burn has no dtype for {}", info.dtype).into()),
-        };
-        self.file.seek(SeekFrom::Start(self.start + first as u64))?;
-        let bytes = Bytes::from_bytes_vec(next_bytes(&mut self.file, end - first)?);
-        let mark =
-            self.header.metadata().as_ref().and_then(|all| all.get(&format!("{}{name}", PAIRS.0)));
-        Ok(match shape.as_slice() {
-            shape if info.dtype == Dtype::C64 => {
-                Entry::Complex(ComplexData::from_bytes(bytes, shape, dtype)?)
-            }
-            [shape @ .., 2] if mark.is_some_and(|mark| mark == PAIRS.1) && dtype.is_float() => {
-                Entry::Complex(ComplexData::from_bytes(bytes, shape, dtype)?)
-            }
-            _ => Entry::Real(TensorData::try_from_bytes(bytes, shape, dtype)?),
+        in_array(&self.path, name, || {
+            let (array, reader) = self.array(name)?;
+            values::load(&array, reader, options.into())
         })
     }
-}
 
-fn next_bytes(file: &mut File, len: usize) -> Attempt<Vec<u8>> {
-    let mut bytes = vec![0; len];
-    file.read_exact(&mut bytes)?;
-    Ok(bytes)
+    /// The further names of tied tensors, each with the name that it is stored under. That is how
+    /// `safetensors.torch.save_model` lists them in the metadata.
+    pub(super) fn aliases(&self) -> impl Iterator<Item = (&String, &String)> {
+        let has = |name: &str| self.header.info(name).is_some();
+        self.header
+            .metadata()
+            .iter()
+            .flatten()
+            .filter(move |(alias, name)| has(name) && !has(alias))
+    }
+
+    /// How a tensor is stored, and the file at the start of its values.
+    pub(super) fn array(&self, name: &str) -> Attempt<(Array, &File)> {
+        let name = self.aliases().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
+        let info = self.header.info(name).ok_or_else(|| absent(&self.names))?;
+        let mark =
+            self.header.metadata().as_ref().and_then(|all| all.get(&format!("{}{name}", PAIRS.0)));
+        let real = REALS.iter().find(|(theirs, _)| *theirs == info.dtype).map(|&(_, dtype)| dtype);
+        let array = match (info.shape.as_slice(), real) {
+            (shape, None) if info.dtype == Dtype::C64 => {
+                Array::new(shape, Kind::Complex, DType::F32)
+            }
+            (_, None) => Err(format!("Burn has no dtype for {}", info.dtype).into()),
+            ([shape @ .., 2], Some(dtype))
+                if mark.is_some_and(|mark| mark == PAIRS.1) && dtype.is_float() =>
+            {
+                Array::new(shape, Kind::Complex, dtype)
+            }
+            (shape, Some(dtype)) => Array::new(shape, Kind::Real, dtype),
+        }?;
+        (&self.file).seek(SeekFrom::Start(self.start + info.data_offsets.0 as u64))?;
+        Ok((array, &self.file))
+    }
 }
 
 /// Writes named tensors: as `C64` if their parts are `f32`, and else as real `[.., 2]`, for PyTorch's

@@ -1,14 +1,14 @@
 //! Between the arrays of files, complex values on the host, and tensors.
 
-use burn_core::tensor::{Bytes, DType, TensorCreationOptions, TensorData};
+use std::io::Read;
+
+use argand_ops::expr::Kind;
+use burn_core::tensor::{DType, TensorCreationOptions, TensorData};
 
 use super::Attempt;
+use super::array::Array;
+use crate::check::Placement;
 use crate::{ComplexData, ComplexTensor};
-
-/// A scalar has the shape `[1]`, as in Burn.
-pub(super) fn with_an_axis(shape: &[usize]) -> Vec<usize> {
-    if shape.is_empty() { vec![1] } else { shape.to_vec() }
-}
 
 /// Floats as they are, and integers as `f64` if that holds them exactly.
 pub(super) fn as_floats(data: TensorData) -> Attempt<TensorData> {
@@ -43,26 +43,22 @@ pub(super) fn converted(data: TensorData, dtype: DType) -> Attempt<TensorData> {
     Ok(data.try_cast(dtype)?)
 }
 
-/// Real values with imaginary parts of zero.
-pub(super) fn from_reals(reals: TensorData) -> Attempt<ComplexData> {
-    let reals = as_floats(reals)?;
-    let size = reals.dtype().size();
-    let mut parts = vec![0; 2 * reals.as_bytes().len()];
-    for (pair, real) in parts.chunks_mut(2 * size).zip(reals.as_bytes().chunks(size)) {
-        pair[..size].copy_from_slice(real);
-    }
-    Ok(ComplexData::from_bytes(Bytes::from_bytes_vec(parts), reals.shape(), reals.dtype())?)
+/// Its values in their own precision.
+pub(super) fn read(array: &Array, reader: impl Read) -> Attempt<ComplexData> {
+    Ok(ComplexData { interleaved: array.read(reader, Kind::Complex, array.precision())? })
 }
 
-/// Uploads them in their own precision, unless the `options` name one.
-pub(super) fn uploaded<const D: usize>(
-    data: ComplexData,
+/// Uploads its values in their own precision, unless the `options` name one.
+pub(super) fn load<const D: usize>(
+    array: &Array,
+    reader: impl Read,
     options: TensorCreationOptions,
 ) -> Attempt<ComplexTensor<D>> {
-    let shape = data.shape().to_vec();
+    let (shape, dtype) = (&array.shape, options.dtype_or(array.precision()));
     if shape.len() != D {
         return Err(format!("the shape {shape:?} has the rank {}, not {D}", shape.len()).into());
     }
-    let dtype = options.dtype_or(data.dtype());
+    Placement::new("load", options.device.clone(), dtype)?.holds("load", shape, Kind::Complex)?;
+    let data = ComplexData { interleaved: array.read(reader, Kind::Complex, dtype)? };
     Ok(ComplexTensor::try_from_data(data, (&options.device, dtype))?)
 }

@@ -1,7 +1,8 @@
 //! The weights of a module, as PyTorch's `state_dict` in a safetensors file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::sync::Mutex;
 
 use argand_backends::element_shape;
 use argand_backends::table::Table;
@@ -11,8 +12,8 @@ use burn_core::tensor::{BoolStore, DType, TensorData};
 use burn_store::burn_pack::Tensor as Packed;
 use burn_store::{BurnToPyTorchAdapter, ModuleSnapshot, PathFilter, PyTorchToBurnAdapter, bridge};
 
+use super::array::Array;
 use super::safetensors::{Entry, SafetensorsFile, write};
-use super::values::{converted, from_reals, with_an_axis};
 use super::{Attempt, in_file, listed, under_name};
 use crate::{ComplexData, Error};
 
@@ -59,7 +60,8 @@ impl<'a> LoadOptions<'a> {
     }
 }
 
-/// Loads what PyTorch saved with `safetensors.torch.save_file(model.state_dict(), path)`.
+/// Loads what PyTorch saved with `safetensors.torch.save_file(model.state_dict(), path)`, or with
+/// `save_model`. Each of several tied parameters gets its own copy of the values.
 ///
 /// A complex parameter takes a `C64` tensor, a real one with a last axis of 2 for the parts, or a real
 /// one of its own shape. Burn's real layers get the transposes and the names that they need. After an
@@ -74,28 +76,39 @@ pub fn load_weights_with(
     path: impl AsRef<Path>,
     options: LoadOptions,
 ) -> Result<(), Error> {
-    let mut file = SafetensorsFile::open(&path)?;
+    let file = SafetensorsFile::open(&path)?;
     in_file(path.as_ref(), || {
-        let pairs = matched(slots(module), file.names(), &options)?;
+        let pairs = matched(slots(module), &file, &options)?;
         let (devices, mut tensors) = (module.devices(), Vec::new());
         for (Slot { kind, tensor, .. }, name) in pairs {
             let data = under_name(&name, || {
-                let mut data = fitted(file.entry(&name)?, kind, &tensor)?;
-                if options.cast || !tensor.dtype.is_float() {
-                    data = converted(data, tensor.dtype)?;
+                let (array, reader) = file.array(&name)?;
+                let array = fitted(array, kind, &tensor)?;
+                let dtype = if options.cast || !tensor.dtype.is_float() {
+                    tensor.dtype
+                } else {
+                    array.dtype
+                };
+                for device in devices.iter().filter(|_| dtype != tensor.dtype) {
+                    Table::of(device)?.precision("load_weights", dtype)?;
                 }
-                for device in devices.iter().filter(|_| data.dtype() != tensor.dtype) {
-                    Table::of(device)?.precision("load_weights", data.dtype())?;
-                }
-                Ok(data)
+                array.read(reader, kind, dtype)
             })?;
-            tensors.push(bridge::from_data(data, tensor.name, None));
+            tensors.push(handed_over(data, tensor.name));
         }
         match module.apply(tensors, None, Some(Box::new(PyTorchToBurnAdapter)), true).errors.pop() {
             Some(error) => Err(error.into()),
             None => Ok(()),
         }
     })
+}
+
+/// Burn clones the tensors that it applies. A clone of this one does not copy the values.
+fn handed_over(data: TensorData, name: String) -> Packed {
+    let (dtype, shape, data) = (data.dtype(), data.shape().clone(), Mutex::new(Some(data)));
+    let take =
+        move || Ok(data.lock().ok().and_then(|mut data| data.take()).expect("it is applied once"));
+    bridge::deferred(name, dtype, shape, None, take)
 }
 
 /// Saves what PyTorch loads with `model.load_state_dict(safetensors.torch.load_file(path))`.
@@ -154,29 +167,32 @@ fn slots(module: &impl Module) -> Vec<Slot> {
 /// Each slot that the file fills, with its name there.
 fn matched(
     slots: Vec<Slot>,
-    names: &[String],
+    file: &SafetensorsFile,
     options: &LoadOptions,
 ) -> Attempt<Vec<(Slot, String)>> {
-    let mut left = BTreeMap::new();
-    for name in names {
-        let Some(own) = options.rename.as_ref().map_or(Some(name.clone()), |rename| rename(name))
-        else {
-            continue;
-        };
-        if let Some(other) = left.insert(own, name.clone()) {
+    let renamed =
+        |name: &String| options.rename.as_ref().map_or(Some(name.clone()), |rename| rename(name));
+    let mut stored = BTreeMap::new();
+    for name in file.names() {
+        if let Some(other) = renamed(name).and_then(|own| stored.insert(own, name)) {
             return Err(format!("`{other}` and `{name}` are renamed to the same").into());
         }
     }
-    let (mut pairs, mut missing) = (Vec::new(), Vec::new());
+    let tied: BTreeMap<_, _> =
+        file.aliases().filter_map(|(alias, name)| Some((renamed(alias)?, name))).collect();
+    let (mut pairs, mut missing, mut used) = (Vec::new(), Vec::new(), BTreeSet::new());
     for slot in slots {
-        match left.remove(&slot.name) {
-            Some(name) => pairs.push((slot, name)),
+        match stored.get(&slot.name).or(tied.get(&slot.name)) {
+            Some(&name) => {
+                used.insert(name);
+                pairs.push((slot, name.clone()));
+            }
             None => missing.push(slot.name),
         }
     }
     // Burn's batch norms, and ours, do not count their batches.
-    let unused: Vec<_> =
-        left.into_keys().filter(|name| !name.ends_with("num_batches_tracked")).collect();
+    stored.retain(|own, name| !used.contains(name) && !own.ends_with("num_batches_tracked"));
+    let unused: Vec<_> = stored.into_keys().collect();
     if (missing.is_empty() || options.allow_partial) && (unused.is_empty() || options.allow_unused)
     {
         return Ok(pairs);
@@ -186,33 +202,22 @@ fn matched(
         .into())
 }
 
-/// The storage of `entry` as a parameter of this `kind`, if it is one like `now`.
-fn fitted(entry: Entry, kind: Kind, now: &Packed) -> Attempt<TensorData> {
+/// The array as the values of a parameter of this `kind`, if it is one like `now`.
+fn fitted(array: Array, kind: Kind, now: &Packed) -> Attempt<Array> {
     let wanted = element_shape(&now.shape, kind);
     let class = |dtype: DType| (dtype.is_float(), dtype.is_bool());
-    let (found, data) = match (entry, kind) {
-        (Entry::Complex(_), Kind::Real) => {
-            return Err("it is complex, and the parameter is real".into());
-        }
-        (Entry::Complex(data), Kind::Complex) => (data.shape().to_vec(), data.interleaved),
-        (Entry::Real(data), _) if class(data.dtype()) != class(now.dtype) => {
-            let (found, wanted) = (data.dtype().name(), now.dtype.name());
-            return Err(format!("it has the dtype {found}, and the parameter has {wanted}").into());
-        }
-        (Entry::Real(data), Kind::Real) => (data.shape().to_vec(), data),
-        (Entry::Real(data), Kind::Complex) if data.shape()[..] == wanted[..] => {
-            (wanted.clone(), from_reals(data)?.interleaved)
-        }
-        (Entry::Real(data), Kind::Complex) => match data.shape().as_slice() {
-            [shape @ .., 2] if with_an_axis(shape) == wanted => {
-                let (bytes, _, dtype) = data.into_parts();
-                (wanted.clone(), TensorData::from_bytes(bytes, now.shape.clone(), dtype))
-            }
-            shape => (shape.to_vec(), data),
-        },
-    };
-    if found != wanted {
-        return Err(format!("it has the shape {found:?}, and the parameter has {wanted:?}").into());
+    if (array.kind, kind) == (Kind::Complex, Kind::Real) {
+        return Err("it is complex, and the parameter is real".into());
     }
-    Ok(data)
+    if class(array.dtype) != class(now.dtype) {
+        let (found, wanted) = (array.dtype.name(), now.dtype.name());
+        return Err(format!("it has the dtype {found}, and the parameter has {wanted}").into());
+    }
+    let pairs = match array.shape.as_slice() {
+        [shape @ .., 2] if array.kind != kind => Some(Array::new(shape, kind, array.dtype)?),
+        _ => None,
+    };
+    let found = array.shape.clone();
+    let fitting = [array].into_iter().chain(pairs).find(|array| array.shape == wanted);
+    Ok(fitting.ok_or(format!("it has the shape {found:?}, and the parameter has {wanted:?}"))?)
 }

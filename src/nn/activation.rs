@@ -1,12 +1,13 @@
 //! Nonlinearities.
 
+use argand_ops::expr::Op;
 use burn::config::Config;
 use burn::module::{Module, Param};
-use burn::tensor::activation::relu;
 use burn::tensor::{Tensor, TensorCreationOptions};
 use burn_core as burn;
 
-use super::{along, check_features, stateless};
+use super::{along, check_features, initializer, stateless};
+use crate::storage::Storage;
 use crate::{ComplexTensor, check};
 
 /// Makes a [`ModRelu`].
@@ -35,8 +36,8 @@ pub struct ModRelu {
 impl ModReluConfig {
     /// Makes the layer.
     pub fn init(&self, options: impl Into<TensorCreationOptions>) -> ModRelu {
-        let bias = Tensor::full([self.num_features], self.bias, options);
-        ModRelu { bias: Param::from_tensor(bias), dim: self.dim }
+        let bias = ComplexTensor::full([self.num_features], self.bias, options);
+        ModRelu { bias: initializer::real(bias), dim: self.dim }
     }
 }
 
@@ -48,11 +49,16 @@ impl ModRelu {
         if features != 1 {
             check_features("ModRelu", &input.dims(), axis, features);
         }
-        let bias = self.bias.val().reshape(along::<D>(axis, features));
-        // Added as complex values, so that the gradient of the bias is summed in at least `f32`.
-        let modulus = (ComplexTensor::from_real(input.clone().abs()) + bias).real();
-        input.sign() * relu(modulus)
+        let bias = Storage::real("ModRelu", self.bias.val()).reshape(&along::<D>(axis, features));
+        let modulus = input.clone().then(Op::Abs) + bias.into_tensor::<D>();
+        input.sign().mul_real(relu(modulus))
     }
+}
+
+/// Of real values. NaN stays, and the gradient at zero is zero.
+fn relu<const D: usize>(x: ComplexTensor<D>) -> ComplexTensor<D> {
+    let is_cut = ComplexTensor::binary("relu", Op::GreaterEqualLexicographic, 0, x.clone());
+    x.select_if(is_cut.then(Op::Not), 0)
 }
 
 stateless! {
@@ -64,7 +70,7 @@ stateless! {
 impl SplitRelu {
     /// Keeps the shape.
     pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
-        input.map_storage(relu)
+        ComplexTensor::binary("SplitRelu", Op::Parts, relu(input.clone().re()), relu(input.im()))
     }
 }
 

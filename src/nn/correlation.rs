@@ -67,13 +67,10 @@ fn product(
         let half = |first: usize, count| {
             let rest = input.clone().slice_dim(3 + axis, first * slides[axis].dilation..);
             product(rest, weight.clone().narrow(3 + axis, first, count), slides, places)
-                .into_interleaved()
         };
         let middle = taps[axis] / 2;
-        // Burn's sum hands both halves the same gradient, where ours would copy it for each.
-        return ComplexTensor::from_interleaved(
-            half(0, middle) + half(middle, taps[axis] - middle),
-        );
+        // A pending sum would keep both halves.
+        return (half(0, middle) + half(middle, taps[axis] - middle)).eval();
     }
     let (rows, down) = frames::<5, 6>(input, 3, ('y', places[0]), ('u', taps[0]), slides[0]);
     let (patches, across) = frames::<6, 7>(rows, 5, ('x', places[1]), ('v', taps[1]), slides[1]);

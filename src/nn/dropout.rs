@@ -1,11 +1,12 @@
 //! Dropping whole complex values.
 
+use argand_ops::expr::Op;
 use burn::config::Config;
 use burn::module::{Flag, Module, Param};
-use burn::tensor::{Distribution, Tensor};
 use burn_core as burn;
 
-use crate::ComplexTensor;
+use crate::pending::{Pending, Term};
+use crate::{ComplexTensor, random};
 
 /// Makes a [`ComplexDropout`].
 #[derive(Config, Debug)]
@@ -41,8 +42,11 @@ impl ComplexDropout {
         if !self.training.is_enabled() || !input.is_autodiff() || self.prob == 0.0 {
             return input;
         }
-        let (kept, options) = (1.0 - self.prob, (&input.device(), input.dtype()));
-        let mask = Tensor::<D>::random(input.dims(), Distribution::Bernoulli(kept), options);
-        input * mask * if kept > 0.0 { kept.recip() } else { 0.0 }
+        let (layer, kept) = ("ComplexDropout", 1.0 - self.prob);
+        let draws = random::unit::<D>(layer, &input.dims(), input.pending.placement());
+        let terms =
+            vec![Term::Scalar(kept.into()), input.pending.companion(input.device(), draws).into()];
+        let mask = ComplexTensor::new(Pending::apply(layer, Op::GreaterLexicographic, terms));
+        input.mul_real(mask) * if kept > 0.0 { kept.recip() } else { 0.0 }
     }
 }

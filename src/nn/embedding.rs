@@ -1,5 +1,7 @@
 //! A table of vectors.
 
+use argand_backends::ComplexOps;
+use burn::backend::Dispatch;
 use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::{Int, Tensor, TensorCreationOptions};
@@ -52,9 +54,8 @@ impl ComplexEmbedding {
     #[track_caller]
     pub fn try_forward(&self, indices: Tensor<2, Int>) -> Result<ComplexTensor<3>, Error> {
         let ([batch, length], [_, features]) = (indices.dims(), self.weight.dims());
-        // Burn's reshapes read a length of zero as "keep".
-        let indices = if length == 0 { indices.transpose() } else { indices }.flatten::<1>(0, 1);
-        let rows = self.weight.val().try_select(0, indices)?;
+        let indices = Dispatch::reshape_ints(indices.into_dispatch(), vec![batch * length]);
+        let rows = self.weight.val().try_select(0, Tensor::<1, Int>::from_dispatch(indices))?;
         Ok(rows.reshape([batch, length, features]))
     }
 }

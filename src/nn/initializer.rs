@@ -1,7 +1,8 @@
 //! The first values of complex weights.
 
 use burn::config::Config;
-use burn::tensor::{Distribution, TensorCreationOptions};
+use burn::module::Param;
+use burn::tensor::{Distribution, Tensor, TensorCreationOptions};
 use burn_core as burn;
 
 use crate::{ComplexParam, ComplexTensor};
@@ -61,4 +62,9 @@ pub(super) fn bias(
     options: TensorCreationOptions,
 ) -> Option<ComplexParam<1>> {
     if wanted { Some(ComplexInitializer::Zeros.init([len], 1, 1, options)) } else { None }
+}
+
+/// A real parameter that starts at the real parts of `values`.
+pub(super) fn real<const D: usize>(values: ComplexTensor<D>) -> Param<Tensor<D>> {
+    Param::from_tensor(values.real())
 }

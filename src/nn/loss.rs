@@ -23,7 +23,7 @@ impl ComplexMseLoss {
     ) -> Tensor<1> {
         // The product is computed inside the sum, and never rounded to half precision.
         let errors = errors("ComplexMseLoss", predictions, targets);
-        reduced(errors.clone() * errors.conj(), reduction)
+        reduced(errors.clone().product_to_reduce("ComplexMseLoss", errors.conj()), reduction)
     }
 
     /// The loss of each element.

@@ -6,7 +6,8 @@ use burn::module::{Module, Param};
 use burn::tensor::{Distribution, Tensor, TensorCreationOptions};
 use burn_core as burn;
 
-use super::{ComplexInitializer, check_features};
+use super::{ComplexInitializer, check_features, initializer};
+use crate::storage::Storage;
 use crate::{Complex, ComplexParam, ComplexTensor, MatmulTensorExt, RealTensorExt, ScanOptions};
 
 /// Makes an [`Lru`].
@@ -76,23 +77,20 @@ impl LruConfig {
         // The margin keeps the logarithms finite.
         let dtype = b.val().dtype();
         let uniform = |low: f64, high: f64| {
-            let share = Tensor::<1>::random(
-                [d_state],
-                Distribution::Default,
-                (&options.device, wide(dtype)),
-            );
-            (share * (high - low) + low).clamp(1e-6, 1.0 - 1e-6).complex()
+            let [low, high] = [low, high].map(|bound| bound.clamp(1e-6, 1.0 - 1e-6));
+            let options = (&options.device, wide(dtype));
+            ComplexTensor::random([d_state], Distribution::Uniform(low, high), options).re()
         };
         let (square, phase) =
             (uniform(r_min * r_min, r_max * r_max), uniform(0.0, 1.0) * max_phase);
-        let real = |value: ComplexTensor<1>| Param::from_tensor(value.real().cast(dtype));
+        let real = |value: ComplexTensor<1>| initializer::real(value.cast(dtype));
         Lru {
             nu_log: real((square.clone().log() * -0.5).log()),
             theta_log: real(phase.log()),
             gamma_log: real((-square).log1p() * 0.5),
             b,
             c,
-            d: Param::from_tensor(Tensor::random(
+            d: initializer::real(ComplexTensor::random(
                 [d_model],
                 Distribution::Normal(0.0, 1.0),
                 options,
@@ -132,8 +130,11 @@ impl Lru {
     fn run(&self, input: Tensor<3>, options: ScanOptions<3>) -> (Tensor<3>, ComplexTensor<3>) {
         check_features("Lru", &input.dims(), 2, self.d.dims()[0]);
         let (dtype, precision) = (input.dtype(), wide(input.dtype()));
-        let input = input.cast(precision);
-        let real = |vector: &Param<Tensor<1>>| vector.val().cast(precision).unsqueeze::<3>();
+        let input = Storage::real("Lru", input).cast(precision).into_tensor::<3>();
+        let real = |vector: &Param<Tensor<1>>| {
+            let row = Storage::real("Lru", vector.val()).reshape(&[1, 1, vector.dims()[0]]);
+            row.cast(precision).into_tensor::<3>()
+        };
         let [b, c] = [&self.b, &self.c].map(|matrix| matrix.val().cast(precision).unsqueeze::<3>());
 
         // Even the real `exp`s are this crate's, since those of wgpu's drivers are far off.
@@ -143,6 +144,7 @@ impl Lru {
         let driven = input.clone().matmul_complex(b.transpose() * gamma);
         let states = lambda.linear_scan_with(driven, 1, options);
         let read = states.clone().real_of_matmul(c.transpose());
-        ((input.complex() * real(&self.d) + read).real().cast(dtype), states)
+        let output = (input.complex() * real(&self.d) + read).real();
+        (Storage::real("Lru", output).cast(dtype).into_tensor(), states)
     }
 }

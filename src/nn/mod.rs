@@ -26,6 +26,7 @@ mod loss;
 mod lru;
 mod norm;
 mod pointwise;
+mod running;
 mod spectral;
 mod whitening;
 

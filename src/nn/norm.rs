@@ -4,11 +4,12 @@ use core::f64::consts::FRAC_1_SQRT_2;
 
 use argand_backends::wide;
 use burn::config::Config;
-use burn::module::{Flag, Module, Param, RunningState};
+use burn::module::{Flag, Module, Param};
 use burn::tensor::{Tensor, TensorCreationOptions};
 use burn_core as burn;
 
-use super::whitening::Matrices;
+use super::running::RunningMoment;
+use super::whitening::{Matrices, Whitening};
 use super::{ComplexInitializer, along, check_features};
 use crate::{ComplexParam, ComplexTensor};
 
@@ -52,9 +53,8 @@ impl ComplexLayerNorm {
         let dtype = input.dtype();
         let (input, weight, bias) =
             widened("ComplexLayerNorm", input, (&self.weight, &self.bias), D - 1);
-        let parts = (input.clone() - input.mean_dim(-1)).into_parts();
-        let white = Matrices::covariance(&parts, &[D - 1]).inverse_root(self.epsilon).times(parts);
-        (weight.times(white.into_parts()) + bias).cast(dtype)
+        let (whitener, values) = Whitening::of_batch(input, &[D - 1], self.epsilon).into_factors();
+        (weight.times(whitener.times(values)) + bias).cast(dtype)
     }
 }
 
@@ -76,7 +76,8 @@ pub struct ComplexBatchNormConfig {
 ///
 /// Training uses the batch's moments, and inference the running ones: `running_mean`, complex
 /// `[num_features]`, and `running_var`, real `[num_features, 2, 2]`. As in PyTorch, that covariance is
-/// unbiased. They start at zero and at half the identity.
+/// unbiased. They start at zero and at half the identity. The updates of workers that share the layer
+/// are averaged, and an empty batch makes none.
 #[derive(Module, Debug)]
 pub struct ComplexBatchNorm {
     /// A real matrix for each channel: `[num_features, 2, 2]`.
@@ -84,7 +85,7 @@ pub struct ComplexBatchNorm {
     /// `[num_features]`.
     pub bias: ComplexParam<1>,
     running_mean: ComplexRunningState,
-    running_var: RunningState<Tensor<3>>,
+    running_var: RunningMoment<3>,
     training: Param<Flag>,
     epsilon: f64,
     momentum: f64,
@@ -93,7 +94,7 @@ pub struct ComplexBatchNorm {
 /// Stored as a [`ComplexParam`] is. `io` knows both by their names.
 #[derive(Module, Debug)]
 struct ComplexRunningState {
-    interleaved: RunningState<Tensor<1>>,
+    interleaved: RunningMoment<1>,
 }
 
 impl ComplexBatchNormConfig {
@@ -108,12 +109,13 @@ impl ComplexBatchNormConfig {
         );
         let (weight, bias) = affine(layer, num_features, epsilon, options.clone());
         let precision = (&options.device, wide(weight.dtype()));
-        let interleaved = RunningState::new(Tensor::zeros([2 * num_features], precision));
+        let interleaved =
+            RunningMoment::new(ComplexTensor::zeros([num_features], precision).into_interleaved());
         ComplexBatchNorm {
             weight,
             bias,
             running_mean: ComplexRunningState { interleaved },
-            running_var: RunningState::new(identities(num_features, 0.5, precision.into())),
+            running_var: RunningMoment::new(identities(num_features, 0.5, precision.into())),
             training: Param::from_bool(true),
             epsilon,
             momentum,
@@ -127,39 +129,30 @@ impl ComplexBatchNorm {
     pub fn forward<const D: usize>(&self, input: ComplexTensor<D>) -> ComplexTensor<D> {
         let (layer, dtype, dims) = ("ComplexBatchNorm", input.dtype(), input.dims());
         let (input, weight, bias) = widened(layer, input, (&self.weight, &self.bias), 1);
-        let (parts, covariance) = if input.is_autodiff() && self.training.is_enabled() {
-            let axes: Vec<usize> = (0..D).filter(|&axis| axis != 1).collect();
-            let count = axes.iter().map(|&axis| dims[axis] as f64).product::<f64>();
+        let axes: Vec<usize> = (0..D).filter(|&axis| axis != 1).collect();
+        let count = axes.iter().map(|&axis| dims[axis] as f64).product::<f64>();
+        let whitening = if input.is_autodiff() && self.training.is_enabled() && count > 0.0 {
             assert!(
                 count > 1.0,
                 "{layer}: training needs more than one value for each channel of {dims:?}"
             );
-            let mean = input.clone().mean_dims(&axes);
-            let parts = (input - mean.clone()).into_parts();
-            let covariance = Matrices::covariance(&parts, &axes);
-            self.track(&self.running_mean.interleaved, mean.reshape([-1]).into_interleaved(), 1.0);
-            self.track(&self.running_var, covariance.clone().into_tensor(), count / (count - 1.0));
-            (parts, covariance)
+            let mean = input.clone().without_autodiff().mean_dims(&axes).reshape([-1]);
+            let whitening = Whitening::of_batch(input, &axes, self.epsilon);
+            let covariance = ComplexTensor::from_interleaved(whitening.covariance().into_tensor());
+            self.running_mean.interleaved.update(mean, self.momentum);
+            self.running_var.update(covariance * (count / (count - 1.0)), self.momentum);
+            whitening
         } else {
             let (device, shape) = (input.device(), along::<D>(1, dims[1]));
-            let mean = self.running_mean.interleaved.value().to_device(&device).cast(input.dtype());
-            let covariance = self.running_var.value().to_device(&device).cast(input.dtype());
-            let mean = ComplexTensor::from_interleaved(mean).reshape(shape);
-            ((input - mean).into_parts(), Matrices::from_tensor(covariance, shape))
+            let mean = ComplexTensor::from_interleaved(self.running_mean.interleaved.value());
+            let rows = ComplexTensor::<2>::view_as_complex(self.running_var.value());
+            let mean = mean.to_device(&device).cast(input.dtype()).reshape(shape);
+            let covariance =
+                Matrices::from_rows(rows.to_device(&device).cast(input.dtype()), shape);
+            Whitening::of_moments(input, mean, covariance, self.epsilon)
         };
-        (weight.after(covariance.inverse_root(self.epsilon)).times(parts) + bias).cast(dtype)
-    }
-
-    fn track<const D: usize>(
-        &self,
-        state: &RunningState<Tensor<D>>,
-        moment: Tensor<D>,
-        factor: f64,
-    ) {
-        let before = state.value_sync().to_device(&moment.device()).cast(moment.dtype());
-        state.update(before * (1.0 - self.momentum) + moment.detach() * (self.momentum * factor));
-        // A record holds only what has been synced.
-        state.value_sync();
+        let (whitener, values) = whitening.into_factors();
+        (weight.after(whitener).times(values) + bias).cast(dtype)
     }
 }
 
@@ -195,7 +188,7 @@ fn widened<const D: usize>(
     let (precision, shape) = (wide(input.dtype()), along::<D>(axis, features));
     (
         input.cast(precision),
-        Matrices::from_tensor(weight.val().cast(precision), shape),
+        Matrices::from_rows(ComplexTensor::view_as_complex(weight.val()).cast(precision), shape),
         bias.cast(precision).reshape(shape),
     )
 }

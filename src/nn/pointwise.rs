@@ -5,7 +5,8 @@ use burn::module::{Module, Param};
 use burn::tensor::{Distribution, Tensor, TensorCreationOptions};
 use burn_core as burn;
 
-use super::check_features;
+use super::{check_features, initializer};
+use crate::storage::Storage;
 use crate::{ComplexTensor, MatmulTensorExt};
 
 /// Makes a [`PointwiseConv`].
@@ -51,10 +52,10 @@ impl PointwiseConvConfig {
         let shape: [usize; D] =
             core::array::from_fn(|axis| channels.get(axis).copied().unwrap_or(1));
         PointwiseConv {
-            weight: Param::from_tensor(Tensor::random(shape, uniform, options.clone())),
+            weight: initializer::real(ComplexTensor::random(shape, uniform, options.clone())),
             bias: self
                 .bias
-                .then(|| Param::from_tensor(Tensor::random([channels[0]], uniform, options))),
+                .then(|| initializer::real(ComplexTensor::random([channels[0]], uniform, options))),
         }
     }
 }
@@ -63,9 +64,9 @@ impl<const D: usize> PointwiseConv<D> {
     /// From `[batch, channels_in, ..]` to `[batch, channels_out, ..]`.
     #[track_caller]
     pub fn forward(&self, input: Tensor<D>) -> Tensor<D> {
-        let (mut dims, weight) = (input.dims(), self.weight.val());
+        let (layer, mut dims, weight) = ("PointwiseConv", input.dims(), self.weight.val());
         let (outputs, inputs) = (weight.dims()[0], weight.dims()[1]);
-        check_features("PointwiseConv", &dims, 1, inputs);
+        check_features(layer, &dims, 1, inputs);
         // A real weight treats both parts alike, so two neighbouring points can be one complex value.
         let is_paired = D > 2 && dims[D - 1].is_multiple_of(2);
         let values = if is_paired {
@@ -74,11 +75,12 @@ impl<const D: usize> PointwiseConv<D> {
             ComplexTensor::from_real(input)
         };
         let (batch, points) = (dims[0], values.dims()[2..].iter().product());
-        let mut mixed = weight
-            .reshape([1, outputs, inputs])
+        let reshaped =
+            |weights: Storage, columns| weights.reshape(&[1, outputs, columns]).into_tensor::<3>();
+        let mut mixed = reshaped(Storage::real(layer, weight), inputs)
             .matmul_complex(values.reshape([batch, inputs, points]));
         if let Some(bias) = &self.bias {
-            let bias = bias.val().reshape([1, outputs, 1]);
+            let bias = reshaped(Storage::real(layer, bias.val()), 1);
             mixed += ComplexTensor::from_parts(bias.clone(), bias);
         }
         dims[1] = outputs;

@@ -2,17 +2,28 @@
 
 use std::sync::Arc;
 
-use argand_backends::table::Table;
-use argand_backends::{MapSpec, Tensors};
-use argand_ops::expr::{Kind, Op, Program, Value};
+use argand_backends::table::{MAX_STAGED_INPUTS, Table};
+use argand_backends::{MapSpec, SLAB, Tensors};
+use argand_ops::expr::{Kind, MAX_COST, MAX_NODES, Op, Program, Value};
 use burn_core::backend::Dispatch;
 use num_complex::Complex64;
 
 use super::{Pending, State, Term};
 
-/// The caps on one expression, which keep its kernels quick to compile and within registers.
-const MAX_NODES: usize = 32;
-const MAX_COST: usize = 128;
+/// The most nodes and inputs of an expression that is reduced in stages.
+const MAX_STAGED: (usize, usize) = (256, MAX_STAGED_INPUTS - 4);
+
+/// What computes the elements of an expression.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Consumer {
+    /// A map whose result the root keeps, for all its handles.
+    Itself,
+    Map,
+    /// A scan or a transform, whose expression reads one tensor fewer than a map's may.
+    Fold,
+    /// A fold that also takes a long broadcast, and computes it in stages.
+    Reduction,
+}
 
 /// A walk over some expressions, in which each shared node is met once.
 #[derive(Default)]
@@ -80,18 +91,21 @@ impl Lowering {
         lowering
     }
 
-    /// Consumes `roots` into the arguments of a primitive. A fold's expression reads one tensor
-    /// fewer than a map's may.
+    /// Consumes `roots` into the arguments of a primitive.
     pub(super) fn launch<const N: usize>(
         roots: [Pending; N],
         kind: Kind,
-        is_folded: bool,
+        consumer: Consumer,
     ) -> (Tensors<Dispatch>, MapSpec) {
-        let lowering = loop {
+        let (lowering, is_staged) = loop {
             let lowering = Self::of(&roots);
-            let shared = lowering.wanted_elsewhere();
-            if shared.is_none() && !lowering.is_too_large(is_folded) {
-                break lowering;
+            let shared = lowering.wanted_elsewhere(consumer);
+            let is_too_large =
+                lowering.is_too_large(matches!(consumer, Consumer::Fold | Consumer::Reduction));
+            let is_staged =
+                is_too_large && consumer == Consumer::Reduction && lowering.is_long_broadcast();
+            if shared.is_none() && (is_staged || !is_too_large) {
+                break (lowering, is_staged);
             }
             // Its handles would make every node look shared, and keep the inputs from being reused.
             drop(lowering);
@@ -107,7 +121,8 @@ impl Lowering {
         let inputs = seen.iter().filter(|seen| seen.role == Role::Input);
         let (inputs, windows): (Vec<_>, _) = inputs.map(|input| input.node.source()).unzip();
         let (shape, dtype) = (roots[0].shape().to_vec(), roots[0].placement().dtype());
-        let spec = MapSpec { program: Arc::new(program), scalars, windows, shape, dtype };
+        let spec =
+            MapSpec { program: Arc::new(program), scalars, windows, shape, dtype, is_staged };
         (Tensors::of_any_kind(inputs), spec)
     }
 
@@ -125,12 +140,27 @@ impl Lowering {
         size.is_too_large(self.seen[0].node.placement().table, is_folded)
     }
 
+    pub(super) fn may_stay_pending(&self) -> bool {
+        !self.is_too_large(false) || self.is_long_broadcast()
+    }
+
+    /// Whether its one root is so much larger than its inputs that a reduction should never store it.
+    fn is_long_broadcast(&self) -> bool {
+        let count: usize = self.seen[self.len() - 1].node.shape().iter().product();
+        let mut inputs = self.seen.iter().filter(|seen| seen.role == Role::Input);
+        count > SLAB
+            && self.len() <= MAX_STAGED.0
+            && self.program.input_kinds().len() <= MAX_STAGED.1
+            && inputs.all(|input| input.node.distinct_elements() <= count / 8)
+    }
+
     /// The outermost costly node that has a handle outside the walk. Fusing it would mean
     /// computing it again when that handle is used.
-    fn wanted_elsewhere(&self) -> Option<Pending> {
+    fn wanted_elsewhere(&self, consumer: Consumer) -> Option<Pending> {
         // The walk holds one handle of its own.
         let outside = |seen: &&Seen| Arc::strong_count(&seen.node.0) > seen.handles + 1;
-        let mut costly = self.seen.iter().rev().filter(|seen| seen.role == Role::Costly);
+        let outermost = self.seen.iter().rev().skip(usize::from(consumer == Consumer::Itself));
+        let mut costly = outermost.filter(|seen| seen.role == Role::Costly);
         costly.find(outside).map(|seen| seen.node.clone())
     }
 

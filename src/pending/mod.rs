@@ -2,20 +2,20 @@
 
 mod lowering;
 mod view;
-mod writer;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use argand_backends::{ComplexOps, MapSpec, Tensors, element_shape, hold};
+use argand_backends::{ComplexOps, MapSpec, Tensors, element_shape};
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
-use burn_core::tensor::{Bool, DType, Device, Tensor};
+use burn_core::tensor::{Bool, DType, Device, Int, Tensor};
 use num_complex::Complex64;
 
 use crate::check::{self, Placement};
+use crate::storage::Storage;
+pub(crate) use lowering::Consumer;
 use lowering::{Lowering, Size, largest};
-use writer::Writer;
 
 /// A tensor of any rank, stored or still to be computed. Clones share one evaluation.
 #[derive(Clone, Debug)]
@@ -29,8 +29,6 @@ struct Node {
     bound: Size,
     /// A thread that holds this locks only the states of the node's operands, so none deadlock.
     state: Mutex<State>,
-    /// Of the tensor in the state, which nothing may take before it has waited for this.
-    writer: Writer,
 }
 
 #[derive(Debug)]
@@ -41,6 +39,12 @@ enum State {
     /// What a window shows of complex storage. Kernels read through it.
     Viewed(DispatchTensor, Window),
     Apply(Op, Vec<Term>),
+}
+
+impl State {
+    fn is_stored(&self) -> bool {
+        matches!(self, Self::Stored(..))
+    }
 }
 
 /// An operand of an op.
@@ -84,7 +88,7 @@ impl Pending {
         Self::new(element_shape(&tensor.shape(), kind), placement, State::Stored(tensor, kind))
     }
 
-    /// Takes integers or booleans on `device` as real elements, to be read in the precision that
+    /// Takes numbers of another type on `device` as real elements, to be read in the precision that
     /// `self` is computed in. The op that they meet in checks the device.
     pub(crate) fn companion(&self, device: Device, tensor: DispatchTensor) -> Self {
         let placement = Placement { device, ..self.placement().clone() };
@@ -106,7 +110,7 @@ impl Pending {
         terms.iter().filter_map(Term::tensor).for_each(|tensor| tensor.prepare_for(&shape));
         let result = Self::new(shape, placement, State::Apply(op, terms));
         let may_be_too_large = result.0.bound.is_too_large(result.placement().table, false);
-        while may_be_too_large && Lowering::of([&result]).is_too_large(false) {
+        while may_be_too_large && !Lowering::of([&result]).may_stay_pending() {
             result.shrink();
         }
         result
@@ -140,28 +144,34 @@ impl Pending {
     /// The stored tensor, if there is one yet.
     pub(crate) fn peek(&self) -> Option<DispatchTensor> {
         match &*self.state() {
-            State::Stored(tensor, _) => Some(self.written(tensor)),
+            State::Stored(tensor, _) => Some(tensor.clone()),
             _ => None,
         }
     }
 
     /// Evaluates a complex result, for this handle and for its clones.
     pub(crate) fn force(&self) {
+        if self.state().is_stored() {
+            return;
+        }
         self.check_size(Kind::Complex);
-        let mut state = self.state();
-        let result = match &mut *state {
-            State::Stored(..) => return,
-            State::Viewed(tensor, window) => view::stored(self.written(tensor), window),
-            State::Apply(op, terms) => {
-                // Moving the operands out lets the launch write over those that nothing else holds.
-                let moved = State::Apply(*op, core::mem::take(terms));
-                let root = Self::new(self.0.shape.clone(), self.0.placement.clone(), moved);
-                let (inputs, spec) = Lowering::launch([root], Kind::Complex, false);
-                Dispatch::complex_map(inputs, spec).into_single()
+        let (inputs, spec) = Lowering::launch([self.clone()], Kind::Complex, Consumer::Itself);
+        let launch =
+            || State::Stored(Dispatch::complex_map(inputs, spec).into_single(), Kind::Complex);
+        if self.placement().table.runs_on_host() {
+            // A thread that waits for rayon runs other jobs meanwhile, and one of them may want this
+            // lock. So several threads may compute the result, and the first one's is kept.
+            let (result, mut state) = (launch(), self.state());
+            if !state.is_stored() {
+                *state = result;
             }
-        };
-        self.0.writer.claim();
-        *state = State::Stored(result, Kind::Complex);
+        } else if let mut state = self.state()
+            && !state.is_stored()
+        {
+            // Dropping the operands lets the launch write over those that nothing else holds.
+            *state = State::Apply(Op::Zero, Vec::new());
+            *state = launch();
+        }
     }
 
     /// Evaluates it if it is costly and broadcasts to `shape`. Otherwise each of its elements would
@@ -172,33 +182,24 @@ impl Pending {
         }
     }
 
-    /// The elements of a fold or a transform, still to be computed, in the shape of the first root.
+    /// The elements that `consumer` is to compute on its way, in the shape of the first root.
     pub(crate) fn into_elements<const N: usize>(
         roots: [Self; N],
         kind: Kind,
+        consumer: Consumer,
     ) -> (Tensors<Dispatch>, MapSpec) {
-        Lowering::launch(roots, kind, true)
+        Lowering::launch(roots, kind, consumer)
     }
 
-    /// The interleaved storage of a complex result. Burn's own ops take it by [`Self::lend`].
+    /// The interleaved storage of a complex result.
     pub(crate) fn into_stored(self) -> DispatchTensor {
         self.force();
         self.peek().expect("it was just evaluated")
     }
 
-    /// Runs Burn's own ops on the storage, which another thread's last handle cannot free meanwhile.
-    pub(crate) fn lend<R>(self, ops: impl FnOnce(DispatchTensor) -> R) -> R {
-        let tensor = self.into_stored();
-        let _held = hold(&tensor);
-        ops(tensor)
-    }
-
     /// Evaluates real results of one shape, in one kernel.
     pub(crate) fn into_reals<const D: usize, const N: usize>(roots: [Self; N]) -> [Tensor<D>; N] {
-        roots[0].check_size(Kind::Real);
-        let (inputs, spec) = Lowering::launch(roots, Kind::Real, false);
-        let outputs = Dispatch::complex_map(inputs, spec).into_floats();
-        let outputs: [_; N] = outputs.try_into().expect("an output for each root");
+        let outputs: [_; N] = Self::into_floats(roots).try_into().expect("an output for each root");
         outputs.map(Tensor::from_dispatch)
     }
 
@@ -207,20 +208,35 @@ impl Pending {
         result
     }
 
-    /// The storage of a result of either kind.
-    pub(crate) fn into_storage<const D: usize>(self, kind: Kind) -> Tensor<D> {
-        match kind {
-            Kind::Real => self.into_real(),
-            Kind::Complex => Tensor::from_dispatch(self.into_stored()),
-        }
+    /// Evaluates a result of either kind. A real one must be an op's, or else is copied.
+    pub(crate) fn into_storage(self, kind: Kind) -> Storage {
+        let tensor = match kind {
+            Kind::Real => Self::into_floats([self]).remove(0),
+            Kind::Complex => self.into_stored(),
+        };
+        Storage::new(tensor, kind)
     }
 
     pub(crate) fn into_bool<const D: usize>(self) -> Tensor<D, Bool> {
-        let dtype = self.placement().device.settings().bool_dtype;
-        let bytes = DType::Bool(dtype).size();
-        check::or_panic(self.placement().table.check_size("eval", self.shape(), bytes));
-        let (inputs, spec) = Lowering::launch([self], Kind::Real, false);
-        Tensor::from_dispatch(Dispatch::complex_test(inputs, spec, dtype))
+        let dtype = DType::Bool(self.placement().device.settings().bool_dtype);
+        Tensor::from_dispatch(self.truncated(dtype))
+    }
+
+    /// Its real part, rounded toward zero.
+    pub(crate) fn into_int<const D: usize>(self, dtype: DType) -> Tensor<D, Int> {
+        Tensor::from_dispatch(self.truncated(dtype))
+    }
+
+    fn into_floats<const N: usize>(roots: [Self; N]) -> Vec<DispatchTensor> {
+        roots[0].check_size(Kind::Real);
+        let (inputs, spec) = Lowering::launch(roots, Kind::Real, Consumer::Map);
+        Dispatch::complex_map(inputs, spec).into_floats()
+    }
+
+    fn truncated(self, dtype: DType) -> DispatchTensor {
+        check::or_panic(self.placement().table.check_size("eval", self.shape(), dtype.size()));
+        let (inputs, spec) = Lowering::launch([self], Kind::Real, Consumer::Map);
+        Dispatch::complex_truncate(inputs, spec, dtype).into_any_kind().remove(0)
     }
 
     fn new(shape: Vec<usize>, placement: Placement, state: State) -> Self {
@@ -230,23 +246,11 @@ impl Pending {
             }
             _ => Size::INPUT,
         };
-        Self(Arc::new(Node {
-            shape,
-            placement,
-            bound,
-            state: Mutex::new(state),
-            writer: Writer::current(),
-        }))
+        Self(Arc::new(Node { shape, placement, bound, state: Mutex::new(state) }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.0.state.lock().expect("an earlier evaluation of this tensor panicked")
-    }
-
-    /// The `tensor` of its state, once this thread may read it.
-    fn written(&self, tensor: &DispatchTensor) -> DispatchTensor {
-        self.0.writer.wait(&self.placement().device);
-        tensor.clone()
     }
 
     fn check_size(&self, kind: Kind) {
@@ -256,22 +260,23 @@ impl Pending {
     /// The tensor that an input reads, and the window that it reads through.
     fn source(&self) -> (DispatchTensor, Option<Window>) {
         match &*self.state() {
-            State::Stored(tensor, _) => (self.written(tensor), None),
-            State::Viewed(tensor, window) => (self.written(tensor), Some(window.clone())),
+            State::Stored(tensor, _) => (tensor.clone(), None),
+            State::Viewed(tensor, window) => (tensor.clone(), Some(window.clone())),
             State::Apply(..) => unreachable!("an input never becomes an op"),
         }
     }
 
-    /// Evaluates its largest operand or, if they are all inputs, itself.
+    /// Evaluates the largest part of it that fits one kernel: an operand, or one further down. If its
+    /// operands are all inputs, that is itself.
     fn shrink(&self) {
         let operand = match &*self.state() {
             State::Apply(_, terms) => largest(terms.iter().filter_map(Term::tensor)).cloned(),
             _ => None,
         };
-        operand
-            .filter(|operand| Lowering::of([operand]).len() > 1)
-            .as_ref()
-            .unwrap_or(self)
-            .force();
+        match operand.filter(|operand| Lowering::of([operand]).len() > 1) {
+            Some(operand) if Lowering::of([&operand]).is_too_large(false) => operand.shrink(),
+            Some(operand) => operand.force(),
+            None => self.force(),
+        }
     }
 }

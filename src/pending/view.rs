@@ -2,12 +2,9 @@
 //!
 //! Burn's own views cannot turn, step or repeat along the last axis, where two numbers are one element.
 
-use argand_backends::{ComplexOps, MapSpec, Tensors, element_shape};
 use argand_ops::Window;
-use argand_ops::expr::{Kind, Op};
-use burn_core::backend::ops::FloatTensorOps;
-use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
-use burn_core::tensor::Slice;
+use argand_ops::expr::Op;
+use burn_core::backend::DispatchTensor;
 
 use super::{Pending, State, Term};
 
@@ -36,7 +33,7 @@ impl Pending {
     pub(crate) fn unrepeated(self) -> Self {
         let is_plain = match &*self.state() {
             State::Viewed(_, window) => window.clone().without_repeats().shape() == window.shape(),
-            state => matches!(state, State::Stored(..)),
+            state => state.is_stored(),
         };
         if !is_plain {
             self.force();
@@ -63,37 +60,11 @@ impl Pending {
         (tensor, window, false)
     }
 
-    /// Its storage, with the elements that `window` shows replaced by `values`.
-    pub(crate) fn into_assigned(self, window: Window, values: Self) -> DispatchTensor {
-        values.lend(|values| {
-            self.lend(|tensor| match block(&window) {
-                Some((slices, axes)) if axes.is_sorted() => {
-                    Dispatch::float_slice_assign(tensor, &slices, values)
-                }
-                _ => Dispatch::complex_assign(tensor, values, window),
-            })
-        })
+    /// How many elements it has, with those that a window repeats counted once.
+    pub(super) fn distinct_elements(&self) -> usize {
+        match &*self.state() {
+            State::Viewed(_, window) => window.clone().without_repeats().shape().iter().product(),
+            _ => self.shape().iter().product(),
+        }
     }
-}
-
-/// The storage of what `window` shows.
-pub(super) fn stored(mut tensor: DispatchTensor, window: &Window) -> DispatchTensor {
-    let Some((slices, axes)) = block(window) else {
-        let copy = MapSpec::through(window.clone(), tensor.dtype());
-        return Dispatch::complex_map(Tensors::floats([tensor]), copy).into_single();
-    };
-    let count = |shape: &[usize]| shape.iter().product::<usize>();
-    if count(window.shape()) < count(&element_shape(&tensor.shape(), Kind::Complex)) {
-        tensor = Dispatch::float_slice(tensor, &slices);
-    }
-    if axes.is_sorted() { tensor } else { Dispatch::float_permute(tensor, &axes) }
-}
-
-/// The window as Burn's slice and permutation of the storage, if it is one and has elements.
-fn block(window: &Window) -> Option<(Vec<Slice>, Vec<usize>)> {
-    let (mut ranges, axes) = window.as_block()?;
-    let last = axes.len() - 1;
-    ranges[last] = 2 * ranges[last].start..2 * ranges[last].end;
-    let fits = axes[last] == last && !window.shape().contains(&0);
-    fits.then(|| (ranges.into_iter().map(Slice::from).collect(), axes))
 }

@@ -9,6 +9,7 @@ use super::order::{Set, Step, order};
 use super::{Labelled, apart};
 use crate::operand::sealed::IntoPending;
 use crate::pending::Pending;
+use crate::storage::Storage;
 use crate::{ComplexTensor, MatmulOptions};
 
 const OP: &str = "einsum";
@@ -177,7 +178,8 @@ impl Labelled {
     #[track_caller]
     fn summed(self, axes: Vec<Vec<usize>>, lens: &[usize]) -> Self {
         let placement = self.tensor.placement();
-        let one = Tensor::<1>::from_data([1.0], (&placement.device, placement.dtype()));
+        let element = (Kind::Real, placement.dtype());
+        let one = Storage::filled(&[1], 1.0.into(), element, &placement.device).into_tensor::<1>();
         product(self, Self::new(OP, one, [0]), axes, lens, Method::default())
     }
 

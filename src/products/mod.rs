@@ -85,7 +85,7 @@ impl Labelled {
     }
 
     pub(crate) fn into_tensor<const D: usize>(self) -> ComplexTensor<D> {
-        ComplexTensor { pending: self.tensor }
+        ComplexTensor::new(self.tensor)
     }
 }
 

@@ -12,13 +12,23 @@ use crate::{Operand, Scalar};
 
 impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
-    pub(super) fn binary(
+    pub(crate) fn binary(
         name: &'static str,
         op: Op,
         a: impl Operand<D>,
         b: impl Operand<D>,
     ) -> Self {
         Self::new(Pending::apply(name, op, vec![a.into_term(name), b.into_term(name)]))
+    }
+
+    /// Its product with the real part of `factor`.
+    pub(crate) fn mul_real(self, factor: Self) -> Self {
+        Self::binary("mul", Op::MulReal, self, factor)
+    }
+
+    /// Its quotient by the real part of `divisor`.
+    pub(crate) fn div_real(self, divisor: Self) -> Self {
+        Self::binary("div", Op::DivReal, self, divisor)
     }
 
     /// Chooses the op by which operand is real, so that none is made complex first.

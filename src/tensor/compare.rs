@@ -4,12 +4,12 @@ use argand_backends::ComplexOps;
 use argand_ops::Order;
 use argand_ops::expr::Op;
 use burn_core::backend::Dispatch;
-use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, Int, Tensor};
+use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, DType, Int, Tensor};
 use num_complex::Complex64;
 
 use super::ComplexTensor;
 use crate::Operand;
-use crate::check::or_panic;
+use crate::check::{self, or_panic};
 use crate::data::read;
 use crate::pending::{Pending, Term};
 
@@ -47,9 +47,10 @@ impl<const D: usize> ComplexTensor<D> {
         if far.shape().contains(&0) {
             return true;
         }
+        or_panic(check::outside_capture("all_close", far.placement().table, "use `is_close`"));
         // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
         // below 1.
-        let flag = Dispatch::survey_indices(far.into_bool::<D>().int().into_dispatch(), 1, None);
+        let flag = Dispatch::survey_indices(far.into_int::<D>(DType::I32).into_dispatch(), 1, None);
         let flag = or_panic(read("all_close", Tensor::<1, Int>::from_dispatch(flag)));
         flag.iter::<i32>().eq([0])
     }

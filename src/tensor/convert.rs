@@ -2,8 +2,6 @@
 
 use argand_backends::Error;
 use argand_ops::expr::{Kind, Op};
-use burn_core::backend::Dispatch;
-use burn_core::backend::ops::FloatTensorOps;
 use burn_core::tensor::{DType, Device, Element, Int, Tensor};
 use num_complex::Complex;
 
@@ -23,9 +21,7 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn view_as_real<const D2: usize>(self) -> Tensor<D2> {
         let shape = [self.pending.shape(), &[2]].concat();
         check::rank("view_as_real", &shape, D2);
-        Tensor::from_dispatch(
-            self.pending.lend(|storage| Dispatch::float_reshape(storage, shape.into())),
-        )
+        self.into_storage().reinterpret(&shape, Kind::Real).into_tensor()
     }
 
     /// The real and imaginary parts, from one kernel.
@@ -48,7 +44,9 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// [`Self::into_data`], with an error if the device failed.
     pub fn try_into_data(self) -> Result<ComplexData, Error> {
-        Ok(ComplexData { interleaved: crate::data::read("into_data", self.into_interleaved())? })
+        let (op, remedy) = ("into_data", "read the result after a replay");
+        check::outside_capture(op, self.pending.placement().table, remedy)?;
+        Ok(ComplexData { interleaved: crate::data::read(op, self.into_interleaved())? })
     }
 
     /// Reads back the one value of a tensor, with its parts converted to `T`.
@@ -72,12 +70,13 @@ impl<const D: usize> ComplexTensor<D> {
             return self;
         }
         or_panic(target.holds("cast", self.pending.shape(), Kind::Complex));
-        self.map_storage(|storage| storage.cast(target.precision))
+        Self::from_storage("cast", self.into_storage().cast(target.dtype()))
     }
 
     /// The real part, rounded toward zero.
     pub fn int(self) -> Tensor<D, Int> {
-        self.real().int()
+        let dtype = self.device().settings().int_dtype;
+        self.pending.into_int(dtype.into())
     }
 
     /// Moves the tensor to `device`, keeping its precision.

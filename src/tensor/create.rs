@@ -2,14 +2,15 @@
 
 use core::f64::consts::FRAC_1_SQRT_2;
 
-use argand_backends::{Error, stored_shape};
+use argand_backends::Error;
 use argand_ops::expr::{Kind, Op};
-use burn_core::tensor::{DType, Device, Distribution, Shape, Tensor, TensorCreationOptions};
+use burn_core::tensor::{Distribution, Shape, Tensor, TensorCreationOptions};
 
 use super::ComplexTensor;
 use crate::check::{self, Placement, or_panic};
 use crate::pending::Pending;
-use crate::{ComplexData, Scalar};
+use crate::storage::Storage;
+use crate::{ComplexData, Scalar, random};
 
 impl<const D: usize> ComplexTensor<D> {
     /// `re + im i`. The two broadcast.
@@ -69,7 +70,8 @@ impl<const D: usize> ComplexTensor<D> {
             panic!("view_as_complex: the last axis of {dims:?} must have a length of 2");
         };
         check::rank("view_as_complex", shape, D);
-        Self::reshaped_from("view_as_complex", tensor.into_dispatch(), shape)
+        let storage = Storage::real("view_as_complex", tensor);
+        Self::from_storage("view_as_complex", storage.reinterpret(shape, Kind::Complex))
     }
 
     /// Uploads values. As in Burn, `&device` converts them to the device's default precision, and
@@ -89,8 +91,9 @@ impl<const D: usize> ComplexTensor<D> {
         options: impl Into<TensorCreationOptions>,
     ) -> Result<Self, Error> {
         let data = data.into();
-        let (_, device, dtype) = Self::plan("from_data", data.shape(), options.into())?;
-        Ok(Self::from_interleaved(Tensor::from_data(data.interleaved, (&device, dtype))))
+        let placement = Self::plan("from_data", &data.shape(), options.into())?;
+        let options = (&placement.device, placement.dtype());
+        Ok(Self::from_interleaved(Tensor::from_data(data.interleaved, options)))
     }
 
     /// Zeros.
@@ -134,14 +137,17 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Draws each part on its own from `distribution`, with the device's generator.
+    ///
+    /// A draw has as many random bits as the precision holds, and a uniform one is below its upper bound.
     #[track_caller]
     pub fn random(
         shape: impl Into<Shape>,
         distribution: Distribution,
         options: impl Into<TensorCreationOptions>,
     ) -> Self {
-        let (stored, device, dtype) = or_panic(Self::plan("random", shape.into(), options.into()));
-        Self::from_interleaved(Tensor::random(stored, distribution, (&device, dtype)))
+        let shape = shape.into();
+        let placement = or_panic(Self::plan("random", &shape, options.into()));
+        Self::from_storage("random", random::draw::<D>(&shape, distribution, &placement))
     }
 
     /// The standard complex normal, as PyTorch's `randn`: the mean of `|z|^2` is 1.
@@ -161,10 +167,12 @@ impl<const D: usize> ComplexTensor<D> {
         value: impl Scalar,
         options: TensorCreationOptions,
     ) -> Self {
-        let (_, device, dtype) = or_panic(Self::plan(name, shape.clone(), options));
-        let one =
-            Self::from_data(ComplexData::new(vec![value.to_complex()], [1; D]), (&device, dtype));
-        one.broadcast_to(name, &shape).eval()
+        let placement = or_panic(Self::plan(name, &shape, options));
+        let element = (Kind::Complex, placement.dtype());
+        Self::from_storage(
+            name,
+            Storage::filled(&shape, value.to_complex(), element, &placement.device),
+        )
     }
 
     /// `value` in this shape, with the device and precision of `self`.
@@ -178,13 +186,13 @@ impl<const D: usize> ComplexTensor<D> {
         Self::filled(name, shape.to_vec().into(), value, (&self.device(), self.dtype()).into())
     }
 
-    /// The stored shape, device and dtype of a new tensor, checked before anything is launched.
+    /// The placement of a new tensor, checked before anything is launched.
     #[track_caller]
     fn plan(
         name: &'static str,
-        shape: Shape,
+        shape: &Shape,
         options: TensorCreationOptions,
-    ) -> Result<(Shape, Device, DType), Error> {
+    ) -> Result<Placement, Error> {
         assert!(
             shape.len() == D,
             "{name}: the shape {:?} does not have rank {D}",
@@ -192,8 +200,8 @@ impl<const D: usize> ComplexTensor<D> {
         );
         let dtype = options.dtype_or(options.device.settings().float_dtype.into());
         let placement = Placement::new(name, options.device, dtype)?;
-        placement.holds(name, &shape, Kind::Complex)?;
-        check::limits(name, &shape);
-        Ok((stored_shape(&shape, Kind::Complex), placement.device, dtype))
+        placement.holds(name, shape, Kind::Complex)?;
+        check::limits(name, shape);
+        Ok(placement)
     }
 }

@@ -1,9 +1,9 @@
 //! The greatest and least elements, and where they are.
 
-use argand_backends::ComplexOps;
+use argand_backends::{ComplexOps, ReduceSpec};
 use argand_ops::{Fold, Order};
 use burn_core::backend::Dispatch;
-use burn_core::tensor::{AsIndex, DType, Int, Tensor};
+use burn_core::tensor::{AsIndex, Int, Tensor};
 
 use super::ComplexTensor;
 use super::reduce::every;
@@ -37,13 +37,13 @@ impl<const D: usize> ComplexTensor<D> {
     /// The positions of the greatest elements along `dim`.
     #[track_caller]
     pub fn argmax(self, dim: impl AsIndex, order: Order) -> Tensor<D, Int> {
-        self.located("argmax", dim, Fold::Max(order)).1
+        self.chosen("argmax", &[dim], Fold::Max(order)).1
     }
 
     /// [`Self::max_dim`] and [`Self::argmax`] in one pass.
     #[track_caller]
     pub fn max_dim_with_indices(self, dim: impl AsIndex, order: Order) -> (Self, Tensor<D, Int>) {
-        self.located("max_dim_with_indices", dim, Fold::Max(order))
+        self.chosen("max_dim_with_indices", &[dim], Fold::Max(order))
     }
 
     /// The least element.
@@ -70,31 +70,24 @@ impl<const D: usize> ComplexTensor<D> {
     /// The positions of the least elements along `dim`.
     #[track_caller]
     pub fn argmin(self, dim: impl AsIndex, order: Order) -> Tensor<D, Int> {
-        self.located("argmin", dim, Fold::Min(order)).1
+        self.chosen("argmin", &[dim], Fold::Min(order)).1
     }
 
     /// [`Self::min_dim`] and [`Self::argmin`] in one pass.
     #[track_caller]
     pub fn min_dim_with_indices(self, dim: impl AsIndex, order: Order) -> (Self, Tensor<D, Int>) {
-        self.located("min_dim_with_indices", dim, Fold::Min(order))
-    }
-
-    #[track_caller]
-    fn chosen(self, op: &'static str, dims: &[impl AsIndex], fold: Fold) -> (Self, Tensor<D, Int>) {
-        let shape = self.dims();
-        let (inputs, spec) = self.reduction(op, dims, fold);
-        assert!(spec.line_len() > 0, "{op}: {shape:?} has no elements along the axes {dims:?}");
-        let outputs = Dispatch::complex_reduce(inputs, spec).into_any_kind();
-        let [values, positions] = outputs.try_into().expect("a fold that chooses has two outputs");
-        (Self::from_dispatch(op, values), Tensor::from_dispatch(positions))
+        self.chosen("min_dim_with_indices", &[dim], Fold::Min(order))
     }
 
     /// The positions have the device's type of integer, unless they need a wider one.
     #[track_caller]
-    fn located(self, op: &'static str, dim: impl AsIndex, fold: Fold) -> (Self, Tensor<D, Int>) {
-        let usual = self.device().settings().int_dtype;
-        let (values, positions) = self.chosen(op, &[dim], fold);
-        let fits = DType::from(usual).size() >= positions.dtype().size();
-        (values, if fits { positions.cast(usual) } else { positions })
+    fn chosen(self, op: &'static str, dims: &[impl AsIndex], fold: Fold) -> (Self, Tensor<D, Int>) {
+        let (shape, index) = (self.dims(), self.device().settings().int_dtype.into());
+        let (inputs, spec) = self.reduction(op, dims, fold);
+        assert!(spec.line_len() > 0, "{op}: {shape:?} has no elements along the axes {dims:?}");
+        let outputs =
+            Dispatch::complex_reduce(inputs, ReduceSpec { index, ..spec }).into_any_kind();
+        let [values, positions] = outputs.try_into().expect("a fold that chooses has two outputs");
+        (Self::from_dispatch(op, values), Tensor::from_dispatch(positions))
     }
 }

@@ -1,9 +1,8 @@
 //! Reading and updating by tuples of indices.
 
-use argand_backends::{Error, Update};
+use argand_backends::{ComplexOps, Error, Update};
 use burn_core::backend::Dispatch;
-use burn_core::backend::ops::IntTensorOps;
-use burn_core::tensor::{DType, Int, Tensor};
+use burn_core::tensor::{DType, Int, Slice, Tensor};
 
 use super::ComplexTensor;
 use crate::check::{self, or_panic};
@@ -157,21 +156,30 @@ impl Tuples {
         indices: Tensor<M, Int>,
         unchecked: bool,
     ) -> Result<Tensor<1, Int>, Error> {
-        let reshaped =
-            |tensor, shape: &[usize]| Dispatch::int_reshape(tensor, shape.to_vec().into());
+        let flat = |tensor: Tensor<M, Int>| {
+            let len = tensor.shape().num_elements();
+            Tensor::<1, Int>::from_dispatch(Dispatch::reshape_ints(
+                tensor.into_dispatch(),
+                vec![len],
+            ))
+        };
         if self.count == 0 {
-            return Ok(Tensor::from_dispatch(reshaped(indices.into_dispatch(), &[0])));
+            return Ok(flat(indices));
         }
         let is_narrow = indices.dtype().size() <= 4 && i32::try_from(self.matrix[0]).is_ok();
         let dtype = if is_narrow { DType::I32 } else { DType::I64 };
-        let tuples = reshaped(indices.into_dispatch(), &[self.count, self.bounds.len()]);
-        let tuples = Tensor::<2, Int>::from_dispatch(tuples);
+        let (device, tuples) = (indices.device(), flat(indices));
+        // Burn's fusion would join ops on one number with a neighbour on none, and then run neither. A
+        // failure stays with the tensors that it left unwritten.
+        let flush = || drop((self.count == 1).then(|| device.flush()));
 
-        let mut rows = Tensor::<2, Int>::zeros([self.count, 1], (&tuples.device(), dtype));
+        flush();
+        let mut rows = Tensor::<1, Int>::zeros([self.count], (&device, dtype));
         for (axis, &bound) in self.bounds.iter().enumerate() {
-            let column = tuples.clone().narrow(1, axis, 1);
+            let column =
+                tuples.clone().slice(Slice::new(axis as isize, None, self.bounds.len() as isize));
             if !unchecked {
-                Indices::new(self.op, axis, column.clone()).check(bound)?;
+                Indices::new(self.op, axis, column.clone()).check(bound, &device)?;
             }
             let (column, bound) = (column.cast(dtype), bound as i64);
             let next = rows.clone() * bound + column.clone();
@@ -182,6 +190,7 @@ impl Tuples {
                 next
             };
         }
-        Ok(rows.reshape([self.count]))
+        flush();
+        Ok(rows)
     }
 }

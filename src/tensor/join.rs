@@ -1,28 +1,20 @@
 //! Making a tensor out of pieces.
 
-use argand_backends::hold;
-use argand_ops::Window;
 use argand_ops::expr::Kind;
 use burn_core::tensor::ops::PadMode;
-use burn_core::tensor::{AsIndex, IntoPadding, Tensor};
+use burn_core::tensor::{AsIndex, IntoPadding};
 
 use super::ComplexTensor;
 use crate::Scalar;
 use crate::check::{self, or_panic};
-use sealed::Border;
+use crate::storage::{Border, Storage};
 
 /// What [`ComplexTensor::pad`] fills with: a [`Scalar`], or one of Burn's `PadMode`s.
 pub trait PadWith: sealed::IntoBorder {}
 
 mod sealed {
-    pub enum Border {
-        Constant(num_complex::Complex64),
-        Reflect,
-        Edge,
-    }
-
     pub trait IntoBorder {
-        fn into_border(self) -> Border;
+        fn into_border(self) -> super::Border;
     }
 }
 
@@ -36,11 +28,7 @@ impl<S: Scalar> sealed::IntoBorder for S {
 impl PadWith for PadMode {}
 impl sealed::IntoBorder for PadMode {
     fn into_border(self) -> Border {
-        match self {
-            Self::Constant(value) => value.into_border(),
-            Self::Reflect => Border::Reflect,
-            Self::Edge => Border::Edge,
-        }
+        self.into()
     }
 }
 
@@ -99,8 +87,7 @@ impl<const D: usize> ComplexTensor<D> {
         if shift == 0 {
             return self;
         }
-        let end = self.clone().narrow(axis, len - shift, shift);
-        Self::joined("roll", vec![end, self.narrow(axis, 0, len - shift)], axis)
+        Self::from_storage("roll", self.into_storage().roll(axis, shift))
     }
 
     /// [`Self::roll_dim`] by each of `shifts`, along the matching one of `dims`.
@@ -122,46 +109,18 @@ impl<const D: usize> ComplexTensor<D> {
     /// A reflection leaves out the element at the edge, so it must be shorter than its axis.
     #[must_use]
     #[track_caller]
-    pub fn pad(mut self, padding: impl IntoPadding<D>, with: impl PadWith) -> Self {
+    pub fn pad(self, padding: impl IntoPadding<D>, with: impl PadWith) -> Self {
         let (dims, padding, border) = (self.dims(), padding.into_padding(), with.into_border());
         let padded = |axis: usize| {
             dims[axis].saturating_add(padding[axis].0).saturating_add(padding[axis].1)
         };
         let shape: [usize; D] = core::array::from_fn(padded);
         or_panic(self.pending.placement().holds("pad", &shape, Kind::Complex));
-        if let Border::Constant(value) = border {
-            let inside = (0..D).fold(Window::whole(&shape), |window, axis| {
-                window.sliced(axis, padding[axis].0..padding[axis].0 + dims[axis], 1)
-            });
-            return self.filled_like("pad", &shape, value).assigned("pad", inside, self);
-        }
-        for (axis, (before, after)) in padding.into_iter().enumerate() {
-            let (len, is_mirror) = (dims[axis], matches!(border, Border::Reflect));
-            if shape[axis] == len {
-                continue;
-            }
-            assert!(
-                len > if is_mirror { before.max(after) } else { 0 },
-                "pad: axis {axis} of {dims:?} is too short to give {before} and {after} elements"
-            );
-            let side = |edge, count, mirrored| {
-                let mut shape = self.dims();
-                shape[axis] = count;
-                if is_mirror {
-                    self.clone().narrow(axis, mirrored, count).flip([axis])
-                } else {
-                    self.clone().narrow(axis, edge, 1).broadcast_to("pad", &shape)
-                }
-            };
-            let (head, tail) =
-                (side(0, before, 1), side(len - 1, after, (len - 1).saturating_sub(after)));
-            self = Self::joined("pad", vec![head, self, tail], axis);
-        }
-        self
+        Self::from_storage("pad", self.into_storage().pad(&padding, border))
     }
 
     #[track_caller]
-    fn joined(op: &'static str, mut tensors: Vec<Self>, axis: usize) -> Self {
+    fn joined(op: &'static str, tensors: Vec<Self>, axis: usize) -> Self {
         let Some(first) = tensors.first() else { panic!("{op}: there are no tensors to join") };
         let (own, mut shape) = (first.dims(), first.dims());
         for other in &tensors[1..] {
@@ -174,13 +133,7 @@ impl<const D: usize> ComplexTensor<D> {
             shape[axis] += theirs[axis];
         }
         or_panic(first.pending.placement().holds(op, &shape, Kind::Complex));
-        if shape.contains(&0) {
-            return tensors.swap_remove(0).reshaped(op, &shape);
-        }
-        tensors.retain(|tensor| tensor.dims()[axis] > 0);
-        let stored: Vec<_> = tensors.into_iter().map(|one| one.pending.into_stored()).collect();
-        let _held: Vec<_> = stored.iter().filter_map(hold).collect();
-        let stored = stored.into_iter().map(Tensor::from_dispatch).collect();
-        Self::from_interleaved(Tensor::cat(stored, axis))
+        let pieces = tensors.into_iter().map(Self::into_storage).collect();
+        Self::from_storage(op, Storage::cat(pieces, axis))
     }
 }

@@ -25,6 +25,12 @@ impl<const D: usize> ComplexTensor<D> {
         self.masked("mask_fill", mask, value)
     }
 
+    /// `self` where `condition` is not zero, and `other` elsewhere.
+    pub(crate) fn select_if(self, condition: Self, other: impl Operand<D>) -> Self {
+        let terms = vec![condition.pending.into(), self.pending.into(), other.into_term("select")];
+        Self::new(Pending::apply("select", Op::Select, terms))
+    }
+
     #[track_caller]
     fn masked(self, name: &'static str, mask: Tensor<D, Bool>, value: impl Operand<D>) -> Self {
         let mask = self.pending.companion(mask.device(), mask.into_dispatch());

@@ -1,7 +1,9 @@
 //! Diagonals and triangles of the last two axes.
 
+use core::ops::Range;
+
 use argand_ops::Window;
-use burn_core::tensor::{Bool, Device, Tensor, TensorCreationOptions};
+use burn_core::tensor::TensorCreationOptions;
 
 use super::ComplexTensor;
 use crate::check;
@@ -36,14 +38,16 @@ impl<const D: usize> ComplexTensor<D> {
     #[must_use]
     #[track_caller]
     pub fn triu(self, diagonal: i64) -> Self {
-        self.triangle("triu", diagonal, Tensor::triu_mask)
+        self.triangle("triu", |offsets| diagonal.clamp(offsets.start, offsets.end)..offsets.end)
     }
 
     /// Keeps the elements on and below a diagonal, counted as in [`Self::triu`].
     #[must_use]
     #[track_caller]
     pub fn tril(self, diagonal: i64) -> Self {
-        self.triangle("tril", diagonal, Tensor::tril_mask)
+        self.triangle("tril", |offsets| {
+            offsets.start..diagonal.saturating_add(1).clamp(offsets.start, offsets.end)
+        })
     }
 
     #[track_caller]
@@ -53,22 +57,20 @@ impl<const D: usize> ComplexTensor<D> {
         self.viewed(diagonal)
     }
 
+    /// Keeps the diagonals that `kept` takes of all.
     #[track_caller]
-    fn triangle(
-        self,
-        op: &str,
-        diagonal: i64,
-        outside: fn([usize; D], i64, &Device) -> Tensor<D, Bool>,
-    ) -> Self {
+    fn triangle(self, op: &'static str, kept: impl FnOnce(Range<i64>) -> Range<i64>) -> Self {
         let [rows, columns] = check::matrices(op, self.pending.shape());
         if self.dims().contains(&0) {
             return self;
         }
-        let mut shape = [1; D];
-        shape[D - 2..].copy_from_slice(&[rows, columns]);
-        // Burn would compute with a larger offset in 32 bits.
-        let mask = outside(shape, diagonal.clamp(-(rows as i64), columns as i64), &self.device());
-        self.mask_fill(mask, 0)
+        // The mask is a Toeplitz matrix: a view of one flag for each diagonal.
+        let lowest = 1 - rows as i64;
+        let kept = kept(lowest..columns as i64);
+        let flags = ComplexTensor::<1>::zeros([rows + columns - 1], (&self.device(), self.dtype()))
+            .slice_fill(kept.start - lowest..kept.end - lowest, 1);
+        let mask = flags.unfold::<2>(0, columns, 1).flip([0]).broadcast_to(op, &self.dims());
+        self.select_if(mask, 0)
     }
 }
 

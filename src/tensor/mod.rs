@@ -24,12 +24,14 @@ mod slice;
 pub use join::PadWith;
 pub use shape::ReshapeArgs;
 
+use argand_backends::hold;
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::DispatchTensor;
 use burn_core::tensor::{DType, Device, Shape, Tensor};
 
 use crate::pending::Pending;
+use crate::storage::Storage;
 
 /// A tensor of complex numbers with `D` axes, whose parts are `f16`, `bf16`, `f32` or `f64`.
 ///
@@ -76,8 +78,21 @@ impl<const D: usize> ComplexTensor<D> {
         self
     }
 
-    fn new(pending: Pending) -> Self {
+    /// Burn's `capture` records only what is launched inside it, so nothing stays pending there.
+    pub(crate) fn new(pending: Pending) -> Self {
+        if pending.placement().table.is_capturing() {
+            pending.force();
+        }
         Self { pending }
+    }
+
+    #[track_caller]
+    pub(crate) fn from_storage(name: &'static str, storage: Storage) -> Self {
+        Self::new(storage.into_pending::<D>(name))
+    }
+
+    pub(crate) fn into_storage(self) -> Storage {
+        self.pending.into_storage(Kind::Complex)
     }
 
     #[track_caller]
@@ -85,7 +100,7 @@ impl<const D: usize> ComplexTensor<D> {
         Self::new(Pending::stored::<D>(name, Tensor::from_dispatch(interleaved), Kind::Complex))
     }
 
-    fn then(self, op: Op) -> Self {
+    pub(crate) fn then(self, op: Op) -> Self {
         Self::new(self.pending.then(op))
     }
 
@@ -94,8 +109,10 @@ impl<const D: usize> ComplexTensor<D> {
         ComplexTensor::new(self.pending.viewed(turn))
     }
 
-    /// Applies one of Burn's ops to the storage.
-    pub(crate) fn map_storage(self, op: impl FnOnce(Tensor<D>) -> Tensor<D>) -> Self {
-        Self::from_interleaved(self.pending.lend(|storage| op(Tensor::from_dispatch(storage))))
+    /// Moves the storage, or changes its place in the graph, by one of Burn's ops.
+    fn map_storage(self, op: impl FnOnce(Tensor<D>) -> Tensor<D>) -> Self {
+        let storage = self.pending.into_stored();
+        let _held = hold(&storage);
+        Self::from_interleaved(op(Tensor::from_dispatch(storage)))
     }
 }

@@ -76,3 +76,14 @@ impl<const D: usize> ComplexTensor<D> {
         self.then(Op::Round)
     }
 }
+
+/// Real results as complex values, which stay pending.
+impl<const D: usize> ComplexTensor<D> {
+    pub(crate) fn re(self) -> Self {
+        self.then(Op::Real)
+    }
+
+    pub(crate) fn im(self) -> Self {
+        self.then(Op::Imag)
+    }
+}

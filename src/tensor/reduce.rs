@@ -1,14 +1,14 @@
 //! Sums, products, variances and norms.
 
-use argand_backends::{ComplexOps, ReduceSpec, Tensors};
+use argand_backends::{ComplexOps, MapSpec, ReduceSpec, Tensors, wide};
 use argand_ops::expr::{Kind, Op};
 use argand_ops::{Fold, nodes};
-use burn_core::backend::Dispatch;
+use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{AsIndex, Tensor};
 
 use super::ComplexTensor;
 use crate::check::{self, or_panic};
-use crate::pending::Pending;
+use crate::pending::{Consumer, Pending};
 
 /// A reduction computes pending elementwise ops on its way, without storing their results. It works
 /// in at least `f32`, and gives the same bits on every run on one machine.
@@ -34,23 +34,23 @@ impl<const D: usize> ComplexTensor<D> {
         self.reduced("sum_dims", dims, Fold::Sum)
     }
 
-    /// The mean of all elements. That of none is NaN.
+    /// The mean of all elements, right also where their sum overflows. That of none is NaN.
     pub fn mean(self) -> ComplexTensor<1> {
-        self.averaged("mean", &every::<D>()).reshaped("mean", &[1])
+        self.reduced("mean", &every::<D>(), Fold::Mean).reshaped("mean", &[1])
     }
 
     /// The means along `dim`.
     #[must_use]
     #[track_caller]
     pub fn mean_dim(self, dim: impl AsIndex) -> Self {
-        self.averaged("mean_dim", &[dim])
+        self.reduced("mean_dim", &[dim], Fold::Mean)
     }
 
     /// The means over `dims`.
     #[must_use]
     #[track_caller]
     pub fn mean_dims(self, dims: &[impl AsIndex]) -> Self {
-        self.averaged("mean_dims", dims)
+        self.reduced("mean_dims", dims, Fold::Mean)
     }
 
     /// The product of all elements, with no overflow or underflow on the way. Its gradient is right
@@ -113,8 +113,16 @@ impl<const D: usize> ComplexTensor<D> {
         let kind =
             if matches!(fold, Fold::Squares | Fold::Norm) { Kind::Real } else { Kind::Complex };
         let placement = self.pending.placement().clone();
-        let (inputs, map) = Pending::into_elements([self.pending], kind);
-        let spec = ReduceSpec::new(map, axes, fold);
+        let (inputs, map) = Pending::into_elements([self.pending], kind, Consumer::Reduction);
+        let mut spec = ReduceSpec::new(map, axes, fold);
+        if fold == Fold::Mean {
+            spec.divisor = spec.line_len() as f64;
+        }
+        if fold == Fold::Product && spec.map.is_staged {
+            // Its stages store a whole line.
+            let bytes = kind.parts() * wide(placement.dtype()).size();
+            or_panic(placement.table.check_size(op, &[spec.line_len()], bytes));
+        }
         or_panic(placement.holds(op, &spec.output_shape(), kind));
         (inputs, spec)
     }
@@ -125,14 +133,25 @@ impl<const D: usize> ComplexTensor<D> {
         Self::from_dispatch(op, Dispatch::complex_reduce(inputs, spec).into_single())
     }
 
+    /// The root of the mean of `|z|^2` over `dims`, with no overflow or underflow on the way.
+    pub(crate) fn root_mean_square(self, dims: &[usize]) -> Self {
+        let (inputs, spec) = self.reduction("norm", dims, Fold::Norm);
+        let spec = ReduceSpec { divisor: spec.line_len() as f64, ..spec };
+        Self::from_real(Tensor::from_dispatch(Dispatch::complex_reduce(inputs, spec).into_single()))
+    }
+
+    /// `self * other`, which stays pending inside a capture too, and so is not rounded before its sum.
     #[track_caller]
-    fn averaged(self, op: &'static str, dims: &[impl AsIndex]) -> Self {
-        let (inputs, sum) = self.reduction(op, dims, Fold::Sum);
-        let mean = ReduceSpec { divisor: sum.line_len() as f64, ..sum };
-        Self::from_dispatch(op, Dispatch::complex_reduce(inputs, mean).into_single())
+    pub(crate) fn product_to_reduce(self, op: &'static str, other: Self) -> Self {
+        Self {
+            pending: Pending::apply(op, Op::Mul, vec![self.pending.into(), other.pending.into()]),
+        }
     }
 
     /// Folds the distances from the mean, in a second pass: one pass would cancel.
+    ///
+    /// Both passes measure from the first element of the line, so that equal elements are exactly no
+    /// distance apart. They work on halves, whose differences cannot overflow.
     #[track_caller]
     fn spread(
         self,
@@ -141,22 +160,41 @@ impl<const D: usize> ComplexTensor<D> {
         fold: Fold,
         correction: usize,
     ) -> Tensor<D> {
+        let table = self.pending.placement().table;
         let (inputs, spec) = self.reduction(op, &[dim], fold);
-        let len = spec.line_len();
-        let map = spec.map.widened().edited(|_, z| vec![(z[0], Kind::Complex)]);
-        let mean =
-            ReduceSpec { map, fold: Fold::Sum, divisor: len as f64, axes: spec.axes.clone() };
-        let mean = Dispatch::complex_reduce(inputs.clone(), mean).into_single();
-        // The distances add up to zero, and so does the gradient that would pass through the mean.
-        let mean = Tensor::<D>::from_dispatch(mean).detach().into_dispatch();
+        let (mut inputs, len) = (inputs.into_any_kind(), spec.line_len());
+        let list = |inputs: &[DispatchTensor]| Tensors::of_any_kind(inputs.to_vec());
+        // The spread does not depend on the origin, and the distances from the mean add up to zero. So
+        // no gradient passes through either.
+        let constant = |outputs: Tensors<Dispatch>| {
+            Tensor::<D>::from_dispatch(outputs.into_single()).detach().into_dispatch()
+        };
+        let moved = |map: &MapSpec, kind| {
+            let map = map.edited(|p, z| {
+                let (z, origin) = (z[0], p.input(Kind::Complex));
+                vec![(nodes!(p, Add(z, Neg(origin))), kind)]
+            });
+            let is_staged = map.is_staged || map.windows.len() > table.max_inputs(false);
+            MapSpec { is_staged, ..map }
+        };
 
-        let map = spec.map.edited(|p, z| {
-            let (z, mean) = (z[0], p.input(Kind::Complex));
-            vec![(nodes!(p, Add(z, Neg(mean))), Kind::Real)]
+        let mut map = spec.map.edited(|p, z| {
+            let (z, half) = (z[0], p.constant(0.5));
+            vec![(nodes!(p, MulReal(z, half)), Kind::Complex)]
         });
-        let inputs = Tensors::of_any_kind(inputs.into_any_kind().into_iter().chain([mean]));
-        let spec = ReduceSpec { map, divisor: len.saturating_sub(correction) as f64, ..spec };
-        Tensor::from_dispatch(Dispatch::complex_reduce(inputs, spec).into_single())
+        if len > 0 {
+            let first =
+                map.widened().sliced(inputs.iter().map(TensorMetadata::shape), spec.axes[0], 0..1);
+            inputs.push(constant(Dispatch::complex_map(list(&inputs), first)));
+            map = moved(&map, Kind::Complex);
+        }
+        let mean = ReduceSpec::new(map.widened(), spec.axes.clone(), Fold::Mean);
+        let mean = ReduceSpec { divisor: len as f64, ..mean };
+        inputs.push(constant(Dispatch::complex_reduce(list(&inputs), mean)));
+
+        let divisor = len.saturating_sub(correction) as f64 / 4.0;
+        let spec = ReduceSpec { map: moved(&map, Kind::Real), divisor, ..spec };
+        Tensor::from_dispatch(Dispatch::complex_reduce(list(&inputs), spec).into_single())
     }
 }
 
@@ -179,7 +217,7 @@ impl ComplexTensor<1> {
     fn inner_product(self, op: &'static str, other: Self) -> Self {
         let ([own], [theirs]) = (self.dims(), other.dims());
         assert!(own == theirs, "{op}: the lengths {own} and {theirs} differ");
-        Self::binary(op, Op::Mul, self, other).sum()
+        self.product_to_reduce(op, other).sum()
     }
 }
 

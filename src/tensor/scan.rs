@@ -11,7 +11,7 @@ use super::ComplexTensor;
 use super::slice::along;
 use crate::ScanOptions;
 use crate::check::{self, or_panic};
-use crate::pending::Pending;
+use crate::pending::{Consumer, Pending};
 
 /// Like a reduction, a scan computes pending elementwise ops on its way, works in at least `f32`, and
 /// gives the same bits on every run on one machine.
@@ -80,7 +80,7 @@ impl<const D: usize> ComplexTensor<D> {
         or_panic(elements[0].pending.placement().holds(op, shape, Kind::Complex));
         let roots = elements.map(|tensor| tensor.pending);
         roots.iter().for_each(|root| root.prepare_for(shape));
-        let (inputs, map) = Pending::into_elements(roots, Kind::Complex);
+        let (inputs, map) = Pending::into_elements(roots, Kind::Complex, Consumer::Fold);
         let map = MapSpec { shape: shape.to_vec(), ..map };
         let scan = Scan { axis, fold, reverse, exclusive: false };
         Self::from_dispatch(op, Dispatch::complex_scan(inputs, ScanSpec { map, scan }))

@@ -1,9 +1,5 @@
 //! Changing the shape, with the elements in the same order.
 
-use argand_backends::{hold, stored_shape};
-use argand_ops::expr::Kind;
-use burn_core::backend::ops::FloatTensorOps;
-use burn_core::backend::{Dispatch, DispatchTensor};
 use burn_core::tensor::{AsIndex, Shape};
 
 use super::ComplexTensor;
@@ -150,14 +146,7 @@ impl<const D: usize> ComplexTensor<D> {
         shape: &[usize],
     ) -> ComplexTensor<D2> {
         check::rank(op, shape, D2);
-        ComplexTensor::reshaped_from(op, self.pending.into_stored(), shape)
-    }
-
-    /// Goes to the backend, since `Tensor::reshape` would read a length of zero as "keep".
-    #[track_caller]
-    pub(super) fn reshaped_from(op: &'static str, stored: DispatchTensor, shape: &[usize]) -> Self {
-        let _held = hold(&stored);
-        Self::from_dispatch(op, Dispatch::float_reshape(stored, stored_shape(shape, Kind::Complex)))
+        ComplexTensor::from_storage(op, self.into_storage().reshape(shape))
     }
 }
 

@@ -85,12 +85,18 @@ impl<const D: usize> ComplexTensor<D> {
             split_sizes.iter().fold(0, |sum, &size| size.saturating_add(sum)) == dims[axis],
             "split_with_sizes: {split_sizes:?} do not add up to axis {axis} of {dims:?}"
         );
+        let sizes = split_sizes.into_iter().filter(|&size| size > 0);
+        if self.is_autodiff() {
+            // As views, each piece would have a gradient as large as the whole.
+            let pieces = self.into_storage().split(sizes.collect(), axis);
+            return pieces.map(|piece| Self::from_storage("split", piece)).collect();
+        }
         let mut end = 0;
         let piece = |size| {
             end += size;
             self.clone().narrow(axis, end - size, size)
         };
-        split_sizes.into_iter().filter(|&size| size > 0).map(piece).collect()
+        sizes.map(piece).collect()
     }
 
     #[track_caller]
@@ -101,7 +107,8 @@ impl<const D: usize> ComplexTensor<D> {
         values: ComplexTensor<D2>,
     ) -> Self {
         self.pending.placement().joined(op, values.pending.placement());
-        Self::from_dispatch(op, self.pending.into_assigned(window, values.pending))
+        let values = values.into_storage();
+        Self::from_storage(op, self.into_storage().assign(window, values))
     }
 
     /// What `slices` do to a window of its shape.

@@ -10,6 +10,9 @@ use crate::site::{INF, NAN, Site, Values, assert_equal, assert_identical, c, gra
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
+    if tests.site.is_half() {
+        add!(tests, casts_keep_subnormals);
+    }
     add!(tests, data_outlives_a_write_over_its_tensor);
     add!(
         tests,
@@ -79,6 +82,16 @@ fn reshapes(site: &Site) {
     let empty = site.complex(&[], [2, 0]);
     assert_eq!(empty.clone().reshape([0, 7]).into_data().shape().dims(), [0, 7]);
     assert_eq!(empty.unsqueeze_dim::<3>(0).into_data().shape().dims(), [1, 2, 0]);
+}
+
+fn casts_keep_subnormals(site: &Site) {
+    let tiny = [c(0.5, -0.125), c(1.0, 0.25)].map(|z| z * site.smallest_normal());
+    let wide = DType::F32;
+    let narrowed = Site { dtype: wide, ..site.clone() }.vector(&tiny).cast(site.dtype);
+    assert_identical(&narrowed.clone().values(), &tiny);
+    assert_identical(&narrowed.clone().cast(wide).values(), &tiny);
+    let joined = ComplexTensor::cat(vec![narrowed.clone().narrow(0, 1, 1), narrowed], 0);
+    assert_identical(&joined.values(), &[tiny[1], tiny[0], tiny[1]]);
 }
 
 fn casts(site: &Site) {

@@ -47,6 +47,9 @@ pub fn add(tests: &mut Tests) {
     }
     if is_gpu {
         add!(tests, long_scans_repeat_their_bits, nans_travel_along_a_scan);
+        if is_single {
+            add!(tests, broadcasts_past_32_bits);
+        }
     }
     tests.add_thorough(true, "lengths::long_scans_of_expressions", long_scans_of_expressions);
     tests.add_thorough(true, "lengths::slope_of_a_long_product", slope_of_a_long_product);
@@ -183,6 +186,11 @@ fn long_scans_of_expressions(site: &Site) {
     let squares: Vec<_> = roots.iter().map(|root| root * root).collect();
     let sums = running(shape, Complex64::ZERO, |sum, at| sum + roots[at]);
     assert_rounded(site, site.complex(&squares, shape).sqrt().cumsum(1), &sums);
+    // This is about as long as one kernel gets, and its compilation needs a deep stack.
+    let moduli: Vec<_> = squares.iter().map(|square| square.norm().into()).collect();
+    let counts = running(shape, Complex64::ZERO, |sum, at| sum + moduli[at]);
+    let deep = (0..10).fold(site.complex(&moduli, shape), |z, _| z.sqrt());
+    assert_rounded(site, deep.cumsum(1), &counts);
 }
 
 /// It takes scans from both ends that leave out their own element.
@@ -204,6 +212,21 @@ fn nans_travel_along_a_scan(site: &Site) {
     assert_equal(&z.clone().cumsum(0).values(), &values);
     assert_equal(&z.clone().cumprod(0).values(), &values);
     assert_equal(&z.clone().linear_scan(z, 0).values(), &values);
+}
+
+/// WGSL has no 64-bit addresses.
+fn broadcasts_past_32_bits(site: &Site) {
+    let rows = 1 << 15;
+    let (mut column, peak) = (vec![Complex64::ZERO; rows], c(3.0, 4.0));
+    column[rows - 1] = peak;
+    for columns in [1 << 15, 1 << 18] {
+        let z = || site.complex(&column, [rows, 1]).expand([rows, columns]);
+        assert_equal(&z().sum().values(), &[peak * columns as f64]);
+        assert_equal(&z().mean_dim(1).values(), &column);
+        assert_equal(&z().max(Order::Magnitude).values(), &[peak]);
+        let positions = z().argmax(0, Order::Magnitude).float();
+        assert_equal(&positions.values(), &vec![c(rows as f64 - 1.0, 0.0); columns]);
+    }
 }
 
 /// More than 2^32 stored floats, or a refusal where a buffer cannot hold them.

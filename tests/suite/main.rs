@@ -5,10 +5,12 @@
 //! each device through a server on loopback.
 
 mod accuracy;
+mod alone;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 mod atomics;
 #[path = "../../docs/examples/canvas.rs"]
 mod canvas;
+mod capture;
 mod creation;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 mod custom_kernel;
@@ -17,6 +19,7 @@ mod data_parallel;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
 mod elementary;
+mod empty;
 mod extremes;
 mod files;
 mod folds;
@@ -31,10 +34,12 @@ mod link_prediction;
 mod masks;
 #[path = "../../docs/examples/accuracy/measure/mod.rs"]
 mod measure;
+mod memory;
 mod misuse;
 mod modules;
 mod products;
 mod properties;
+mod random;
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 mod raw;
 mod reference;
@@ -46,6 +51,7 @@ mod scatter;
 mod site;
 mod slopes;
 mod special;
+mod statistics;
 mod tensors;
 mod threads;
 mod updates;
@@ -125,6 +131,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         accuracy::add,
         creation::add,
         elementary::add,
+        empty::add,
         extremes::add,
         files::add,
         folds::add,
@@ -141,30 +148,36 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         modules::add,
         products::add,
         properties::add,
+        random::add,
         scatter::add,
         slopes::add,
         special::add,
+        statistics::add,
         tensors::add,
+        threads::add,
         windows::add,
     ];
-    // These launch kernels of their own, start servers, or share tensors among threads, which
-    // Burn's remote client cannot.
+    // These launch kernels of their own, start servers, or measure this process.
     let local = [
         #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
         atomics::add,
+        capture::add,
         #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
         custom_kernel::add,
         #[cfg(feature = "remote")]
         data_parallel::add,
         #[cfg(feature = "remote")]
         remote::add,
+        memory::add,
         scalar::add,
-        threads::add,
     ];
     modules.iter().for_each(|add| add(&mut tests));
     local.iter().filter(|_| !is_remote()).for_each(|add| add(&mut tests));
     if let Some(folder) = vectors {
         vectors::add(&mut tests, folder);
+        if (tests.site.runtime, tests.site.dtype) == (Runtime::Flex, DType::F32) {
+            files::foreign::add_outside(&mut tests, &folder.with_file_name("formats"));
+        }
     }
     tests.trials
 }

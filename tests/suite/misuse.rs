@@ -35,6 +35,12 @@ pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, shapes, axes, mixed_operands, indices_out_of_range, updates_and_strategies);
         add!(tests, pieces, limits, tuples_and_prepared_indices);
+        if tests.site.table.name().contains("WGSL") && !crate::is_remote() {
+            tests.add_alone(
+                "misuse::a_failed_compilation_is_reported",
+                a_failed_compilation_is_reported,
+            );
+        }
     }
 }
 
@@ -123,6 +129,28 @@ fn pieces(site: &Site) {
     assert_panics(from_z, &["linear_scan", "initial state [2, 3]"]);
     let real = || ComplexTensor::<1>::view_as_complex(z().real());
     assert_panics(real, &["view_as_complex", "[2, 3]"]);
+}
+
+/// WGSL has no 8-bit integers, and its compiler panics on them, on the device's thread.
+fn a_failed_compilation_is_reported(site: &Site) {
+    use argand_backends::{ComplexOps, MapSpec, Tensors};
+    use argand_ops::expr::{Kind, Program};
+    use burn::tensor::{Int, Tensor};
+    use burn_core::backend::Dispatch;
+
+    // The second try must not find the kernel remembered as compiled.
+    for _ in 0..2 {
+        let read = || {
+            let input = Tensors::floats([site.real(&[1.0; 4], [4]).into_dispatch()]);
+            let spec = MapSpec::new(Program::copy(Kind::Real), vec![4], DType::F32);
+            let output =
+                Dispatch::complex_truncate(input, spec, DType::I8).into_any_kind().remove(0);
+            Tensor::<1, Int>::from_dispatch(output).into_data().iter::<i8>().collect::<Vec<_>>()
+        };
+        let found = panic::catch_unwind(AssertUnwindSafe(read));
+        assert!(found.is_err(), "it gave {found:?}");
+    }
+    assert_eq!((ones(site, [1, 1]) * 2).values(), [c(2.0, 0.0)]);
 }
 
 fn limits(site: &Site) {

@@ -32,6 +32,9 @@ pub fn add(tests: &mut Tests) {
             let name = |test| format!("scatter::{name}::{strategy:?}::{test}");
             tests.add(&name("contention"), move |site| contention(site, row));
             tests.add(&name("awkward_values"), move |site| awkward_values(site, row));
+            if update == Update::Add && tests.site.is_half() {
+                tests.add(&name("rounds_once"), move |site| rounds_once(site, row));
+            }
             tests.add(&name("bad_indices"), move |site| bad_indices_touch_nothing(site, row));
         }
     }
@@ -51,6 +54,12 @@ impl Row {
             .scatter_with(0, indices, site.vector(values), self.update, options)
             .values()
     }
+}
+
+/// A sum that is rounded at each update stops growing at 2,048 in `f16`, and at 256 in `bf16`.
+fn rounds_once(site: &Site, row: Row) {
+    let found = row.scatter(site, &[Complex64::ZERO; 2], &[1; 4096], &[c(1.0, -1.0); 4096]);
+    assert_equal(&found, &[Complex64::ZERO, c(4096.0, -4096.0)]);
 }
 
 fn contention(site: &Site, row: Row) {

@@ -4,12 +4,16 @@ use std::sync::{Barrier, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use burn::module::Module;
+use burn::optim::{GradientsParams, SgdConfig};
 use burn::tensor::{DType, s};
-use burn_argand::nn::SplitReluConfig;
-use burn_argand::{ComplexTensor, ScatterOptions, Update};
+use burn_argand::nn::{ComplexBatchNormConfig, SplitReluConfig};
+use burn_argand::{ComplexParam, ComplexTensor, ScatterOptions, Update};
 use num_complex::Complex64;
+use rayon::prelude::*;
 
-use crate::site::{Site, Values, assert_equal, c, gradients};
+use crate::devices::Runtime;
+use crate::site::{Site, Values, assert_equal, assert_near, c, gradients};
 use crate::{Tests, add};
 
 const THREADS: usize = 8;
@@ -20,8 +24,28 @@ pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, share_pending_tensors, share_pending_tensors_with_gradients);
         add!(tests, a_queued_reader_keeps_its_input, results_pass_from_thread_to_thread);
-        add!(tests, a_clone_may_go_while_an_op_is_queued);
+        add!(tests, a_clone_may_go_while_an_op_is_queued, a_queued_sum_keeps_its_input);
+        add!(tests, a_step_of_descent_in_another_thread, batch_norm_averages_its_workers);
+        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+        if tests.site.runtime == Runtime::Flex {
+            tests.add_alone("threads::other_settings_can_change", other_settings_can_change);
+        }
+        if tests.site.runtime == Runtime::Flex {
+            add!(tests, rayon_jobs_share_a_pending_tensor);
+        }
     }
+}
+
+#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+fn other_settings_can_change(_: &Site) {
+    use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
+
+    burn_argand::configure_cubecl(|config| {
+        config.streaming.max_streams = 8;
+        config.compilation.logger.stderr = true;
+    });
+    let config = CubeClRuntimeConfig::get();
+    assert!(config.streaming.max_streams == 1 && config.compilation.logger.stderr);
 }
 
 /// Small whole numbers, so that every result below is exact.
@@ -55,7 +79,7 @@ fn results_pass_from_thread_to_thread(site: &Site) {
     assert_equal(&scattered.values(), &[c(-2.0, 1.0)]);
 }
 
-/// The other thread's launch still waits in its own stream when this one owns the input alone.
+/// The other thread's launch is still queued when this one owns the input alone.
 fn a_queued_reader_keeps_its_input(site: &Site) {
     let a = whole(site, 0);
     let z = site.vector(&a);
@@ -63,6 +87,69 @@ fn a_queued_reader_keeps_its_input(site: &Site) {
     let doubled = thread::spawn(move || (copy * 2).eval()).join().unwrap();
     assert_equal(&(z * 3).values(), &a.iter().map(|a| a * 3.0).collect::<Vec<_>>());
     assert_equal(&doubled.values(), &a.iter().map(|a| a * 2.0).collect::<Vec<_>>());
+}
+
+fn a_queued_sum_keeps_its_input(site: &Site) {
+    let seven = || site.vector(&[c(7.0, 0.0)]);
+    let writes: [&dyn Fn(ComplexTensor<1>) -> ComplexTensor<1>; 3] =
+        [&|z| z.slice_fill(s![0..1], 7), &|z| z.slice_assign(s![0..1], seven()), &|z| {
+            z.scatter(0, site.ints(&[0], [1]), seven(), Update::Assign)
+        }];
+    for write in writes.repeat(ROUNDS) {
+        let z = site.vector(&[c(1.0, 2.0), c(3.0, 4.0)]);
+        let copy = z.clone();
+        let sum = thread::spawn(move || copy.sum()).join().unwrap();
+        assert_equal(&write(z).values(), &[c(7.0, 0.0), c(3.0, 4.0)]);
+        assert_equal(&sum.values(), &[c(4.0, 6.0)]);
+    }
+}
+
+fn a_step_of_descent_in_another_thread(site: &Site) {
+    for _ in 0..ROUNDS {
+        let weight = ComplexParam::from_tensor(site.vector(&[c(1.0, 2.0)]).autodiff());
+        let step = move || {
+            let gradients =
+                GradientsParams::from_grads(weight.val().sum().real().backward(), &weight);
+            SgdConfig::new().init().step(0.5, weight, gradients)
+        };
+        assert_equal(&thread::spawn(step).join().unwrap().val().values(), &[c(0.5, 2.0)]);
+    }
+}
+
+/// With a momentum of one, the running moments are the mean of the workers' own, in whatever order
+/// they come. Each worker's four values have the covariance `2/3 * radius^2` times the identity.
+fn batch_norm_averages_its_workers(site: &Site) {
+    let config = ComplexBatchNormConfig::new(1).with_momentum(1.0).with_epsilon(1e-12);
+    let layer = config.init(&site.device.clone().autodiff());
+    for (centre, radius) in [(c(2.0, 0.0), 3.0), (c(0.0, 4.0), 6.0), (c(1.0, -1.0), 3.0)] {
+        let values =
+            [c(1.0, 0.0), c(0.0, 1.0), c(-1.0, 0.0), c(0.0, -1.0)].map(|z| centre + z * radius);
+        let (worker, batch) =
+            (layer.clone().fork(&site.device), site.complex(&values, [4, 1]).autodiff());
+        thread::spawn(move || worker.forward(batch)).join().unwrap();
+    }
+    // The mean is 1 + i and each variance is 12. The weight halves the variance.
+    let found = layer.valid().forward(site.complex(&[c(4.0, -5.0)], [1, 1])).values();
+    assert_near(&found, &[c(3.0, -6.0) / 24f64.sqrt()], 1e-6, "three workers");
+}
+
+/// The tensor is large enough to be computed on rayon's threads, which meanwhile take other jobs.
+fn rayon_jobs_share_a_pending_tensor(site: &Site) {
+    let (site, (send, receive)) = (site.clone(), mpsc::channel());
+    thread::spawn(move || {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap();
+        for _ in 0..ROUNDS {
+            let shared = ComplexTensor::<1>::ones([1 << 18], site.options()) * 2;
+            let first = |_| shared.clone().eval().narrow(0, 0, 1).values()[0];
+            let found: Vec<_> = pool.install(|| (0..64).into_par_iter().map(first).collect());
+            send.send(found).unwrap();
+        }
+    });
+    for _ in 0..ROUNDS {
+        let found =
+            receive.recv_timeout(Duration::from_secs(300)).expect("the jobs are deadlocked");
+        assert_equal(&found, &[c(2.0, 0.0); 64]);
+    }
 }
 
 /// Each op leaves `[1 + 2i, 3 + 4i]` as it is, and first queues another kind of work on its storage.

@@ -1,16 +1,15 @@
 //! The gradients of Fourier transforms and of frames. Each op is linear, so they are its adjoint.
 
+use argand_ops::Window;
 use argand_ops::expr::Program;
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
-use burn_core::tensor::Slice;
 
 use super::map::{Rule, Step, inner};
-use super::pullback::Pullback;
-use crate::fill::zeros;
-use crate::{ComplexOps, FftSpec, MapSpec, Tensors, stored_shape};
+use super::pullback::{Pullback, Target, placed};
+use crate::{ComplexOps, FftSpec, MapSpec, Tensors, element_shape};
 
 pub(super) fn fft<B: ComplexOps, C: CheckpointStrategy>(
     inputs: Tensors<Autodiff<B, C>>,
@@ -44,16 +43,14 @@ impl<B: ComplexOps> Rule<B> for Transformed<B> {
         let map =
             MapSpec::new(Program::copy(spec.output_kind()), spec.output_shape(), spec.map.dtype);
         let map = if pullback.is_some() { map.widened() } else { map };
-        let mut found = B::complex_fft(Tensors::floats([gradient]), FftSpec { map, transforms });
+        let found = B::complex_fft(Tensors::floats([gradient]), FftSpec { map, transforms });
 
         // Elements that were cut off have no gradient.
         let (shape, kind) = (spec.map.shape.clone(), spec.input_kind());
-        if found.shape() != stored_shape(&shape, kind) {
-            let start: Vec<Slice> = found.shape().iter().map(|&len| (..len).into()).collect();
-            let all = zeros::<B>(shape, kind, &found);
-            let is_empty = found.shape().contains(&0);
-            found = if is_empty { all } else { B::float_slice_assign(all, &start, found) };
-        }
+        let kept = element_shape(&found.shape(), kind).into_iter().enumerate();
+        let window =
+            kept.fold(Window::whole(&shape), |all, (axis, len)| all.sliced(axis, 0..len, 1));
+        let found = placed::<B>(found, &Target { shape, kind, window: Some(window) });
         match pullback {
             Some(pullback) => pullback.run(vec![found]),
             None => vec![found],

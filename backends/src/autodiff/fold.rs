@@ -14,6 +14,7 @@ use super::index::elementwise;
 use super::map::{Rule, Step, inner};
 use super::pullback::Pullback;
 use crate::fill::zeros;
+use crate::views::shown;
 use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, Tensors, Update, stored_shape};
 
 pub(super) fn reduce<B: ComplexOps, C: CheckpointStrategy>(
@@ -47,8 +48,8 @@ pub(super) fn reduce<B: ComplexOps, C: CheckpointStrategy>(
 fn of_element(p: &mut Program, z: Value, spec: &ReduceSpec) -> Value {
     let divisor = spec.map.scalars.len();
     match spec.fold {
-        Fold::Sum if spec.divisor == 1.0 => p.input(spec.outputs()[0].0),
-        Fold::Sum => {
+        Fold::Sum => p.input(spec.outputs()[0].0),
+        Fold::Mean => {
             let (g, divisor) = (p.input(Complex), p.scalar(divisor));
             nodes!(p, DivReal(g, divisor))
         }
@@ -85,23 +86,22 @@ impl<B: ComplexOps> Rule<B> for Reduced<B> {
         // Products and extremes work on a matrix with a line in each row.
         let order = spec.line_order();
         let matrix = vec![spec.output_shape().iter().product(), spec.line_len()];
-        let column = |gradient| B::float_reshape(gradient, [matrix[0], 2].into());
+        let column = |gradient| B::reshape_floats(gradient, vec![matrix[0], 2]);
         let unturned = |rows: FloatTensor<B>| {
             let turned = Window::whole(&spec.map.shape).permuted(&order);
-            let rows = B::float_reshape(rows, stored_shape(turned.shape(), Complex));
+            let rows = B::reshape_floats(rows, stored_shape(turned.shape(), Complex).to_vec());
             if order.is_sorted() {
                 return rows;
             }
             let back = Window::whole(turned.shape()).permuted(&inverse(&order));
-            let copy = MapSpec::through(back, rows.dtype());
-            B::complex_map(Tensors::floats([rows]), copy).into_single()
+            shown::<B>(rows, back, Complex)
         };
 
         let added = match saved {
             Saved::Nothing => vec![gradient],
             Saved::Result(norm) => vec![gradient, norm],
             Saved::Positions(positions) => {
-                let positions = B::int_reshape(positions, [matrix[0], 1].into());
+                let positions = B::reshape_ints(positions, vec![matrix[0], 1]);
                 vec![unturned(B::complex_scatter(
                     zeros::<B>(matrix.clone(), Complex, &gradient),
                     Tensors(vec![BackendTensor::Int(positions)]),
@@ -113,7 +113,7 @@ impl<B: ComplexOps> Rule<B> for Reduced<B> {
                 let stored = inputs.0.iter().map(TensorMetadata::shape);
                 let turned = spec.map.widened().turned(stored, |all| all.permuted(&order));
                 let factors = B::complex_map(inputs, turned).into_single();
-                let factors = B::float_reshape(factors, stored_shape(&matrix, Complex));
+                let factors = B::reshape_floats(factors, stored_shape(&matrix, Complex).to_vec());
                 let map = MapSpec::copy(matrix.clone(), factors.dtype());
                 let [before, after] =
                     [(false, factors.clone()), (true, factors)].map(|(reverse, z)| {

@@ -5,11 +5,12 @@ use argand_ops::nodes;
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
 use burn_autodiff::grads::Gradients;
-use burn_autodiff::ops::{Backward, Ops, OpsKind, unary};
+use burn_autodiff::ops::{Backward, Ops, OpsKind};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 use burn_core::tensor::Shape;
 
+use super::map::register;
 use super::precision::{cast, widened};
 use crate::fill::zeros;
 use crate::{ComplexOps, GatherSpec, MapSpec, ScatterSpec, Tensors, Update, element_shape};
@@ -36,10 +37,10 @@ impl<B: ComplexOps> Backward<B, 1> for GatherBackward {
 
     fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
         let (shape, scattered) = ops.state;
-        unary::<B, _>(ops.parents, ops.node, grads, |gradient| {
-            let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
-            scattered.scatter(zeros, gradient, Update::Add)
-        });
+        let (gradient, [parent]) = (grads.consume::<B>(&ops.node), ops.parents);
+        let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
+        let sums = scattered.scatter(zeros, gradient, Update::Add);
+        register::<B>(grads, parent.expect("the input is tracked").id, sums);
     }
 }
 
@@ -103,10 +104,10 @@ impl<B: ComplexOps> Backward<B, 2> for ScatterBackward {
         let gradient = grads.consume::<B>(&ops.node);
         let [tensor, values] = ops.parents;
         if let Some(parent) = values {
-            grads.register::<B>(parent.id, scattered.of_values(rule.clone(), gradient.clone()));
+            register::<B>(grads, parent.id, scattered.of_values(rule.clone(), gradient.clone()));
         }
         if let Some(parent) = tensor {
-            grads.register::<B>(parent.id, scattered.of_tensor(rule, gradient));
+            register::<B>(grads, parent.id, scattered.of_tensor(rule, gradient));
         }
     }
 }
@@ -140,7 +141,7 @@ impl<B: ComplexOps> Scattered<B> {
             // The product of the other factors, from those before and those after. Dividing the
             // whole product by each factor would fail at zeros, and wherever it underflows.
             Rule::Product { tensor, values } => {
-                let precision = gradient.dtype().into();
+                let precision = gradient.dtype();
                 let [tensor, values, gradient] = [tensor, values, gradient].map(widened::<B>);
                 let before = self.history(tensor, values.clone(), Update::Mul, false);
                 let after = self.history(gradient, conj::<B>(values), Update::Mul, true);

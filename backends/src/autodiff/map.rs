@@ -2,15 +2,15 @@
 
 use core::fmt::Debug;
 
-use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
 use burn_autodiff::grads::Gradients;
 use burn_autodiff::ops::{Backward, NodeGuard, Ops, OpsKind};
+use burn_autodiff::{Autodiff, NodeId};
 use burn_core::backend::tensor::FloatTensor;
-use burn_core::backend::{AutodiffBackend, Backend, BackendTensor};
+use burn_core::backend::{AutodiffBackend, Backend, BackendTensor, TensorMetadata};
 
 use super::pullback::Pullback;
-use crate::table::MAX_INPUTS;
+use crate::table::{MAX_INPUTS, MAX_STAGED_INPUTS};
 use crate::tensors::as_float;
 use crate::{ComplexOps, MapSpec, Tensors};
 
@@ -59,7 +59,7 @@ impl<B: ComplexOps> Rule<B> for Pullback<B> {
 
 /// The place in the graph of an op on a list of inputs.
 pub(super) struct Step {
-    parents: [NodeGuard; MAX_INPUTS],
+    parents: Vec<NodeGuard>,
     tracked: Vec<usize>,
 }
 
@@ -69,8 +69,9 @@ impl Step {
     pub(super) fn of<B: Backend, C: CheckpointStrategy>(inputs: &Tensors<Autodiff<B, C>>) -> Self {
         let padding = Autodiff::<B, C>::from_inner(inputs.first_float().primitive().clone());
         let input = |at: usize| inputs.0.get(at).and_then(as_float).unwrap_or(&padding);
+        let count = if inputs.0.len() <= MAX_INPUTS { MAX_INPUTS } else { MAX_STAGED_INPUTS };
         Self {
-            parents: core::array::from_fn(|at| input(at).node()),
+            parents: (0..count).map(|at| input(at).node()).collect(),
             tracked: (0..inputs.0.len()).filter(|&at| input(at).is_tracked()).collect(),
         }
     }
@@ -86,8 +87,20 @@ impl Step {
         output: FloatTensor<B>,
         rule: Option<R>,
     ) -> FloatTensor<Autodiff<B, C>> {
+        match self.parents.len() {
+            MAX_INPUTS => self.record_with::<B, C, R, MAX_INPUTS>(output, rule),
+            _ => self.record_with::<B, C, R, MAX_STAGED_INPUTS>(output, rule),
+        }
+    }
+
+    fn record_with<B: Backend, C: CheckpointStrategy, R: Rule<B>, const N: usize>(
+        self,
+        output: FloatTensor<B>,
+        rule: Option<R>,
+    ) -> FloatTensor<Autodiff<B, C>> {
+        let parents: [_; N] = self.parents.try_into().expect("they were padded");
         let backward = ByRule::<R>(core::marker::PhantomData);
-        match backward.prepare::<C>(self.parents).compute_bound().stateful() {
+        match backward.prepare::<C>(parents).compute_bound().stateful() {
             OpsKind::Tracked(prep) => prep.finish(rule.expect("an input is tracked"), output),
             OpsKind::UnTracked(prep) => prep.finish(output),
         }
@@ -97,13 +110,26 @@ impl Step {
 #[derive(Debug)]
 struct ByRule<R>(core::marker::PhantomData<R>);
 
-impl<B: Backend, R: Rule<B>> Backward<B, MAX_INPUTS> for ByRule<R> {
+impl<B: Backend, R: Rule<B>, const N: usize> Backward<B, N> for ByRule<R> {
     type State = R;
 
-    fn backward(self, ops: Ops<R, MAX_INPUTS>, grads: &mut Gradients, _: &mut Checkpointer) {
+    fn backward(self, ops: Ops<R, N>, grads: &mut Gradients, _: &mut Checkpointer) {
         let results = ops.state.gradients(grads.consume::<B>(&ops.node));
         for (parent, result) in ops.parents.into_iter().flatten().zip(results) {
-            grads.register::<B>(parent.id, result);
+            register::<B>(grads, parent.id, result);
         }
     }
+}
+
+/// Gives a node one term of its gradient, which Burn adds to the others with an op of its own.
+///
+/// Burn's fusion would join an empty sum with its neighbours in the queue, and then run none of them. So
+/// the queue is emptied on both sides of it.
+pub(super) fn register<B: Backend>(grads: &mut Gradients, node: NodeId, term: FloatTensor<B>) {
+    let device = term.shape().contains(&0).then(|| term.device());
+    // A failure stays with the tensors that it left unwritten, and reading them reports it.
+    let flush = || device.iter().for_each(|device| drop(B::flush(device)));
+    flush();
+    grads.register::<B>(node, term);
+    flush();
 }

@@ -1,6 +1,5 @@
 //! The primitives under Burn's autodiff. Their gradients are built from the same primitives.
 
-mod assign;
 mod fft;
 mod fold;
 mod index;
@@ -8,20 +7,20 @@ mod map;
 mod precision;
 mod product;
 mod pullback;
+mod views;
 
-use argand_ops::Window;
 use argand_ops::kernels::Sample;
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
-use burn_core::backend::AutodiffBackend;
-use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
-use burn_core::tensor::BoolDType;
+use burn_core::backend::tensor::{FloatTensor, IntTensor};
+use burn_core::backend::{AutodiffBackend, BackendTensor};
+use burn_core::tensor::DType;
 
 use self::fft::Framing;
 use self::map::inner;
 use crate::{
-    ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
-    SolveSpec, Tensors,
+    AssignSpec, AxisSpec, ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec,
+    ScanSpec, ScatterSpec, SolveSpec, Tensors,
 };
 
 impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
@@ -29,8 +28,12 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
         map::map::<B, C>(inputs, spec)
     }
 
-    fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
-        B::complex_test(inner(inputs), spec, dtype)
+    fn complex_truncate(inputs: Tensors<Self>, spec: MapSpec, dtype: DType) -> Tensors<Self> {
+        let whole = |output| match output {
+            BackendTensor::Bool(tensor) => BackendTensor::Bool(tensor),
+            other => BackendTensor::Int(other.int()),
+        };
+        Tensors(B::complex_truncate(inner(inputs), spec, dtype).0.into_iter().map(whole).collect())
     }
 
     fn complex_reduce(inputs: Tensors<Self>, spec: ReduceSpec) -> Tensors<Self> {
@@ -69,12 +72,32 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
         Framing::OverlapAdd { hop, len }.record::<B, C>(frames)
     }
 
+    fn reshape_floats(tensor: FloatTensor<Self>, shape: Vec<usize>) -> FloatTensor<Self> {
+        views::reshape::<B, C>(tensor, shape)
+    }
+
+    fn reshape_ints(tensor: IntTensor<Self>, shape: Vec<usize>) -> IntTensor<Self> {
+        B::reshape_ints(tensor, shape)
+    }
+
+    fn complex_cat(pieces: Tensors<Self>, along: AxisSpec) -> FloatTensor<Self> {
+        views::cat::<B, C>(pieces, along)
+    }
+
+    fn complex_split(
+        tensor: FloatTensor<Self>,
+        sizes: Vec<usize>,
+        along: AxisSpec,
+    ) -> Tensors<Self> {
+        views::split::<B, C>(tensor, sizes, along)
+    }
+
     fn complex_assign(
         tensor: FloatTensor<Self>,
         values: FloatTensor<Self>,
-        window: Window,
+        spec: AssignSpec,
     ) -> FloatTensor<Self> {
-        assign::assign::<B, C>(tensor, values, window)
+        views::assign::<B, C>(tensor, values, spec)
     }
 
     fn complex_gather(

@@ -1,22 +1,22 @@
 //! Keeping the partial results of a backward pass out of half precision.
 
+use argand_ops::expr::Kind;
+use burn_core::backend::TensorMetadata;
 use burn_core::backend::tensor::FloatTensor;
-use burn_core::backend::{Backend, TensorMetadata};
-use burn_core::tensor::{DType, FloatDType};
+use burn_core::tensor::DType;
 
-use crate::hold;
-use crate::spec::wide;
+use crate::{ComplexOps, MapSpec, Tensors, element_shape, wide};
 
-/// The tensor in the precision that its parts are computed in.
-pub(super) fn widened<B: Backend>(tensor: FloatTensor<B>) -> FloatTensor<B> {
-    let precision = wide(tensor.dtype()).into();
+/// The complex tensor in the precision that its parts are computed in.
+pub(super) fn widened<B: ComplexOps>(tensor: FloatTensor<B>) -> FloatTensor<B> {
+    let precision = wide(tensor.dtype());
     cast::<B>(tensor, precision)
 }
 
-pub(super) fn cast<B: Backend>(tensor: FloatTensor<B>, precision: FloatDType) -> FloatTensor<B> {
-    if tensor.dtype() == DType::from(precision) {
+pub(super) fn cast<B: ComplexOps>(tensor: FloatTensor<B>, precision: DType) -> FloatTensor<B> {
+    if tensor.dtype() == precision {
         return tensor;
     }
-    let _held = hold(&tensor);
-    B::float_cast(tensor, precision)
+    let copy = MapSpec::copy(element_shape(&tensor.shape(), Kind::Complex), precision);
+    B::complex_map(Tensors::floats([tensor]), copy).into_single()
 }

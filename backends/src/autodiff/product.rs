@@ -1,12 +1,13 @@
 //! The gradients of products, which are products, and of solves, which are a solve and a product.
 
 use argand_ops::expr::Kind;
-use argand_ops::{Fold, Window};
+use argand_ops::{Fold, Window, nodes};
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 
+use super::index::elementwise;
 use super::map::{Rule, Step, inner};
 use super::pullback::{Target, placed};
 use crate::fill::zeros;
@@ -124,7 +125,10 @@ impl<B: ComplexOps> Rule<B> for Solved<B> {
     fn gradients(self, gradient: FloatTensor<B>) -> Vec<FloatTensor<B>> {
         let full = self.adjoint.output_shape();
         let found = B::complex_solve(self.matrices, gradient, self.adjoint);
-        let of_matrices = self.share.map(|share| B::float_neg(share.gradient(found.clone())));
+        let negated = |share: Share<B>| {
+            elementwise::<B, 1>([share.gradient(found.clone())], |p, [g]| nodes!(p, Neg(g)))
+        };
+        let of_matrices = self.share.map(negated);
         let of_given = self.given.map(|shape| {
             let axes = Target { shape, kind: Kind::Complex, window: None }.summed_axes(&full);
             if axes.is_empty() {

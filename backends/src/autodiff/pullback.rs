@@ -1,12 +1,14 @@
 //! From the gradient of a program's outputs to those of its inputs.
 
 use argand_ops::expr::{Kind, Program, Value};
-use argand_ops::{Fold, Frames, Window};
+use argand_ops::{Fold, Frames, Window, inverse};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
 
 use crate::fill::{filled, zeros};
-use crate::{ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape, stored_shape};
+use crate::tensors::as_float;
+use crate::views::shown;
+use crate::{AssignSpec, ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape, stored_shape};
 
 /// The backward pass of a program, holding only the inputs that it reads.
 #[derive(Clone, Debug)]
@@ -50,6 +52,8 @@ impl<B: ComplexOps> Pullback<B> {
             *program = program.backward(&seeds, tracked);
             program.take_outputs()
         });
+        // The tracked inputs have one precision, which after a cast is not that of the outputs.
+        let spec = MapSpec { dtype: inputs.0[tracked[0]].dtype(), ..spec };
         let target = |&position: &usize| {
             let kind = forward.program.input_kinds()[position];
             let window = forward.windows[position].clone().map(Window::without_repeats);
@@ -92,6 +96,10 @@ impl<B: ComplexOps> Pullback<B> {
                 // Only steps lie between the input and the output, or that has no elements.
                 let (shape, element) = (target.shape.clone(), (target.kind, spec.dtype));
                 results[at] = Some(filled::<B>(shape, element, 0.0.into(), &device));
+            } else if axes.is_empty() && is_copy(&map, inputs[read[0]].as_ref()) {
+                // It passes through as it is, as to each term of a sum, and so can share its storage.
+                let read = Tensors(inputs[read[0]].iter().cloned().collect());
+                results[at] = Some(placed::<B>(B::complex_map(read, map).into_single(), target));
             } else if axes.is_empty() {
                 unsummed.push(at);
             } else {
@@ -111,37 +119,52 @@ impl<B: ComplexOps> Pullback<B> {
     }
 }
 
+/// Whether `map` gives its one `input` back, without a broadcast.
+fn is_copy<B: Backend>(map: &MapSpec, input: Option<&BackendTensor<B>>) -> bool {
+    let kind = map.program.input_kinds()[0];
+    let is_whole = |tensor: &FloatTensor<B>| tensor.shape() == stored_shape(&map.shape, kind);
+    *map.program == Program::copy(kind) && input.and_then(as_float).is_some_and(is_whole)
+}
+
 /// The gradient of a whole input, from that of the elements that its window shows.
-pub(super) fn placed<B: ComplexOps>(shown: FloatTensor<B>, target: &Target) -> FloatTensor<B> {
-    let Some(window) = target.window.clone() else { return shown };
+pub(super) fn placed<B: ComplexOps>(values: FloatTensor<B>, target: &Target) -> FloatTensor<B> {
+    let (Some(window), kind) = (target.window.clone(), target.kind) else { return values };
     let (Some(frames), window) = window.clone().unframed() else {
-        return among_zeros::<B>(shown, window, &target.shape);
+        return among_zeros::<B>(values, AssignSpec { window, kind }, &target.shape);
     };
     // With the axes behind it, and the parts, a frame is a run of numbers.
     let (shape, Frames { of, axis, hop, size }) = (frames.shape(), frames);
-    let (rows, each) = (count(&shape[..axis]), 2 * count(&shape[axis + 2..]));
-    let all = among_zeros::<B>(shown, window, &shape);
-    let runs = B::float_reshape(all, [rows, shape[axis], size * each].into());
-    let sums = B::overlap_add(runs, hop * each, of.shape()[axis] * each);
-    let sums = B::float_reshape(sums, stored_shape(of.shape(), Kind::Complex));
+    let (rows, each) = (count(&shape[..axis]), kind.parts() * count(&shape[axis + 2..]));
+    let all = among_zeros::<B>(values, AssignSpec { window, kind }, &shape);
+    let runs = B::reshape_floats(all, vec![rows, shape[axis], size * each]);
+    let sums = B::overlap_add(runs, (hop * each).max(1), of.shape()[axis] * each);
+    let sums = B::reshape_floats(sums, stored_shape(of.shape(), kind).to_vec());
     placed::<B>(sums, &Target { window: Some(of), ..target.clone() })
 }
 
-/// Complex elements of this `shape`, of which a window without frames shows these.
+/// Elements of this `shape`, of which a window without frames shows these `values`.
 fn among_zeros<B: ComplexOps>(
-    shown: FloatTensor<B>,
-    window: Window,
+    values: FloatTensor<B>,
+    place: AssignSpec,
     shape: &[usize],
 ) -> FloatTensor<B> {
-    if window.shape() == shape && window.as_block().is_some_and(|(_, axes)| axes.is_sorted()) {
-        return shown;
-    }
-    let rest = if count(window.shape()) == count(shape) {
-        B::float_empty(stored_shape(shape, Kind::Complex), &shown.device(), shown.dtype().into())
-    } else {
-        zeros::<B>(shape.to_vec(), Kind::Complex, &shown)
+    let (window, kind) = (&place.window, place.kind);
+    let is_covered = count(window.shape()) == count(shape) && count(shape) > 0;
+    let rest = match window.as_block() {
+        Some((_, axes)) if is_covered && axes.is_sorted() => return values,
+        Some((_, axes)) if is_covered => {
+            return shown::<B>(
+                values,
+                Window::whole(window.shape()).permuted(&inverse(&axes)),
+                kind,
+            );
+        }
+        _ if is_covered => {
+            B::float_empty(stored_shape(shape, kind), &values.device(), values.dtype().into())
+        }
+        _ => zeros::<B>(shape.to_vec(), kind, &values),
     };
-    B::complex_assign(rest, shown, window)
+    B::complex_assign(rest, values, place)
 }
 
 fn count(shape: &[usize]) -> usize {

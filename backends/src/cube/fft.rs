@@ -33,7 +33,8 @@ pub(super) fn fft(inputs: Tensors<CubeBackend>, spec: &FftSpec) -> CubeTensor {
         let problem = Problem::new(transform, &shape, chip);
         let prepared = PLANS.get((inputs[0].device.clone(), wide(dtype), problem), || {
             let prepared = computed_in!(dtype, prepare_fft(grid, problem));
-            let bytes = prepared.bytes();
+            // A failure may pass, as a lack of memory does, so such a plan is not kept.
+            let bytes = prepared.is_written(grid.client).then(|| prepared.bytes());
             (Arc::new(prepared), bytes)
         });
         (*transform, prepared)

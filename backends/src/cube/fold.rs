@@ -11,12 +11,11 @@ use crate::fill::reduce_nothing;
 use crate::table::Primitive;
 use crate::{ReduceSpec, ScanSpec, Tensors};
 
-pub(super) fn reduce(inputs: Tensors<CubeBackend>, spec: &ReduceSpec) -> Tensors<CubeBackend> {
-    let &ReduceSpec { ref map, ref axes, fold, divisor } = spec;
+pub(super) fn reduce(inputs: Vec<CubeTensor>, spec: &ReduceSpec) -> Vec<CubeTensor> {
+    let &ReduceSpec { ref map, ref axes, fold, divisor, .. } = spec;
     if map.shape.contains(&0) {
-        return reduce_nothing(&inputs, spec);
+        return reduce_nothing(&Tensors::<CubeBackend>::of_any_kind(inputs), spec).into_any_kind();
     }
-    let inputs = inputs.into_any_kind();
     let site = Site::of(&inputs[0]);
     let allocate = |(kind, dtype)| {
         let output = site.empty(&spec.output_shape(), kind, dtype);
@@ -26,11 +25,10 @@ pub(super) fn reduce(inputs: Tensors<CubeBackend>, spec: &ReduceSpec) -> Tensors
     let grid = site.grid(Primitive::Fold, map.dtype.into());
     let reduction = Reduction { axes, fold, divisor, outputs: &views };
     computed_in!(map.dtype, reduce(grid, &expression(&inputs, map), reduction));
-    Tensors::of_any_kind(outputs)
+    outputs
 }
 
-pub(super) fn scan(inputs: Tensors<CubeBackend>, ScanSpec { map, scan }: &ScanSpec) -> CubeTensor {
-    let inputs = inputs.into_any_kind();
+pub(super) fn scan(inputs: Vec<CubeTensor>, ScanSpec { map, scan }: &ScanSpec) -> CubeTensor {
     let site = Site::of(&inputs[0]);
     let out = site.empty(&map.shape, Kind::Complex, map.dtype);
     if !map.shape.contains(&0) {

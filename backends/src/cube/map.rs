@@ -1,20 +1,72 @@
 //! Allocating, or reusing, the outputs of an elementwise program.
 
-use argand_ops::Window;
-use argand_ops::expr::Kind;
+use std::collections::HashMap;
+
+use argand_ops::expr::{Kind, Program, Stage};
 use argand_ops::kernels::{Expression, Target};
-use burn_core::tensor::DType;
+use burn_core::backend::TensorMetadata;
+use burn_core::tensor::{DType, Shape};
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
 use super::computed_in;
 use super::tensor::{Site, expression, is_dense, is_reusable, view};
 use crate::table::Primitive;
-use crate::{MapSpec, Tensors, element_shape};
+use crate::views::{Alias, joined};
+use crate::{AssignSpec, AxisSpec, MapSpec, element_shape};
+
+/// The outputs of `spec`: a view of its input, or else from as many kernels as it needs.
+pub(super) fn evaluate(mut inputs: Vec<CubeTensor>, spec: &MapSpec) -> Vec<CubeTensor> {
+    match Alias::of(spec, &inputs[0]) {
+        Some(alias) if !alias.is_slice() || burn_keeps_bits(spec.dtype) => {
+            vec![alias.apply::<CubeBackend>(inputs.remove(0))]
+        }
+        _ if spec.is_staged => {
+            let (inputs, last) = last_stage(&inputs, spec, &stages(&inputs, spec));
+            map(inputs, &last, spec.dtype)
+        }
+        _ => map(inputs, spec, spec.dtype),
+    }
+}
+
+/// Burn copies a view that it cannot share. On the CPU runtime, its copy may flush `bf16` subnormals.
+fn burn_keeps_bits(dtype: DType) -> bool {
+    dtype != DType::BF16
+}
+
+pub(super) fn stages(inputs: &[CubeTensor], spec: &MapSpec) -> Vec<Stage> {
+    spec.program.stages(2 * Site::of(&inputs[0]).table.max_inputs(false) + 1)
+}
+
+/// Evaluates all `stages` of `spec` but the last, and returns that with its inputs. A value is kept
+/// only until its last use.
+pub(super) fn last_stage(
+    inputs: &[CubeTensor],
+    spec: &MapSpec,
+    stages: &[Stage],
+) -> (Vec<CubeTensor>, MapSpec) {
+    let mut values = HashMap::<_, CubeTensor>::new();
+    for (at, stage) in stages.iter().enumerate() {
+        let read = |value| match spec.program.input_position(value) {
+            Some(position) => (inputs[position].clone(), spec.windows[position].clone()),
+            None => (values[&value].clone(), None),
+        };
+        let (tensors, windows) = stage.reads.iter().copied().map(read).unzip();
+        let scalars = stage.scalars.iter().map(|&position| spec.scalars[position]).collect();
+        let plain = MapSpec::new(stage.program.clone(), spec.shape.clone(), spec.dtype);
+        let (own, later) = (MapSpec { scalars, windows, ..plain }, &stages[at + 1..]);
+        if later.is_empty() {
+            return (tensors, own);
+        }
+        values.retain(|value, _| later.iter().any(|stage| stage.reads.contains(value)));
+        let own = own.widened();
+        values.extend(stage.writes.iter().copied().zip(map(tensors, &own, own.dtype)));
+    }
+    unreachable!("a program has a stage")
+}
 
 /// Evaluates `spec` into tensors of `dtype`, over the inputs that nothing else holds if they fit.
-pub(super) fn map(inputs: Tensors<CubeBackend>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
-    let inputs = inputs.into_any_kind();
+pub(super) fn map(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
     let site = Site::of(&inputs[0]);
     let kinds = spec.program.input_kinds();
     let mut spare: Vec<usize> = (0..inputs.len())
@@ -46,34 +98,48 @@ pub(super) fn map(inputs: Tensors<CubeBackend>, spec: &MapSpec, dtype: DType) ->
 
 /// The complex tensor in a dense layout, copied unless it has one.
 pub(super) fn dense(tensor: CubeTensor) -> CubeTensor {
-    if is_dense(&tensor) { tensor } else { copy(tensor) }
+    if is_dense(&tensor) { tensor } else { copy(tensor, Kind::Complex) }
 }
 
-/// The complex tensor in a dense buffer that nothing else holds.
-pub(super) fn owned(tensor: CubeTensor) -> CubeTensor {
-    if is_reusable(&tensor) { tensor } else { copy(tensor) }
+/// The tensor in a dense buffer that nothing else holds.
+pub(super) fn owned(tensor: CubeTensor, kind: Kind) -> CubeTensor {
+    if is_reusable(&tensor) { tensor } else { copy(tensor, kind) }
 }
 
-fn copy(tensor: CubeTensor) -> CubeTensor {
+pub(super) fn copy(tensor: CubeTensor, kind: Kind) -> CubeTensor {
     let dtype = tensor.dtype;
-    converted(tensor, dtype)
+    converted(tensor, kind, dtype)
 }
 
-/// A dense copy of the complex tensor, with parts of `dtype`.
-pub(super) fn converted(tensor: CubeTensor, dtype: DType) -> CubeTensor {
-    let shape = element_shape(tensor.meta.shape(), Kind::Complex);
-    map(Tensors::floats([tensor]), &MapSpec::copy(shape, dtype), dtype).remove(0)
+/// A dense copy of the tensor, with numbers of `dtype`.
+pub(super) fn converted(tensor: CubeTensor, kind: Kind, dtype: DType) -> CubeTensor {
+    let spec = MapSpec::new(Program::copy(kind), element_shape(tensor.meta.shape(), kind), dtype);
+    map(vec![tensor], &spec, dtype).remove(0)
 }
 
-pub(super) fn assign(tensor: CubeTensor, values: CubeTensor, window: &Window) -> CubeTensor {
+pub(super) fn reshape(mut tensor: CubeTensor, shape: Shape) -> CubeTensor {
+    if !burn_keeps_bits(tensor.dtype) && !tensor.is_contiguous() {
+        tensor = copy(tensor, Kind::Real);
+    }
+    burn_cubecl::ops::reshape(tensor, shape)
+}
+
+pub(super) fn cat(pieces: Vec<CubeTensor>, along: AxisSpec) -> CubeTensor {
+    let shape = along.joined(pieces.iter().map(CubeTensor::shape));
+    let whole = Site::of(&pieces[0]).empty(&shape, Kind::Real, pieces[0].dtype);
+    joined::<CubeBackend>(whole, pieces, along)
+}
+
+pub(super) fn assign(tensor: CubeTensor, values: CubeTensor, spec: &AssignSpec) -> CubeTensor {
+    let &AssignSpec { ref window, kind } = spec;
     if window.shape().contains(&0) {
         return tensor;
     }
     let site = Site::of(&tensor);
-    let out = owned(tensor);
+    let out = owned(tensor, kind);
     let grid = site.grid(Primitive::Map, out.dtype.into());
-    let values = Expression::of(vec![view(&values, Kind::Complex)]);
-    let target = Target::New(view(&out, Kind::Complex).through(window));
+    let values = Expression::of(vec![view(&values, kind)]);
+    let target = Target::New(view(&out, kind).through(window));
     computed_in!(out.dtype, map(grid, &values, &[target]));
     out
 }

@@ -19,7 +19,7 @@ use super::tensor::{Site, view};
 use crate::fill::filled;
 use crate::spec::wide;
 use crate::table::{Primitive, Strategy};
-use crate::{MapSpec, ReduceSpec, ScatterSpec, Tensors, Update, element_shape};
+use crate::{MapSpec, ReduceSpec, ScatterSpec, Update, element_shape};
 
 pub(super) fn scatter(
     tensor: CubeTensor,
@@ -71,13 +71,13 @@ pub(super) fn scatter(
     match site.table.copies(strategy, update, (updates, slots)) {
         copies @ 2.. => through_copies(tensor, copies, update, launch),
         // Half precision is rounded once, and not at every update.
-        _ if accumulates && dtype != wide(dtype) && strategy != Strategy::AtomicWord => {
-            let out = converted(tensor, wide(dtype));
+        _ if accumulates && dtype != wide(dtype) => {
+            let out = converted(tensor, Complex, wide(dtype));
             launch(&out, 1);
-            converted(out, dtype)
+            converted(out, Complex, dtype)
         }
         _ => {
-            let out = owned(tensor);
+            let out = owned(tensor, Complex);
             launch(&out, 1);
             out
         }
@@ -105,7 +105,7 @@ fn through_copies(
 
     let all = reshape(all, [copies, stored.num_elements()].into());
     let rows = MapSpec::copy(vec![copies, stored.num_elements() / 2], wide(dtype));
-    let total = reduce(Tensors::floats([all]), &ReduceSpec::new(rows, vec![0], fold)).into_single();
+    let total = reduce(vec![all], &ReduceSpec::new(rows, vec![0], fold)).remove(0);
 
     let mut p = Program::default();
     let (held, change, one) = (p.input(Complex), p.input(Complex), p.scalar(0));
@@ -116,5 +116,5 @@ fn through_copies(
     };
     p.output(result, Complex);
     let spec = MapSpec { scalars: vec![identity], ..MapSpec::new(p, shape, dtype) };
-    map(Tensors::floats([tensor, reshape(total, stored)]), &spec, dtype).remove(0)
+    map(vec![tensor, reshape(total, stored)], &spec, dtype).remove(0)
 }

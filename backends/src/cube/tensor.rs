@@ -4,16 +4,17 @@ use argand_ops::Window;
 use argand_ops::expr::Kind;
 use argand_ops::kernels::{Expression, Grid, Traversal, View};
 use argand_ops::layout::element_strides;
+use burn_core::backend::DispatchDevice;
 use burn_core::backend::cubecl::dtype_to_storage_type;
-use burn_core::backend::{DispatchDevice, StreamId};
 use burn_core::tensor::{DType, FloatDType};
 use burn_cubecl::CubeDevice;
-use burn_cubecl::kernel::{into_contiguous, untile};
+use burn_cubecl::kernel::untile;
 use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
 use burn_cubecl::tensor::CubeTensor;
 use cubecl::client::Client;
+use cubecl::ir::AddressType;
 
-use crate::sharing::is_sharing;
+use super::map::copy;
 use crate::table::{Primitive, Strategy, Table};
 use crate::{MapSpec, element_shape, stored_shape};
 
@@ -46,6 +47,11 @@ impl Site {
         Grid { client: &self.client, traversal, has_teams, looks_back, plane: self.table.plane() }
     }
 
+    /// Whether its kernels can have 64-bit indices, as those through WGSL cannot.
+    pub(super) fn has_wide_indices(&self) -> bool {
+        self.client.properties().supports_address(AddressType::U64)
+    }
+
     /// Allocates elements without the padding that CUDA gives rows, so that their axes merge.
     pub(super) fn empty(&self, shape: &[usize], kind: Kind, dtype: DType) -> CubeTensor {
         let shape = stored_shape(shape, kind);
@@ -67,7 +73,7 @@ pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
         (dtype_to_storage_type(tensor.dtype), element_shape(tensor.meta.shape(), kind));
     match strides(tensor, kind) {
         Some(strides) => View::new(tensor.handle.clone(), elem, kind, shape, strides),
-        None => View::dense(into_contiguous(tensor.clone()).handle, elem, kind, shape),
+        None => View::dense(copy(tensor.clone(), Kind::Real).handle, elem, kind, shape),
     }
 }
 
@@ -91,17 +97,9 @@ pub(super) fn expression(inputs: &[CubeTensor], spec: &MapSpec) -> Expression {
     }
 }
 
-/// Whether a result may be written over the tensor.
-///
-/// CubeCL makes a reader wait only for the stream that allocated a buffer, so it would not wait for
-/// a write from another thread's stream. Nor does a write wait for another stream's readers, which
-/// hold only bindings. So do this stream's own queued launches, so bindings count only once threads
-/// share tensors.
+/// Whether a result may be written over the tensor. Launches that read it are ahead in the one stream.
 pub(super) fn is_reusable(tensor: &CubeTensor) -> bool {
-    tensor.can_mut()
-        && tensor.handle.stream == StreamId::current()
-        && !(is_sharing() && tensor.handle.memory.is_bound())
-        && is_dense(tensor)
+    tensor.can_mut() && is_dense(tensor)
 }
 
 /// Whether the tensor is row-major, and starts where a whole complex word can.

@@ -12,6 +12,7 @@ use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
 use super::map::map;
+use super::memory::zeros;
 use super::source::{Source, TASK};
 use super::storage::{Part, tensor};
 use crate::{MapSpec, ReduceSpec, ScanSpec, stored_shape};
@@ -28,8 +29,8 @@ pub(super) fn reduce<P: Part>(inputs: Vec<FlexTensor>, spec: &ReduceSpec) -> Vec
     let count: usize = shape.iter().product();
     let outputs = spec.outputs();
     let (kind, dtype) = outputs[0];
-    let mut values: Vec<P> = bytemuck::zeroed_vec(count * kind.parts());
-    let mut positions = vec![0; if fold.chooses() { count } else { 0 }];
+    let mut values: Vec<P> = zeros(count * kind.parts());
+    let mut positions = zeros(if fold.chooses() { count } else { 0 });
 
     // A task takes some whole lines, or a part of one. The parts are joined in a fixed order.
     let lines = TASK.div_ceil(len);
@@ -85,6 +86,7 @@ fn fold_lines<F: Real>(
             // A constant fold lets the loop of a sum compile on its own.
             *total = match fold {
                 Fold::Sum => extended(*total, run, at % len, Fold::Sum),
+                Fold::Mean => extended(*total, run, at % len, Fold::Mean),
                 _ => extended(*total, run, at % len, fold),
             };
         }
@@ -108,7 +110,7 @@ fn extended<F: Real>(
 pub(super) fn scan<P: Part>(inputs: Vec<FlexTensor>, spec: &ScanSpec) -> FlexTensor {
     let (Scan { axis, fold, reverse, exclusive }, dtype) = (spec.scan, spec.map.dtype);
     let shape = &spec.map.shape;
-    let mut out: Vec<P> = bytemuck::zeroed_vec(2 * shape.iter().product::<usize>());
+    let mut out: Vec<P> = zeros(2 * shape.iter().product::<usize>());
     if out.is_empty() {
         return tensor(out, stored_shape(shape, Kind::Complex), dtype);
     }
@@ -142,5 +144,5 @@ pub(super) fn scan<P: Part>(inputs: Vec<FlexTensor>, spec: &ScanSpec) -> FlexTen
         return out;
     }
     let back = directed(Window::whole(&turned.shape).permuted(&inverse(&order)));
-    map(vec![out], &MapSpec::through(back, dtype), dtype, P::store).remove(0)
+    map(vec![out], &MapSpec::through(back, Kind::Complex, dtype), dtype, P::store).remove(0)
 }

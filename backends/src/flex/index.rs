@@ -2,19 +2,20 @@
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::{Walk, dense_strides};
-use argand_ops::{Combiner, Complex, Window};
+use argand_ops::{Combiner, Complex};
 use burn_core::backend::ops::{FloatTensorOps, IntTensorOps};
 use burn_core::tensor::{DType, Element, IntDType};
 use burn_flex::{Flex, FlexTensor};
 
+use super::memory::zeros;
 use super::storage::{Elements, Part, element, tensor};
 use crate::shape::gathered_shape;
-use crate::{ScatterSpec, element_shape, stored_shape};
+use crate::{AssignSpec, ScatterSpec, element_shape, stored_shape};
 
 pub(super) fn gather<P: Part>(source: FlexTensor, indices: FlexTensor, dim: usize) -> FlexTensor {
     let bound = complex_shape(&source)[dim];
     let shape = gathered_shape(source.layout().shape(), indices.layout().shape(), dim);
-    let mut out: Vec<P> = bytemuck::zeroed_vec(2 * shape.iter().product::<usize>());
+    let mut out: Vec<P> = zeros(2 * shape.iter().product::<usize>());
     if !out.is_empty() && bound > 0 {
         let source = Elements::new(source, Kind::Complex);
         let numbers = source.numbers::<P>();
@@ -60,7 +61,7 @@ pub(super) fn history<P: Part>(
     let mut target = writable::<P>(target);
     let values = values.to_contiguous();
     let (slots, values) = (numbers_mut::<P::Wide>(&mut target), numbers::<P>(&values));
-    let mut found: Vec<P> = bytemuck::zeroed_vec(shape.num_elements());
+    let mut found: Vec<P> = zeros(shape.num_elements());
     for pair in pairs {
         let held = update(slots, values, pair, spec.update.combiner());
         found[2 * pair.0..][..2].copy_from_slice(&[P::store(held.re), P::store(held.im)]);
@@ -71,18 +72,26 @@ pub(super) fn history<P: Part>(
 pub(super) fn assign<P: Part>(
     target: FlexTensor,
     values: FlexTensor,
-    window: &Window,
+    spec: &AssignSpec,
 ) -> FlexTensor {
-    let shape = complex_shape(&target);
-    let (first, strides) = window.locate(&shape, &dense_strides(&shape, 2));
+    let &AssignSpec { ref window, kind } = spec;
+    let (shape, parts) = (element_shape(target.layout().shape(), kind), kind.parts());
+    let (first, strides) = window.locate(&shape, &dense_strides(&shape, parts));
     let mut target = if target.is_contiguous() { target } else { target.to_contiguous() };
-    if !window.shape().contains(&0) {
-        let values = Elements::new(values, Kind::Complex);
-        let (slots, numbers) = (numbers_mut::<P>(&mut target), values.numbers::<P>());
-        let walk = Walk::new(window.shape(), &[&strides, &values.strides]);
-        walk.offsets(0).zip(walk.offsets(1)).for_each(|(to, from)| {
-            slots[(first + to) as usize..][..2].copy_from_slice(numbers.run(from, 2));
-        });
+    if window.shape().contains(&0) {
+        return target;
+    }
+    let values = Elements::new(values, kind);
+    let (slots, numbers) = (numbers_mut::<P>(&mut target), values.numbers::<P>());
+    let walk = Walk::new(window.shape(), &[&strides, &values.strides]);
+    let [to, from] = [0, 1].map(|array| walk.runs(array, 0..walk.count()));
+    for (to, from) in to.zip(from) {
+        let is_dense = [to.step, from.step] == [parts as isize; 2];
+        let (count, len) = if is_dense { (1, parts * to.len) } else { (to.len as isize, parts) };
+        for at in 0..count {
+            let slots = &mut slots[(first + to.offset + at * to.step) as usize..][..len];
+            slots.copy_from_slice(numbers.run(from.offset + at * from.step, len));
+        }
     }
     target
 }

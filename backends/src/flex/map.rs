@@ -7,6 +7,7 @@ use burn_flex::FlexTensor;
 use bytemuck::Pod;
 use rayon::prelude::*;
 
+use super::memory::zeros;
 use super::source::{Source, TASK};
 use super::storage::tensor;
 use crate::MapSpec;
@@ -20,8 +21,7 @@ pub(super) fn map<F: Real, O: Pod + Send + Sync>(
 ) -> Vec<FlexTensor> {
     let count: usize = spec.shape.iter().product();
     let kinds: Vec<Kind> = spec.program.output_kinds().collect();
-    let mut outputs: Vec<Vec<O>> =
-        kinds.iter().map(|kind| bytemuck::zeroed_vec(count * kind.parts())).collect();
+    let mut outputs: Vec<Vec<O>> = kinds.iter().map(|kind| zeros(count * kind.parts())).collect();
 
     if count > 0 {
         let source = Source::new(inputs, spec);

@@ -4,24 +4,28 @@ mod fft;
 mod fold;
 mod index;
 mod map;
+mod memory;
 mod overlap;
 mod product;
 mod solve;
 mod source;
 mod storage;
 
-use argand_ops::Window;
+pub(crate) use memory::max_bytes;
+
 use argand_ops::kernels::Sample;
-use burn_core::backend::ops::FloatTensorOps;
-use burn_core::backend::tensor::{BoolTensor, FloatTensor, IntTensor};
-use burn_core::tensor::{BoolDType, DType};
-use burn_flex::Flex;
+use burn_core::backend::TensorMetadata;
+use burn_core::backend::ops::{FloatTensorOps, IntTensorOps};
+use burn_core::backend::tensor::{FloatTensor, IntTensor};
+use burn_core::tensor::DType;
+use burn_flex::{Flex, FlexTensor};
 
 use self::storage::Part;
 use crate::fill::{reduce_nothing, transform_nothing, zeros};
+use crate::views::{self, Alias};
 use crate::{
-    ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
-    SolveSpec, Tensors,
+    AssignSpec, AxisSpec, ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec,
+    ScanSpec, ScatterSpec, SolveSpec, Tensors,
 };
 
 /// Evaluates `$body` with `$part` as the type of parts of `$dtype`.
@@ -43,17 +47,23 @@ use with_part;
 
 impl ComplexOps for Flex {
     fn complex_map(inputs: Tensors<Self>, spec: MapSpec) -> Tensors<Self> {
-        let (inputs, dtype) = (inputs.into_any_kind(), spec.dtype);
+        let (mut inputs, dtype) = (inputs.into_any_kind(), spec.dtype);
+        if let Some(alias) = Alias::of(&spec, &inputs[0]) {
+            return Tensors::floats([alias.apply::<Self>(inputs.remove(0))]);
+        }
         Tensors::floats(with_part!(dtype, |P| map::map(inputs, &spec, dtype, P::store)))
     }
 
-    fn complex_test(inputs: Tensors<Self>, spec: MapSpec, dtype: BoolDType) -> BoolTensor<Self> {
-        let (inputs, dtype) = (inputs.into_any_kind(), DType::Bool(dtype));
-        match spec.dtype {
+    fn complex_truncate(inputs: Tensors<Self>, spec: MapSpec, dtype: DType) -> Tensors<Self> {
+        if !dtype.is_bool() {
+            let reals = Self::complex_map(inputs, spec.widened()).into_single();
+            return Tensors::of_any_kind([Self::float_into_int(reals, dtype.into())]);
+        }
+        let inputs = inputs.into_any_kind();
+        Tensors::of_any_kind(match spec.dtype {
             DType::F64 => map::map(inputs, &spec, dtype, |x: f64| u8::from(x != 0.0)),
             _ => map::map(inputs, &spec, dtype, |x: f32| u8::from(x != 0.0)),
-        }
-        .remove(0)
+        })
     }
 
     fn complex_reduce(inputs: Tensors<Self>, spec: ReduceSpec) -> Tensors<Self> {
@@ -101,12 +111,37 @@ impl ComplexOps for Flex {
         with_part!(frames.dtype(), |P| overlap::overlap_add::<P>(frames, hop, len))
     }
 
+    fn reshape_floats(tensor: FloatTensor<Self>, shape: Vec<usize>) -> FloatTensor<Self> {
+        Self::float_reshape(tensor, shape.into())
+    }
+
+    fn reshape_ints(tensor: IntTensor<Self>, shape: Vec<usize>) -> IntTensor<Self> {
+        Self::int_reshape(tensor, shape.into())
+    }
+
+    fn complex_cat(pieces: Tensors<Self>, along: AxisSpec) -> FloatTensor<Self> {
+        let pieces = pieces.into_floats();
+        let (shape, dtype) =
+            (along.joined(pieces.iter().map(FlexTensor::shape)), pieces[0].dtype());
+        let count = shape.num_elements();
+        let whole = with_part!(dtype, |P| storage::tensor(memory::zeros::<P>(count), shape, dtype));
+        views::joined::<Self>(whole, pieces, along)
+    }
+
+    fn complex_split(
+        tensor: FloatTensor<Self>,
+        sizes: Vec<usize>,
+        along: AxisSpec,
+    ) -> Tensors<Self> {
+        views::split::<Self>(tensor, &sizes, along)
+    }
+
     fn complex_assign(
         tensor: FloatTensor<Self>,
         values: FloatTensor<Self>,
-        window: Window,
+        spec: AssignSpec,
     ) -> FloatTensor<Self> {
-        with_part!(tensor.dtype(), |P| index::assign::<P>(tensor, values, &window))
+        with_part!(tensor.dtype(), |P| index::assign::<P>(tensor, values, &spec))
     }
 
     fn complex_gather(

@@ -5,11 +5,12 @@ use burn_core::backend::TensorMetadata;
 use burn_flex::FlexTensor;
 use rayon::prelude::*;
 
+use super::memory::zeros;
 use super::storage::{Elements, Part, tensor};
 
 pub(super) fn overlap_add<P: Part>(frames: FlexTensor, hop: usize, len: usize) -> FlexTensor {
     let ([rows, count, size], dtype) = (frames.shape().dims(), frames.dtype());
-    let mut sums: Vec<P::Wide> = bytemuck::zeroed_vec(rows * len);
+    let mut sums: Vec<P::Wide> = zeros(rows * len);
     let frames = Elements::new(frames.to_contiguous(), Kind::Real);
     sums.par_chunks_mut(len.max(1)).enumerate().for_each(|(row, sums)| {
         for frame in 0..count.min(len.div_ceil(hop)) {

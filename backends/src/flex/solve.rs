@@ -6,6 +6,7 @@ use argand_ops::layout::Walk;
 use burn_flex::FlexTensor;
 use rayon::prelude::*;
 
+use super::memory::zeros;
 use super::source::TASK;
 use super::storage::{Labelled, Part, element, tensor};
 use crate::{SolveSpec, stored_shape};
@@ -18,7 +19,7 @@ pub(super) fn solve<P: Part>(
     let (outer, &[_, unknowns, sides]) =
         spec.lens.split_last_chunk().expect("there are three labels");
     let shape = stored_shape(&spec.output_shape(), Kind::Complex);
-    let mut out: Vec<P> = bytemuck::zeroed_vec(shape.num_elements());
+    let mut out: Vec<P> = zeros(shape.num_elements());
     if out.is_empty() {
         return tensor(out, shape, P::dtype());
     }
@@ -50,7 +51,7 @@ pub(super) fn solve<P: Part>(
                     }
                 }
             }
-            system.solve(cells, 0, 1, false);
+            system.solve_on_host(cells);
             for (at, pair) in out.as_chunks_mut().0.iter_mut().enumerate() {
                 let z = system.read(cells, at / sides, unknowns + at % sides);
                 *pair = [P::store(z.re), P::store(z.im)];

@@ -123,24 +123,6 @@ pub(super) fn element<P: Part>(numbers: &[P]) -> Complex<P::Wide> {
     }
 }
 
-/// An empty vector with room for `len` numbers. Linux is asked to back a large one with huge pages,
-/// as NumPy does, since faulting it in a small page at a time takes longer than an FFT.
-pub(super) fn room<E>(len: usize) -> Vec<E> {
-    let room = Vec::<E>::with_capacity(len);
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE: usize = 2 << 20;
-        let (start, bytes) = (room.as_ptr().cast::<u8>(), len * size_of::<E>());
-        if bytes >= 2 * HUGE {
-            let skipped = start.align_offset(HUGE);
-            let first = start.wrapping_add(skipped).cast_mut().cast();
-            // SAFETY: the pages lie within the allocation, and this advice changes no contents.
-            unsafe { libc::madvise(first, (bytes - skipped) / HUGE * HUGE, libc::MADV_HUGEPAGE) };
-        }
-    }
-    room
-}
-
 pub(super) fn tensor<E: Pod + Send + Sync>(
     numbers: Vec<E>,
     shape: Shape,

@@ -1,34 +1,36 @@
 //! A primitive and its arguments, apart from the tensors.
 
-use argand_ops::Window;
 use argand_ops::expr::Kind;
 use argand_ops::kernels::Sample;
 use burn_core::backend::BackendTensor::{self, Bool, Float, Int};
-use burn_core::tensor::{BoolDType, DType, Shape};
+use burn_core::tensor::{DType, Shape};
 use burn_ir::{BackendIr, CustomOpIr, HandleContainer, ScalarIr, TensorId, TensorIr};
 use serde::{Deserialize, Serialize};
 
 use crate::shape::gathered_shape;
 use crate::{
-    ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
-    SolveSpec, Tensors, stored_shape,
+    AssignSpec, AxisSpec, ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec,
+    ScanSpec, ScatterSpec, SolveSpec, Tensors, stored_shape,
 };
 
 /// The stored shape and the element type of a tensor.
 pub(crate) type Layout = (Shape, DType);
 
 /// One of the methods of [`ComplexOps`]. Its tensors come in the method's order, but indices last.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub(crate) enum Call {
     Map(MapSpec),
-    Test(MapSpec, BoolDType),
+    Truncate(MapSpec, DType),
     Reduce(ReduceSpec),
     Scan(ScanSpec),
     Fft(FftSpec),
     Product(ProductSpec),
     Solve(SolveSpec),
+    Frames { hop: usize, size: usize },
     OverlapAdd { hop: usize, len: usize },
-    Assign(Window),
+    Reshape(Vec<usize>),
+    Cat(AxisSpec),
+    Assign(AssignSpec),
     Gather(GatherSpec),
     Scatter(ScatterSpec),
     History { spec: ScatterSpec, reverse: bool },
@@ -45,7 +47,7 @@ impl Call {
         let (first, dtype) = (&inputs[0].0, inputs[0].1);
         vec![match self {
             Self::Map(map) => return map.output_shapes().map(|shape| (shape, map.dtype)).collect(),
-            Self::Test(map, dtype) => (map.shape.clone().into(), DType::Bool(*dtype)),
+            Self::Truncate(map, dtype) => (map.shape.clone().into(), *dtype),
             Self::Reduce(spec) => {
                 let layout = |(kind, dtype)| (stored_shape(&spec.output_shape(), kind), dtype);
                 return spec.outputs().into_iter().map(layout).collect();
@@ -57,6 +59,12 @@ impl Call {
             Self::Product(spec) => (stored_shape(&spec.output_shape(), spec.result.kind), dtype),
             Self::Solve(spec) => (stored_shape(&spec.output_shape(), Kind::Complex), dtype),
             Self::OverlapAdd { len, .. } => ([first[0], *len].into(), dtype),
+            Self::Frames { hop, size } => {
+                let count = first[1].checked_sub(*size).map_or(0, |rest| rest / hop + 1);
+                ([first[0], count, *size].into(), dtype)
+            }
+            Self::Reshape(shape) => (shape.clone().into(), dtype),
+            Self::Cat(along) => (along.joined(inputs.iter().map(|input| input.0.clone())), dtype),
             Self::Assign(_) | Self::Scatter(_) => inputs[0].clone(),
             Self::Gather(spec) => {
                 (stored_shape(&gathered_shape(first, &inputs[1].0, spec.dim), Kind::Complex), dtype)
@@ -113,16 +121,22 @@ impl Call {
         let mut next = || inputs.remove(0);
         vec![match self {
             Self::Map(spec) => return B::complex_map(Tensors(inputs), spec).0,
-            Self::Test(spec, dtype) => Bool(B::complex_test(Tensors(inputs), spec, dtype)),
+            Self::Truncate(spec, dtype) => {
+                return B::complex_truncate(Tensors(inputs), spec, dtype).0;
+            }
             Self::Reduce(spec) => return B::complex_reduce(Tensors(inputs), spec).0,
             Self::Scan(spec) => Float(B::complex_scan(Tensors(inputs), spec)),
             Self::Fft(spec) => Float(B::complex_fft(Tensors(inputs), spec)),
             Self::Product(spec) => Float(B::complex_product(next().float(), next().float(), spec)),
             Self::Solve(spec) => Float(B::complex_solve(next().float(), next().float(), spec)),
             Self::OverlapAdd { hop, len } => Float(B::overlap_add(next().float(), hop, len)),
-            Self::Assign(window) => {
-                Float(B::complex_assign(next().float(), next().float(), window))
-            }
+            Self::Frames { hop, size } => Float(B::frames(next().float(), hop, size)),
+            Self::Reshape(shape) => match next() {
+                Int(tensor) => Int(B::reshape_ints(tensor, shape)),
+                other => Float(B::reshape_floats(other.float(), shape)),
+            },
+            Self::Cat(along) => Float(B::complex_cat(Tensors(inputs), along)),
+            Self::Assign(spec) => Float(B::complex_assign(next().float(), next().float(), spec)),
             Self::Gather(spec) => Float(B::complex_gather(next().float(), Tensors(inputs), spec)),
             Self::Scatter(spec) => {
                 let (tensor, values) = (next().float(), next().float());

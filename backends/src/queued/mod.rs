@@ -8,7 +8,7 @@ pub(crate) use call::Call;
 #[cfg(feature = "remote")]
 pub(crate) use call::Layout;
 
-/// The items of `ComplexOps`, for a backend with one type of tensor. `$submit` queues a call on a
+/// The items of `ComplexOps`, for a backend with one type of tensor. `$submit` takes a call on a
 /// list of those, and returns its results.
 macro_rules! as_calls {
     ($submit:path) => {
@@ -16,12 +16,12 @@ macro_rules! as_calls {
             Tensors::floats($submit(Call::Map(spec), inputs.into_any_kind()))
         }
 
-        fn complex_test(
+        fn complex_truncate(
             inputs: Tensors<Self>,
             spec: $crate::MapSpec,
-            dtype: burn_core::tensor::BoolDType,
-        ) -> Self::BoolTensorPrimitive {
-            $submit(Call::Test(spec, dtype), inputs.into_any_kind()).remove(0)
+            dtype: burn_core::tensor::DType,
+        ) -> Tensors<Self> {
+            Tensors::of_any_kind($submit(Call::Truncate(spec, dtype), inputs.into_any_kind()))
         }
 
         fn complex_reduce(inputs: Tensors<Self>, spec: $crate::ReduceSpec) -> Tensors<Self> {
@@ -53,21 +53,39 @@ macro_rules! as_calls {
         }
 
         fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
-            <Self as burn_core::backend::ops::FloatTensorOps<Self>>::float_unfold(
-                signal, 1, size, hop,
-            )
+            $submit(Call::Frames { hop, size }, vec![signal]).remove(0)
         }
 
         fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self> {
             $submit(Call::OverlapAdd { hop, len }, vec![frames]).remove(0)
         }
 
+        fn reshape_floats(tensor: FloatTensor<Self>, shape: Vec<usize>) -> FloatTensor<Self> {
+            $submit(Call::Reshape(shape), vec![tensor]).remove(0)
+        }
+
+        fn reshape_ints(tensor: IntTensor<Self>, shape: Vec<usize>) -> IntTensor<Self> {
+            $submit(Call::Reshape(shape), vec![tensor]).remove(0)
+        }
+
+        fn complex_cat(pieces: Tensors<Self>, along: $crate::AxisSpec) -> FloatTensor<Self> {
+            $submit(Call::Cat(along), pieces.into_any_kind()).remove(0)
+        }
+
+        fn complex_split(
+            tensor: FloatTensor<Self>,
+            sizes: Vec<usize>,
+            along: $crate::AxisSpec,
+        ) -> Tensors<Self> {
+            $crate::views::split::<Self>(tensor, &sizes, along)
+        }
+
         fn complex_assign(
             tensor: FloatTensor<Self>,
             values: FloatTensor<Self>,
-            window: argand_ops::Window,
+            spec: $crate::AssignSpec,
         ) -> FloatTensor<Self> {
-            $submit(Call::Assign(window), vec![tensor, values]).remove(0)
+            $submit(Call::Assign(spec), vec![tensor, values]).remove(0)
         }
 
         fn complex_gather(

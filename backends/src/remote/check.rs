@@ -11,8 +11,8 @@ use burn_ir::TensorIr;
 use crate::queued::{Call, Layout};
 use crate::table::{MAX_RANK, Table};
 use crate::{
-    Choice, Factor, FftSpec, MAX_ELEMENTS, MapSpec, ProductSpec, ReduceSpec, ScanSpec, ScatterSpec,
-    SolveSpec, Update, element_shape, is_countable, shape_of, wide,
+    AssignSpec, AxisSpec, Choice, Factor, FftSpec, MAX_ELEMENTS, MapSpec, ProductSpec, ReduceSpec,
+    ScanSpec, ScatterSpec, SolveSpec, Update, element_shape, is_countable, shape_of,
 };
 
 /// What was found, or else the cause of the refusal.
@@ -48,7 +48,10 @@ impl Checker<'_> {
     fn call(&self, call: &Call, inputs: &[Layout]) -> Checked {
         match (call, inputs) {
             (Call::Map(map), [_, ..]) => self.map(map, inputs, None),
-            (Call::Test(map, _), [_, ..]) => self.map(map, inputs, Some(&[Real])),
+            (Call::Truncate(map, dtype), [_, ..]) => {
+                require!(dtype.is_bool() || integers(*dtype).is_ok(), "{dtype:?} is not whole");
+                self.unstaged(map, inputs, &[Real])
+            }
             (Call::Reduce(spec), [_, ..]) => self.reduce(spec, inputs),
             (Call::Scan(spec), [_, ..]) => self.scan(spec, inputs),
             (Call::Fft(spec), [_, ..]) => self.fft(spec, inputs),
@@ -59,9 +62,24 @@ impl Checker<'_> {
                 require!(shape.len() == 3 && hop > 0, "{shape} are no frames {hop} apart");
                 countable(&[shape[0], len])
             }
-            (Call::Assign(window), [tensor, values]) => {
+            (&Call::Frames { hop, size }, [(shape, dtype)]) => {
+                self.precision([*dtype])?;
+                let fits = shape.len() == 2 && hop > 0 && countable(&[hop]).is_ok();
+                require!(fits, "{shape} cannot be cut into frames {hop} apart");
+                countable(&[shape[0], shape[1] / hop + 1, size])
+            }
+            (Call::Reshape(shape), [(own, dtype)]) => {
+                self.precision([*dtype]).map(drop).or(integers(*dtype))?;
+                countable(shape)?;
+                let fits = shape.iter().product::<usize>() == own.num_elements();
+                require!(fits, "{own} cannot become {shape:?}");
+                Ok(())
+            }
+            (&Call::Cat(along), [first, ..]) => self.cat(along, first, inputs),
+            (Call::Assign(AssignSpec { window, kind }), [tensor, values]) => {
                 self.precision([tensor.1, values.1])?;
-                let (place, values) = (shown(tensor, Complex, Some(window))?, elements(values)?);
+                let place = shown(tensor, *kind, Some(window))?;
+                let values = shown(values, *kind, None)?;
                 require!(place == values, "the values {values:?} do not fill {place:?}");
                 Ok(())
             }
@@ -103,7 +121,7 @@ impl Checker<'_> {
 
     /// A map, with these `kinds` of outputs if they are fixed.
     fn map(&self, map: &MapSpec, inputs: &[Layout], kinds: Option<&[Kind]>) -> Checked {
-        let MapSpec { program, scalars, windows, shape, dtype } = map;
+        let MapSpec { program, scalars, windows, shape, dtype, .. } = map;
         self.precision([*dtype])?;
         countable(shape)?;
         program.check(scalars.len())?;
@@ -119,7 +137,6 @@ impl Checker<'_> {
         for ((input, &kind), window) in inputs.iter().zip(program.input_kinds()).zip(windows) {
             if input.1.is_float() || kind == Complex {
                 self.precision([input.1])?;
-                self.precision([wide(input.1), wide(*dtype)])?;
             }
             let own = shown(input, kind, window.as_ref())?;
             require!(broadcasts(&own, shape), "{own:?} does not broadcast to {shape:?}");
@@ -127,8 +144,28 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// A map for a primitive that takes it in one kernel.
+    fn unstaged(&self, map: &MapSpec, inputs: &[Layout], kinds: &[Kind]) -> Checked {
+        require!(!map.is_staged, "only a map or a reduction can be staged");
+        self.map(map, inputs, Some(kinds))
+    }
+
+    fn cat(&self, along: AxisSpec, first: &Layout, pieces: &[Layout]) -> Checked {
+        axis(along.axis, &first.0)?;
+        pieces.iter().try_for_each(|piece| {
+            self.precision([first.1, piece.1])?;
+            shown(piece, along.kind, None)?;
+            let (own, theirs) = (&first.0, &piece.0);
+            let fits = own.len() == theirs.len()
+                && (0..own.len()).all(|at| at == along.axis || own[at] == theirs[at]);
+            require!(fits, "{own} and {theirs} cannot be joined along axis {}", along.axis);
+            Ok(())
+        })
+    }
+
     fn reduce(&self, spec: &ReduceSpec, inputs: &[Layout]) -> Checked {
-        let ReduceSpec { map, axes, fold, .. } = spec;
+        let ReduceSpec { map, axes, fold, index, .. } = spec;
+        integers(*index)?;
         let kind = map.program.output_kinds().next().unwrap_or(Complex);
         self.map(map, inputs, Some(&[kind]))?;
         axes.iter().try_for_each(|&one| axis(one, &map.shape))?;
@@ -148,14 +185,14 @@ impl Checker<'_> {
             Fold::Affine => &[Complex; 2],
             other => return Err(format!("{other:?} has no scan")),
         };
-        self.map(map, inputs, Some(kinds))?;
+        self.unstaged(map, inputs, kinds)?;
         axis(scan.axis, &map.shape)
     }
 
     fn fft(&self, spec: &FftSpec, inputs: &[Layout]) -> Checked {
         let FftSpec { map, transforms } = spec;
         require!(!transforms.is_empty(), "it has no transform");
-        self.map(map, inputs, Some(&[spec.input_kind()]))?;
+        self.unstaged(map, inputs, &[spec.input_kind()])?;
         let mut shape = map.shape.clone();
         for (at, one) in transforms.iter().enumerate() {
             axis(one.axis, &shape)?;

@@ -17,7 +17,7 @@ const PROFILE_ID: &str = concat!("burn-argand ", env!("CARGO_PKG_VERSION"), " pr
 const PROFILE_WORDS: usize = 256;
 
 /// The most words of a call, and how deeply they may nest. The library's own stay far below both.
-const MAX_WORDS: usize = 1 << 13;
+const MAX_WORDS: usize = 1 << 14;
 const MAX_DEPTH: usize = 64;
 
 /// MessagePack, which knows where it ends, so padding may follow.

@@ -51,9 +51,6 @@ fn serve<B: ServerBackend>(
     // The tensors say what they are. What the operation says of them is the client's word.
     let layouts: Vec<_> = inputs.iter().map(|input| (input.shape(), input.dtype())).collect();
     check(&call, &layouts, &ir.outputs, table::<B>(device))?;
-    // Burn's server reads results on other streams, which on CUDA wait only for the allocation of a
-    // buffer. So no result may be written over an input.
-    let _held = inputs.clone();
     call.execute(inputs, handles, &ir.outputs);
     Ok(())
 }

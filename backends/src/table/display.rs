@@ -91,3 +91,9 @@ fn names(precisions: &[FloatDType]) -> String {
     let names: Vec<_> = precisions.iter().map(|&precision| DType::from(precision).name()).collect();
     names.join(", ")
 }
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Table").field(&self.name()).finish()
+    }
+}

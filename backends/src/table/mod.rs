@@ -11,6 +11,7 @@ use std::sync::{PoisonError, RwLock};
 use argand_ops::kernels::{LINK, MAX_SORTED};
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::{DType, Device, FloatDType};
+use cubecl::client::Client;
 use serde::{Deserialize, Serialize};
 
 use crate::spec::wide;
@@ -21,6 +22,9 @@ use rules::{LOAD, ROOM, Rule, Size, hot_load, is_crowded, rules};
 
 /// The most tensors that one fused expression reads, on any device.
 pub(crate) const MAX_INPUTS: usize = 8;
+
+/// The most that an expression reads if it is evaluated in stages.
+pub const MAX_STAGED_INPUTS: usize = 28;
 
 /// The most axes of a tensor, which is CubeCL's limit.
 pub const MAX_RANK: usize = 8;
@@ -120,10 +124,11 @@ struct Row {
 }
 
 /// How one device runs each primitive.
-#[derive(Clone, Debug)]
 pub struct Table {
     profile: Profile,
     rows: Vec<Row>,
+    /// Of a local CubeCL device.
+    client: Option<Client>,
 }
 
 impl Table {
@@ -157,6 +162,16 @@ impl Table {
         self.profile.max_bytes
     }
 
+    /// Whether this thread is inside Burn's `capture` on the device, which records launches to replay.
+    pub fn is_capturing(&self) -> bool {
+        self.client.as_ref().is_some_and(Client::is_capturing)
+    }
+
+    /// Whether its ops run on rayon's threads before they return, and not in a queue.
+    pub fn runs_on_host(&self) -> bool {
+        self.profile.runtime == Runtime::Flex
+    }
+
     /// The size of the planes whose units may work together.
     #[cfg(feature = "cube")]
     pub(crate) fn plane(&self) -> Option<u32> {
@@ -177,7 +192,13 @@ impl Table {
         }
         // Opening a device waits for its thread, which may itself want a table.
         drop(tables);
-        let table = Box::leak(Box::new(Self::new(Profile::of(device)?)));
+        let table = Self::new(Profile::of(device)?);
+        let client = match device {
+            #[cfg(feature = "cube")]
+            DispatchDevice::Cube(device) => Some(device.client()),
+            _ => None,
+        };
+        let table = Box::leak(Box::new(Self { client, ..table }));
         TABLES.write().unwrap_or_else(PoisonError::into_inner).push((device.clone(), table));
         Ok(table)
     }
@@ -190,16 +211,22 @@ impl Table {
 
     fn new(profile: Profile) -> Self {
         let can = |strategy, primitive, precision: FloatDType| {
-            let of_copies = profile.atomics(wide(precision.into()).into());
+            // Half precision accumulates in `f32`.
+            let widened = profile.atomics(wide(precision.into()).into());
             profile.precisions.contains(&precision)
                 && match strategy {
                     Strategy::Teams | Strategy::Tiles => profile.has_teams(),
                     Strategy::TensorCores => profile.has_tensor_cores,
                     Strategy::LookBack => profile.looks_back(),
                     Strategy::AtomicParts => profile.atomics(precision).add_parts,
+                    Strategy::AtomicWord
+                        if matches!(primitive, Primitive::Add | Primitive::Mul) =>
+                    {
+                        widened.word
+                    }
                     Strategy::AtomicWord => profile.atomics(precision).word,
-                    Strategy::AtomicCopies if primitive == Primitive::Add => of_copies.add_parts,
-                    Strategy::AtomicCopies => of_copies.word,
+                    Strategy::AtomicCopies if primitive == Primitive::Add => widened.add_parts,
+                    Strategy::AtomicCopies => widened.word,
                     Strategy::LinkedLists => profile.has_atomics(),
                     _ => true,
                 }
@@ -214,7 +241,7 @@ impl Table {
         }
         rows.retain(|row| !row.precisions.is_empty());
         rows.sort_by_key(|row| row.primitive as u8);
-        Self { profile, rows }
+        Self { profile, rows, client: None }
     }
 
     fn lacks(&self, op: &'static str, strategy: Strategy, precision: FloatDType) -> Error {
@@ -331,6 +358,9 @@ impl Table {
         let limit = match row.strategy {
             Strategy::SortedSegments => MAX_SORTED.min(self.max_bytes() / 8),
             Strategy::AtomicCopies | Strategy::CoreCopies => self.max_bytes() / 8,
+            Strategy::AtomicWord if matches!(update, Update::Add | Update::Mul) => {
+                self.max_bytes() / 8
+            }
             Strategy::LinkedLists => most_links,
             _ => usize::MAX,
         };

@@ -34,7 +34,8 @@ pub(crate) struct Profile {
     pub(super) shared_bytes: usize,
     /// The size of the planes, where the kernels that use them have been tested.
     pub(super) plane: Option<u32>,
-    /// The one maker of GPUs on whose Vulkan driver the atomics have passed the contention tests.
+    /// Whether it runs on NVIDIA's own CUDA or Vulkan driver, the only GPU drivers on which the atomics
+    /// have passed the contention tests.
     pub(super) is_nvidia: bool,
     /// Whether it has CUDA's `mma.m16n8k16` for `f16`, which all cards do from Ampere on.
     pub(super) has_tensor_cores: bool,
@@ -50,7 +51,10 @@ impl Profile {
                 Ok(Self::of_client(&device.client()))
             }
             #[cfg(feature = "flex")]
-            DispatchDevice::Flex(_) => Ok(Self::plain("Flex".into(), Runtime::Flex)),
+            DispatchDevice::Flex(_) => Ok(Self {
+                max_bytes: crate::flex::max_bytes(),
+                ..Self::plain("Flex".into(), Runtime::Flex)
+            }),
             #[cfg(feature = "remote")]
             DispatchDevice::Remote(device) => crate::remote::profile_of(device),
             _ => Err(Error::unsupported_backend(format!("{device:?}"))),
@@ -129,7 +133,7 @@ impl Profile {
     fn of_client(client: &cubecl::client::Client) -> Self {
         use burn_core::backend::cubecl::dtype_to_elem_type;
         use cubecl::features::{AtomicUsage, MmaConfig, Plane, TypeUsage};
-        use cubecl::ir::{PciVendor, Type};
+        use cubecl::ir::Type;
 
         let properties = client.properties();
         let computes = |dtype: DType| {
@@ -146,8 +150,7 @@ impl Profile {
             "wgpu<wgsl>" => Runtime::Wgsl,
             _ => Runtime::OtherGpu,
         };
-        let vendor = properties.identity.physical.as_ref().and_then(|card| card.vendor);
-        let is_nvidia = runtime == Runtime::Cuda || vendor == Some(PciVendor::Nvidia);
+        let is_nvidia = runtime == Runtime::Cuda || is_nvidia_vulkan(&properties.identity);
         let has_planes = properties.features.plane.contains(Plane::Ops);
         let [half, cd_type] = [DType::F16, DType::F32].map(dtype_to_elem_type);
         let mma = MmaConfig { a_type: half, b_type: half, cd_type, m: 16, n: 8, k: 16 };
@@ -179,6 +182,16 @@ impl Profile {
     }
 }
 
+/// Whether a wgpu adapter is NVIDIA's own Vulkan driver. CubeCL names neither the driver nor the API. But it
+/// gives a PCI address only under Vulkan, and Mesa's two drivers for these cards show in the adapter's name.
+#[cfg(any(feature = "cube", test))]
+pub(super) fn is_nvidia_vulkan(adapter: &cubecl::ir::DeviceIdentity) -> bool {
+    let is_mesa = ["NVK", "Direct3D12"].iter().any(|driver| adapter.name.contains(driver));
+    adapter.physical.as_ref().is_some_and(|card| {
+        card.vendor == Some(cubecl::ir::PciVendor::Nvidia) && card.pci_address.is_some() && !is_mesa
+    })
+}
+
 /// Any CubeCL feature compiles the kernels for all runtimes, but only a runtime's own feature brings
 /// its guards, such as that of `bf16` below.
 #[cfg(feature = "cube")]
@@ -193,7 +206,7 @@ fn has_feature(device: &cubecl::Device) -> bool {
     }
 }
 
-/// Whether Burn's own `bf16` kernels, which casts and gradients need, can run on the CPU runtime.
+/// Whether Burn's own `bf16` kernels, which gradients and optimizers need, can run on the CPU runtime.
 /// LLVM rounds with an instruction of newer processors, or else calls a function of libgcc 13. With
 /// neither, such a kernel fails to link and Burn returns unwritten memory.
 #[cfg(all(feature = "cpu", target_arch = "x86_64"))]

@@ -92,7 +92,6 @@ const GPU: &[Rule] = &[
     Rule { size: Size::Large, precisions: &[F16, BF16, F32], ..rule(&[Matmul], TensorCores) },
     rule(&[Matmul], Tiles),
     rule(&[Matmul], Registers),
-    // The copies are in `f32`, so half precision is rounded once and not at every update.
     Rule { precisions: &[F16, BF16], ..rule(ACCUMULATIONS, AtomicCopies) },
     Rule { size: Size::Uncrowded, ..rule(&[Add], AtomicParts) },
     Rule { size: Size::Uncrowded, ..rule(ACCUMULATIONS, AtomicWord) },

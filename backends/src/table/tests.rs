@@ -28,6 +28,21 @@ fn untested_drivers_get_no_atomics_whatever_they_advertise() {
 }
 
 #[test]
+fn only_its_own_vulkan_driver_counts_as_nvidia() {
+    let is_nvidia = |name: &str, is_vulkan: bool| {
+        let mut card = cubecl::ir::PhysicalDevice::default();
+        card.vendor = Some(cubecl::ir::PciVendor::Nvidia);
+        card.pci_address = is_vulkan.then(|| "0000:01:00.0".parse().ok().unwrap());
+        let (name, fingerprint, physical) = (name.into(), String::new(), Some(card));
+        profile::is_nvidia_vulkan(&cubecl::ir::DeviceIdentity { name, fingerprint, physical })
+    };
+    assert!(is_nvidia("NVIDIA GeForce RTX 3060", true));
+    assert!(!is_nvidia("NVIDIA GeForce RTX 3060", false), "DirectX");
+    assert!(!is_nvidia("NVIDIA GeForce RTX 3060 (NVK GA106)", true));
+    assert!(!is_nvidia("Microsoft Direct3D12 (NVIDIA GeForce RTX 3060)", true));
+}
+
+#[test]
 fn wgsl_never_gets_a_compare_and_swap() {
     let table = boastful(Runtime::Wgsl, true);
     assert!(!table.atomics(F16).word);

@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use super::range::tame_binades;
 use super::{Attempt, Complex, ComplexExpand};
-use crate::real::{Path, Real, atan::Angle, bits::*, pair::Pair, rounded::*};
+use crate::real::{Path, Real, atan::Angle, bits::*, pair::*, rounded::*};
 
 #[cube]
 impl<F: Real> Complex<F> {
@@ -51,6 +51,21 @@ impl<F: Real> Complex<F> {
         let unit = direction.divided(direction.sorted().norm().root());
         let defined = Complex::<F>::choose(direction.is_zero(), direction, unit);
         Complex::<F>::choose(self.is_nan(), Complex::<F>::nan(), defined)
+    }
+
+    /// Its coordinates from `origin`, along and across `axis`, which is not zero. The difference and
+    /// the products are exact, so a point near the axis keeps every digit of its distance from it.
+    #[inline]
+    pub(crate) fn rotated(self, origin: Complex<F>, axis: Complex<F>) -> Complex<F> {
+        let (z, back, u) = (self.pinned(), origin.negated(), axis.pinned().direction());
+        let (re, im) = (Pair::<F>::sum(z.re, back.re), Pair::<F>::sum(z.im, back.im));
+        let difference = Complex::<F>::new(re.hi, im.hi);
+        let e = difference.scaling_exponent();
+        let (hi, lo) = (difference.shrunk(e), Complex::<F>::new(re.lo, im.lo).shrunk(e));
+        let along = hi.re.times_plus(u.re, hi.im.times(u.im));
+        let across = dot::<F>(hi.im, u.re, negate::<F>(hi.re), u.im)
+            .plus(lo.im.times(u.re).minus(lo.re.times(u.im)));
+        Complex::<F>::new(along, across).divided(u.norm().root()).shrunk(-e)
     }
 
     /// Whether `|self - other|` is at most `absolute + relative * |other|`, or the two are equal.

@@ -88,6 +88,7 @@ fn rule(
             let along = e!(Imag(Mul(g, Conj(out))));
             vec![(a, e!(Select(a, Div(Parts(Zero(), along), Conj(a)), Zero())))]
         }
+        Rotated => vec![(a, e!(Mul(g, Sign(c))))],
         Polar => {
             let of_modulus = e!(Real(Mul(g, Conj(Polar(one, b)))));
             vec![(a, of_modulus), (b, e!(Imag(Mul(g, Conj(out)))))]

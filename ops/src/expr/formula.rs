@@ -126,6 +126,7 @@ fn plain<F: Real>(#[comptime] op: Op, a: Complex<F>, b: Complex<F>, c: Complex<F
         Op::AbsSquare => Complex::<F>::from_real(a.abs_square()),
         Op::RealAngle => Complex::<F>::from_real(real_angle::<F>(a.re)),
         Op::Sign => a.sign(),
+        Op::Rotated => a.rotated(b, c),
         Op::Floor => a.floor(),
         Op::Ceil => a.ceil(),
         Op::Trunc => a.trunc(),

@@ -98,6 +98,8 @@ ops! {
         RealAngle(a): cost 1,
         /// `a / abs(a)`.
         Sign(a): cost 5,
+        /// `(a - b) * conj(sign(c))`, with each part accurate. `b` and `c` count as constants.
+        Rotated(a, b, c): cost 16,
         /// Each part of `a` rounded down.
         Floor(a): cost 1,
         /// Each part of `a` rounded up.

@@ -6,8 +6,8 @@ use super::Op;
 use crate::require;
 
 /// The most nodes of a program that comes from elsewhere, and the most of its inputs or of its
-/// outputs. The gradient of the largest fused expression has less than half as many.
-const MAX_CHECKED: (usize, usize) = (1024, 32);
+/// outputs. The gradient of the longest expression that is kept pending has fewer.
+const MAX_CHECKED: (usize, usize) = (4096, 32);
 
 /// Adds nested ops to a program, as in `nodes!(program, Mul(g, Conj(b)))`, and gives the last.
 #[macro_export]
@@ -84,7 +84,8 @@ impl Program {
         self.push(Node::Scalar(position))
     }
 
-    pub(crate) fn constant(&mut self, value: f64) -> Value {
+    /// A real number that is compiled into the kernel.
+    pub fn constant(&mut self, value: f64) -> Value {
         self.push(Node::Constant(value.to_bits()))
     }
 
@@ -192,7 +193,7 @@ impl Program {
         })
     }
 
-    fn push(&mut self, node: Node) -> Value {
+    pub(super) fn push(&mut self, node: Node) -> Value {
         self.nodes.iter().position(|known| *known == node).unwrap_or_else(|| {
             self.nodes.push(node);
             self.nodes.len() - 1

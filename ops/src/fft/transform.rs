@@ -1,5 +1,7 @@
 //! One discrete Fourier transform, along one axis.
 
+use core::hash::{Hash, Hasher};
+
 use serde::{Deserialize, Serialize};
 
 use crate::expr::Kind;
@@ -57,6 +59,13 @@ pub struct Transform {
     /// A further factor of the DC and Nyquist bins, if a side is real. Adjoints need it, since each
     /// of the other bins stands for two.
     pub ends: f64,
+}
+
+impl Hash for Transform {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let Self { axis, len, kept, form, is_inverse, scale, ends } = *self;
+        (axis, len, kept, form, is_inverse, scale.to_bits(), ends.to_bits()).hash(state);
+    }
 }
 
 impl Transform {

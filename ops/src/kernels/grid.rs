@@ -76,8 +76,24 @@ impl Grid<'_> {
             count: cubecl::calculate_cube_count_elemwise(self.client, items, dim),
             dim,
             // The launch is rounded up to whole cubes, whose positions must not wrap.
-            address: AddressType::from_len(reach.max(2 * items)),
+            address: self.address(reach.max(2 * items)),
         }
+    }
+
+    /// The type of indices that stay below `reach`.
+    ///
+    /// # Panics
+    ///
+    /// If they need 64 bits, and the device has none, as through WGSL.
+    pub(super) fn address(&self, reach: usize) -> AddressType {
+        let address = AddressType::from_len(reach);
+        assert!(
+            self.client.properties().supports_address(address),
+            "the op needs indices up to {reach}, and those of {} end at {}; split the tensor",
+            self.client.name(),
+            u32::MAX,
+        );
+        address
     }
 
     /// The most units of a cube, which on a CPU is the number of cores.

@@ -72,8 +72,6 @@ fn earlier_cubes<F: Real>(
         if seat.member < rank {
             entry = wait_for::<F>(ledger, level + place - rank + seat.member, fold);
         }
-        // CubeCL's shuffles leave out the units that are still elsewhere.
-        sync_plane();
         let (_, all) = teams.scan::<F>(&mut Board::<F>::new(plan), seat.member, entry);
         before = all.join(before, fold);
         is_last_of_group &= rank == PLANE - 1;

@@ -26,7 +26,7 @@ pub fn scatter_lists<F: Real>(grid: Grid, scatter: Scatter, heads: &Handle) {
     assert!(u32::try_from(updates).is_ok() && heads.size_in_used() as usize >= 4 * slots);
     let links = grid.array::<F>(Kind::Real, vec![updates, LINK]);
     let (mut launch, lookup, stride) = scatter.plan(grid);
-    launch.address = launch.address.max(AddressType::from_len(links.reach()));
+    launch.address = launch.address.max(grid.address(links.reach()));
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. There is a head
     // for each slot and a link for each update.
     unsafe {

@@ -18,9 +18,11 @@ pub fn overlap_add<F: Real>(grid: Grid, frames: &View, hop: usize, out: &View) {
     assert!(rows == out_rows && out.is_dense());
     let span = grid.per_traversal(1, 1024);
     let spans = len.div_ceil(span);
-    let launch = grid.plan(rows * spans, reach([frames, out]));
+    // A longer hop gives the same sums, and would overflow in the kernel, which adds it to a sample.
+    let hop = hop.min(len);
+    let launch = grid.plan(rows * spans, reach([frames, out]).max(2 * len).max(count).max(size));
     // SAFETY: the kernel reads only frames below `count`, at offsets below `size`, and writes only
-    // samples below `len`, all in rows below `rows`. Its loops are bounded by those.
+    // samples below `len`, all in rows below `rows`. No index wraps. Its loops are bounded by those.
     unsafe {
         overlap_kernel::launch_unchecked::<F>(
             grid.client,

@@ -20,7 +20,7 @@ use crate::layout::Lines;
 use crate::{Complex, Real};
 
 /// How to scan an expression.
-#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Scan {
     /// The axis to run along.
     pub axis: usize,

@@ -33,23 +33,31 @@ struct Room {
 
 impl Room {
     fn new<F>(grid: Grid, unknowns: usize, sides: usize) -> Self {
-        let (members, is_unrolled) = (unknowns.next_power_of_two().max(4), unknowns <= UNROLLED);
-        let rows = if is_unrolled { unknowns } else { members };
-        let team = Self {
-            rows,
-            sides: if sides == 1 { 1 } else { members },
-            members,
-            items: 1,
-            is_unrolled,
-        };
-        let fitting = grid.client.properties().hardware.max_shared_memory_size.min(SHARED_BYTES)
-            / (2 * team.cells() * size_of::<F>());
-        if grid.has_teams && fitting > 0 {
-            return Self { items: (1 << fitting.ilog2()).min(128 / members), ..team };
-        }
-        // A CPU gains nothing from a smaller array, and so compiles one kernel.
-        let (rows, sides) = grid.per_traversal((rows, SIDES_ALONE), (MAX_UNKNOWNS, MAX_UNKNOWNS));
-        Self { rows, sides, members: 1, items: 1, is_unrolled: false }
+        let shared = grid.client.properties().hardware.max_shared_memory_size.min(SHARED_BYTES);
+        let team = grid.has_teams.then(|| Self::of_team::<F>(shared, unknowns, sides)).flatten();
+        team.unwrap_or_else(|| {
+            // A CPU gains nothing from a smaller array, and so compiles one kernel.
+            let alone = (Self::rows(unknowns), SIDES_ALONE);
+            let (rows, sides) = grid.per_traversal(alone, (MAX_UNKNOWNS, MAX_UNKNOWNS));
+            Self { rows, sides, members: 1, items: 1, is_unrolled: false }
+        })
+    }
+
+    /// A team takes fewer right-hand sides at a time if they do not fit so many `shared` bytes. A
+    /// unit alone could not hold them, since WGSL allows it only 8,192 bytes.
+    fn of_team<F>(shared: usize, unknowns: usize, sides: usize) -> Option<Self> {
+        let (rows, members) = (Self::rows(unknowns), unknowns.next_power_of_two().max(4));
+        let most = if sides == 1 { 1 } else { members };
+        (0..=most.ilog2()).find_map(|halvings| {
+            let is_unrolled = unknowns <= UNROLLED;
+            let team = Self { rows, sides: most >> halvings, members, items: 1, is_unrolled };
+            let fitting = shared / (2 * team.cells() * size_of::<F>());
+            Some(Self { items: (1 << fitting.checked_ilog2()?).min(128 / members), ..team })
+        })
+    }
+
+    fn rows(unknowns: usize) -> usize {
+        if unknowns <= UNROLLED { unknowns } else { unknowns.next_power_of_two() }
     }
 
     /// An odd stride puts a column on different banks.
@@ -203,6 +211,20 @@ fn solve_item<F: Real>(
             let value: Complex<F> = system.read::<F>(&*cells, row, unknowns + side);
             let at = start + solutions.lines.offset(row) + solutions.along.offset(first + side);
             solutions.write::<F>(at, value);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// WebGPU promises 16 KiB, and the drivers that have `f64` give 32.
+    #[test]
+    fn every_system_fits_the_least_shared_memory() {
+        for (unknowns, sides) in (1..=MAX_UNKNOWNS).flat_map(|n| [(n, 1), (n, 2), (n, 99)]) {
+            assert!(Room::of_team::<f32>(16 << 10, unknowns, sides).is_some());
+            assert!(Room::of_team::<f64>(32 << 10, unknowns, sides).is_some());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Sums along long rows on a CPU, of elements that cost nothing to compute.
+//! Sums and means along long rows on a CPU, of elements that cost nothing to compute.
 //!
 //! A sum treats both parts alike, so here they stay interleaved and the totals stay in registers. The
 //! kernel for any fold parts them, and goes through memory for each block.
@@ -23,7 +23,10 @@ const LANES: usize = 16;
 /// Whether [`sum_rows`] suits a fold. It unrolls a whole block, which would compile a costly
 /// program too slowly.
 pub(super) fn are_plain_rows(program: &Program, lines: &Lines, fold: Fold, split: &Split) -> bool {
-    fold == Fold::Sum && !split.across && program.cost() == 0 && lines.along.row_len() >= BLOCK
+    matches!(fold, Fold::Sum | Fold::Mean)
+        && !split.across
+        && program.cost() == 0
+        && lines.along.row_len() >= BLOCK
 }
 
 pub(super) fn sum_rows<F: Real>(
@@ -73,9 +76,10 @@ fn sums_kernel<F: Real>(
     if item < lines * parts {
         let (line, part, rank) = (coordinates(item / parts, kept), item % parts, spans.len());
         let mut rest = Partial::<F>::identity(plan.fold);
-        let mut totals = Array::<F>::new(comptime!(2 * LANES));
+        let width = comptime!(plan.fold.width());
+        let mut totals = Array::<F>::new(comptime!(2 * LANES * width));
         #[unroll]
-        for number in 0..comptime!(2 * LANES) {
+        for number in 0..comptime!(2 * LANES * width) {
             totals[number] = rest.value.re;
         }
 
@@ -86,10 +90,15 @@ fn sums_kernel<F: Real>(
                 let values = source.evaluate::<F>(&source.load::<F>(&at, first, BLOCK), BLOCK);
                 #[unroll]
                 for lane in 0..LANES {
-                    let own = sum_of_lane::<F>(&values, lane, comptime!(BLOCK / LANES), plan).value;
-                    let (re, im) = comptime!((2 * lane, 2 * lane + 1));
-                    totals[re] = totals[re].plus(own.re);
-                    totals[im] = totals[im].plus(own.im);
+                    let own = sum_of_lane::<F>(&values, lane, comptime!(BLOCK / LANES), plan);
+                    let fields = own.fields();
+                    #[unroll]
+                    for field in 0..width {
+                        let re = comptime!(2 * (field * LANES + lane));
+                        let im = comptime!(re + 1);
+                        totals[re] = totals[re].plus(fields[field].re);
+                        totals[im] = totals[im].plus(fields[field].im);
+                    }
                 }
             } else {
                 for element in first..row_len {
@@ -102,9 +111,13 @@ fn sums_kernel<F: Real>(
         let mut all = Sequence::<Partial<F>>::new();
         #[unroll]
         for lane in 0..LANES {
-            let total =
-                Complex::<F>::new(totals[comptime!(2 * lane)], totals[comptime!(2 * lane + 1)]);
-            all.push(Partial::<F>::of(plan.fold, total, total, 0usize));
+            let mut fields = Sequence::<Complex<F>>::new();
+            #[unroll]
+            for field in 0..width {
+                let re = comptime!(2 * (field * LANES + lane));
+                fields.push(Complex::<F>::new(totals[re], totals[comptime!(re + 1)]));
+            }
+            all.push(Partial::<F>::from_fields(&fields));
         }
         let total = join_all::<F>(&all, 0usize, LANES, plan.fold).join(rest, plan.fold);
         sink.write::<F>(item, total, plan.fold);

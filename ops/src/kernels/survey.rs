@@ -80,7 +80,7 @@ const DRAWS: usize = 1 << 15;
 pub const BUCKETS: usize = 1 << 16;
 
 /// What to estimate from some of the indices, along an axis of at least two.
-#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Sample {
     /// The axis.
     pub dim: usize,

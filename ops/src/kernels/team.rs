@@ -204,6 +204,11 @@ impl Teams {
         let mut distance = 1usize;
         let members = select(comptime!(board.fills_plane), PLANE, self.members);
         let spacing = select(comptime!(board.fills_plane), 1usize, self.spacing);
+        let boards = board.shared.len();
+        if comptime!(boards == 0) {
+            // CubeCL's shuffles leave out the units that are still elsewhere, as on a rare path.
+            sync_plane();
+        }
         while distance < members {
             board.post(so_far);
             let earlier = board.read(so_far, unit - min(distance, member) * spacing);

@@ -6,9 +6,8 @@ mod quiet;
 use burn::data::dataloader::DataLoaderBuilder;
 use burn::data::dataloader::batcher::Batcher;
 use burn::data::dataset::InMemDataset;
-use burn::lr_scheduler::module_lr_scheduler::ModuleLearningRate;
 use burn::module::Module;
-use burn::optim::{GradientsParams, ModuleOptimizer, MultiGradientsParams, SgdConfig};
+use burn::optim::SgdConfig;
 use burn::tensor::{DType, Device};
 use burn::train::{
     ExecutionStrategy, InferenceStep, Learner, MultiDeviceOptim, SupervisedTraining, TrainOutput,
@@ -49,39 +48,7 @@ impl TrainStep for Model {
     fn step(&self, batch: ComplexTensor<2>) -> TrainOutput<()> {
         let guess = batch.clone().narrow(1, 0, 2).matmul(self.weight.val()) * self.gain.val();
         let loss = (guess - batch.narrow(1, 2, 1)).abs_square().sum_dim(0);
-        let output = TrainOutput::new(self, loss.backward(), ());
-        self.wait();
-        output
-    }
-
-    fn optimize(
-        self,
-        optimizer: &mut ModuleOptimizer,
-        rate: ModuleLearningRate,
-        gradients: GradientsParams,
-    ) -> Self {
-        let model = optimizer.step(rate, self, gradients);
-        model.wait();
-        model
-    }
-
-    fn optimize_multi(
-        self,
-        optimizer: &mut ModuleOptimizer,
-        rate: ModuleLearningRate,
-        gradients: MultiGradientsParams,
-    ) -> Self {
-        let model = optimizer.step_multi(rate, self, gradients);
-        model.wait();
-        model
-    }
-}
-
-impl Model {
-    /// CubeCL makes a reader wait only for the thread that allocated a buffer, and Burn's ops write
-    /// over buffers of other threads. Without this, real models get stale weights too.
-    fn wait(&self) {
-        self.devices().iter().for_each(|device| device.sync().unwrap());
+        TrainOutput::new(self, loss.backward(), ())
     }
 }
 

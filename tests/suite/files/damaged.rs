@@ -10,7 +10,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use zip::write::{SimpleFileOptions, ZipWriter};
 
-use super::{Folder, assert_refused};
+use super::{Folder, assert_refused, npy_header, safetensors_header};
 use crate::devices::Runtime;
 use crate::site::{Site, c};
 use crate::{Tests, add};
@@ -70,16 +70,7 @@ fn changed_anywhere(_: &Site) {
 
 fn headers_that_claim_too_much(_: &Site) {
     let folder = Folder::new();
-    let npy = |shape: &str| {
-        let header = format!("{{'descr': '<c16', 'fortran_order': False, 'shape': {shape}, }}\n");
-        [
-            b"\x93NUMPY\x01\x00",
-            &(header.len() as u16).to_le_bytes()[..],
-            header.as_bytes(),
-            &[0; 16],
-        ]
-        .concat()
-    };
+    let npy = |shape: &str| [npy_header("<c16", false, shape), vec![0; 16]].concat();
     for (bytes, cause) in [
         (npy("(1000000, 1000000)"), "16000000000000 bytes"),
         (npy("(4294967296, 4294967296, 16)"), "elements"),
@@ -101,7 +92,7 @@ fn headers_that_claim_too_much(_: &Site) {
     let safetensors = |shape: &str, end: u64| {
         let header =
             format!(r#"{{"z":{{"dtype":"C64","shape":{shape},"data_offsets":[0,{end}]}}}}"#);
-        [&(header.len() as u64).to_le_bytes(), header.as_bytes()].concat()
+        safetensors_header(&header)
     };
     for (bytes, cause) in [
         (safetensors("[1000000,1000000]", 8_000_000_000_000), "8000000000000 bytes"),

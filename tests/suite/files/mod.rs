@@ -2,6 +2,9 @@
 
 mod arrays;
 mod damaged;
+pub mod foreign;
+#[cfg(target_os = "linux")]
+mod large;
 mod modules;
 
 use std::fs;
@@ -15,7 +18,9 @@ use crate::Tests;
 
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
-        [arrays::add, damaged::add, modules::add].iter().for_each(|add| add(tests));
+        [arrays::add, damaged::add, foreign::add, modules::add].iter().for_each(|add| add(tests));
+        #[cfg(target_os = "linux")]
+        large::add(tests);
     }
 }
 
@@ -55,6 +60,16 @@ impl Folder {
         std::env::var_os("ARGAND_WRITTEN")
             .map_or(self.path(&format!("new-{name}")), |kept| Path::new(&kept).join(name))
     }
+}
+
+fn npy_header(dtype: &str, is_fortran: bool, shape: &str) -> Vec<u8> {
+    let order = if is_fortran { "True" } else { "False" };
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()].concat()
+}
+
+fn safetensors_header(json: &str) -> Vec<u8> {
+    [&(json.len() as u64).to_le_bytes(), json.as_bytes()].concat()
 }
 
 #[track_caller]

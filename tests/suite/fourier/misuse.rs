@@ -5,6 +5,7 @@ use burn_argand::{
     ComplexTensor, ConvolveMode, Error, FftOptions, FftTensorExt, StftOptions, fftfreq, rfftfreq,
 };
 
+use crate::devices::Runtime;
 use crate::misuse::assert_panics;
 use crate::site::{NAN, Site};
 use crate::{Tests, add};
@@ -38,9 +39,9 @@ fn lengths_and_axes(site: &Site) {
     assert_panics(|| convolve([2, 4], [2, 0], ConvolveMode::Same), &["length of zero"]);
     assert_panics(|| convolve([2, 4], [2, 5], ConvolveMode::Circular), &["circular", "[2, 5]"]);
 
-    // The result fits, but not the longer lines of Bluestein's algorithm.
+    // The result fits, but not the longer lines of Bluestein's algorithm. Flex takes them one at a time.
     let (len, most) = (100_003, site.table.max_bytes() / 8);
-    if most < 1 << 39 {
+    if site.runtime != Runtime::Flex {
         let wide = z([1, 1]).expand([most / len, len]);
         assert_panics(|| wide.fft(1), &["fft", "too large", "split the tensor"]);
     }

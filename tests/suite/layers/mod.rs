@@ -5,11 +5,12 @@ mod convolutions;
 mod misuse;
 mod pytorch;
 mod steady;
+mod whitening;
 
 use crate::Tests;
 
 pub fn add(tests: &mut Tests) {
-    [behaviour::add, convolutions::add, misuse::add, pytorch::add, steady::add]
+    [behaviour::add, convolutions::add, misuse::add, pytorch::add, steady::add, whitening::add]
         .iter()
         .for_each(|add| add(tests));
 }

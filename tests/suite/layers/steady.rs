@@ -1,8 +1,5 @@
 //! A long training run neither grows in memory nor goes on compiling.
 
-use std::env;
-use std::process::Command;
-
 use burn::module::Module;
 use burn::nn::loss::Reduction;
 use burn::optim::{AdamConfig, GradientsParams};
@@ -15,25 +12,12 @@ use crate::Tests;
 use crate::devices::Runtime;
 use crate::site::{Site, Values};
 
-const NAME: &str = "layers::steady::memory_and_kernels_stay_flat";
-const IS_ALONE: &str = "ARGAND_IS_ALONE";
-
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype != DType::F32 || tests.site.runtime == Runtime::Flex {
         return;
     }
     // Memory and kernels are counted for the whole process, so the test starts one of its own.
-    tests.add(NAME, |site| {
-        if env::var_os(IS_ALONE).is_some() {
-            return train(site);
-        }
-        let mut command = Command::new(env::current_exe().unwrap());
-        command.env(IS_ALONE, "1").env("ARGAND_DEVICES", site.runtime.to_string());
-        let output =
-            command.args(["--exact", &format!("{}::f32::{NAME}", site.runtime)]).output().unwrap();
-        let report = String::from_utf8_lossy(&output.stdout);
-        assert!(output.status.success() && report.contains("1 passed"), "{report}");
-    });
+    tests.add_alone("layers::steady::memory_and_kernels_stay_flat", train);
 }
 
 #[derive(Module, Debug)]

@@ -22,6 +22,7 @@ pub fn add(tests: &mut Tests) {
     }
     if !tests.site.is_half() {
         add!(tests, pivots_at_any_scale, a_singular_matrix_spoils_only_its_own_result);
+        add!(tests, small_pivots_are_not_zero, the_condition_number_decides);
     }
     if is_single {
         add!(tests, repeated_lines_are_singular, empty_systems_have_empty_solutions);
@@ -99,11 +100,41 @@ fn repeated_lines_are_singular(site: &Site) {
         let (from, to) = (at % n, (at + 1 + at / n % (n - 1)) % n);
         matrix.copy_within(from * n..(from + 1) * n, to * n);
     }
-    let (a, b) = (site.complex(&values, [batch, n, n]), site.complex(&whole(4, n), [1, n]));
-    for a in [a.clone(), a.transpose()] {
-        let finite = linalg::solve(a, b.clone()).values().iter().filter(|z| z.is_finite()).count();
-        assert_eq!(finite, 0);
+    let b = site.complex(&whole(4, n), [1, n]);
+    for a in values.chunks(n * n).map(|matrix| site.complex(matrix, [1, n, n])) {
+        for a in [a.clone(), a.transpose()] {
+            let found = linalg::try_solve(a, b.clone()).map(drop);
+            assert!(matches!(found, Err(Error::Singular { .. })), "{found:?}");
+        }
     }
+}
+
+/// The first is the covariance of one source at two microphones, with a little noise.
+fn small_pivots_are_not_zero(site: &Site) {
+    let (zero, one, i, noise) =
+        (Complex64::ZERO, Complex64::ONE, Complex64::I, 4.0 * site.epsilon());
+    let a = site.complex(&[one, i, -i, one + noise], [2, 2]);
+    assert_equal(&linalg::solve(a, site.vector(&[zero, noise.into()])).values(), &[-i, one]);
+
+    let large = if site.dtype == DType::F64 { 1e200 } else { 1e20 };
+    let a = site.complex(&[one / large, one * large, zero, one], [2, 2]);
+    let x = linalg::try_solve(a, site.vector(&[one, zero])).expect("it is only badly scaled");
+    site.assert_close(&x.values(), &[one * large, zero], 2.0);
+}
+
+/// The condition number of `[[1, 1], [1, 1 + d]]` in the 1-norm is `(2 + d)^2 / d`.
+fn the_condition_number_decides(site: &Site) {
+    let near = |epsilons: f64, scale: f64| {
+        let entries = [scale, 1.0, scale, 1.0 + epsilons * site.epsilon()];
+        linalg::try_inverse(site.complex(&entries.map(Complex64::from), [2, 2])).map(drop)
+    };
+    for scale in [1.0, 2f64.powi(-60)] {
+        assert_eq!(near(4.0, scale), Ok(()));
+        assert!(matches!(near(1.0, scale), Err(Error::Singular { .. })));
+    }
+    let counting: Vec<_> = (1..=9).map(|entry| c(entry.into(), 0.0)).collect();
+    let found = linalg::try_solve(site.complex(&counting, [3, 3]), site.vector(&counting[..3]));
+    assert!(matches!(found, Err(Error::Singular { .. })), "{found:?}");
 }
 
 fn empty_systems_have_empty_solutions(site: &Site) {

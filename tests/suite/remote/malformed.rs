@@ -1,8 +1,8 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    Choice, ComplexOps, Factor, FftSpec, GatherSpec, MapSpec, Method, ProductSpec, ReduceSpec,
-    ScanSpec, ScatterSpec, SolveSpec, Tensors,
+    AssignSpec, AxisSpec, Choice, ComplexOps, Factor, FftSpec, GatherSpec, MapSpec, Method,
+    ProductSpec, ReduceSpec, ScanSpec, ScatterSpec, SolveSpec, Tensors,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
@@ -77,8 +77,8 @@ fn expressions(site: &Site) {
             ("Scalar(3), is malformed", |on| compute(on, |p| p.scalar(3))),
             ("has no node 7", |on| compute(on, |_| 7)),
             ("[2, 2, 1] inputs, windows and tensors", |on| compute(on, |p| p.input(Complex))),
-            ("more than 1024 nodes", |on| {
-                compute(on, |p| (0..2000).fold(0, |value, _| p.apply(Op::Neg, &[value])))
+            ("more than 4096 nodes", |on| {
+                compute(on, |p| (0..5000).fold(0, |value, _| p.apply(Op::Neg, &[value])))
             }),
         ],
     );
@@ -98,7 +98,7 @@ fn arguments(site: &Site) {
                 map(on, MapSpec::copy(vec![2, 9], DType::F32))
             }),
             ("reaches outside [2, 2]", |on| {
-                map(on, MapSpec::through(Window::whole(&[3, 2]), DType::F32))
+                map(on, MapSpec::through(Window::whole(&[3, 2]), Complex, DType::F32))
             }),
             ("past the limit of 1099511627776 elements", |on| {
                 map(on, MapSpec::copy(vec![1 << 30; 2], DType::F32))
@@ -136,7 +136,17 @@ fn arguments(site: &Site) {
             ("[2, 4] are no frames", |on| Dispatch::overlap_add(matrix(on), 1, 4)),
             ("the values [2, 2] do not fill [1, 2]", |on| {
                 let window = Window::whole(&[2, 2]).sliced(0, 0..1, 1);
-                Dispatch::complex_assign(matrix(on), matrix(on), window)
+                Dispatch::complex_assign(
+                    matrix(on),
+                    matrix(on),
+                    AssignSpec { window, kind: Complex },
+                )
+            }),
+            ("cannot become [3, 4]", |on| Dispatch::reshape_floats(matrix(on), vec![3, 4])),
+            ("cannot be joined along axis 1", |on| {
+                let other = Tensor::<2>::ones([3, 4], on).into_dispatch();
+                let along = AxisSpec { axis: 1, kind: Complex };
+                Dispatch::complex_cat(Tensors::floats([matrix(on), other]), along)
             }),
             ("the indices [3, 2] do not fit [2, 2]", |on| {
                 let spec = GatherSpec { dim: 1, is_deterministic: false };
@@ -165,7 +175,7 @@ fn encodings(site: &Site) {
         &[
             ("it cannot be decoded", |on| send(on, vec![ScalarIr::UInt(u64::MAX)])),
             ("Float(0.5) is no unsigned integer", |on| send(on, vec![ScalarIr::Float(0.5)])),
-            ("more than 8192 scalars", |on| send(on, vec![ScalarIr::UInt(0); 9000])),
+            ("more than 16384 scalars", |on| send(on, vec![ScalarIr::UInt(0); 17_000])),
             // MessagePack for a sort below 1, which is given no indices.
             ("it cannot take 0 tensors", |on| {
                 send(on, vec![ScalarIr::UInt(u64::from_le_bytes(*b"\x81\xa4Sort\x91\x01"))])

@@ -7,17 +7,18 @@ use std::panic::PanicHookInfo;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
 
+use argand_backends::ComplexOps;
 use burn::module::Module;
 use burn::optim::{GradientsParams, SgdConfig};
 use burn::remote::RemoteHost;
 use burn::server::{CustomOpRegistry, RemoteServer, WebSocketTransport};
-use burn::tensor::{DType, Device, s};
+use burn::tensor::{DType, Device, Tensor, s};
 use burn_argand::remote::{ServerBackend, register_ops};
 use burn_argand::{
     ComplexParam, ComplexTensor, DispatchTable, Error, FftTensorExt, Order, PreparedIndex,
     StftOptions, Update, linalg,
 };
-use burn_core::backend::DispatchDevice;
+use burn_core::backend::{Dispatch, DispatchDevice};
 use num_complex::Complex64;
 use tokio::runtime::Runtime;
 
@@ -27,7 +28,7 @@ use crate::{Tests, add};
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, every_primitive, a_step_of_descent, a_server_without_the_ops_is_named);
-        add!(tests, reads_wait_for_complex_ops);
+        add!(tests, reads_wait_for_complex_ops, a_huge_hop_stays_in_bounds);
         // The checks come before the backend, and each case costs a session.
         if tests.site.runtime == crate::devices::Runtime::Flex {
             malformed::add(tests);
@@ -105,7 +106,7 @@ fn results(site: &Site) -> Vec<(&'static str, Vec<Complex64>)> {
     assert!(matches!(refusal, Error::IndexOutOfRange { index: 9, .. }), "{refusal}");
     vec![
         ("map", (a() * b().adjoint() + c(0.5, -2.0)).exp().values()),
-        ("test", a().greater(b(), Order::Magnitude).values()),
+        ("truncate", a().greater(b(), Order::Magnitude).values()),
         ("reduce", a().sum_dim(1).values()),
         ("reduce to positions", a().argmax(0, Order::Magnitude).float().values()),
         ("scan", a().linear_scan(b(), 1).values()),
@@ -114,6 +115,9 @@ fn results(site: &Site) -> Vec<(&'static str, Vec<Complex64>)> {
         ("solve", linalg::solve(a(), b()).values()),
         ("frames", frames.clone().values()),
         ("overlap_add", frames.istft(window, options).values()),
+        ("cat", ComplexTensor::cat(vec![a(), b().t()], 1).values()),
+        ("split", a().autodiff().split(3, 1).remove(1).values()),
+        ("reshape", a().t().reshape([2, 8]).values()),
         ("assign", a().slice_assign(s![.., ..;2], b().narrow(1, 0, 2)).values()),
         ("survey and gather", a().select(1, rows).values()),
         ("sort and scatter", a().select_assign(0, &prepared, b(), Update::Add).values()),
@@ -149,8 +153,6 @@ fn a_step_of_descent(site: &Site) {
         let loss = (model.weight.val().fft(0) - spectrum.clone()).abs_square().sum_dim(0);
         let gradients = GradientsParams::from_grads(loss.backward(), &model);
         model = sgd.step(1.0 / 16.0, model, gradients);
-        // Burn's optimizer writes in place, which the reads of a CUDA server do not wait for.
-        site.device.sync().unwrap();
         assert_equal(&model.weight.val().values(), &target.map(|z| z * share));
     }
 }
@@ -162,6 +164,16 @@ fn reads_wait_for_complex_ops(site: &Site) {
     for _ in 0..40 {
         (z, expected) = ((z * Complex64::I).eval(), expected * Complex64::I);
         assert_equal(&z.clone().values(), &[expected; 64]);
+    }
+}
+
+/// The library shortens such a hop before it sends it, but another client need not.
+fn a_huge_hop_stays_in_bounds(site: &Site) {
+    let site = Server::of(&site.device).site(site);
+    for hop in [9, 1 << 31, (1 << 32) + 1, usize::MAX] {
+        let frames = site.real(&[1.0, 2.0, 3.0, 4.0], [2, 1, 2]).into_dispatch();
+        let sums = Tensor::<2>::from_dispatch(Dispatch::overlap_add(frames, hop, 3));
+        assert_equal(&sums.values(), &[1.0, 2.0, 0.0, 3.0, 4.0, 0.0].map(Complex64::from));
     }
 }
 

@@ -53,7 +53,7 @@ impl<F: Planned> Engine<F> {
                 Form::FromReal => Self::FromReal(RealFftPlanner::new().plan_fft_forward(len)),
                 Form::ToReal => Self::ToReal(RealFftPlanner::new().plan_fft_inverse(len)),
             };
-            (engine, plan_bytes::<F>(len))
+            (engine, Some(plan_bytes::<F>(len)))
         })
     }
 

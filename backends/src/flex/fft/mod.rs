@@ -11,8 +11,9 @@ use argand_ops::fft::Transform;
 use burn_flex::FlexTensor;
 use rayon::prelude::*;
 
+use super::memory::room;
 use super::source::{Source, TASK};
-use super::storage::{Part, room, tensor};
+use super::storage::{Part, tensor};
 use crate::{FftSpec, MapSpec, stored_shape};
 use engine::{Engine, Planned};
 use tile::{ACROSS, Tile};

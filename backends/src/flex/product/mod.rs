@@ -9,8 +9,9 @@ use burn_flex::FlexTensor;
 use rayon::prelude::*;
 
 use self::tile::{Places, Tile};
+use super::memory::room;
 use super::source::TASK;
-use super::storage::{Labelled, Part, room, tensor};
+use super::storage::{Labelled, Part, tensor};
 use crate::{ProductSpec, stored_shape};
 
 /// The most rows of a tile, and columns.

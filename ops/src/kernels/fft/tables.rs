@@ -92,6 +92,11 @@ impl Prepared {
         self.arrays().map(|array| array.reach() * array.elem.size()).sum()
     }
 
+    /// Whether its tables were written: no upload or launch that made them has failed.
+    pub fn is_written(&self, client: &Client) -> bool {
+        client.check(self.arrays().map(|array| &array.handle)).is_ok()
+    }
+
     pub(super) fn arrays(&self) -> impl Iterator<Item = &View> {
         self.filter.iter().chain([&self.all])
     }

@@ -179,6 +179,8 @@ pub(super) fn multiply_halves(
                 }
             }
         }
+        // A vote leaves out the units that are still writing.
+        sync_plane();
         let is_doubtful = plane_any(is_doubtful);
         if lane == 0 && has_results {
             let band = item * course.rows.div_ceil(height) + top / height;

@@ -1,0 +1,83 @@
+//! Burn's `capture`, which records launches and replays them on new values.
+
+use std::cell::RefCell;
+
+use burn::tensor::{DType, capture, s};
+use burn_argand::{
+    ComplexTensor, Error, FftTensorExt, GatherOptions, PreparedIndex, StftOptions, linalg,
+};
+use num_complex::Complex64;
+
+use crate::Tests;
+use crate::site::{Site, Values, assert_near};
+
+pub fn add(tests: &mut Tests) {
+    // No other thread may use a device while it records.
+    if tests.site.dtype == DType::F32 {
+        tests.add_alone("capture::a_replay_has_every_op", a_replay_has_every_op);
+        tests.add_alone("capture::a_read_names_the_way_out", a_read_names_the_way_out);
+    }
+}
+
+fn a_replay_has_every_op(site: &Site) {
+    let input = RefCell::new(Some(site.vector(&site.uniform(0, 8, 1.0))));
+    let (order, window) = (site.ints(&[7, 6, 5, 4, 3, 2, 1, 0], [8]), site.real(&[1.0; 4], [4]));
+    let (prepared, options) =
+        (PreparedIndex::new(order.clone(), 8), StftOptions::new(4).unchecked());
+    let mut graph = capture(&site.device, || {
+        let z = input.borrow().clone().unwrap();
+        let signal = z.clone().unsqueeze::<2>().real();
+        let again = signal.stft(window.clone(), options).istft(window.clone(), options);
+        [
+            z.clone() * 2 + ComplexTensor::ones([8], site.options()),
+            z.clone().flip([0]),
+            z.clone().select(0, &prepared),
+            z.select_with(0, order.clone(), GatherOptions::new().unchecked()),
+            ComplexTensor::from_real(again).squeeze_dim(0),
+        ]
+    });
+    for seed in 1..4 {
+        let values = site.uniform(seed, 8, 1.0);
+        // Nothing else holds the input, so this writes over the buffer that the graph reads.
+        input.replace(Some(input.take().unwrap().slice_assign(s![..], site.vector(&values))));
+        let each = |op: fn(&Complex64) -> Complex64| values.iter().map(op).collect::<Vec<_>>();
+        let reversed: Vec<_> = values.iter().copied().rev().collect();
+        let expected = [
+            each(|z| z * 2.0 + 1.0),
+            reversed.clone(),
+            reversed.clone(),
+            reversed,
+            each(|z| z.re.into()),
+        ];
+        // SAFETY: the tensors that the closure reads are alive, and no other thread uses the device.
+        let found = unsafe { graph.replay() }.clone();
+        for (at, (found, expected)) in found.into_iter().zip(expected).enumerate() {
+            assert_near(&found.values(), &expected, 1e-6, &format!("output {at}"));
+        }
+    }
+}
+
+/// Where Burn cannot record, it runs the closure again, and reads work.
+fn a_read_names_the_way_out(site: &Site) {
+    let (z, first) = (ComplexTensor::eye(3, site.options()), site.ints(&[0], [1]));
+    let window = site.real(&[1.0; 4], [4]);
+    let graph = capture(&site.device, || {
+        [
+            (z.clone().try_select(0, first.clone()).map(drop), "PreparedIndex"),
+            (
+                z.clone().unsqueeze().try_istft(window.clone(), StftOptions::new(4)).map(drop),
+                "unchecked",
+            ),
+            (linalg::try_inverse(z.clone()).map(drop), "without `try_`"),
+            (z.clone().try_into_data().map(drop), "after a replay"),
+        ]
+    });
+    for (result, remedy) in graph.output() {
+        match result {
+            Err(error @ Error::Capturing { .. }) => {
+                assert!(error.to_string().contains(remedy), "{error}")
+            }
+            other => assert!(other.is_ok() && !graph.is_hardware(), "{other:?}"),
+        }
+    }
+}
