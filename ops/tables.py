@@ -1,4 +1,4 @@
-"""Writes the constants of the real functions to src/real/tables.rs. It needs mpmath and rustfmt.
+"""Writes the constants of the real functions to src/scalar/real/tables.rs. It needs mpmath and rustfmt.
 
 python ops/tables.py
 """
@@ -134,7 +134,7 @@ def main() -> None:
         words("TURNS_E", f"`1 / (2 pi)` {in_words}", 1 / (2 * mp.pi)),
         words("TURNS_2", f"`ln 2 / (2 pi)` {in_words}", ln_2 / (2 * mp.pi)),
     ]
-    path = Path(__file__).parent / "src/real/tables.rs"
+    path = Path(__file__).parent / "src/scalar/real/tables.rs"
     path.write_text("\n\n".join(items) + "\n")
     subprocess.run(["rustfmt", "--edition", "2024", path], check=True)
 

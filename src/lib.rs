@@ -17,18 +17,14 @@
 
 mod check;
 mod data;
-mod fourier;
-mod indices;
+mod fft;
 pub mod io;
 pub mod linalg;
+mod matmul;
 pub mod nn;
-mod operand;
-mod options;
 mod param;
 mod pending;
-mod products;
 mod random;
-mod real_ext;
 mod storage;
 mod table;
 mod tensor;
@@ -39,18 +35,18 @@ pub use argand_backends::table::{Atomics, Strategy};
 pub use argand_backends::{Error, Update};
 pub use argand_ops::Order;
 pub use data::ComplexData;
-pub use fourier::{
-    ConvolveMode, FftNorm, FftOptions, FftTensorExt, StftOptions, fftfreq, rfftfreq,
-};
-pub use indices::{PreparedIndex, SelectIndices};
+pub use fft::{ConvolveMode, FftNorm, FftOptions, FftTensorExt, StftOptions, fftfreq, rfftfreq};
+
 pub use num_complex::Complex;
-pub use operand::{Operand, Scalar, TensorOperand};
-pub use options::{GatherOptions, MatmulOptions, ScanOptions, ScatterOptions};
+
+pub use matmul::{EinsumOperand, MatmulTensorExt};
 pub use param::ComplexParam;
-pub use products::{EinsumOperand, MatmulTensorExt};
-pub use real_ext::{NumericTensorExt, RealTensorExt};
+
 pub use table::DispatchTable;
-pub use tensor::{ComplexTensor, PadWith, ReshapeArgs};
+pub use tensor::{
+    ComplexTensor, GatherOptions, MatmulOptions, NumericTensorExt, Operand, PadWith, PreparedIndex,
+    RealTensorExt, ReshapeArgs, Scalar, ScanOptions, ScatterOptions, SelectIndices, TensorOperand,
+};
 
 pub mod kernel {
     //! The complex scalar and atomics, for `#[cube]` kernels of your own.
@@ -58,7 +54,7 @@ pub mod kernel {
     //! Not every device runs every atomic safely: ask
     //! [`DispatchTable::atomics`](crate::DispatchTable::atomics) first.
 
-    pub use argand_ops::atomic::{
+    pub use argand_ops::scalar::atomic::{
         Packed, atomic_add, atomic_add_parts, atomic_exchange, atomic_max, atomic_min, atomic_mul,
     };
     pub use argand_ops::{Complex, Real, RealOperand, SharedComplex};

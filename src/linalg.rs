@@ -1,13 +1,13 @@
 //! Linear algebra on batches. The axes before the vectors or matrices broadcast.
 
 use argand_backends::{ComplexOps, Error, Method, SolveSpec, raise, wide};
-use argand_ops::elimination::MAX_UNKNOWNS;
 use argand_ops::expr::{Kind, Op};
+use argand_ops::scalar::elimination::MAX_UNKNOWNS;
 use burn_core::backend::Dispatch;
 
 use crate::check::{self, or_panic};
+use crate::matmul::{Labelled, apart, batch, check_inner};
 use crate::pending::Pending;
-use crate::products::{Labelled, apart, batch, check_inner};
 use crate::{ComplexTensor, Order, TensorOperand};
 
 /// Multiplies matrices by vectors: `[.., m, n]` times `[.., n]` is `[.., m]`.

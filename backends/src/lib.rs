@@ -6,36 +6,32 @@
 mod autodiff;
 #[cfg(any(feature = "cube", feature = "flex"))]
 mod cache;
-mod contraction;
+mod call;
 #[cfg(feature = "cube")]
 mod cube;
 mod error;
 mod extension;
-mod fill;
 #[cfg(feature = "flex")]
 mod flex;
-mod queued;
+mod fusion;
 #[cfg(feature = "remote")]
 pub mod remote;
 mod shape;
 mod sharing;
-mod spec;
 pub mod table;
-mod tensors;
 mod update;
-mod views;
 
-pub use contraction::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
-#[cfg(feature = "cube")]
-pub use cube::configure_cubecl;
-pub use error::{Error, raise};
-pub use extension::ComplexOps;
-pub use fill::filled;
-pub use shape::{MAX_ELEMENTS, SLAB, element_shape, is_countable, stored_shape};
-pub use sharing::hold;
-pub use spec::{
+pub use call::map::{
     AssignSpec, AxisSpec, Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec,
     wide,
 };
-pub use tensors::Tensors;
+pub use call::matmul::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
+pub use error::{Error, raise};
+pub use extension::ComplexOps;
+pub use extension::fill::filled;
+#[cfg(feature = "cube")]
+pub use extension::stream::configure_cubecl;
+pub use extension::tensors::Tensors;
+pub use shape::{MAX_ELEMENTS, SLAB, element_shape, is_countable, stored_shape};
+pub use sharing::hold;
 pub use update::Update;

@@ -1,15 +1,15 @@
 //! Times each kind of work on every runtime that is present, and prints one table.
 
-mod axes;
 mod bandwidth;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
-mod fourier;
-mod functions;
-mod indexed;
+mod fft;
+mod fold;
+mod index;
 mod launches;
+mod map;
+mod matmul;
 mod pairs;
-mod products;
 mod threads;
 mod timing;
 mod training;
@@ -25,12 +25,12 @@ use burn_argand::DispatchTable;
 use clap::{Parser, ValueEnum};
 use serde::Serialize;
 
-use axes::AXES;
 use devices::Runtime;
-use fourier::FOURIER;
-use functions::FUNCTIONS;
-use indexed::INDEXED;
-use products::{GATES, PRODUCTS};
+use fft::FOURIER;
+use fold::AXES;
+use index::INDEXED;
+use map::FUNCTIONS;
+use matmul::{GATES, PRODUCTS};
 use threads::THREADED;
 use training::TRAINING;
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};

@@ -3,9 +3,9 @@
 
 use burn::tensor::{Device, Distribution, IndexingUpdateOp, Int, Tensor};
 
-use super::axes::Form;
-use super::indexed::Spread;
-use super::products::side;
+use super::fold::Form;
+use super::index::Spread;
+use super::matmul::side;
 use super::work::{CHAIN_BACKWARD, Call, Setting, Work};
 
 #[derive(Clone)]

@@ -3,19 +3,11 @@
 //! This crate is internal to `burn-argand` and may change in any release, apart from the items
 //! that `burn_argand::kernel` re-exports. It knows nothing of Burn.
 
-pub mod atomic;
-mod combiner;
-mod complex;
-pub mod elimination;
 pub mod expr;
-pub mod fft;
-mod fold;
 pub mod kernels;
 pub mod layout;
-pub mod product;
-mod real;
-mod stored;
-mod window;
+pub mod plan;
+pub mod scalar;
 
 /// Returns the formatted message as an error, unless the condition holds.
 #[macro_export]
@@ -28,8 +20,8 @@ macro_rules! require {
     };
 }
 
-pub use combiner::Combiner;
-pub use complex::{Complex, ComplexExpand, Order, SharedComplex};
-pub use fold::{Fold, Partial, Running};
-pub use real::{Real, RealOperand};
-pub use window::{Frames, Window, inverse};
+pub use layout::{Frames, Window, inverse};
+pub use scalar::combiner::Combiner;
+pub use scalar::complex::{Complex, ComplexExpand, Order, SharedComplex};
+pub use scalar::fold::{Fold, Partial, Running};
+pub use scalar::real::{Real, RealOperand};

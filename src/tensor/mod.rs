@@ -8,20 +8,24 @@ mod convert;
 mod create;
 mod display;
 mod elementary;
-mod extremes;
+mod fold;
 mod index;
-mod index_nd;
 mod join;
 mod mask;
 mod matrix;
+pub(crate) mod operand;
+mod options;
 mod parts;
 mod power;
-mod reduce;
-mod scan;
+mod real_ext;
 mod shape;
 mod slice;
 
+pub use index::{PreparedIndex, SelectIndices};
 pub use join::PadWith;
+pub use operand::{Operand, Scalar, TensorOperand};
+pub use options::{GatherOptions, MatmulOptions, ScanOptions, ScatterOptions};
+pub use real_ext::{NumericTensorExt, RealTensorExt};
 pub use shape::ReshapeArgs;
 
 use argand_backends::hold;

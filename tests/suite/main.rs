@@ -4,59 +4,39 @@
 //! them instead, and one that is missing then fails the run. With `ARGAND_REMOTE` set, the tests reach
 //! each device through a server on loopback.
 
-mod accuracy;
 mod alone;
-#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-mod atomics;
 #[path = "../../docs/examples/canvas.rs"]
 mod canvas;
 mod capture;
-mod creation;
-#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-mod custom_kernel;
 #[cfg(feature = "remote")]
 mod data_parallel;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
-mod elementary;
 mod empty;
-mod extremes;
+mod fft;
 mod files;
-mod folds;
-mod fourier;
+mod fold;
 mod fourier_operator;
-mod fusing;
-mod indexing;
+mod index;
+mod kernel;
 mod layers;
-mod layouts;
-mod lengths;
+mod linalg;
 mod link_prediction;
-mod masks;
+mod map;
+mod matmul;
 #[path = "../../docs/examples/accuracy/measure/mod.rs"]
 mod measure;
 mod memory;
 mod misuse;
 mod modules;
-mod products;
-mod properties;
 mod random;
-#[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-mod raw;
 mod reference;
-mod registry;
 #[cfg(feature = "remote")]
 mod remote;
-mod scalar;
-mod scatter;
+mod shape;
 mod site;
-mod slopes;
-mod special;
-mod statistics;
 mod tensors;
 mod threads;
-mod updates;
-mod vectors;
-mod windows;
 
 use std::env;
 use std::path::Path;
@@ -128,53 +108,38 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         return tests.trials;
     }
     let modules = [
-        accuracy::add,
-        creation::add,
-        elementary::add,
         empty::add,
-        extremes::add,
+        fft::add,
         files::add,
-        folds::add,
-        fourier::add,
+        fold::add,
         fourier_operator::add,
-        fusing::add,
-        indexing::add,
+        index::add,
         layers::add,
-        layouts::add,
-        lengths::add,
+        linalg::add,
         link_prediction::add,
-        masks::add,
+        map::add,
+        matmul::add,
         misuse::add,
         modules::add,
-        products::add,
-        properties::add,
         random::add,
-        scatter::add,
-        slopes::add,
-        special::add,
-        statistics::add,
+        shape::add,
         tensors::add,
         threads::add,
-        windows::add,
     ];
     // These launch kernels of their own, start servers, or measure this process.
     let local = [
-        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-        atomics::add,
         capture::add,
-        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
-        custom_kernel::add,
         #[cfg(feature = "remote")]
         data_parallel::add,
         #[cfg(feature = "remote")]
         remote::add,
+        kernel::add,
         memory::add,
-        scalar::add,
     ];
     modules.iter().for_each(|add| add(&mut tests));
     local.iter().filter(|_| !is_remote()).for_each(|add| add(&mut tests));
     if let Some(folder) = vectors {
-        vectors::add(&mut tests, folder);
+        map::vectors::add(&mut tests, folder);
         if (tests.site.runtime, tests.site.dtype) == (Runtime::Flex, DType::F32) {
             files::foreign::add_outside(&mut tests, &folder.with_file_name("formats"));
         }
@@ -197,7 +162,7 @@ fn main() -> Result<ExitCode> {
     let mut arguments = Arguments::from_args();
     misuse::quieten_expected_panics();
 
-    let vectors = vectors::find()?;
+    let vectors = map::vectors::find()?;
     let mut opened = Runtime::open_all(&wanted()?)?;
     for (_, _device) in opened.iter_mut().filter(|_| is_remote()) {
         cfg_select! {

@@ -3,7 +3,7 @@
 
 use argand_ops::expr::Kind::{Complex, Real};
 use argand_ops::expr::{Program, Value};
-use argand_ops::kernels::Scan;
+use argand_ops::kernels::fold::Scan;
 use argand_ops::{Fold, Window, inverse, nodes};
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
@@ -13,8 +13,8 @@ use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
 use super::index::elementwise;
 use super::map::{Rule, Step, inner};
 use super::pullback::Pullback;
-use crate::fill::zeros;
-use crate::views::shown;
+use crate::extension::fill::zeros;
+use crate::extension::views::shown;
 use crate::{ComplexOps, GatherSpec, MapSpec, ReduceSpec, ScanSpec, Tensors, Update, stored_shape};
 
 pub(super) fn reduce<B: ComplexOps, C: CheckpointStrategy>(

@@ -3,7 +3,8 @@
 use argand_ops::expr::{Kind, Program, Value};
 use argand_ops::nodes;
 use burn_autodiff::Autodiff;
-use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
+use burn_autodiff::checkpoint::base::Checkpointer;
+use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn_autodiff::grads::Gradients;
 use burn_autodiff::ops::{Backward, Ops, OpsKind};
 use burn_core::backend::tensor::FloatTensor;
@@ -12,7 +13,7 @@ use burn_core::tensor::Shape;
 
 use super::map::register;
 use super::precision::{cast, widened};
-use crate::fill::zeros;
+use crate::extension::fill::zeros;
 use crate::{ComplexOps, GatherSpec, MapSpec, ScatterSpec, Tensors, Update, element_shape};
 
 pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(

@@ -2,7 +2,8 @@
 
 use core::fmt::Debug;
 
-use burn_autodiff::checkpoint::{base::Checkpointer, strategy::CheckpointStrategy};
+use burn_autodiff::checkpoint::base::Checkpointer;
+use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn_autodiff::grads::Gradients;
 use burn_autodiff::ops::{Backward, NodeGuard, Ops, OpsKind};
 use burn_autodiff::{Autodiff, NodeId};
@@ -10,8 +11,8 @@ use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{AutodiffBackend, Backend, BackendTensor, TensorMetadata};
 
 use super::pullback::Pullback;
+use crate::extension::tensors::as_float;
 use crate::table::{MAX_INPUTS, MAX_STAGED_INPUTS};
-use crate::tensors::as_float;
 use crate::{ComplexOps, MapSpec, Tensors};
 
 pub(super) fn map<B: ComplexOps, C: CheckpointStrategy>(

@@ -4,12 +4,12 @@ mod fft;
 mod fold;
 mod index;
 mod map;
+mod matmul;
 mod precision;
-mod product;
 mod pullback;
-mod views;
+mod shape;
 
-use argand_ops::kernels::Sample;
+use argand_ops::kernels::index::Sample;
 use burn_autodiff::Autodiff;
 use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
 use burn_core::backend::tensor::{FloatTensor, IntTensor};
@@ -53,7 +53,7 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
         right: FloatTensor<Self>,
         spec: ProductSpec,
     ) -> FloatTensor<Self> {
-        product::product::<B, C>([left, right], spec)
+        matmul::product::<B, C>([left, right], spec)
     }
 
     fn complex_solve(
@@ -61,7 +61,7 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
         given: FloatTensor<Self>,
         spec: SolveSpec,
     ) -> FloatTensor<Self> {
-        product::solve::<B, C>([matrices, given], spec)
+        matmul::solve::<B, C>([matrices, given], spec)
     }
 
     fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
@@ -73,7 +73,7 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
     }
 
     fn reshape_floats(tensor: FloatTensor<Self>, shape: Vec<usize>) -> FloatTensor<Self> {
-        views::reshape::<B, C>(tensor, shape)
+        shape::reshape::<B, C>(tensor, shape)
     }
 
     fn reshape_ints(tensor: IntTensor<Self>, shape: Vec<usize>) -> IntTensor<Self> {
@@ -81,7 +81,7 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
     }
 
     fn complex_cat(pieces: Tensors<Self>, along: AxisSpec) -> FloatTensor<Self> {
-        views::cat::<B, C>(pieces, along)
+        shape::cat::<B, C>(pieces, along)
     }
 
     fn complex_split(
@@ -89,7 +89,7 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
         sizes: Vec<usize>,
         along: AxisSpec,
     ) -> Tensors<Self> {
-        views::split::<B, C>(tensor, sizes, along)
+        shape::split::<B, C>(tensor, sizes, along)
     }
 
     fn complex_assign(
@@ -97,7 +97,7 @@ impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {
         values: FloatTensor<Self>,
         spec: AssignSpec,
     ) -> FloatTensor<Self> {
-        views::assign::<B, C>(tensor, values, spec)
+        shape::assign::<B, C>(tensor, values, spec)
     }
 
     fn complex_gather(

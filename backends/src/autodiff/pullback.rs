@@ -5,10 +5,12 @@ use argand_ops::{Fold, Frames, Window, inverse};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
 
-use crate::fill::{filled, zeros};
-use crate::tensors::as_float;
-use crate::views::shown;
-use crate::{AssignSpec, ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape, stored_shape};
+use crate::extension::fill::zeros;
+use crate::extension::tensors::as_float;
+use crate::extension::views::shown;
+use crate::{
+    AssignSpec, ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape, filled, stored_shape,
+};
 
 /// The backward pass of a program, holding only the inputs that it reads.
 #[derive(Clone, Debug)]

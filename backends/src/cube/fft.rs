@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use argand_ops::expr::Kind;
-use argand_ops::fft::{Problem, Transform};
-use argand_ops::kernels::Prepared;
+use argand_ops::kernels::fft::Prepared;
+use argand_ops::plan::fft::{Problem, Transform};
 use burn_core::tensor::DType;
 use burn_cubecl::tensor::CubeTensor;
 use burn_cubecl::{CubeBackend, CubeDevice};
@@ -12,10 +12,9 @@ use burn_cubecl::{CubeBackend, CubeDevice};
 use super::computed_in;
 use super::tensor::{Site, expression, view};
 use crate::cache::Cache;
-use crate::fill::{transform_nothing, zeros};
-use crate::spec::wide;
+use crate::extension::fill::{transform_nothing, zeros};
 use crate::table::Primitive;
-use crate::{FftSpec, Tensors};
+use crate::{FftSpec, Tensors, wide};
 
 type Key = (CubeDevice, DType, Problem);
 
@@ -32,7 +31,7 @@ pub(super) fn fft(inputs: Tensors<CubeBackend>, spec: &FftSpec) -> CubeTensor {
     let prepared = |(transform, shape): (&Transform, Vec<usize>)| {
         let problem = Problem::new(transform, &shape, chip);
         let prepared = PLANS.get((inputs[0].device.clone(), wide(dtype), problem), || {
-            let prepared = computed_in!(dtype, prepare_fft(grid, problem));
+            let prepared = computed_in!(dtype, fft::prepare_fft(grid, problem));
             // A failure may pass, as a lack of memory does, so such a plan is not kept.
             let bytes = prepared.is_written(grid.client).then(|| prepared.bytes());
             (Arc::new(prepared), bytes)
@@ -42,7 +41,7 @@ pub(super) fn fft(inputs: Tensors<CubeBackend>, spec: &FftSpec) -> CubeTensor {
     let transforms: Vec<_> = spec.steps().map(prepared).collect();
     let out = site.empty(&spec.output_shape(), spec.output_kind(), dtype);
     let target = view(&out, spec.output_kind());
-    computed_in!(dtype, fft(grid, &expression(&inputs, &spec.map), &transforms, &target));
+    computed_in!(dtype, fft::fft(grid, &expression(&inputs, &spec.map), &transforms, &target));
     out
 }
 
@@ -55,6 +54,6 @@ pub(super) fn overlap_add(frames: CubeTensor, hop: usize, len: usize) -> CubeTen
     let out = site.empty(&shape, Kind::Real, frames.dtype);
     let grid = site.grid(Primitive::Map, frames.dtype.into());
     let [frames, target] = [&frames, &out].map(|tensor| view(tensor, Kind::Real));
-    computed_in!(out.dtype, overlap_add(grid, &frames, hop, &target));
+    computed_in!(out.dtype, fft::overlap_add(grid, &frames, hop, &target));
     out
 }

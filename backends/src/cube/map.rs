@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use argand_ops::expr::{Kind, Program, Stage};
-use argand_ops::kernels::{Expression, Target};
+use argand_ops::kernels::launch::Expression;
+use argand_ops::kernels::map::Target;
 use burn_core::backend::TensorMetadata;
 use burn_core::tensor::{DType, Shape};
 use burn_cubecl::CubeBackend;
@@ -11,8 +12,8 @@ use burn_cubecl::tensor::CubeTensor;
 
 use super::computed_in;
 use super::tensor::{Site, expression, is_dense, is_reusable, view};
+use crate::extension::views::{Alias, joined};
 use crate::table::Primitive;
-use crate::views::{Alias, joined};
 use crate::{AssignSpec, AxisSpec, MapSpec, element_shape};
 
 /// The outputs of `spec`: a view of its input, or else from as many kernels as it needs.
@@ -91,7 +92,7 @@ pub(super) fn map(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<
 
     if !spec.shape.contains(&0) {
         let grid = site.grid(Primitive::Map, spec.dtype.into());
-        computed_in!(spec.dtype, map(grid, &expression(&inputs, spec), &targets));
+        computed_in!(spec.dtype, map::map(grid, &expression(&inputs, spec), &targets));
     }
     outputs
 }
@@ -140,6 +141,6 @@ pub(super) fn assign(tensor: CubeTensor, values: CubeTensor, spec: &AssignSpec) 
     let grid = site.grid(Primitive::Map, out.dtype.into());
     let values = Expression::of(vec![view(&values, kind)]);
     let target = Target::New(view(&out, kind).through(window));
-    computed_in!(out.dtype, map(grid, &values, &[target]));
+    computed_in!(out.dtype, map::map(grid, &values, &[target]));
     out
 }

@@ -1,32 +1,27 @@
 //! The primitives on every CubeCL runtime.
 
-mod compile;
 mod fft;
 mod fold;
 mod index;
 mod map;
-mod product;
-mod scatter;
-mod slabs;
-mod stream;
+mod matmul;
 mod tensor;
-
-pub use stream::configure_cubecl;
 
 use burn_core::backend::ops::FloatTensorOps;
 use burn_core::backend::tensor::{FloatTensor, IntTensor};
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
-use crate::queued::{Call, as_calls};
+use crate::call::Call;
+use crate::extension::queue::as_calls;
 use crate::{ComplexOps, Tensors};
 
 /// Calls a kernel that is generic over the type that parts of `$dtype` are computed in.
 macro_rules! computed_in {
-    ($dtype:expr, $kernel:ident($($argument:expr),* $(,)?)) => {
+    ($dtype:expr, $($kernel:ident)::+($($argument:expr),* $(,)?)) => {
         match $dtype {
-            burn_core::tensor::DType::F64 => argand_ops::kernels::$kernel::<f64>($($argument),*),
-            _ => argand_ops::kernels::$kernel::<f32>($($argument),*),
+            burn_core::tensor::DType::F64 => argand_ops::kernels::$($kernel)::+::<f64>($($argument),*),
+            _ => argand_ops::kernels::$($kernel)::+::<f32>($($argument),*),
         }
     };
 }
@@ -37,7 +32,7 @@ impl ComplexOps for CubeBackend {
 }
 
 fn run(call: Call, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-    compile::guarded(call, inputs, launch)
+    crate::extension::first_launch::guarded(call, inputs, launch)
 }
 
 fn launch(call: Call, mut inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
@@ -45,11 +40,11 @@ fn launch(call: Call, mut inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
     vec![match call {
         Call::Map(spec) => return map::evaluate(inputs, &spec),
         Call::Truncate(spec, dtype) => return map::map(inputs, &spec, dtype),
-        Call::Reduce(spec) => return slabs::reduce(inputs, &spec),
+        Call::Reduce(spec) => return fold::slabs::reduce(inputs, &spec),
         Call::Scan(spec) => fold::scan(inputs, &spec),
         Call::Fft(spec) => fft::fft(Tensors::of_any_kind(inputs), &spec),
-        Call::Product(spec) => product::product(next(), next(), &spec),
-        Call::Solve(spec) => product::solve(next(), next(), &spec),
+        Call::Product(spec) => matmul::product(next(), next(), &spec),
+        Call::Solve(spec) => matmul::solve(next(), next(), &spec),
         Call::Frames { hop, size } => CubeBackend::float_unfold(next(), 1, size, hop),
         Call::OverlapAdd { hop, len } => fft::overlap_add(next(), hop, len),
         Call::Reshape(shape) => map::reshape(next(), shape.into()),
@@ -58,7 +53,7 @@ fn launch(call: Call, mut inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         Call::Gather(spec) => index::gather(next(), next(), spec.dim),
         Call::Scatter(spec) => {
             let (tensor, values) = (next(), next());
-            scatter::scatter(tensor, inputs, values, spec)
+            index::scatter::scatter(tensor, inputs, values, spec)
         }
         Call::History { spec, reverse } => {
             let (tensor, values) = (next(), next());

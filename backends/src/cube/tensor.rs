@@ -2,7 +2,7 @@
 
 use argand_ops::Window;
 use argand_ops::expr::Kind;
-use argand_ops::kernels::{Expression, Grid, Traversal, View};
+use argand_ops::kernels::launch::{Expression, Grid, Traversal, View};
 use argand_ops::layout::element_strides;
 use burn_core::backend::DispatchDevice;
 use burn_core::backend::cubecl::dtype_to_storage_type;

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use argand_ops::expr::Kind;
-use argand_ops::kernels::Scan;
+use argand_ops::kernels::fold::Scan;
 use argand_ops::{Complex, Fold, Partial, Real, Running, Window, inverse};
 use burn_core::backend::TensorMetadata;
 use burn_core::backend::ops::IntTensorOps;

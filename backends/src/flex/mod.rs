@@ -3,17 +3,16 @@
 mod fft;
 mod fold;
 mod index;
+mod linalg;
 mod map;
+mod matmul;
 mod memory;
-mod overlap;
-mod product;
-mod solve;
 mod source;
 mod storage;
 
 pub(crate) use memory::max_bytes;
 
-use argand_ops::kernels::Sample;
+use argand_ops::kernels::index::Sample;
 use burn_core::backend::TensorMetadata;
 use burn_core::backend::ops::{FloatTensorOps, IntTensorOps};
 use burn_core::backend::tensor::{FloatTensor, IntTensor};
@@ -21,8 +20,8 @@ use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
 
 use self::storage::Part;
-use crate::fill::{reduce_nothing, transform_nothing, zeros};
-use crate::views::{self, Alias};
+use crate::extension::fill::{reduce_nothing, transform_nothing, zeros};
+use crate::extension::views::{self, Alias};
 use crate::{
     AssignSpec, AxisSpec, ComplexOps, FftSpec, GatherSpec, MapSpec, ProductSpec, ReduceSpec,
     ScanSpec, ScatterSpec, SolveSpec, Tensors,
@@ -92,7 +91,7 @@ impl ComplexOps for Flex {
         if spec.lens.contains(&0) {
             return zeros::<Self>(spec.output_shape(), spec.result.kind, &left);
         }
-        with_part!(left.dtype(), |P| product::product::<P>([left, right], &spec))
+        with_part!(left.dtype(), |P| matmul::product::<P>([left, right], &spec))
     }
 
     fn complex_solve(
@@ -100,7 +99,7 @@ impl ComplexOps for Flex {
         given: FloatTensor<Self>,
         spec: SolveSpec,
     ) -> FloatTensor<Self> {
-        with_part!(given.dtype(), |P| solve::solve::<P>(matrices, given, &spec))
+        with_part!(given.dtype(), |P| linalg::solve::<P>(matrices, given, &spec))
     }
 
     fn frames(signal: FloatTensor<Self>, hop: usize, size: usize) -> FloatTensor<Self> {
@@ -108,7 +107,7 @@ impl ComplexOps for Flex {
     }
 
     fn overlap_add(frames: FloatTensor<Self>, hop: usize, len: usize) -> FloatTensor<Self> {
-        with_part!(frames.dtype(), |P| overlap::overlap_add::<P>(frames, hop, len))
+        with_part!(frames.dtype(), |P| fft::overlap_add::overlap_add::<P>(frames, hop, len))
     }
 
     fn reshape_floats(tensor: FloatTensor<Self>, shape: Vec<usize>) -> FloatTensor<Self> {

@@ -2,7 +2,7 @@
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::element_strides;
-use argand_ops::product::label_strides;
+use argand_ops::plan::matmul::label_strides;
 use argand_ops::{Complex, Real, Window};
 use burn_core::tensor::{Bytes, DType, Element, Shape};
 use burn_flex::{FlexTensor, Layout};

@@ -11,7 +11,8 @@ use burn_ir::{CustomOpIr, OperationIr, ScalarIr, TensorIr};
 use burn_router::{BackendRouter, RouterChannel, RouterClient, RouterTensor};
 
 use super::{PROFILE_ID, PROFILE_WORDS, encode, from_bytes};
-use crate::queued::{Call, as_calls};
+use crate::call::Call;
+use crate::extension::queue::as_calls;
 use crate::table::Profile;
 use crate::{ComplexOps, Error, Tensors, hold};
 

@@ -1,7 +1,6 @@
 //! The primitives on Burn's remote backend. A call travels in the scalars of
 //! a custom operation, since those are all that one can carry.
 
-mod check;
 mod client;
 mod server;
 

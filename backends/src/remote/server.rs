@@ -5,9 +5,10 @@ use burn_core::tensor::TensorData;
 use burn_ir::{BackendIr, CustomOpIr, HandleContainer};
 use burn_router::CustomOpRegistry;
 
-use super::{PROFILE_ID, PROFILE_WORDS, check::check, decode, to_bytes};
+use super::{PROFILE_ID, PROFILE_WORDS, decode, to_bytes};
 use crate::ComplexOps;
-use crate::queued::Call;
+use crate::call::Call;
+use crate::call::check::check;
 use crate::table::Table;
 
 /// A backend that can serve complex tensors: `burn::backend::Cube`, which is every CubeCL runtime,

@@ -1,11 +1,10 @@
 //! What a device's table says of Fourier transforms.
 
-use argand_ops::fft::{Chip, Plan, Problem};
+use argand_ops::plan::fft::{Chip, Plan, Problem};
 use burn_core::tensor::DType;
 
 use super::{Primitive, Strategy, Table};
-use crate::spec::wide;
-use crate::{Error, FftSpec};
+use crate::{Error, FftSpec, wide};
 
 impl Table {
     /// Where the device's kernels keep a line. Flex has none.

@@ -2,23 +2,23 @@
 
 mod display;
 mod fft;
-mod product;
+mod matmul;
 mod profile;
 mod rules;
 
 use std::sync::{PoisonError, RwLock};
 
-use argand_ops::kernels::{LINK, MAX_SORTED};
+use argand_ops::kernels::index::{LINK, MAX_SORTED};
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::{DType, Device, FloatDType};
 use cubecl::client::Client;
 use serde::{Deserialize, Serialize};
 
-use crate::spec::wide;
-use crate::{Choice, Error, Update};
-pub(crate) use profile::Profile;
+use crate::{Choice, Error, Update, wide};
 use profile::Runtime;
 use rules::{LOAD, ROOM, Rule, Size, hot_load, is_crowded, rules};
+
+pub(crate) use profile::Profile;
 
 /// The most tensors that one fused expression reads, on any device.
 pub(crate) const MAX_INPUTS: usize = 8;

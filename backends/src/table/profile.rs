@@ -1,6 +1,6 @@
 //! What a device can do rightly, which is less than it advertises.
 
-use argand_ops::kernels::TEAM_CUBE;
+use argand_ops::plan::TEAM_CUBE;
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::DType;
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};

@@ -2,7 +2,10 @@
 
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
 
-use super::{Primitive, Primitive::*, Runtime, Strategy, Strategy::*};
+use super::Primitive::*;
+use super::Strategy::*;
+use super::profile::Runtime;
+use super::{Primitive, Strategy};
 
 pub(super) const PRECISIONS: &[FloatDType] = &[F16, BF16, F32, F64];
 
@@ -57,8 +60,8 @@ pub(super) enum Size {
 
 impl Size {
     #[cfg(any(feature = "cube", test))]
-    pub(super) fn takes(self, product: argand_ops::product::Sizes) -> bool {
-        let argand_ops::product::Sizes { batch, rows, columns, inner } = product;
+    pub(super) fn takes(self, product: argand_ops::plan::matmul::Sizes) -> bool {
+        let argand_ops::plan::matmul::Sizes { batch, rows, columns, inner } = product;
         let work = (batch * rows * columns).saturating_mul(inner);
         match self {
             Self::Tiny => inner.min(rows.max(columns)) <= TINY,

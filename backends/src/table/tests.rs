@@ -146,7 +146,7 @@ fn a_product_takes_the_kernel_of_its_shape() {
     let cuda =
         Profile { has_tensor_cores: true, ..Profile::plain("a device".into(), Runtime::Cuda) };
     let choose = |profile: &Profile, precision, [batch, rows, inner, columns]: [usize; 4]| {
-        let sizes = argand_ops::product::Sizes { batch, rows, columns, inner };
+        let sizes = argand_ops::plan::matmul::Sizes { batch, rows, columns, inner };
         Table::new(profile.clone()).product_strategy(precision, sizes, None)
     };
     let large = [1, 4096, 4096, 4096];

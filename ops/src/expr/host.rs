@@ -1,8 +1,8 @@
 //! Runs a program on the host, an op at a time over a block of elements.
 
-use super::formula::{apply, attempt};
-use super::op::Task;
 use super::{Node, Op, Program};
+use crate::scalar::op::Task;
+use crate::scalar::op::formula::{apply, attempt};
 use crate::{Complex, Real};
 
 /// How many elements are evaluated together. A program's blocks stay in the first-level cache.

@@ -5,14 +5,13 @@
 //! stored.
 
 mod derivative;
-pub(crate) mod formula;
 mod host;
-mod methods;
-mod op;
 mod program;
 mod stages;
 
 pub use host::{BLOCK, Block, Interpreter};
-pub use op::Op;
+
 pub use program::{Kind, Node, Program, Value};
 pub use stages::{MAX_COST, MAX_NODES, Stage};
+
+pub use crate::scalar::op::Op;

@@ -2,10 +2,11 @@
 
 use cubecl::prelude::*;
 
-use super::grid::{Grid, Traversal, item};
-use super::operand::{Operand, coordinates, sizes};
-use super::source::{BLOCK, Expression, Source, Staged};
-use super::view::{View, reach};
+use super::launch::grid::item;
+use super::launch::operand::{Operand, coordinates, sizes};
+use super::launch::source::{BLOCK, Source, Staged};
+use super::launch::view::reach;
+use super::launch::{Expression, Grid, Traversal, View};
 use crate::layout::Walk;
 use crate::{Complex, Real};
 

@@ -6,8 +6,8 @@ use argand_backends::{
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
-use argand_ops::fft::{Form, Transform};
-use argand_ops::kernels::Scan;
+use argand_ops::kernels::fold::Scan;
+use argand_ops::plan::fft::{Form, Transform};
 use argand_ops::{Fold, Window};
 use burn::remote::CustomOpClient;
 use burn::tensor::{DType, Device, Int, Tensor};

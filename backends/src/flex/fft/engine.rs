@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use argand_ops::Real;
-use argand_ops::fft::{Form, Transform, is_smooth};
+use argand_ops::plan::fft::{Form, Transform, is_smooth};
 use num_complex::Complex;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};

@@ -1,13 +1,14 @@
 //! Fourier transforms on the host: sharing out the lines among threads.
 
 mod engine;
+pub(super) mod overlap_add;
 mod tile;
 
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use argand_ops::expr::Kind;
-use argand_ops::fft::Transform;
+use argand_ops::plan::fft::Transform;
 use burn_flex::FlexTensor;
 use rayon::prelude::*;
 

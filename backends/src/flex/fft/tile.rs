@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use argand_ops::expr::Kind;
-use argand_ops::fft::Transform;
+use argand_ops::plan::fft::Transform;
 use bytemuck::zeroed_vec;
 use num_complex::Complex;
 

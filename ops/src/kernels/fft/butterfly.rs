@@ -2,10 +2,10 @@
 
 use cubecl::prelude::*;
 
-use super::value::{Value, Values};
+use super::packet::{Value, Values};
 use crate::Real;
-use crate::fft::roots::root;
-use crate::real::primitives::constant;
+use crate::plan::fft::roots::root;
+use crate::scalar::real::primitives::constant;
 
 /// The length of the first transforms that a radix splits into, which is itself if it is prime.
 fn first_factor(len: usize) -> usize {

@@ -2,17 +2,17 @@
 
 use cubecl::prelude::*;
 
-use super::course::{CourseLaunch, Entry, Exit, Recipe};
-use super::lanes::{LANES, fft_lanes};
+use super::cpu::{LANES, fft_lanes};
+use super::gpu::fft_team;
+use super::pass::{CourseLaunch, Entry, Exit, Recipe};
 use super::tables::Prepared;
-use super::team::fft_team;
 use crate::Real;
-use crate::fft::team::Team;
-use crate::fft::{CORE_RADICES, Chip, Form, Pass, Problem, Transform};
-use crate::kernels::operand::sizes;
-use crate::kernels::view::reach;
-use crate::kernels::{Expression, Grid, View};
+use crate::kernels::launch::operand::sizes;
+use crate::kernels::launch::view::reach;
+use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Walk;
+use crate::plan::fft::cube_layout::Team;
+use crate::plan::fft::{CORE_RADICES, Chip, Form, Pass, Problem, Transform};
 
 /// One launch of a transform.
 pub(super) struct Step<'a> {

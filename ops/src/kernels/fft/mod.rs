@@ -1,24 +1,26 @@
 //! Fourier transforms: the launches of a plan, and the memory between them.
 
 mod butterfly;
-mod course;
-mod entry;
-mod exit;
-mod feed;
-mod lanes;
+mod cpu;
+mod evaluate;
+mod gpu;
 mod launch;
+mod load;
+mod overlap_add;
+mod packet;
+mod pass;
+mod store;
 mod tables;
-mod team;
-mod value;
 
+pub use overlap_add::overlap_add;
 pub use tables::{Prepared, prepare_fft};
 
 use std::sync::Arc;
 
-use super::{Expression, Grid, View};
+use super::launch::{Expression, Grid, View};
 use crate::Real;
 use crate::expr::Kind;
-use crate::fft::Transform;
+use crate::plan::fft::Transform;
 use launch::Step;
 
 /// Applies each transform in turn to the one output of `expression`, computing in `F`.

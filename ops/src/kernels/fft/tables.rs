@@ -3,12 +3,12 @@
 use cubecl::prelude::*;
 use num_complex::Complex64;
 
-use super::value::{Values, packed, products};
+use super::packet::{Values, packed, products};
 use crate::expr::Kind;
-use crate::fft::roots::{chirp, root, twiddles};
-use crate::fft::{Form, Plan, Problem, Transform};
-use crate::kernels::column::Column;
-use crate::kernels::{Expression, Grid, View};
+use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::{Expression, Grid, View};
+use crate::plan::fft::roots::{chirp, root, twiddles};
+use crate::plan::fft::{Form, Plan, Problem, Transform};
 use crate::{Complex, Real};
 
 /// A plan with its tables, on one device and in one precision.

@@ -1,0 +1,95 @@
+//! Reducing a slab at a time what one kernel cannot: an expression that is too long, whose values must
+//! be stored on the way, or more elements than 32-bit indices reach.
+
+use argand_ops::Fold;
+use argand_ops::expr::{Program, Stage};
+use burn_core::backend::TensorMetadata;
+use burn_core::backend::ops::IntTensorOps;
+use burn_cubecl::CubeBackend;
+use burn_cubecl::tensor::CubeTensor;
+
+use crate::cube::fold;
+use crate::cube::map::{cat, converted, last_stage, stages};
+use crate::cube::tensor::Site;
+use crate::{AxisSpec, MapSpec, ReduceSpec, SLAB, element_shape};
+
+/// The kernels of a fold need indices up to four times its elements.
+const MAX_NARROW: usize = 1 << 29;
+
+/// A reduction is cut into at most so many slabs at once, whose results are held together.
+const MAX_SLABS: usize = 64;
+
+pub(crate) fn reduce(inputs: Vec<CubeTensor>, spec: &ReduceSpec) -> Vec<CubeTensor> {
+    let count: usize = spec.map.shape.iter().product();
+    let slabs = if spec.map.is_staged && count > 0 {
+        Slabs { inputs: &inputs, limit: SLAB, stages: Some(stages(&inputs, &spec.map)) }
+    } else if count > MAX_NARROW && !Site::of(&inputs[0]).has_wide_indices() {
+        Slabs { inputs: &inputs, limit: MAX_NARROW, stages: None }
+    } else {
+        return fold::reduce(inputs, spec);
+    };
+    let layouts = spec.outputs();
+    let index = layouts.get(1).map_or(spec.index, |&(_, index)| index);
+    let mut outputs = slabs.reduce(&ReduceSpec { map: spec.map.widened(), index, ..spec.clone() });
+    let (kind, dtype) = layouts[0];
+    if outputs[0].dtype != dtype {
+        outputs[0] = converted(outputs[0].clone(), kind, dtype);
+    }
+    outputs
+}
+
+struct Slabs<'a> {
+    inputs: &'a [CubeTensor],
+    /// The most elements of one.
+    limit: usize,
+    stages: Option<Vec<Stage>>,
+}
+
+impl Slabs<'_> {
+    fn reduce(&self, spec: &ReduceSpec) -> Vec<CubeTensor> {
+        let (shape, kind) = (&spec.map.shape, spec.outputs()[0].0);
+        let count: usize = shape.iter().product();
+        let is_kept = |axis| !spec.axes.contains(&axis);
+        // A line of a product stays whole, since a part of it may be out of range.
+        let can_cut =
+            |&axis: &usize| shape[axis] > 1 && (is_kept(axis) || spec.fold != Fold::Product);
+        let Some(axis) = spec.line_order().into_iter().find(can_cut).filter(|_| count > self.limit)
+        else {
+            return self.reduce_whole(spec);
+        };
+
+        let (len, layer) = (shape[axis], count / shape[axis]);
+        let step = (self.limit / layer).max(len.div_ceil(MAX_SLABS));
+        let (mut values, mut positions) = (Vec::new(), Vec::new());
+        for start in (0..len).step_by(step) {
+            let stored = self.inputs.iter().map(CubeTensor::shape);
+            let map = spec.map.sliced(stored, axis, start..len.min(start + step));
+            let mut outputs = self.reduce(&ReduceSpec { map, ..spec.clone() }).into_iter();
+            values.extend(outputs.next());
+            let skipped = if is_kept(axis) { 0 } else { (start * layer) as i64 };
+            positions.extend(outputs.map(|own| CubeBackend::int_add_scalar(own, skipped.into())));
+        }
+        let values = cat(values, AxisSpec { axis, kind });
+        let positions = spec.fold.chooses().then(|| CubeBackend::int_cat(positions, axis));
+        if is_kept(axis) {
+            return [values].into_iter().chain(positions).collect();
+        }
+
+        // Each slab's result is already over the whole divisor.
+        let fold =
+            if matches!(spec.fold, Fold::Mean | Fold::Squares) { Fold::Sum } else { spec.fold };
+        let shape = element_shape(values.meta.shape(), kind);
+        let map = MapSpec::new(Program::copy(kind), shape, values.dtype);
+        let mut outputs = fold::reduce(vec![values], &ReduceSpec::new(map, vec![axis], fold));
+        if let Some(positions) = positions {
+            outputs[1] = CubeBackend::int_gather(axis, positions, outputs[1].clone());
+        }
+        outputs
+    }
+
+    fn reduce_whole(&self, spec: &ReduceSpec) -> Vec<CubeTensor> {
+        let Some(stages) = &self.stages else { return fold::reduce(self.inputs.to_vec(), spec) };
+        let (inputs, map) = last_stage(self.inputs, &spec.map, stages);
+        fold::reduce(inputs, &ReduceSpec { map, ..spec.clone() })
+    }
+}

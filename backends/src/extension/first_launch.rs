@@ -1,0 +1,58 @@
+//! Giving the kernel compilers stack enough, and making their panics reach the caller.
+//!
+//! CubeCL compiles on the device's thread. An error there is reported when the output is read, but a panic
+//! is only logged, and the output is left unwritten. So a call that may need a new kernel runs on that
+//! thread, where the panic unwinds through it. Later calls of the same form do not wait.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use burn_cubecl::tensor::CubeTensor;
+
+use crate::call::Call;
+
+/// So many forms are remembered, and then all are forgotten.
+const MAX_FORMS: usize = 1 << 16;
+
+/// The compilers recurse over a kernel's blocks, and in a debug build a long kernel overflows the 2 MiB of
+/// the device's thread. Only the pages that are used take memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Runs `launch` on the `call` and its `inputs`.
+pub(crate) fn guarded(
+    call: Call,
+    inputs: Vec<CubeTensor>,
+    launch: fn(Call, Vec<CubeTensor>) -> Vec<CubeTensor>,
+) -> Vec<CubeTensor> {
+    let form = form(&call, &inputs);
+    if compiled().contains(&form) {
+        return launch(call, inputs);
+    }
+    let client = inputs[0].client.clone();
+    let outputs = client.exclusive(move || stacker::grow(STACK_BYTES, || launch(call, inputs)));
+    let outputs = outputs.unwrap_or_else(|cause| panic!("a kernel failed to launch: {cause}"));
+    let mut compiled = compiled();
+    if compiled.len() == MAX_FORMS {
+        compiled.clear();
+    }
+    compiled.insert(form);
+    outputs
+}
+
+/// A hash of all that the choice of kernels depends on.
+fn form(call: &Call, inputs: &[CubeTensor]) -> u64 {
+    let mut state = DefaultHasher::new();
+    (call, &inputs[0].device).hash(&mut state);
+    for input in inputs {
+        let alignment = input.handle.offset_start.unwrap_or(0) % 64;
+        let (shape, strides) = (&input.meta.shape()[..], &input.meta.strides()[..]);
+        (input.dtype, shape, strides, alignment, input.can_mut()).hash(&mut state);
+    }
+    state.finish()
+}
+
+fn compiled() -> MutexGuard<'static, HashSet<u64>> {
+    static FORMS: LazyLock<Mutex<HashSet<u64>>> = LazyLock::new(Mutex::default);
+    FORMS.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,207 @@
+//! Reading the elements of lines.
+
+use cubecl::prelude::*;
+
+use super::packet::{Value, Values, packed, products};
+use super::pass::{Course, Entry, Lines, below, halves};
+use super::tables::Tables;
+use crate::kernels::launch::source::Source;
+use crate::scalar::real::bits::zero;
+use crate::{Complex, Real};
+
+/// The elements at these indices, line by line.
+#[cube]
+pub(super) fn read<F: Real, N: Size>(
+    source: &Source,
+    course: &Course,
+    tables: &Tables,
+    lines: &Lines,
+    indices: &Sequence<usize>,
+) -> Values<F, N> {
+    let values = match comptime!(course.recipe.entry) {
+        Entry::Plain => signed::<F, N>(course, &fetch::<F>(source, course, lines, indices)),
+        Entry::Pairs => packed::<F, N>(&pairs::<F>(source, course, lines, indices)),
+        Entry::Bins => signed::<F, N>(course, &bins::<F>(source, course, lines, indices, 2.0f32)),
+        Entry::Tangle => tangled::<F, N>(source, course, tables, lines, indices),
+        Entry::Untangle => untangled::<F, N>(source, course, tables, lines, indices),
+    };
+    if comptime!(course.recipe.chirps_in) {
+        products::<F, N>(&values, &tables.chirps::<F, N>(&below(indices, course.core)))
+    } else {
+        values
+    }
+}
+
+/// A bin and its mirror image, to be tangled.
+#[cube]
+pub(super) fn read_mirrored<F: Real, N: Size>(
+    source: &Source,
+    course: &Course,
+    lines: &Lines,
+    bin: usize,
+) -> Values<F, N> {
+    let indices = course.mirrored(bin, lines.len());
+    let both = signed::<F, N>(course, &fetch::<F>(source, course, lines, &indices));
+    // As in `bins`, but for all lines at once. The DC bin's mirror image is the Nyquist bin.
+    let weight = Vector::<F, N>::new(select(bin == 0, course.ends.get::<F>(), F::new(1.0)));
+    let mut values = Sequence::new();
+    #[unroll]
+    for at in 0..both.len() {
+        let value = both[at];
+        let im = select(bin == 0, Vector::<F, N>::new(zero::<F>()), value.im);
+        values.push(Value::<F, N>::new(value.re * weight, im));
+    }
+    values
+}
+
+/// The input at these indices, or zero past its end.
+#[cube]
+fn fetch<F: Real>(
+    source: &Source,
+    course: &Course,
+    lines: &Lines,
+    indices: &Sequence<usize>,
+) -> Sequence<Complex<F>> {
+    if comptime!(course.recipe.is_padded) {
+        let found = source.evaluate_at::<F>(lines, &below(indices, course.given), 1usize);
+        let mut elements = Sequence::new();
+        #[unroll]
+        for at in 0..indices.len() {
+            let is_given = indices[at] < course.given;
+            elements.push(Complex::<F>::choose(is_given, found[at], Complex::<F>::zero()));
+        }
+        elements
+    } else {
+        source.evaluate_at::<F>(lines, indices, 1usize)
+    }
+}
+
+#[cube]
+fn signed<F: Real, N: Size>(course: &Course, elements: &Sequence<Complex<F>>) -> Values<F, N> {
+    let (values, sign) = (packed::<F, N>(elements), Vector::<F, N>::new(course.sign.get::<F>()));
+    let mut signed = Sequence::new();
+    #[unroll]
+    for at in 0..values.len() {
+        let value = values[at];
+        signed.push(Value::<F, N>::new(value.re, value.im * sign));
+    }
+    signed
+}
+
+#[cube]
+fn pairs<F: Real>(
+    source: &Source,
+    course: &Course,
+    lines: &Lines,
+    indices: &Sequence<usize>,
+) -> Sequence<Complex<F>> {
+    let count = indices.len();
+    let is_padded = comptime!(course.recipe.is_padded);
+    // The input may end between two samples, so a padded one is read a sample at a time.
+    let mut samples = Sequence::<usize>::new();
+    #[unroll]
+    for part in 0..comptime!(1 + usize::from(is_padded)) {
+        #[unroll]
+        for at in 0..count {
+            samples.push(2 * indices[at] + part);
+        }
+    }
+    let found = if is_padded {
+        fetch::<F>(source, course, lines, &samples)
+    } else {
+        source.evaluate_at::<F>(lines, &samples, 2usize)
+    };
+    let mut elements = Sequence::new();
+    #[unroll]
+    for at in 0..count {
+        let even = found[comptime!(if is_padded { at } else { 2 * at })];
+        let odd = found[comptime!(if is_padded { count + at } else { 2 * at + 1 })];
+        elements.push(Complex::<F>::new(even.re, odd.re));
+    }
+    elements
+}
+
+/// Bins times `weight`, but for the DC and Nyquist bins, which are real and have their own.
+#[cube]
+fn bins<F: Real>(
+    source: &Source,
+    course: &Course,
+    lines: &Lines,
+    indices: &Sequence<usize>,
+    #[comptime] weight: f32,
+) -> Sequence<Complex<F>> {
+    let found = fetch::<F>(source, course, lines, indices);
+    let mut elements = Sequence::new();
+    #[unroll]
+    for at in 0..indices.len() {
+        let (bin, index) = (found[at], indices[at]);
+        let is_end = (index == 0) | (index == course.nyquist);
+        elements.push(Complex::<F>::new(
+            bin.re * select(is_end, course.ends.get::<F>(), F::new(weight)),
+            select(is_end, zero::<F>(), bin.im * F::new(weight)),
+        ));
+    }
+    elements
+}
+
+#[cube]
+fn tangled<F: Real, N: Size>(
+    source: &Source,
+    course: &Course,
+    tables: &Tables,
+    lines: &Lines,
+    indices: &Sequence<usize>,
+) -> Values<F, N> {
+    let count = indices.len();
+    let mut both = Sequence::<usize>::new();
+    #[unroll]
+    for at in 0..comptime!(2 * count) {
+        let index = indices[comptime!(at % count)];
+        let wanted =
+            if comptime!(at < count) { index } else { course.core - min(index, course.core) };
+        // Bluestein's padding reads as zero, by lying past the input.
+        if comptime!(course.recipe.chirps_in) {
+            both.push(select(index < course.core, wanted, course.given));
+        } else {
+            both.push(wanted);
+        }
+    }
+    let found = signed::<F, N>(course, &bins::<F>(source, course, lines, &both, 1.0f32));
+    let roots = tables.halves::<F, N>(&below(indices, course.core));
+    let half = roots.len();
+    let mut values = Sequence::new();
+    #[unroll]
+    for at in 0..half {
+        let (even, odd) = halves::<F, N>(found[at], found[comptime!(half + at)], roots[at]);
+        values.push(even.minus(odd));
+    }
+    values
+}
+
+#[cube]
+fn untangled<F: Real, N: Size>(
+    source: &Source,
+    course: &Course,
+    tables: &Tables,
+    lines: &Lines,
+    indices: &Sequence<usize>,
+) -> Values<F, N> {
+    let mut own = Sequence::<usize>::new();
+    let mut mirrored = Sequence::<usize>::new();
+    #[unroll]
+    for at in 0..indices.len() {
+        let index = indices[at];
+        own.push(select(index == course.core, 0, index));
+        mirrored.push(select(index == 0, 0, course.core - index));
+    }
+    let own = packed::<F, N>(&fetch::<F>(source, course, lines, &own));
+    let mirrored = packed::<F, N>(&fetch::<F>(source, course, lines, &mirrored));
+    let roots = tables.halves::<F, N>(indices);
+    let mut values = Sequence::new();
+    #[unroll]
+    for at in 0..roots.len() {
+        let (even, odd) = halves::<F, N>(own[at], mirrored[at], roots[at]);
+        values.push(even.plus(odd));
+    }
+    values
+}

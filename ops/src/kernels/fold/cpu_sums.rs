@@ -1,0 +1,142 @@
+//! Sums and means along long rows on a CPU, of elements that cost nothing to compute.
+//!
+//! A sum treats both parts alike, so here they stay interleaved and the totals stay in registers. The
+//! kernel for any fold parts them, and goes through memory for each block.
+
+use cubecl::prelude::*;
+
+use super::cpu_blocks::BLOCK_TURNS;
+use super::partition::{Plan, Split, join_all, lane_of};
+use super::reduce::{Sink, SinkLaunch};
+use crate::expr::Program;
+use crate::kernels::launch::grid::item;
+use crate::kernels::launch::operand::{coordinates, joined, sizes};
+use crate::kernels::launch::source::{BLOCK, Lanes, Source};
+use crate::kernels::launch::{Expression, Grid};
+use crate::layout::Lines;
+use crate::scalar::real::rounded::*;
+use crate::{Complex, Fold, Partial, Real};
+
+/// How many totals there are.
+const LANES: usize = 16;
+
+/// Whether [`sum_rows`] suits a fold. It unrolls a whole block, which would compile a costly
+/// program too slowly.
+pub(super) fn are_plain_rows(program: &Program, lines: &Lines, fold: Fold, split: &Split) -> bool {
+    matches!(fold, Fold::Sum | Fold::Mean)
+        && !split.across
+        && program.cost() == 0
+        && lines.along.row_len() >= BLOCK
+}
+
+pub(super) fn sum_rows<F: Real>(
+    grid: Grid,
+    expression: &Expression,
+    Lines { kept, along }: &Lines,
+    plan: Plan,
+    split: Split,
+    sink: SinkLaunch,
+) {
+    let launch = grid.plan(split.lines * split.parts, 0);
+    // SAFETY: the kernel reads a whole block only if the row holds it, and writes one element of the
+    // sink for each part of each line.
+    unsafe {
+        sums_kernel::launch_unchecked::<F>(
+            grid.client,
+            launch.count.clone(),
+            launch.dim,
+            launch.address,
+            expression.bind::<F>(&kept.strides_before(along), None, &launch),
+            sink,
+            sizes(&kept.shape),
+            sizes(&along.spans(BLOCK)),
+            along.row_len(),
+            split.lines,
+            split.parts,
+            split.turns,
+            plan,
+        );
+    }
+}
+
+/// An item is one part of a line, which has so many blocks as `steps`.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn sums_kernel<F: Real>(
+    source: &Source,
+    sink: &mut Sink,
+    kept: &Sequence<usize>,
+    spans: &Sequence<usize>,
+    row_len: usize,
+    lines: usize,
+    parts: usize,
+    steps: usize,
+    #[comptime] plan: Plan,
+) {
+    let item = item(plan.traversal);
+    if item < lines * parts {
+        let (line, part, rank) = (coordinates(item / parts, kept), item % parts, spans.len());
+        let mut rest = Partial::<F>::identity(plan.fold);
+        let width = comptime!(plan.fold.width());
+        let mut totals = Array::<F>::new(comptime!(2 * LANES * width));
+        #[unroll]
+        for number in 0..comptime!(2 * LANES * width) {
+            totals[number] = rest.value.re;
+        }
+
+        for step in part * BLOCK_TURNS..min((part + 1) * BLOCK_TURNS, steps) {
+            let block = coordinates(step, spans);
+            let (at, first) = (joined(&line, &block), block[comptime!(rank - 1)] * BLOCK);
+            if first + BLOCK <= row_len {
+                let values = source.evaluate::<F>(&source.load::<F>(&at, first, BLOCK), BLOCK);
+                #[unroll]
+                for lane in 0..LANES {
+                    let own = sum_of_lane::<F>(&values, lane, comptime!(BLOCK / LANES), plan);
+                    let fields = own.fields();
+                    #[unroll]
+                    for field in 0..width {
+                        let re = comptime!(2 * (field * LANES + lane));
+                        let im = comptime!(re + 1);
+                        totals[re] = totals[re].plus(fields[field].re);
+                        totals[im] = totals[im].plus(fields[field].im);
+                    }
+                }
+            } else {
+                for element in first..row_len {
+                    let one = source.evaluate::<F>(&source.load::<F>(&at, element, 1usize), 1usize);
+                    rest = rest.extend(sum_of_lane::<F>(&one, 0usize, 1usize, plan), plan.fold);
+                }
+            }
+        }
+
+        let mut all = Sequence::<Partial<F>>::new();
+        #[unroll]
+        for lane in 0..LANES {
+            let mut fields = Sequence::<Complex<F>>::new();
+            #[unroll]
+            for field in 0..width {
+                let re = comptime!(2 * (field * LANES + lane));
+                fields.push(Complex::<F>::new(totals[re], totals[comptime!(re + 1)]));
+            }
+            all.push(Partial::<F>::from_fields(&fields));
+        }
+        let total = join_all::<F>(&all, 0usize, LANES, plan.fold).join(rest, plan.fold);
+        sink.write::<F>(item, total, plan.fold);
+    }
+}
+
+/// The sum of so many of the `values`, which are [`LANES`] apart from `lane` on.
+#[cube]
+fn sum_of_lane<F: Real>(
+    values: &Lanes<F>,
+    #[comptime] lane: usize,
+    #[comptime] count: usize,
+    #[comptime] plan: Plan,
+) -> Partial<F> {
+    let mut all = Sequence::<Partial<F>>::new();
+    #[unroll]
+    for turn in 0..count {
+        let outputs = lane_of::<F>(values, comptime!(turn * LANES + lane));
+        all.push(Partial::<F>::from_outputs(&outputs, 0usize, plan));
+    }
+    join_all::<F>(&all, 0usize, count, plan.fold)
+}

@@ -1,0 +1,12 @@
+//! Reductions and scans.
+
+mod cpu_blocks;
+mod cpu_sums;
+mod look_back;
+mod partition;
+mod reduce;
+mod scan;
+mod tile_state;
+
+pub use reduce::{Reduction, reduce};
+pub use scan::{Scan, scan};

@@ -1,0 +1,102 @@
+//! What the units of a plane do together before they reach a global atomic.
+//!
+//! Every unit of the plane must make each call, and a plane has at most 32 units.
+
+use cubecl::prelude::*;
+
+use crate::kernels::launch::grid::ballot;
+use crate::scalar::combiner::combine;
+use crate::{Combiner, Complex, Real};
+
+/// Fewer updates of one slot than this are quicker left apart.
+const WORTH_COMBINING: u32 = 3;
+
+/// The search for collisions ends after this many slots that had too few.
+const PATIENCE: u32 = 2;
+
+/// An update on its way to the slot at `offset`, unless it is no longer live.
+#[derive(CubeType, CubeTypeMut, Clone, Copy)]
+#[expand(derive(Clone, Copy))]
+pub(super) struct Pending<F: Real> {
+    pub(super) offset: usize,
+    pub(super) value: Complex<F>,
+    pub(super) is_live: bool,
+}
+
+#[cube]
+impl<F: Real> Pending<F> {
+    pub(super) fn new(offset: usize, value: Complex<F>, is_live: bool) -> Pending<F> {
+        Pending::<F> { offset, value, is_live }
+    }
+
+    /// Leaves the updates of each popular slot with the first unit that has one.
+    pub(super) fn combined(
+        self,
+        #[comptime] update: Combiner,
+        #[comptime] size: u32,
+    ) -> Pending<F> {
+        let own_bit = 1u32 << UNIT_POS_PLANE;
+        let mut own = self;
+        let mut unseen = ballot(self.is_live);
+        let mut misses = 0u32;
+        while (unseen != 0) & (misses < PATIENCE) {
+            let leader = (unseen ^ (unseen - 1)).count_ones() - 1;
+            let peers = unseen & ballot(self.offset == plane_shuffle(self.offset, leader));
+            if peers.count_ones() >= WORTH_COMBINING {
+                let total = total_of::<F>(self.value, peers, update, size);
+                own.value = Complex::<F>::choose(UNIT_POS_PLANE == leader, total, own.value);
+                own.is_live &= (UNIT_POS_PLANE == leader) | (peers & own_bit == 0);
+            } else {
+                misses += 1;
+            }
+            unseen ^= peers;
+        }
+        own
+    }
+
+    /// Adds it to interleaved `parts`. Two neighbours add the two parts of one value at once, which
+    /// the memory then serves as one request.
+    pub(super) fn add_in_pairs(self, parts: &[Atomic<F>]) {
+        let side = UNIT_POS_PLANE & 1;
+        let is_even = side == 0;
+        let is_other_live = (ballot(self.is_live) >> (UNIT_POS_PLANE ^ 1)) & 1 == 1;
+        let other_offset = plane_shuffle_xor(self.offset, 1);
+        let other_part = plane_shuffle_xor(select(is_even, self.value.im, self.value.re), 1);
+        let own_part = select(is_even, self.value.re, self.value.im);
+        #[unroll]
+        for owner in 0..2u32 {
+            let is_own = side == owner;
+            if (is_own & self.is_live) | (!is_own & is_other_live) {
+                let offset = select(is_own, self.offset, other_offset) + side as usize;
+                parts[offset].fetch_add(select(is_own, own_part, other_part));
+            }
+        }
+    }
+}
+
+/// The combined `value` of the units in `peers`.
+#[cube]
+fn total_of<F: Real>(
+    value: Complex<F>,
+    peers: u32,
+    #[comptime] update: Combiner,
+    #[comptime] size: u32,
+) -> Complex<F> {
+    let mut total = value;
+    let mut width = 1u32;
+    while width < size {
+        // Each unit holds the total of its own group of this width, if that has a peer.
+        let group = UNIT_POS_PLANE & !(width - 1);
+        let members = (1u32 << width) - 1;
+        let has_own = (peers >> group) & members != 0;
+        let has_other = (peers >> (group ^ width)) & members != 0;
+        let other = Complex::<F>::new(
+            plane_shuffle_xor(total.re, width),
+            plane_shuffle_xor(total.im, width),
+        );
+        let both = Complex::<F>::choose(has_own, combine::<F>(total, other, update), other);
+        total = Complex::<F>::choose(has_other, both, total);
+        width *= 2;
+    }
+    total
+}

@@ -1,0 +1,229 @@
+//! Looking over indices on the device: whether all are in range, and how often they collide.
+
+use cubecl::prelude::*;
+use cubecl::server::Handle;
+
+use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::grid::{Launch, bind, item};
+use crate::kernels::launch::operand::{coordinates, offset, sizes, strides};
+use crate::kernels::launch::{Grid, Traversal, View};
+use crate::layout::{Lines, Walk};
+
+/// Sets the first `i32` in `flag` to 1 if any index is negative or not below `bound`.
+pub fn find_bad_index(grid: Grid, indices: &View, bound: usize, flag: &Handle) {
+    assert!(flag.size_in_used() >= 4);
+    let walk = Walk::new(&indices.shape, &[&indices.strides]);
+    // One small read a unit would not keep a GPU's memory busy.
+    let per_item = grid.per_traversal(4, 256);
+    let items = walk.count().div_ceil(per_item);
+    let launch = grid.plan(items, indices.reach().max(2 * walk.count()).max(bound));
+    // SAFETY: the kernel reads only the array's own elements, and writes only the flag.
+    unsafe {
+        bounds_kernel::launch_unchecked(
+            grid.client,
+            launch.count,
+            launch.dim,
+            launch.address,
+            indices.column(),
+            bind(flag),
+            sizes(&walk.shape),
+            strides(&walk.strides[0]),
+            walk.count(),
+            items,
+            bound,
+            per_item,
+            grid.traversal,
+        );
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn bounds_kernel(
+    indices: &Column,
+    flag: &mut [Atomic<i32>],
+    shape: &Sequence<usize>,
+    strides: &Sequence<usize>,
+    count: usize,
+    items: usize,
+    bound: usize,
+    #[comptime] per_item: usize,
+    #[comptime] traversal: Traversal,
+) {
+    let own = item(traversal);
+    if own < items {
+        let mut largest = 0usize;
+        if comptime!(traversal == Traversal::Vectors) {
+            #[unroll]
+            for step in 0..per_item {
+                let at = coordinates(min(own + step * items, count - 1), shape);
+                largest = max(largest, indices.read_index(offset(&at, strides), bound));
+            }
+        } else {
+            for position in own * per_item..min((own + 1) * per_item, count) {
+                let at = coordinates(position, shape);
+                largest = max(largest, indices.read_index(offset(&at, strides), bound));
+            }
+        }
+        if largest >= bound {
+            flag[0].store(1);
+        }
+    }
+}
+
+/// How many pairs of indices [`count_collisions`] compares.
+const PAIRS: usize = 1 << 13;
+
+/// How many indices [`find_hottest`] draws. By chance alone, about eight share a bucket.
+const DRAWS: usize = 1 << 15;
+
+/// How many counters [`find_hottest`] hashes them into.
+pub const BUCKETS: usize = 1 << 16;
+
+/// What to estimate from some of the indices, along an axis of at least two.
+#[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Sample {
+    /// The axis.
+    pub dim: usize,
+    /// Whether to count the updates of the hottest slot, and not those that share a typical one's.
+    pub is_of_hottest: bool,
+}
+
+impl Sample {
+    /// The estimate, from the `tally` of the sample of indices of this `shape`.
+    pub fn load(self, tally: i32, shape: &[usize]) -> f64 {
+        let (all, drawn) = match self.is_of_hottest {
+            true => (shape.iter().product(), DRAWS),
+            false => (shape[self.dim], PAIRS),
+        };
+        f64::from(tally) * all as f64 / drawn as f64
+    }
+}
+
+/// Adds to the second `i32` in `tally` how many of some scattered pairs of indices are equal. The two
+/// of a pair differ in their place along `dim` alone, and that axis has at least two.
+pub fn count_collisions(grid: Grid, indices: &View, dim: usize, bound: usize, tally: &Handle) {
+    assert!(tally.size_in_used() >= 8 && indices.shape[dim] > 1);
+    let (launch, pool) = Pool::of(grid, PAIRS, indices, dim, bound);
+    // SAFETY: the kernel takes each coordinate modulo its length, and writes only the tally.
+    unsafe {
+        collisions_kernel::launch_unchecked(
+            grid.client,
+            launch.count,
+            launch.dim,
+            launch.address,
+            pool,
+            bind(tally),
+            grid.traversal,
+        );
+    }
+}
+
+/// Sets the second `i32` in `tally` to the most draws that fell into one of the zeroed `i32` in
+/// `buckets`, rounded down to a power of two. All draws of one slot fall into the same.
+pub fn find_hottest(
+    grid: Grid,
+    indices: &View,
+    dim: usize,
+    bound: usize,
+    [tally, buckets]: [&Handle; 2],
+) {
+    assert!(tally.size_in_used() >= 8 && buckets.size_in_used() as usize >= 4 * BUCKETS);
+    let (launch, pool) = Pool::of(grid, DRAWS, indices, dim, bound);
+    // SAFETY: the kernel takes each coordinate, and each bucket, modulo its length.
+    unsafe {
+        hottest_kernel::launch_unchecked(
+            grid.client,
+            launch.count,
+            launch.dim,
+            launch.address,
+            pool,
+            bind(tally),
+            bind(buckets),
+            grid.traversal,
+        );
+    }
+}
+
+/// Lines of indices to draw from.
+#[derive(CubeType, CubeLaunch)]
+struct Pool {
+    indices: Column,
+    shape: Sequence<usize>,
+    strides: Sequence<usize>,
+    lines: usize,
+    len: usize,
+    step: usize,
+    bound: usize,
+}
+
+impl Pool {
+    fn of(
+        grid: Grid,
+        items: usize,
+        indices: &View,
+        dim: usize,
+        bound: usize,
+    ) -> (Launch, PoolLaunch) {
+        assert!(indices.count() > 0);
+        let Lines { kept, along } =
+            Lines::new(&indices.shape, core::slice::from_ref(&indices.strides), &[dim]);
+        let pool = PoolLaunch::new(
+            indices.column(),
+            sizes(&kept.shape),
+            strides(&kept.strides[0]),
+            kept.count(),
+            along.count(),
+            along.strides[0][0] as usize,
+            bound,
+        );
+        (grid.plan(items, indices.reach().max(2 * indices.count()).max(bound)), pool)
+    }
+}
+
+#[cube]
+impl Pool {
+    fn index(&self, line: usize, place: usize) -> usize {
+        let start = offset(&coordinates(line, &self.shape), &self.strides);
+        self.indices.read_index(start + place * self.step, self.bound)
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn collisions_kernel(pool: &Pool, tally: &mut [Atomic<i32>], #[comptime] traversal: Traversal) {
+    let pair = item(traversal);
+    if pair < PAIRS {
+        let line = scrambled(3 * pair) % pool.lines;
+        let first = scrambled(3 * pair + 1) % pool.len;
+        let second = (first + 1 + scrambled(3 * pair + 2) % (pool.len - 1)) % pool.len;
+        if pool.index(line, first) == pool.index(line, second) {
+            tally[1].fetch_add(1);
+        }
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn hottest_kernel(
+    pool: &Pool,
+    tally: &mut [Atomic<i32>],
+    buckets: &mut [Atomic<i32>],
+    #[comptime] traversal: Traversal,
+) {
+    let draw = item(traversal);
+    if draw < DRAWS {
+        let line = scrambled(2 * draw) % pool.lines;
+        let index = pool.index(line, scrambled(2 * draw + 1) % pool.len);
+        let count = buckets[scrambled(scrambled(line) ^ index) % BUCKETS].fetch_add(1) + 1;
+        // Only powers of two are told, or the draws of a hot slot would queue a second time.
+        if (count > 2) & (count.count_ones() == 1) {
+            tally[1].fetch_max(count);
+        }
+    }
+}
+
+/// Wellons's `lowbias32` hash.
+#[cube]
+fn scrambled(seed: usize) -> usize {
+    let first = (seed as u32 ^ (seed as u32 >> 16)) * 0x7feb_352du32;
+    let second = (first ^ (first >> 15)) * 0x846c_a68bu32;
+    (second ^ (second >> 16)) as usize
+}

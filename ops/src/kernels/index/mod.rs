@@ -1,0 +1,18 @@
+//! Gather, scatter, and the check of their indices.
+
+mod aggregate;
+mod check;
+mod exclusive_prefix;
+mod gather;
+mod linked_lists;
+mod lookup;
+mod scatter;
+mod segmented;
+
+pub use check::{BUCKETS, Sample, count_collisions, find_bad_index, find_hottest};
+pub use exclusive_prefix::scatter_history;
+pub use gather::gather;
+pub use linked_lists::{LINK, scatter_lists};
+pub use lookup::Indexing;
+pub use scatter::{Scatter, scatter_add_parts, scatter_by_cores, scatter_words};
+pub use segmented::{MAX_SORTED, scatter_sorted, sort_slices};

@@ -1,0 +1,176 @@
+//! Scatter without atomics: sort the updates by slot, then combine each slot's segment.
+//!
+//! The result is the same on every run, and the time does not depend on how the indices collide.
+
+use cubecl::prelude::*;
+use cubecl::server::Handle;
+
+use super::lookup::{Indexing, Lookup};
+use super::scatter::Scatter;
+use crate::expr::Kind;
+use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::grid::{bind, item};
+use crate::kernels::launch::view::reach;
+use crate::kernels::launch::{Grid, Traversal};
+use crate::kernels::sort::{Entry, entry, key, payload, sort};
+use crate::scalar::combiner::combine;
+use crate::{Combiner, Complex, Real};
+
+/// The most updates, and the most slots, that the sort's 32-bit entries can tell apart.
+pub const MAX_SORTED: usize = u32::MAX as usize;
+
+/// Lists the updates of `shape` in the order of their slots in the shape `indexed`, and then of
+/// their positions, or the `reverse` of that. Each entry is two `u32`: the slot and the position. An
+/// index out of range has the number of slots as its slot.
+pub(super) fn sort_updates(
+    grid: Grid,
+    indexing: Indexing,
+    (shape, indexed): (&[usize], &[usize]),
+    reverse: bool,
+) -> Handle {
+    let [len, slots] = [shape, indexed].map(|shape| shape.iter().product::<usize>());
+    assert!(len.max(slots) <= MAX_SORTED);
+    let entries = grid.scratch::<[u32; 2]>(len);
+    let launch = grid.plan(len, indexing.indices.reach().max(2 * slots));
+    // SAFETY: there is an entry for each update, and the lookup has checked the shapes.
+    unsafe {
+        list_updates::launch_unchecked(
+            grid.client,
+            launch.count,
+            launch.dim,
+            launch.address,
+            indexing.dense_lookup(shape, indexed),
+            bind(&entries),
+            slots as u32,
+            u32::from(reverse),
+            grid.traversal,
+        );
+        sort(grid, entries, len, slots as u32)
+    }
+}
+
+/// Sorts indices that each choose a whole slice, out of `bound`. See [`scatter_sorted`].
+pub fn sort_slices(grid: Grid, indexing: Indexing, bound: usize) -> Handle {
+    let shape = &indexing.indices.shape;
+    let mut indexed = shape.clone();
+    indexed[indexing.dim] = bound;
+    sort_updates(grid, indexing, (shape, &indexed), false)
+}
+
+/// Applies dense values to one copy of the slots. Indices that choose whole slices may come
+/// `sorted` already, by [`sort_slices`].
+pub fn scatter_sorted<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<Handle>) {
+    let Scatter { target, indexing, values, update, .. } = scatter;
+    assert!(target.is_dense() && values.is_dense() && scatter.copies == 1);
+    let dim = indexing.dim;
+    let (mut entries, [outer, mut len, inner], slots) =
+        if indexing.indices.count() == indexing.indices.shape[dim] {
+            let entries = sorted.unwrap_or_else(|| sort_slices(grid, indexing, target.shape[dim]));
+            let (outer, rest) = values.shape.split_at(dim);
+            assert!(outer == &target.shape[..dim] && rest[1..] == target.shape[dim + 1..]);
+            let shape = [outer.iter().product(), rest[0], rest[1..].iter().product()];
+            (entries, shape, target.shape[dim])
+        } else {
+            let entries = sort_updates(grid, indexing, (&values.shape, &target.shape), false);
+            (entries, [1, values.count(), 1], target.count())
+        };
+    assert!(entries.size_in_used() as usize >= len * size_of::<[u32; 2]>());
+
+    let chunk = grid.per_traversal(4, 256);
+    let mut values = values.clone();
+    loop {
+        let chunks = len.div_ceil(chunk);
+        let tail_entries = grid.scratch::<[u32; 2]>(chunks);
+        let tails = grid.array::<F>(Kind::Complex, vec![outer, chunks, inner]);
+        let launch = grid.plan(tails.count(), reach([target, &values, &tails]) + chunk);
+        // SAFETY: there are `len` entries, and a tail for each chunk of each column. The kernel
+        // clamps each position, and skips each key that is not a slot.
+        unsafe {
+            apply_segments::launch_unchecked::<F>(
+                grid.client,
+                launch.count,
+                launch.dim,
+                launch.address,
+                bind(&entries),
+                values.column(),
+                target.column(),
+                bind(&tail_entries),
+                tails.column(),
+                outer,
+                len,
+                inner,
+                slots,
+                chunk,
+                update,
+                grid.traversal,
+            );
+        }
+        // The end of a segment holds the last assignment, and the earlier ones do not matter.
+        if chunks == 1 || update == Combiner::Assign {
+            return;
+        }
+        (entries, values, len) = (tail_entries, tails, chunks);
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn list_updates(
+    lookup: &Lookup,
+    entries: &mut [Entry],
+    slots: u32,
+    reverse: u32,
+    #[comptime] traversal: Traversal,
+) {
+    let position = item(traversal);
+    if position < lookup.count {
+        let pair = lookup.pair(position);
+        let slot = select(pair.in_range, (pair.indexed / 2) as u32, slots);
+        let place = select(reverse != 0, lookup.count - 1 - position, position);
+        entries[place] = entry(slot, position as u32);
+    }
+}
+
+/// Each unit combines a chunk of one column of the `[outer, len, inner]` values. It applies each
+/// segment that ends in its chunk, so no two units update one slot. What it has of a segment that
+/// goes on is its tail, and the tails are the values of the next launch.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn apply_segments<F: Real>(
+    entries: &[Entry],
+    values: &Column,
+    target: &mut Column,
+    tail_entries: &mut [Entry],
+    tails: &mut Column,
+    outer: usize,
+    len: usize,
+    inner: usize,
+    slots: usize,
+    #[comptime] chunk: usize,
+    #[comptime] update: Combiner,
+    #[comptime] traversal: Traversal,
+) {
+    let item = item(traversal);
+    let chunks = len.div_ceil(chunk);
+    if item < outer * chunks * inner {
+        let (layer, own, column) = (item / inner / chunks, item / inner % chunks, item % inner);
+        let mut running = Complex::<F>::zero();
+        let mut is_open = false;
+        let mut current = entries[own * chunk];
+        for at in own * chunk..min((own + 1) * chunk, len) {
+            let next = entries[min(at + 1, len - 1)];
+            let position = layer * len + min(payload(current), len - 1);
+            let value = values.read::<F>(2 * (position * inner + column));
+            running = Complex::<F>::choose(is_open, combine::<F>(running, value, update), value);
+            is_open = (at + 1 < len) & (key(next) == key(current));
+            let slot = key(current) as usize;
+            if !is_open & (slot < slots) {
+                let offset = 2 * ((layer * slots + slot) * inner + column);
+                target.write::<F>(offset, combine::<F>(target.read::<F>(offset), running, update));
+            }
+            current = next;
+        }
+        tails.write::<F>(2 * item, running);
+        if (layer == 0) & (column == 0) {
+            tail_entries[own] = entry(select(is_open, key(current), slots as u32), own as u32);
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! A buffer whose number type and vector width are its own, not those of the kernel.
+//!
+//! That lets one `Sequence` hold real and complex inputs with different alignments, and keeps the
+//! storage precision out of the kernels' generics.
+
+use cubecl::prelude::*;
+
+use crate::scalar::stored::{load_lanes, store_lanes};
+use crate::{Complex, Real};
+
+define_scalar!(Stored);
+define_size!(Width);
+
+type Buffer = Box<[Vector<Stored, Width>]>;
+
+/// Numbers in global memory. Offsets count numbers, and are multiples of the width.
+#[derive(CubeType)]
+pub(crate) struct Column {
+    buffer: Buffer,
+    #[cube(comptime)]
+    elem: ElemType,
+    #[cube(comptime)]
+    pub(crate) width: usize,
+}
+
+/// What a launch takes for a [`Column`].
+pub(crate) struct ColumnArg {
+    pub(crate) buffer: BufferArg,
+    pub(crate) elem: ElemType,
+    pub(crate) width: usize,
+}
+
+/// Makes `Stored` and `Width` mean these, until the next call.
+fn define(scope: &Scope, elem: ElemType, width: usize) {
+    scope.register_type::<Stored>(elem);
+    scope.register_size::<Width>(width);
+}
+
+impl LaunchArg for Column {
+    type RuntimeArg = ColumnArg;
+    type CompilationArg = (BufferCompilationArg, ElemType, usize);
+
+    fn register(arg: ColumnArg, launcher: &mut KernelLauncher) -> Self::CompilationArg {
+        // `Buffer::register` would find the size by building the type, anew for every launch.
+        let inplace = match arg.buffer {
+            BufferArg::Alias { input_pos, .. } => Some(input_pos),
+            BufferArg::Handle { .. } => None,
+        };
+        launcher.register_buffer(arg.buffer, arg.elem.size() * arg.width);
+        (BufferCompilationArg { inplace }, arg.elem, arg.width)
+    }
+
+    fn expand(
+        &(ref buffer, elem, width): &Self::CompilationArg,
+        builder: &mut KernelBuilder,
+    ) -> ColumnExpand {
+        define(&builder.scope, elem, width);
+        ColumnExpand { buffer: Buffer::expand(buffer, builder), elem, width }
+    }
+}
+
+#[cube]
+impl Column {
+    fn define(&self) {
+        intrinsic!(|scope| define(scope, self.elem, self.width))
+    }
+
+    /// Reads `len` adjacent numbers, a multiple of the width.
+    pub(crate) fn read_run<T: Numeric>(
+        &self,
+        offset: usize,
+        #[comptime] len: usize,
+    ) -> Sequence<T> {
+        self.read_vectors::<T>(offset / comptime!(self.width), len)
+    }
+
+    /// [`Self::read_run`] from the vector at `index`.
+    pub(crate) fn read_vectors<T: Numeric>(
+        &self,
+        index: usize,
+        #[comptime] len: usize,
+    ) -> Sequence<T> {
+        self.define();
+        let width = comptime!(self.width);
+        let mut numbers = Sequence::<T>::new();
+        #[unroll]
+        for step in 0..comptime!(len / width) {
+            let lanes = load_lanes::<Stored, Width, T>(self.buffer[index + step]);
+            #[unroll]
+            for lane in 0..width {
+                numbers.push(lanes[lane]);
+            }
+        }
+        numbers
+    }
+
+    /// Writes adjacent numbers, a multiple of the width.
+    pub(crate) fn write_run<T: Numeric>(&mut self, offset: usize, numbers: &Sequence<T>) {
+        self.write_vectors::<T>(offset / comptime!(self.width), numbers);
+    }
+
+    /// [`Self::write_run`] from the vector at `index`.
+    pub(crate) fn write_vectors<T: Numeric>(&mut self, index: usize, numbers: &Sequence<T>) {
+        self.define();
+        let width = comptime!(self.width);
+        let len = numbers.len();
+        #[unroll]
+        for step in 0..comptime!(len / width) {
+            self.buffer[index + step] =
+                store_lanes::<Stored, Width, T>(numbers, comptime!(step * width));
+        }
+    }
+
+    pub(crate) fn read<F: Real>(&self, offset: usize) -> Complex<F> {
+        let parts = self.read_run::<F>(offset, 2usize);
+        Complex::<F>::new(parts[0], parts[1])
+    }
+
+    /// Reads the complex value at `index`, which counts values, if the width is two.
+    pub(crate) fn read_pair<F: Real>(&self, index: usize) -> Complex<F> {
+        let parts = self.read_vectors::<F>(index, 2usize);
+        Complex::<F>::new(parts[0], parts[1])
+    }
+
+    pub(crate) fn write<F: Real>(&mut self, offset: usize, value: Complex<F>) {
+        self.write_run::<F>(offset, &value.parts());
+    }
+
+    pub(crate) fn write_one<T: Numeric>(&mut self, offset: usize, number: T) {
+        let mut numbers = Sequence::<T>::new();
+        numbers.push(number);
+        self.write_run::<T>(offset, &numbers);
+    }
+
+    /// Reads an integer. One that is negative, or not below `bound`, reads as `bound`.
+    pub(crate) fn read_index(&self, offset: usize, bound: usize) -> usize {
+        if comptime!(self.elem.size() == 8) {
+            let index = self.read_run::<u64>(offset, 1usize);
+            min(index[0], bound as u64) as usize
+        } else if comptime!(self.elem.is_signed_int()) {
+            let index = self.read_run::<i32>(offset, 1usize);
+            select(index[0] < 0, bound, min(index[0] as usize, bound))
+        } else {
+            let index = self.read_run::<u32>(offset, 1usize);
+            min(index[0] as usize, bound)
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! A batch of matrices inside a kernel. Its batch, lines and positions may each span several axes.
+
+use cubecl::prelude::*;
+
+use super::buffer::Column;
+use super::grid::Launch;
+use super::operand::{coordinates, offset, sizes};
+use super::view::View;
+use crate::layout::Walk;
+use crate::plan::matmul::label_strides;
+use crate::{Complex, Real};
+
+/// An array whose axes run over labels. See [`crate::plan::matmul`].
+#[derive(Clone, Debug)]
+pub struct Labelled {
+    pub(crate) view: View,
+    pub(crate) is_conjugated: bool,
+}
+
+impl Labelled {
+    /// Each of the `axes` of `view` runs over some of the labels, whose lengths are `lens`.
+    ///
+    /// # Panics
+    ///
+    /// If an axis is not as long as its labels together.
+    pub fn new(view: View, axes: &[Vec<usize>], lens: &[usize], is_conjugated: bool) -> Self {
+        let shape =
+            axes.iter().map(|labels| labels.iter().map(|&label| lens[label]).product::<usize>());
+        assert!(view.shape.iter().copied().eq(shape), "{view:?} has not the labels {axes:?}");
+        let strides = label_strides(axes, &view.strides, lens);
+        Self { view: View { shape: lens.to_vec(), strides, ..view }, is_conjugated }
+    }
+
+    /// Its stride along each label.
+    pub fn strides(&self) -> &[isize] {
+        &self.view.strides
+    }
+
+    /// Binds it as array number `array` of the walks along its batch, its lines and a line.
+    pub(crate) fn bind(&self, walks: [&Walk; 3], array: usize, launch: &Launch) -> MatricesLaunch {
+        let parts = self.view.kind.parts();
+        let width = self.view.aligned_width(parts, self.strides());
+        let [batch, lines, along] = walks.map(|walk| {
+            let Walk { shape, strides } = Walk::new(&walk.shape, &[&walk.strides[array]]);
+            let strides = strides[0].iter().map(|&stride| launch.stride(stride / width as isize));
+            RulerLaunch::new(sizes(&shape), strides.collect())
+        });
+        let (column, start) = (self.view.column_of(width), self.view.start / width);
+        let sign = if self.is_conjugated { -1.0 } else { 1.0 };
+        MatricesLaunch::new(column, start, batch, lines, along, sign, parts)
+    }
+}
+
+/// Some axes, counted as one.
+#[derive(CubeType, CubeLaunch)]
+pub(crate) struct Ruler {
+    shape: Sequence<usize>,
+    strides: Sequence<usize>,
+}
+
+#[cube]
+impl Ruler {
+    pub(crate) fn offset(&self, index: usize) -> usize {
+        offset(&coordinates(index, &self.shape), &self.strides)
+    }
+}
+
+/// An element is at the sum of a `matrix`, and of an offset in `lines` and in `along`.
+#[derive(CubeType, CubeLaunch)]
+pub(crate) struct Matrices {
+    column: Column,
+    start: usize,
+    batch: Ruler,
+    pub(crate) lines: Ruler,
+    pub(crate) along: Ruler,
+    /// Of the imaginary parts that are read.
+    sign: f32,
+    #[cube(comptime)]
+    pub(crate) parts: usize,
+}
+
+#[cube]
+impl Matrices {
+    pub(crate) fn matrix(&self, index: usize) -> usize {
+        self.start + self.batch.offset(index)
+    }
+
+    pub(crate) fn read<F: Real>(&self, at: usize) -> Complex<F> {
+        self.signed::<F>(self.load::<F>(at))
+    }
+
+    /// An element as it is stored. Nothing waits for it until it is [signed](Self::signed).
+    pub(crate) fn load<F: Real>(&self, at: usize) -> Complex<F> {
+        let numbers = self.column.read_vectors::<F>(at, comptime!(self.parts));
+        Complex::<F>::new(
+            numbers[0],
+            if comptime!(self.parts == 2) { numbers[1] } else { F::new(0.0) },
+        )
+    }
+
+    pub(crate) fn signed<F: Real>(&self, value: Complex<F>) -> Complex<F> {
+        Complex::<F>::new(value.re, value.im * F::cast_from(self.sign))
+    }
+
+    pub(crate) fn write<F: Real>(&mut self, at: usize, value: Complex<F>) {
+        let mut numbers = Sequence::<F>::new();
+        numbers.push(value.re);
+        if comptime!(self.parts == 2) {
+            numbers.push(value.im);
+        }
+        self.column.write_vectors::<F>(at, &numbers);
+    }
+}

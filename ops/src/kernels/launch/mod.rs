@@ -1,0 +1,14 @@
+//! What every kernel shares: buffers, grids, views and elementwise sources.
+
+pub(super) mod buffer;
+pub(super) mod grid;
+pub(super) mod local;
+pub(super) mod matrices;
+pub(super) mod operand;
+pub(super) mod source;
+pub(super) mod view;
+
+pub use grid::{Grid, Traversal};
+pub use matrices::Labelled;
+pub use source::Expression;
+pub use view::View;

@@ -1,0 +1,125 @@
+//! A strided array in device memory, as the host describes it.
+
+use cubecl::prelude::*;
+use cubecl::server::Handle;
+
+use super::buffer::ColumnArg;
+use super::grid::bind;
+use crate::Window;
+use crate::expr::Kind;
+use crate::layout::dense_strides;
+
+/// Real or complex elements in a device buffer.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub(crate) handle: Handle,
+    pub(crate) elem: ElemType,
+    pub(crate) kind: Kind,
+    pub(crate) shape: Vec<usize>,
+    pub(crate) strides: Vec<isize>,
+    /// The offset of the first element, which only a window moves from zero.
+    pub(crate) start: usize,
+}
+
+impl View {
+    /// Describes elements of `shape`, with `strides` as [`crate::layout::element_strides`] gives
+    /// them.
+    ///
+    /// # Panics
+    ///
+    /// If an element would lie outside the buffer.
+    pub fn new(
+        handle: Handle,
+        elem: ElemType,
+        kind: Kind,
+        shape: Vec<usize>,
+        strides: Vec<isize>,
+    ) -> Self {
+        let array = Self { handle, elem, kind, shape, strides, start: 0 };
+        let spans = array.shape.iter().zip(&array.strides);
+        let last: usize = spans
+            .map(|(&len, &stride)| {
+                len.saturating_sub(1) * usize::try_from(stride).expect("a forward stride")
+            })
+            .sum();
+        let fits = array.count() == 0 || last + kind.parts() <= array.reach();
+        assert!(fits, "{array:?} reaches past its buffer");
+        array
+    }
+
+    /// Describes a dense row-major array.
+    pub fn dense(handle: Handle, elem: ElemType, kind: Kind, shape: Vec<usize>) -> Self {
+        let strides = dense_strides(&shape, kind.parts());
+        Self::new(handle, elem, kind, shape, strides)
+    }
+
+    /// The elements that `window` shows.
+    ///
+    /// # Panics
+    ///
+    /// If it reaches outside the array.
+    #[must_use]
+    pub fn through(&self, window: &Window) -> Self {
+        let (offset, strides) = window.locate(&self.shape, &self.strides);
+        let start = self.start.wrapping_add_signed(offset);
+        Self { shape: window.shape().to_vec(), strides, start, ..self.clone() }
+    }
+
+    pub(crate) fn flipped(&self, axis: usize) -> Self {
+        self.through(&Window::whole(&self.shape).flipped(axis))
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// How many numbers its buffer holds.
+    pub(crate) fn reach(&self) -> usize {
+        self.handle.size_in_used() as usize / self.elem.size()
+    }
+
+    pub(crate) fn is_dense(&self) -> bool {
+        let dense = dense_strides(&self.shape, self.kind.parts());
+        (0..dense.len()).all(|axis| self.shape[axis] == 1 || self.strides[axis] == dense[axis])
+    }
+
+    /// Its strides for a walk over `shape`.
+    ///
+    /// # Panics
+    ///
+    /// If it does not broadcast to `shape`.
+    pub(crate) fn strides_over(&self, shape: &[usize]) -> Vec<isize> {
+        assert_eq!(self.shape.len(), shape.len(), "{self:?} has not the rank of {shape:?}");
+        let stride = |axis: usize| match self.shape[axis] {
+            1 => 0,
+            len if len == shape[axis] => self.strides[axis],
+            _ => panic!("{self:?} does not broadcast to {shape:?}"),
+        };
+        (0..shape.len()).map(stride).collect()
+    }
+
+    /// The widest vector, up to `most`, in which runs that start at multiples of `strides` can be
+    /// read.
+    pub(crate) fn aligned_width(&self, most: usize, strides: &[isize]) -> usize {
+        let start = self.handle.offset_start.unwrap_or(0) as usize / self.elem.size();
+        let offsets =
+            strides.iter().fold(start | self.start | most, |all, &stride| all | stride as usize);
+        1 << offsets.trailing_zeros()
+    }
+
+    /// Binds it for access an element at a time.
+    pub(crate) fn column(&self) -> ColumnArg {
+        assert!(self.start == 0, "a column starts where its buffer does");
+        let moving = self.strides_over(&self.shape);
+        self.column_of(self.aligned_width(self.kind.parts(), &moving))
+    }
+
+    pub(crate) fn column_of(&self, width: usize) -> ColumnArg {
+        ColumnArg { buffer: bind(&self.handle), elem: self.elem, width }
+    }
+}
+
+/// The largest reach among `arrays`.
+pub(crate) fn reach<'a>(arrays: impl IntoIterator<Item = &'a View>) -> usize {
+    arrays.into_iter().map(View::reach).max().unwrap_or(0)
+}

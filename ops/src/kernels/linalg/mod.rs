@@ -1,0 +1,232 @@
+//! Batches of small linear systems.
+
+use cubecl::prelude::*;
+
+use super::launch::grid::item;
+use super::launch::local::unwritten;
+use super::launch::matrices::Matrices;
+use super::launch::view::reach;
+use super::launch::{Grid, Labelled, Traversal};
+use crate::layout::Walk;
+use crate::plan::SHARED_BYTES;
+use crate::scalar::elimination::{MAX_UNKNOWNS, System};
+use crate::{Complex, Real};
+
+/// The right-hand sides that a unit takes on its own. With more, Mesa would end its loops.
+const SIDES_ALONE: usize = 8;
+
+/// Up to so many unknowns, a team has a kernel for each number.
+const UNROLLED: usize = 8;
+
+/// The shape of the kernel. An item is one matrix with some of its right-hand sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Room {
+    /// The most unknowns.
+    rows: usize,
+    /// The most right-hand sides of an item.
+    sides: usize,
+    /// The units that share an item. Unless that is one, it lies in shared memory.
+    members: usize,
+    /// The items in one array.
+    items: usize,
+    /// Whether there are exactly `rows` unknowns, and the loops over them are written out.
+    is_unrolled: bool,
+}
+
+impl Room {
+    fn new<F>(grid: Grid, unknowns: usize, sides: usize) -> Self {
+        let shared = grid.client.properties().hardware.max_shared_memory_size.min(SHARED_BYTES);
+        let team = grid.has_teams.then(|| Self::of_team::<F>(shared, unknowns, sides)).flatten();
+        team.unwrap_or_else(|| {
+            // A CPU gains nothing from a smaller array, and so compiles one kernel.
+            let alone = (Self::rows(unknowns), SIDES_ALONE);
+            let (rows, sides) = grid.per_traversal(alone, (MAX_UNKNOWNS, MAX_UNKNOWNS));
+            Self { rows, sides, members: 1, items: 1, is_unrolled: false }
+        })
+    }
+
+    /// A team takes fewer right-hand sides at a time if they do not fit so many `shared` bytes. A
+    /// unit alone could not hold them, since WGSL allows it only 8,192 bytes.
+    fn of_team<F>(shared: usize, unknowns: usize, sides: usize) -> Option<Self> {
+        let (rows, members) = (Self::rows(unknowns), unknowns.next_power_of_two().max(4));
+        let most = if sides == 1 { 1 } else { members };
+        (0..=most.ilog2()).find_map(|halvings| {
+            let is_unrolled = unknowns <= UNROLLED;
+            let team = Self { rows, sides: most >> halvings, members, items: 1, is_unrolled };
+            let fitting = shared / (2 * team.cells() * size_of::<F>());
+            Some(Self { items: (1 << fitting.checked_ilog2()?).min(128 / members), ..team })
+        })
+    }
+
+    fn rows(unknowns: usize) -> usize {
+        if unknowns <= UNROLLED { unknowns } else { unknowns.next_power_of_two() }
+    }
+
+    /// An odd stride puts a column on different banks.
+    fn stride(&self) -> usize {
+        (self.rows + self.sides) | 1
+    }
+
+    fn cells(&self) -> usize {
+        self.rows * self.stride()
+    }
+}
+
+/// Solves `matrices * solutions = given`, which have elements, computing in `F`. The last three labels
+/// run over the equations, the unknowns and the right-hand sides, and the others over the batch.
+///
+/// # Panics
+///
+/// If the matrices are not square, or are too large.
+pub fn solve<F: Real>(grid: Grid, [matrices, given, solutions]: [&Labelled; 3]) {
+    let (outer, &[equations, unknowns, sides]) =
+        matrices.view.shape.split_last_chunk().expect("there are three labels");
+    assert!(equations == unknowns && unknowns <= MAX_UNKNOWNS, "{matrices:?} cannot be solved");
+    let strides = [matrices, given, solutions].map(Labelled::strides);
+    let batch = Walk::new(outer, &strides);
+    let [equation, unknown, side] = [0, 1, 2].map(|at| {
+        let label = outer.len() + at;
+        Walk::new(&matrices.view.shape[label..=label], &strides.map(|all| &all[label..=label]))
+    });
+    let room = Room::new::<F>(grid, unknowns, sides);
+    let items = batch.count() * sides.div_ceil(room.sides);
+    let reach = reach([&matrices.view, &given.view, &solutions.view]);
+    let launch = match room.members {
+        1 => grid.plan(items, reach),
+        members => grid.spread(items * members, room.items * members, reach),
+    };
+    let matrices = matrices.bind([&batch, &equation, &unknown], 0, &launch);
+    let given = given.bind([&batch, &equation, &side], 1, &launch);
+    let solutions = solutions.bind([&batch, &unknown, &side], 2, &launch);
+    // SAFETY: `Labelled::new` has checked the arrays against the labels, within which the kernel stays.
+    // An item has no more unknowns and right-hand sides than its room.
+    unsafe {
+        solve_systems::launch_unchecked::<F>(
+            grid.client,
+            launch.count,
+            launch.dim,
+            launch.address,
+            matrices,
+            given,
+            solutions,
+            items,
+            unknowns,
+            sides,
+            room,
+            grid.traversal,
+        );
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn solve_systems<F: Real>(
+    matrices: &Matrices,
+    given: &Matrices,
+    solutions: &mut Matrices,
+    items: usize,
+    unknowns: usize,
+    sides: usize,
+    #[comptime] room: Room,
+    #[comptime] traversal: Traversal,
+) {
+    let members = comptime!(room.members);
+    let own = item(traversal) / members;
+    // The members of a spare team repeat the last item, since they must reach every barrier.
+    let task = min(own, items - 1);
+    let groups = sides.div_ceil(comptime!(room.sides));
+    let first = task % groups * comptime!(room.sides);
+    let system = System {
+        start: own % comptime!(room.items) * comptime!(room.cells()),
+        apart: comptime!(room.items * room.cells()).runtime(),
+        stride: comptime!(room.stride()).runtime(),
+        unknowns: if comptime!(room.is_unrolled) {
+            comptime!(room.rows).runtime()
+        } else {
+            unknowns
+        },
+        width: unknowns + min(sides - first, comptime!(room.sides)),
+    };
+    let len = comptime!(2 * room.items * room.cells());
+    let place = (task / groups, first);
+    if comptime!(members > 1) {
+        let mut cells = Shared::<[F]>::new_slice(len);
+        solve_item::<F>(matrices, given, solutions, &mut cells, &system, place, own < items, room);
+    } else {
+        let mut cells = unwritten::<F>(len);
+        if own < items {
+            solve_item::<F>(
+                matrices,
+                given,
+                solutions,
+                cells.as_mut_slice(),
+                &system,
+                place,
+                true,
+                room,
+            );
+        }
+    }
+}
+
+/// `place` has the matrix, and the first right-hand side.
+#[cube]
+fn solve_item<F: Real>(
+    matrices: &Matrices,
+    given: &Matrices,
+    solutions: &mut Matrices,
+    cells: &mut [F],
+    system: &System,
+    place: (usize, usize),
+    is_wanted: bool,
+    #[comptime] room: Room,
+) {
+    let members = comptime!(room.members);
+    let is_unrolled = comptime!(room.is_unrolled);
+    let (matrix, first) = place;
+    let member = UNIT_POS as usize % members;
+    let (unknowns, sides) = (system.unknowns, system.width - system.unknowns);
+    let start = matrices.matrix(matrix);
+    for column in range_stepped(member, unknowns, members) {
+        #[unroll(is_unrolled)]
+        for row in 0..unknowns {
+            let at = start + matrices.lines.offset(row) + matrices.along.offset(column);
+            system.write::<F>(cells, row, column, matrices.read::<F>(at));
+        }
+    }
+    let start = given.matrix(matrix);
+    for element in range_stepped(member, unknowns * sides, members) {
+        let (row, side) = (element / sides, element % sides);
+        let at = start + given.lines.offset(row) + given.along.offset(first + side);
+        system.write::<F>(cells, row, unknowns + side, given.read::<F>(at));
+    }
+    if comptime!(members > 1) {
+        sync_cube();
+    }
+    system.solve::<F>(cells, member, members, is_unrolled);
+    if comptime!(members > 1) {
+        sync_cube();
+    }
+    if is_wanted {
+        let start = solutions.matrix(matrix);
+        for element in range_stepped(member, unknowns * sides, members) {
+            let (row, side) = (element / sides, element % sides);
+            let value: Complex<F> = system.read::<F>(&*cells, row, unknowns + side);
+            let at = start + solutions.lines.offset(row) + solutions.along.offset(first + side);
+            solutions.write::<F>(at, value);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// WebGPU promises 16 KiB, and the drivers that have `f64` give 32.
+    #[test]
+    fn every_system_fits_the_least_shared_memory() {
+        for (unknowns, sides) in (1..=MAX_UNKNOWNS).flat_map(|n| [(n, 1), (n, 2), (n, 99)]) {
+            assert!(Room::of_team::<f32>(16 << 10, unknowns, sides).is_some());
+            assert!(Room::of_team::<f64>(32 << 10, unknowns, sides).is_some());
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! A core of a CPU computes a tile of results, from panels that it packs into its cache, after Goto
+//! and van de Geijn. The lanes of its vectors run along the columns.
+
+use cubecl::prelude::*;
+
+use super::shape::Course;
+use crate::kernels::launch::Traversal;
+use crate::kernels::launch::grid::item;
+use crate::kernels::launch::local::unwritten;
+use crate::kernels::launch::matrices::Matrices;
+use crate::plan::matmul::{RUN, pairs};
+use crate::{Complex, Real};
+
+/// The rows of a tile, and its columns.
+pub(super) const SIDE: usize = 128;
+
+/// The rows whose sums stay in registers. With the operands they fit AVX2's sixteen.
+const HELD: usize = 4;
+
+/// The right factor is packed in the order of its memory, which may be `by_columns`.
+#[cube(launch_unchecked, address_type = "dynamic")]
+pub(super) fn multiply_panels<F: Real, N: Size>(
+    left: &Matrices,
+    right: &Matrices,
+    out: &mut Matrices,
+    course: &Course,
+    #[comptime] by_columns: bool,
+) {
+    let lanes = N::value();
+    let position = item(Traversal::Chunks);
+    let across = course.columns.div_ceil(SIDE);
+    let tiles = course.rows.div_ceil(SIDE) * across;
+    let own = position / tiles;
+    // Each holds the two parts of a value side by side.
+    let mut lefts = unwritten::<F>(comptime!(2 * SIDE * RUN));
+    let mut rights = unwritten::<Vector<F, N>>(comptime!(2 * RUN * SIDE / lanes));
+    let mut totals = unwritten::<Vector<F, N>>(comptime!(2 * SIDE * SIDE / lanes));
+    let mut places = unwritten::<usize>(comptime!(2 * RUN));
+    // Where the columns are: in the right factor, and at the end in the result.
+    let mut starts = unwritten::<usize>(SIDE);
+
+    if own < course.items {
+        let (product, first) = course.locate(own);
+        let first_row = position % tiles / across * SIDE;
+        let first_column = position % across * SIDE;
+        let rows = min(course.rows - first_row, SIDE);
+        let columns = min(course.columns - first_column, SIDE);
+        let (left_matrix, right_matrix) = (left.matrix(product), right.matrix(product));
+        let terms = course.terms(first);
+        let panels = columns.div_ceil(lanes);
+        for column in 0..panels * lanes {
+            starts[column] = right.lines.offset(first_column + min(column, columns - 1));
+        }
+        for run in 0..terms.div_ceil(RUN) {
+            let len = min(terms - run * RUN, RUN);
+            for term in 0..len {
+                let place = first + run * RUN + term;
+                places[2 * term] = left_matrix + left.along.offset(place);
+                places[2 * term + 1] = right_matrix + right.along.offset(place);
+            }
+            // Lines past the last one repeat it.
+            for row in 0..rows.div_ceil(HELD) * HELD {
+                let line = left.lines.offset(first_row + min(row, rows - 1));
+                for term in 0..len {
+                    let value = left.read::<F>(line + places[2 * term]);
+                    lefts[2 * (row * RUN + term)] = value.re;
+                    lefts[2 * (row * RUN + term) + 1] = value.im;
+                }
+            }
+            for outer in 0..if by_columns { panels } else { len } {
+                for inner in 0..if by_columns { len } else { panels } {
+                    let panel = if by_columns { outer } else { inner };
+                    let term = if by_columns { inner } else { outer };
+                    let mut re = Vector::<F, N>::empty();
+                    let mut im = Vector::<F, N>::empty();
+                    #[unroll]
+                    for lane in 0..lanes {
+                        let value =
+                            right.read::<F>(starts[panel * lanes + lane] + places[2 * term + 1]);
+                        re.insert(lane, value.re);
+                        im.insert(lane, value.im);
+                    }
+                    rights[2 * (panel * RUN + term)] = re;
+                    rights[2 * (panel * RUN + term) + 1] = im;
+                }
+            }
+            for panel in 0..panels {
+                for group in 0..rows.div_ceil(HELD) {
+                    let parts = comptime!([left.parts, right.parts, out.parts]);
+                    let sums = multiply::<F, N>(&lefts, &rights, panel, group * HELD, len, parts);
+                    #[unroll]
+                    for at in 0..2 * HELD {
+                        let index = 2 * (panel * SIDE + group * HELD) + at;
+                        if run == 0 {
+                            totals[index] = sums[at];
+                        } else {
+                            totals[index] += sums[at];
+                        }
+                    }
+                }
+            }
+        }
+
+        let matrix = out.matrix(own);
+        for column in 0..columns {
+            starts[column] = matrix + out.along.offset(first_column + column);
+        }
+        for row in 0..rows {
+            let line = out.lines.offset(first_row + row);
+            for panel in 0..panels {
+                let re = totals[2 * (panel * SIDE + row)];
+                let im = totals[2 * (panel * SIDE + row) + 1];
+                if (panel + 1) * lanes <= columns {
+                    #[unroll]
+                    for lane in 0..lanes {
+                        let value = Complex::<F>::new(re.extract(lane), im.extract(lane));
+                        out.write::<F>(line + starts[panel * lanes + lane], value);
+                    }
+                } else {
+                    for lane in 0..columns - panel * lanes {
+                        let value =
+                            Complex::<F>::new(re.extract_dynamic(lane), im.extract_dynamic(lane));
+                        out.write::<F>(line + starts[panel * lanes + lane], value);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The sums of `len` terms for a panel of columns and the rows from `first` on.
+#[cube]
+fn multiply<F: Real, N: Size>(
+    lefts: &Array<F>,
+    rights: &Array<Vector<F, N>>,
+    panel: usize,
+    first: usize,
+    len: usize,
+    #[comptime] parts: [usize; 3],
+) -> Array<Vector<F, N>> {
+    let pairs = comptime!(pairs(parts));
+    let mut sums = Array::<Vector<F, N>>::new(comptime!(2 * HELD));
+    #[unroll]
+    for at in 0..2 * HELD {
+        sums[at] = Vector::<F, N>::new(F::new(0.0));
+    }
+    for term in 0..len {
+        #[unroll]
+        for pair in 0..comptime!(pairs.len()) {
+            let pair = comptime!(pairs[pair]);
+            let b = rights[2 * (panel * RUN + term) + comptime!(pair.1)];
+            let b = if comptime!(pair == (1, 1)) { -b } else { b };
+            #[unroll]
+            for row in 0..HELD {
+                let a = Vector::<F, N>::new(
+                    lefts[2 * ((first + row) * RUN + term) + comptime!(pair.0)],
+                );
+                let at = comptime!(2 * row + (pair.0 ^ pair.1));
+                sums[at] = fma(a, b, sums[at]);
+            }
+        }
+    }
+    sums
+}

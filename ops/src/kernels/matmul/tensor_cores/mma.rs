@@ -1,0 +1,335 @@
+//! Products of packed `f16` halves on NVIDIA's tensor cores.
+
+use cubecl::cmma::MmaDefinition;
+use cubecl::prelude::*;
+
+use super::split_f16::{BLOCK, Fragment, LIFT, Note, scaled};
+use crate::Complex;
+use crate::kernels::launch::matrices::Matrices;
+use crate::kernels::launch::operand::coordinates;
+use crate::kernels::matmul::shape::Course;
+use crate::plan::PLANE;
+use crate::plan::matmul::pairs;
+
+/// A unit's share of 16 x 8 sums: two adjacent columns, in two rows that are eight apart.
+type Quad = Vector<f32, Const<4>>;
+
+/// A faint part is off by at most 2^-36 and meets parts below 2^15. Against a result of twice their
+/// number, faint parts thus cost no more than the 2^-22 that the others do. With one half it is
+/// 2^-25, and 2^-11.
+const TRUSTED_PER_FAINT: f32 = 2.0;
+
+/// The shape of the kernel. Each pair is for the rows and the columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Crew {
+    /// The planes of a cube.
+    pub(super) planes: [usize; 2],
+    /// The blocks of lines of a plane.
+    pub(super) held: [usize; 2],
+    /// The parts of each factor's elements.
+    pub(super) parts: [usize; 2],
+    /// Two for the accuracy of `f32`, and one for eleven bits.
+    pub(super) halves: usize,
+    /// The blocks of terms of a step.
+    pub(super) depth: usize,
+}
+
+impl Crew {
+    pub(super) fn units(&self) -> usize {
+        self.planes[0] * self.planes[1] * PLANE
+    }
+
+    /// A cube's blocks of lines of one factor.
+    pub(super) fn blocks(&self, side: usize) -> usize {
+        self.planes[side] * self.held[side]
+    }
+
+    /// The fragments of one of those blocks in a step.
+    pub(super) fn run(&self, side: usize) -> usize {
+        self.depth * self.parts[side] * self.halves * PLANE
+    }
+
+    fn stage(&self, side: usize) -> usize {
+        self.blocks(side) * self.run(side)
+    }
+}
+
+/// A factor as `pack_halves` left it.
+#[derive(CubeType, CubeLaunch)]
+pub(super) struct Packed {
+    fragments: Box<[Fragment]>,
+    notes: Box<[Note]>,
+    /// The blocks of lines of an item.
+    blocks: usize,
+}
+
+#[cube]
+impl Packed {
+    /// Loads this unit's share of a step of the blocks of a `tile`. Those past the last repeat it.
+    fn fetch(
+        &self,
+        carried: &mut Array<Fragment>,
+        tile: &Sequence<usize>,
+        step: usize,
+        steps: usize,
+        #[comptime] crew: Crew,
+        #[comptime] side: usize,
+    ) {
+        let run = comptime!(crew.run(side));
+        let (item, first) = (tile[0], tile[comptime!(1 + side)] * comptime!(crew.blocks(side)));
+        #[unroll]
+        for turn in 0..comptime!(crew.stage(side) / crew.units()) {
+            let at = UNIT_POS as usize + comptime!(turn * crew.units());
+            let block = item * self.blocks + min(first + at / run, self.blocks - 1);
+            carried[comptime!(side * crew.stage(0) / crew.units() + turn)] =
+                self.fragments[block * steps * run + at % run + step * run];
+        }
+    }
+
+    fn note(&self, item: usize, line: usize) -> Note {
+        self.notes[item * self.blocks * BLOCK + line]
+    }
+}
+
+/// `tiles` counts the items, and the tiles along rows and columns. Each plane says in `doubts`
+/// whether its results must be computed again without scaling, since faint parts may have spoilt
+/// them or they are not finite.
+#[cube(launch_unchecked, address_type = "dynamic")]
+pub(super) fn multiply_halves(
+    left: &Packed,
+    right: &Packed,
+    out: &mut Matrices,
+    doubts: &mut [u32],
+    course: &Course,
+    tiles: &Sequence<usize>,
+    steps: usize,
+    #[comptime] crew: Crew,
+) {
+    let at = coordinates(CUBE_POS, tiles);
+    let item = at[0];
+    let (plane, lane) = (UNIT_POS as usize / PLANE, UNIT_POS as usize % PLANE);
+    let (down, across) = (plane / comptime!(crew.planes[1]), plane % comptime!(crew.planes[1]));
+    let (first_left, first_right) =
+        (at[1] * comptime!(crew.blocks(0)), at[2] * comptime!(crew.blocks(1)));
+    // With two stages, a plane may fill one while a slower plane still reads the other.
+    let stage = comptime!(crew.stage(0) + crew.stage(1));
+    let mut stages = Shared::<[Fragment]>::new_slice(comptime!(2 * stage));
+
+    if item < course.items {
+        let count = comptime!(4 * crew.held[0] * crew.held[1]);
+        let mut sums = Array::<Quad>::new(count);
+        #[unroll]
+        for at in 0..count {
+            sums[at] = Quad::new(0.0);
+        }
+        let (height, width) = (comptime!(crew.held[0] * BLOCK), comptime!(crew.held[1] * BLOCK));
+        let (top, edge) =
+            (first_left * BLOCK + down * height, first_right * BLOCK + across * width);
+        let has_results = top < course.rows && edge < course.columns;
+        let turns = comptime!(stage / crew.units());
+        let mut carried = Array::<Fragment>::new(turns);
+        left.fetch(&mut carried, &at, 0usize, steps, crew, 0usize);
+        right.fetch(&mut carried, &at, 0usize, steps, crew, 1usize);
+        for step in 0..steps {
+            #[unroll]
+            for turn in 0..turns {
+                stages[step % 2 * stage + UNIT_POS as usize + comptime!(turn * crew.units())] =
+                    carried[turn];
+            }
+            let next = min(step + 1, steps - 1);
+            left.fetch(&mut carried, &at, next, steps, crew, 0usize);
+            right.fetch(&mut carried, &at, next, steps, crew, 1usize);
+            sync_cube();
+            let start = step % 2 * stage + lane;
+            let own_left = start + down * comptime!(crew.held[0] * crew.run(0));
+            let own_right =
+                start + comptime!(crew.stage(0)) + across * comptime!(crew.held[1] * crew.run(1));
+            // As for the tiles, the branch keeps the next loads ahead of the arithmetic.
+            if has_results {
+                add_step(&mut sums, &stages, own_left, own_right, crew, comptime!(out.parts));
+            }
+        }
+
+        let matrix = out.matrix(item);
+        let mut is_doubtful = false;
+        #[unroll]
+        for i in 0..comptime!(2 * crew.held[0]) {
+            let row = top + 8 * i + lane / 4;
+            let row_note = left.note(item, min(row, course.rows - 1));
+            let start = matrix + out.lines.offset(row);
+            #[unroll]
+            for j in 0..comptime!(4 * crew.held[1]) {
+                let column = edge + comptime!(j / 2 * 8 + j % 2) + lane % 4 * 2;
+                let note = row_note + right.note(item, min(column, course.columns - 1));
+                let least = f32::cast_from(note.extract(1usize)) * TRUSTED_PER_FAINT;
+                let mut parts = Sequence::<f32>::new();
+                #[unroll]
+                for part in 0..2usize {
+                    let quad = sums[comptime!(2 * (i / 2 * 2 * crew.held[1] + j / 2) + part)];
+                    let sum = quad.extract(comptime!(i % 2 * 2 + j % 2));
+                    if comptime!(part < out.parts) {
+                        // A NaN fails the comparison.
+                        let is_trusted = sum.abs() >= least;
+                        is_doubtful = is_doubtful || !is_trusted;
+                    }
+                    parts.push(scaled(sum, note.extract(0usize)));
+                }
+                let place = start + out.along.offset(column);
+                if row < course.rows && column < course.columns {
+                    out.write::<f32>(place, Complex::<f32>::new(parts[0], parts[1]));
+                }
+            }
+        }
+        // A vote leaves out the units that are still writing.
+        sync_plane();
+        let is_doubtful = plane_any(is_doubtful);
+        if lane == 0 && has_results {
+            let band = item * course.rows.div_ceil(height) + top / height;
+            doubts[band * course.columns.div_ceil(width) + edge / width] = is_doubtful as u32;
+        }
+    }
+}
+
+/// The fragments of one block, by part and half.
+#[cube]
+fn block(
+    stages: &Shared<[Fragment]>,
+    start: usize,
+    #[comptime] place: (usize, usize),
+    #[comptime] crew: Crew,
+    #[comptime] side: usize,
+) -> Sequence<Fragment> {
+    let count = comptime!(crew.parts[side] * crew.halves);
+    let mut fragments = Sequence::<Fragment>::new();
+    #[unroll]
+    for at in 0..count {
+        fragments.push(
+            stages[start + comptime!(place.0 * crew.run(side) + (place.1 * count + at) * PLANE)],
+        );
+    }
+    fragments
+}
+
+#[cube]
+fn add_step(
+    sums: &mut Array<Quad>,
+    stages: &Shared<[Fragment]>,
+    own_left: usize,
+    own_right: usize,
+    #[comptime] crew: Crew,
+    #[comptime] out_parts: usize,
+) {
+    #[unroll]
+    for term in 0..comptime!(crew.depth) {
+        let mut rights = Sequence::<Sequence<Fragment>>::new();
+        #[unroll]
+        for j in 0..comptime!(crew.held[1]) {
+            rights.push(block(stages, own_right, comptime!((j, term)), crew, 1usize));
+        }
+        #[unroll]
+        for i in 0..comptime!(crew.held[0]) {
+            let a = block(stages, own_left, comptime!((i, term)), crew, 0usize);
+            #[unroll]
+            for j in 0..comptime!(2 * crew.held[1]) {
+                let b = &rights[comptime!(j / 2)];
+                #[unroll]
+                for part in 0..out_parts {
+                    let at = comptime!(2 * (i * 2 * crew.held[1] + j) + part);
+                    let own = comptime!(Operands {
+                        parts: crew.parts,
+                        halves: crew.halves,
+                        part,
+                        eight: j % 2
+                    });
+                    if comptime!(crew.halves == 1) {
+                        sums[at] = add_pairs(sums[at], &a, b, own, 0usize, 0usize);
+                    } else {
+                        // Tensor cores round toward zero, so the long sum is kept outside them.
+                        let low = add_pairs(Quad::new(0.0), &a, b, own, 0usize, 1usize);
+                        let low = add_pairs(low, &a, b, own, 1usize, 0usize);
+                        let high = add_pairs(Quad::new(0.0), &a, b, own, 0usize, 0usize);
+                        sums[at] += fma(low, Quad::new(comptime!(1.0 / LIFT)), high);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Which fragments of two blocks go into a quad.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Operands {
+    parts: [usize; 2],
+    halves: usize,
+    /// Of the results.
+    part: usize,
+    /// Which eight of the right block's lines.
+    eight: usize,
+}
+
+impl Operands {
+    fn pairs(self) -> Vec<(usize, usize)> {
+        let all = pairs([self.parts[0], self.parts[1], 2]).into_iter();
+        all.filter(|(a, b)| a ^ b == self.part).collect()
+    }
+}
+
+/// Adds the products of one half of each block.
+#[cube]
+fn add_pairs(
+    sum: Quad,
+    a: &Sequence<Fragment>,
+    b: &Sequence<Fragment>,
+    #[comptime] operands: Operands,
+    #[comptime] left_half: usize,
+    #[comptime] right_half: usize,
+) -> Quad {
+    let pairs = comptime!(operands.pairs());
+    let mut sums = Array::<Vector<f32, Const<2>>>::new(2usize);
+    #[unroll]
+    for row in 0..2usize {
+        let mut pair = Vector::<f32, Const<2>>::empty();
+        pair.insert(0usize, sum.extract(comptime!(2 * row)));
+        pair.insert(1usize, sum.extract(comptime!(2 * row + 1)));
+        sums[row] = pair;
+    }
+    let mma = MmaDefinition::<half::f16, half::f16, f32>::new(16usize, 8usize, 16usize);
+    #[unroll]
+    for pair in 0..comptime!(pairs.len()) {
+        let pair = comptime!(pairs[pair]);
+        let signs = comptime!(if pair == (1, 1) { 0x8000_8000u32 } else { 0 });
+        let left =
+            registers(a[comptime!(pair.0 * operands.halves + left_half)], 0usize, 4usize, signs);
+        let right = registers(
+            b[comptime!(pair.1 * operands.halves + right_half)],
+            comptime!(2 * operands.eight),
+            2usize,
+            0u32,
+        );
+        mma.execute_inplace(&left, &right, &mut sums);
+    }
+    let mut result = Quad::empty();
+    #[unroll]
+    for at in 0..4usize {
+        result.insert(at, sums[comptime!(at / 2)].extract(comptime!(at % 2)));
+    }
+    result
+}
+
+/// So many words of a fragment, with these `signs` flipped.
+#[cube]
+fn registers(
+    fragment: Fragment,
+    #[comptime] first: usize,
+    #[comptime] count: usize,
+    #[comptime] signs: u32,
+) -> Array<Vector<half::f16, Const<2>>> {
+    let mut registers = Array::<Vector<half::f16, Const<2>>>::new(count);
+    #[unroll]
+    for at in 0..count {
+        registers[at] = Vector::<half::f16, Const<2>>::reinterpret(
+            fragment.extract(comptime!(first + at)) ^ signs,
+        );
+    }
+    registers
+}

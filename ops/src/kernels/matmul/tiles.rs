@@ -1,0 +1,204 @@
+//! A cube computes a tile of results, of which each unit holds a few in registers.
+
+use cubecl::prelude::*;
+
+use super::loader::{Reader, Stage, place_of_unit};
+use super::shape::Course;
+use crate::kernels::launch::Traversal;
+use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::grid::item;
+use crate::kernels::launch::matrices::Matrices;
+use crate::kernels::launch::operand::coordinates;
+use crate::plan::matmul::{RUN, Tiling, pairs};
+use crate::{Complex, Real};
+
+/// `tiles` counts them along each axis, the slowest of the spread first. If there is a list of
+/// `wanted` ones, the others are left as they are.
+#[cube(launch_unchecked, address_type = "dynamic")]
+pub(super) fn multiply_tiles<F: Real>(
+    left: &Matrices,
+    right: &Matrices,
+    out: &mut Matrices,
+    course: &Course,
+    tiles: &Sequence<usize>,
+    wanted: &Sequence<Column>,
+    #[comptime] tiling: Tiling,
+    #[comptime] traversal: Traversal,
+) {
+    let is_core = comptime!(traversal == Traversal::Chunks);
+    let position = if is_core { item(traversal) } else { CUBE_POS };
+    let at = coordinates(position, tiles);
+    let mut corner = Sequence::<usize>::new();
+    let mut index = 0usize;
+    #[unroll]
+    for axis in 0..3usize {
+        let place = comptime!(2 - crate::inverse(&tiling.spread.order)[axis]);
+        corner.push(at[place] * comptime!(tiling.tile()[axis]));
+        index = index * tiles[place] + at[place];
+    }
+    let mut is_wanted = at[0] < tiles[0];
+    #[unroll]
+    for list in 0..wanted.len() {
+        let list = &wanted[list];
+        is_wanted = is_wanted && list.read_index(select(is_wanted, index, 0), 1usize) == 1;
+    }
+    if is_wanted {
+        let own = place_of_unit(comptime!(tiling.spread));
+        let parts = comptime!([left.parts, right.parts, out.parts]);
+        let mut sums = Sums::<F>::new(tiling, parts);
+        let mut lefts = Reader::<F>::new(left, course, &corner, course.rows, tiling, 0usize);
+        let mut rights = Reader::<F>::new(right, course, &corner, course.columns, tiling, 1usize);
+        let mut steps = 1usize;
+        if comptime!(!tiling.is_one_step) {
+            steps = course.span.div_ceil(comptime!(tiling.depth));
+        }
+
+        if comptime!(tiling.fetches.is_some()) {
+            let mut left_stage = Stage::<F>::new(tiling, 0usize);
+            let mut right_stage = Stage::<F>::new(tiling, 1usize);
+            lefts.load(left, course, 0usize);
+            rights.load(right, course, 0usize);
+            for step in 0..steps {
+                left_stage.fill(&lefts.values(left, course, step));
+                right_stage.fill(&rights.values(right, course, step));
+                lefts.load(left, course, step + 1);
+                rights.load(right, course, step + 1);
+                sync_cube();
+                // The next loads are under way during the arithmetic. Without this branch, NVIDIA's
+                // assembler would move them below it.
+                if corner[1] + own[1] < course.rows {
+                    sums.add_staged(&left_stage, &right_stage, &own);
+                }
+                sums.end_step(step);
+                if comptime!(!tiling.is_one_step) {
+                    sync_cube();
+                }
+            }
+        } else {
+            for step in 0..steps {
+                lefts.load(left, course, step);
+                rights.load(right, course, step);
+                let (of_left, of_right) =
+                    (lefts.values(left, course, step), rights.values(right, course, step));
+                sums.add(&of_left, &of_right, comptime!(tiling.depth));
+                sums.end_step(step);
+            }
+        }
+        sums.write(out, course, &corner, &own);
+    }
+}
+
+/// A unit's results, row by row, each as two parts.
+#[derive(CubeType)]
+struct Sums<F: Real> {
+    run: Array<F>,
+    total: Array<F>,
+    #[cube(comptime)]
+    tiling: Tiling,
+    #[cube(comptime)]
+    parts: [usize; 3],
+}
+
+#[cube]
+impl<F: Real> Sums<F> {
+    fn new(#[comptime] tiling: Tiling, #[comptime] parts: [usize; 3]) -> Sums<F> {
+        let len = comptime!(2 * tiling.held[1] * tiling.held[2]);
+        let mut run = Array::<F>::new(len);
+        let mut total = Array::<F>::new(len);
+        #[unroll]
+        for at in 0..len {
+            run[at] = F::new(0.0);
+            total[at] = F::new(0.0);
+        }
+        Sums::<F> { run, total, tiling, parts }
+    }
+
+    /// Adds so many `terms`, each of which has a value for every line.
+    fn add(
+        &mut self,
+        left: &Sequence<Complex<F>>,
+        right: &Sequence<Complex<F>>,
+        #[comptime] terms: usize,
+    ) {
+        let rows = comptime!(self.tiling.held[1]);
+        let columns = comptime!(self.tiling.held[2]);
+        let pairs = comptime!(pairs(self.parts));
+        #[unroll]
+        for term in 0..terms {
+            #[unroll]
+            for pair in 0..comptime!(pairs.len()) {
+                let pair = comptime!(pairs[pair]);
+                #[unroll]
+                for row in 0..rows {
+                    let a = left[comptime!(term * rows + row)];
+                    let a = if comptime!(pair == (1, 1)) {
+                        -a.im
+                    } else if comptime!(pair.0 == 1) {
+                        a.im
+                    } else {
+                        a.re
+                    };
+                    #[unroll]
+                    for column in 0..columns {
+                        let b = right[comptime!(term * columns + column)];
+                        let b = if comptime!(pair.1 == 1) { b.im } else { b.re };
+                        let at = comptime!(2 * (row * columns + column) + (pair.0 ^ pair.1));
+                        self.run[at] = fma(a, b, self.run[at]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn add_staged(&mut self, left: &Stage<F>, right: &Stage<F>, own: &Sequence<usize>) {
+        #[unroll]
+        for term in 0..comptime!(self.tiling.depth) {
+            self.add(&left.term(own, term), &right.term(own, term), 1usize);
+        }
+    }
+
+    fn end_step(&mut self, step: usize) {
+        if comptime!(self.tiling.is_long) {
+            let steps = comptime!(RUN / self.tiling.depth);
+            if step % steps == comptime!(steps - 1) {
+                #[unroll]
+                for at in 0..comptime!(2 * self.tiling.held[1] * self.tiling.held[2]) {
+                    self.total[at] += self.run[at];
+                    self.run[at] = F::new(0.0);
+                }
+            }
+        }
+    }
+
+    fn part(&self, #[comptime] at: usize) -> F {
+        if comptime!(self.tiling.is_long) { self.total[at] + self.run[at] } else { self.run[at] }
+    }
+
+    fn write(
+        &self,
+        out: &mut Matrices,
+        course: &Course,
+        corner: &Sequence<usize>,
+        own: &Sequence<usize>,
+    ) {
+        let held = comptime!(self.tiling.held);
+        let apart = comptime!(self.tiling.spread.units);
+        let item = corner[0] + own[0];
+        let matrix = out.matrix(item);
+        #[unroll]
+        for j in 0..comptime!(held[2]) {
+            let column = corner[2] + own[2] + comptime!(j * apart[2]);
+            let start = matrix + out.along.offset(column);
+            #[unroll]
+            for i in 0..comptime!(held[1]) {
+                let row = corner[1] + own[1] + comptime!(i * apart[1]);
+                if item < course.items && row < course.rows && column < course.columns {
+                    let at = comptime!(2 * (i * held[2] + j));
+                    let value = Complex::<F>::new(self.part(at), self.part(comptime!(at + 1)));
+                    let place = start + out.lines.offset(row);
+                    out.write::<F>(place, value);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! Sums of products over any axes, as plain data.
+//!
+//! An axis of the sum is a label, and every array has a stride along every label. A stride of zero
+//! repeats a factor, or adds up into the result, so the strides alone say which matrices multiply.
+
+mod split_k;
+mod tiling;
+
+use core::cmp::Reverse;
+
+use crate::layout::Walk;
+pub(crate) use split_k::Split;
+pub(crate) use tiling::{Spread, Tiling};
+
+/// So many terms are added up apart before they join a total, which keeps rounding errors from
+/// growing with the length of the sum.
+pub const RUN: usize = 64;
+
+/// The strides along each label of an array, each of whose `axes` runs over some labels in
+/// row-major order.
+pub fn label_strides(axes: &[Vec<usize>], strides: &[isize], lens: &[usize]) -> Vec<isize> {
+    let mut by_label = vec![0; lens.len()];
+    for (labels, &(mut stride)) in axes.iter().zip(strides) {
+        for &label in labels.iter().rev().filter(|&&label| lens[label] > 1) {
+            by_label[label] += stride;
+            stride *= lens[label] as isize;
+        }
+    }
+    by_label
+}
+
+/// The pairs of parts of the factors that go into a part of the result, which is the XOR of the two.
+/// The arrays have so many `parts`. The product of two imaginary parts is subtracted.
+pub(crate) fn pairs([left, right, out]: [usize; 3]) -> Vec<(usize, usize)> {
+    let all = [(0, 0), (0, 1), (1, 1), (1, 0)].into_iter();
+    all.filter(|&(a, b)| a < left && b < right && a ^ b < out).collect()
+}
+
+/// The labels as a batch of matrix products. Each walk has the strides of the left factor, the right
+/// one and the result.
+#[derive(Debug)]
+pub struct Groups {
+    /// All three arrays move.
+    pub batch: Walk,
+    /// The right factor stays.
+    pub rows: Walk,
+    /// The left factor stays.
+    pub columns: Walk,
+    /// The result stays.
+    pub inner: Walk,
+}
+
+/// The lengths of a batch of matrix products.
+#[derive(Clone, Copy, Debug)]
+pub struct Sizes {
+    /// How many products there are.
+    pub batch: usize,
+    /// Of a result.
+    pub rows: usize,
+    /// Of a result.
+    pub columns: usize,
+    /// The terms of each sum.
+    pub inner: usize,
+}
+
+impl Groups {
+    /// Sorts the labels by the `strides` of the three arrays.
+    pub fn new(lens: &[usize], strides: [&[isize]; 3]) -> Self {
+        let [left, right, out] = strides;
+        let mut labels: Vec<usize> = (0..lens.len()).filter(|&label| lens[label] != 1).collect();
+        labels.sort_by_key(|&label| Reverse((out[label], left[label].abs() + right[label].abs())));
+        let group = |label: usize| match (left[label], right[label], out[label]) {
+            (_, _, 0) => 3,
+            (_, 0, _) => 1,
+            (0, _, _) => 2,
+            _ => 0,
+        };
+        let [batch, rows, columns, inner] = [0, 1, 2, 3].map(|wanted| {
+            let own = labels.iter().filter(|&&label| group(label) == wanted);
+            let shape: Vec<usize> = own.clone().map(|&label| lens[label]).collect();
+            let pick = |array: &[isize]| own.clone().map(|&label| array[label]).collect::<Vec<_>>();
+            Walk::new(&shape, &strides.map(pick))
+        });
+        Self { batch, rows, columns, inner }
+    }
+
+    /// How long each group is.
+    pub fn sizes(&self) -> Sizes {
+        let [batch, rows, columns, inner] =
+            [&self.batch, &self.rows, &self.columns, &self.inner].map(Walk::count);
+        Sizes { batch, rows, columns, inner }
+    }
+
+    /// The groups that a factor, or the result, moves along: the batch, its lines, and along a line.
+    #[inline]
+    pub fn of(&self, array: usize) -> [&Walk; 3] {
+        match array {
+            0 => [&self.batch, &self.rows, &self.inner],
+            1 => [&self.batch, &self.columns, &self.inner],
+            _ => [&self.batch, &self.rows, &self.columns],
+        }
+    }
+
+    /// The positions in [`Self::of`], from the one along which the array's elements lie closest.
+    pub(crate) fn order(&self, array: usize) -> [usize; 3] {
+        let steps = self.of(array).map(|walk| walk.strides[array][walk.shape.len() - 1]);
+        let mut order = [2, 1, 0];
+        order.sort_by_key(|&axis| (steps[axis] == 0, steps[axis].abs()));
+        order
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_that_one_factor_lacks_joins_the_other_ones_lines() {
+        // A gate, times a state of the shape [8, 2, 4].
+        let (lens, state) = ([8, 2, 2, 4], [16, 8, 2]);
+        let gate = label_strides(&[vec![1], vec![2]], &[4, 2], &lens);
+        let before = label_strides(&[vec![0], vec![2], vec![3]], &state, &lens);
+        let after = label_strides(&[vec![0, 1, 3]], &[2], &lens);
+        let groups = Groups::new(&lens, [&gate, &before, &after]);
+        assert_eq!(groups.of(1).map(|walk| walk.shape.clone()), [vec![1], vec![8, 4], vec![2]]);
+        assert_eq!(groups.columns.strides, [[0, 0], [16, 2], [16, 2]]);
+        assert_eq!(groups.order(2), [2, 1, 0]);
+    }
+}

@@ -1,0 +1,13 @@
+//! What is decided before a launch, as plain data.
+
+pub mod fft;
+pub mod matmul;
+
+/// The units of a cube on a GPU, unless it allows fewer.
+pub const TEAM_CUBE: usize = 256;
+
+/// More shared memory for a cube of products or systems would leave a multiprocessor too few of them.
+pub(crate) const SHARED_BYTES: usize = 36 << 10;
+
+/// The units of a plane on NVIDIA's GPUs. Elsewhere too, so many should read adjacent memory together.
+pub(crate) const PLANE: usize = 32;

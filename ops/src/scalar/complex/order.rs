@@ -1,0 +1,89 @@
+//! The two orders.
+
+use cubecl::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Complex, ComplexExpand};
+use crate::scalar::real::{Real, bits::*};
+
+/// How complex numbers are compared. They have no natural order, so it is never implied.
+///
+/// In both orders a comparison with NaN is false, and max and min return a NaN operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Order {
+    /// By modulus, also where its square would overflow. Moduli whose squares round to the same
+    /// value are tied.
+    Magnitude,
+    /// By real part, then by imaginary part.
+    Lexicographic,
+}
+
+#[cube]
+impl<F: Real> Complex<F> {
+    /// Whether `self` comes after `other`.
+    #[inline]
+    pub fn greater(self, other: Complex<F>, #[comptime] order: Order) -> bool {
+        let after = match order {
+            Order::Magnitude => {
+                let e = max(self.scaling_exponent(), other.scaling_exponent());
+                self.shrunk(e).order_key() > other.shrunk(e).order_key()
+            }
+            Order::Lexicographic => {
+                (self.re > other.re) | ((self.re == other.re) & (self.im > other.im))
+            }
+        };
+        after & !self.is_nan() & !other.is_nan()
+    }
+
+    /// Whether `self` comes after `other` or is tied with it.
+    #[inline]
+    pub fn greater_equal(self, other: Complex<F>, #[comptime] order: Order) -> bool {
+        !other.greater(self, order) & !self.is_nan() & !other.is_nan()
+    }
+
+    /// Whether `self` comes before `other`.
+    #[inline]
+    pub fn lower(self, other: Complex<F>, #[comptime] order: Order) -> bool {
+        other.greater(self, order)
+    }
+
+    /// Whether `self` comes before `other` or is tied with it.
+    #[inline]
+    pub fn lower_equal(self, other: Complex<F>, #[comptime] order: Order) -> bool {
+        other.greater_equal(self, order)
+    }
+
+    /// The later of the two. A tie gives `other`.
+    #[inline]
+    pub fn max_pair(self, other: Complex<F>, #[comptime] order: Order) -> Complex<F> {
+        Complex::<F>::choose(self.is_nan() | self.greater(other, order), self, other)
+    }
+
+    /// The earlier of the two. A tie gives `other`.
+    #[inline]
+    pub fn min_pair(self, other: Complex<F>, #[comptime] order: Order) -> Complex<F> {
+        Complex::<F>::choose(self.is_nan() | self.lower(other, order), self, other)
+    }
+
+    /// [`Self::greater`] with ties settled lexicographically and then by the signs of zeros, so
+    /// that the maximum of many values does not depend on the order in which they arrive.
+    #[inline]
+    pub(crate) fn outranks(self, other: Complex<F>, #[comptime] order: Order) -> bool {
+        let by_zeros = self.equals(other) & (self.sign_rank() < other.sign_rank());
+        let by_parts = self.greater(other, Order::Lexicographic) | by_zeros;
+        self.greater(other, order) | (!other.greater(self, order) & by_parts)
+    }
+
+    /// The squared modulus. Without fma it is symmetric in the parts, and alike on every device.
+    #[inline]
+    fn order_key(self) -> F {
+        let squares = self.times_parts(self);
+        pin::<F>(squares.re + squares.im)
+    }
+
+    #[inline]
+    fn sign_rank(self) -> u32 {
+        2 * has_sign::<F>(self.re) as u32 + has_sign::<F>(self.im) as u32
+    }
+}

@@ -1,0 +1,10 @@
+//! Maths on single values, written once for the host and for kernels.
+
+pub mod atomic;
+pub(crate) mod combiner;
+pub(crate) mod complex;
+pub mod elimination;
+pub(crate) mod fold;
+pub(crate) mod op;
+pub(crate) mod real;
+pub(crate) mod stored;

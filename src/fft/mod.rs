@@ -1,0 +1,116 @@
+//! Fourier transforms, and what is built on them.
+
+mod complex;
+mod convolve;
+mod frequencies;
+mod options;
+mod real;
+mod stft;
+
+pub use convolve::ConvolveMode;
+pub use frequencies::{fftfreq, rfftfreq};
+pub use options::{FftNorm, FftOptions, StftOptions};
+pub use real::FftTensorExt;
+
+use argand_backends::{ComplexOps, FftSpec};
+use argand_ops::plan::fft::{Form, MAX_LEN, Transform};
+use burn_core::backend::Dispatch;
+use burn_core::tensor::{AsIndex, Tensor};
+
+use crate::check::{self, or_panic};
+use crate::pending::{Consumer, Pending};
+
+/// One of NumPy's functions.
+#[derive(Clone, Copy)]
+struct Function {
+    name: &'static str,
+    /// Of the last of its axes. The others are complex.
+    form: Form,
+    is_inverse: bool,
+}
+
+impl Function {
+    fn forward(name: &'static str, form: Form) -> Self {
+        Self { name, form, is_inverse: false }
+    }
+
+    fn inverse(name: &'static str, form: Form) -> Self {
+        Self { name, form, is_inverse: true }
+    }
+
+    /// The storage of the transform of `elements` over `dims`.
+    #[track_caller]
+    fn apply<const D: usize>(
+        self,
+        elements: Pending,
+        dims: &[impl AsIndex],
+        FftOptions { lengths, norm, kept }: FftOptions,
+    ) -> Tensor<D> {
+        let (op, shape) = (self.name, elements.shape());
+        let axes = check::axes(op, dims, D);
+        assert!(!axes.is_empty(), "{op}: there are no axes to transform");
+        if let Some(lengths) = &lengths {
+            assert!(
+                lengths.len() == axes.len(),
+                "{op}: the lengths {lengths:?} do not match the axes {dims:?}"
+            );
+        }
+        let mut transforms = Vec::new();
+        for (at, &axis) in axes.iter().enumerate() {
+            let form = if at + 1 == axes.len() { self.form } else { Form::Complex };
+            let own =
+                if form == Form::ToReal { 2 * shape[axis].saturating_sub(1) } else { shape[axis] };
+            let len = lengths.as_ref().map_or(own, |lengths| lengths[at]);
+            assert!(
+                len > 0,
+                "{op}: the transform along axis {axis} of {shape:?} has a length of zero; it must be at least 1"
+            );
+            check_len(op, len);
+            let scale = norm.scale(len, self.is_inverse);
+            transforms.push(Transform::new(axis, len, form, self.is_inverse, scale));
+        }
+        if let (Some(kept), Some(last)) = (kept, transforms.last_mut()) {
+            assert!(
+                kept <= last.kept,
+                "{op}: {kept} results are wanted of the {} there are",
+                last.kept
+            );
+            last.kept = kept;
+        }
+        if self.form != Form::ToReal {
+            transforms.reverse();
+        }
+
+        let table = elements.placement().table;
+        let (inputs, map) =
+            Pending::into_elements([elements], self.form.input_kind(), Consumer::Fold);
+        let spec = FftSpec { map, transforms };
+        check::limits(op, &spec.output_shape());
+        or_panic(table.check_fft(op, &spec));
+        Tensor::from_dispatch(Dispatch::complex_fft(inputs, spec))
+    }
+}
+
+#[track_caller]
+fn check_len(op: &str, len: usize) {
+    assert!(len <= MAX_LEN, "{op}: the length {len} is past the limit of {MAX_LEN}");
+}
+
+/// The last two axes.
+#[track_caller]
+fn plane(op: &str, shape: &[usize]) -> [isize; 2] {
+    check::matrices(op, shape);
+    [-2, -1]
+}
+
+/// For each axis, how many of its last elements go to the front in `fftshift`, or in its inverse.
+#[track_caller]
+fn shifts(
+    op: &str,
+    dims: &[impl AsIndex],
+    shape: &[usize],
+    is_inverse: bool,
+) -> Vec<(usize, usize)> {
+    let shift = |axis: usize| (axis, (shape[axis] + usize::from(is_inverse)) / 2);
+    check::axes(op, dims, shape.len()).into_iter().map(shift).collect()
+}

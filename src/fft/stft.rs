@@ -1,0 +1,204 @@
+//! The short-time Fourier transform and its inverse.
+//!
+//! Frames are cut from, and added into, the stored numbers. So a complex signal is a real one of
+//! twice the length, with twice the hop.
+
+use argand_backends::{ComplexOps, Error, raise, wide};
+use argand_ops::expr::{Kind, Op};
+use argand_ops::plan::fft::Form;
+use burn_core::backend::Dispatch;
+use burn_core::tensor::Tensor;
+use burn_core::tensor::ops::PadMode;
+
+use super::{FftOptions, Function, StftOptions, check_len};
+use crate::check::{self, or_panic};
+use crate::pending::Pending;
+use crate::storage::{Border, Storage};
+use crate::{Complex, ComplexTensor, Order, RealTensorExt};
+
+/// A sample is lost if the squares of its windows add up to less than this share of the largest sum.
+const FAINT: f64 = 1e-11;
+
+const ZEROS: Border = Border::Constant(Complex::ZERO);
+
+impl StftOptions {
+    /// Checks the options, and gives the window as `[1, 1, n_fft]`.
+    #[track_caller]
+    fn framed(&self, op: &'static str, signal: &Pending, window: Tensor<1>) -> Storage {
+        let (n_fft, [len]) = (self.n_fft, window.dims());
+        assert!(n_fft > 0, "{op}: the frames have a length of zero; n_fft must be at least 1");
+        check_len(op, n_fft);
+        assert!(self.hop_length > 0, "{op}: the hop has a length of zero; it must be at least 1");
+        assert!(
+            (1..=n_fft).contains(&len),
+            "{op}: the window has {len} samples, not 1 to n_fft, which is {n_fft}"
+        );
+        signal.placement().joined(op, Pending::stored(op, window.clone(), Kind::Real).placement());
+        let before = (n_fft - len) / 2;
+        let margins = [(before, n_fft - len - before)];
+        Storage::real(op, window).pad(&margins, ZEROS).reshape(&[1, 1, n_fft])
+    }
+
+    /// The samples that centring adds at each end.
+    fn margin(&self) -> usize {
+        if self.center { self.n_fft / 2 } else { 0 }
+    }
+
+    fn of_frames(&self) -> FftOptions {
+        FftOptions::new().length(self.n_fft).norm(self.norm)
+    }
+}
+
+#[track_caller]
+pub(super) fn real(signal: Tensor<2>, window: Tensor<1>, options: StftOptions) -> ComplexTensor<3> {
+    analysed(Storage::real("stft", signal), Form::FromReal, window, options)
+}
+
+impl ComplexTensor<2> {
+    /// [`stft`](crate::FftTensorExt::stft) of complex signals, with all `n_fft` bins of each frame.
+    #[track_caller]
+    pub fn stft(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<3> {
+        analysed(self.into_storage(), Form::Complex, window, options)
+    }
+}
+
+#[track_caller]
+fn analysed(
+    signal: Storage,
+    form: Form,
+    window: Tensor<1>,
+    options: StftOptions,
+) -> ComplexTensor<3> {
+    let (op, kind) = ("stft", form.input_kind());
+    let window = options.framed(op, &signal.clone().into_pending::<2>(op), window);
+    let (n_fft, margin, samples) = (options.n_fft, options.margin(), signal.shape()[1]);
+    assert!(
+        samples > 0 && samples + 2 * margin >= n_fft,
+        "{op}: {samples} samples are too few for a frame of {n_fft}"
+    );
+    assert!(
+        samples > margin || !matches!(options.pad_mode, PadMode::Reflect),
+        "{op}: {samples} samples are too few to reflect {margin} at each end; choose another `pad_mode`"
+    );
+    let hop = options.hop_length.min(samples + 2 * margin) * kind.parts();
+    let padded = signal.pad(&[(0, 0), (margin, margin)], options.pad_mode.into());
+    let frames = Dispatch::frames(padded.into_dispatch(), hop, n_fft * kind.parts());
+    let windowed = combined::<3>(op, Op::MulReal, Storage::new(frames, kind), window);
+    ComplexTensor::from_interleaved(Function::forward(op, form).apply(
+        windowed,
+        &[2],
+        options.of_frames(),
+    ))
+}
+
+impl ComplexTensor<3> {
+    /// The real signals whose [`stft`](crate::FftTensorExt::stft) with this window and these options
+    /// is closest to `[batch, frames, n_fft / 2 + 1]`.
+    ///
+    /// It waits for the device to check that the windows leave no sample out, and panics if they do.
+    /// See [`StftOptions::unchecked`].
+    #[track_caller]
+    pub fn istft(self, window: Tensor<1>, options: StftOptions) -> Tensor<2> {
+        or_panic(self.try_istft(window, options))
+    }
+
+    /// [`Self::istft`], with an error if the window cannot be inverted.
+    #[track_caller]
+    pub fn try_istft(self, window: Tensor<1>, options: StftOptions) -> Result<Tensor<2>, Error> {
+        self.synthesised(Form::ToReal, window, options)
+    }
+
+    /// [`Self::istft`] to complex signals, from all `n_fft` bins of each frame.
+    #[track_caller]
+    pub fn istft_complex(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<2> {
+        or_panic(self.try_istft_complex(window, options))
+    }
+
+    /// [`Self::istft_complex`], with an error if the window cannot be inverted.
+    #[track_caller]
+    pub fn try_istft_complex(
+        self,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> Result<ComplexTensor<2>, Error> {
+        self.synthesised(Form::Complex, window, options).map(ComplexTensor::from_interleaved)
+    }
+
+    /// The storage of the signals, by Griffin and Lim's least-squares estimate.
+    #[track_caller]
+    fn synthesised(
+        self,
+        form: Form,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> Result<Tensor<2>, Error> {
+        let (op, kind, dtype) = ("istft", form.output_kind(), self.dtype());
+        let window = options.framed(op, &self.pending, window).cast(wide(dtype));
+        let (StftOptions { n_fft, hop_length: hop, .. }, [batch, count, bins]) =
+            (options, self.dims());
+        let wanted = form.sides(n_fft).0;
+        assert!(
+            bins == wanted,
+            "{op}: a frame of {n_fft} samples has {wanted} bins, not {bins}; the axes are [batch, frames, bins]"
+        );
+        assert!(count > 0, "{op}: {:?} has no frames", self.dims());
+        let (reach, margin) =
+            ((count - 1).saturating_mul(hop).saturating_add(n_fft), options.margin());
+        let length = options.length.unwrap_or(reach - 2 * margin);
+        assert!(length > 0, "{op}: the signal has a length of zero; set `length` in the options");
+        let placement = self.pending.placement();
+        placement.table.check_size(
+            op,
+            &[batch.max(1), reach.max(length)],
+            kind.parts() * wide(dtype).size(),
+        )?;
+
+        let found = length.min(reach - margin);
+        let added = |frames: Storage, kind: Kind| {
+            let (hop, len) = (hop.min(reach) * kind.parts(), reach * kind.parts());
+            let sums = Dispatch::overlap_add(frames.into_dispatch(), hop, len);
+            Storage::new(sums, kind).narrow(1, margin..margin + found)
+        };
+        let squares =
+            window.clone().into_tensor::<3>().complex().square().expand([1, count, n_fft]);
+        let envelope = added(squares.pending.into_storage(Kind::Real), Kind::Real);
+        if !options.unchecked {
+            check::outside_capture(op, placement.table, "set `unchecked` in its `StftOptions`")?;
+            check_envelope(op, envelope.clone().into_tensor(), hop)?;
+        }
+
+        let frames = Function::inverse(op, form).apply::<3>(
+            self.cast(wide(dtype)).pending,
+            &[2],
+            options.of_frames(),
+        );
+        let frames =
+            combined::<3>(op, Op::MulReal, Storage::new(frames.into_dispatch(), kind), window);
+        let sums = added(frames.into_storage(kind), kind);
+        let signal = combined::<2>(op, Op::DivReal, sums, envelope).into_storage(kind);
+        Ok(signal.pad(&[(0, 0), (0, length - found)], ZEROS).cast(dtype).into_tensor())
+    }
+}
+
+#[track_caller]
+fn combined<const D: usize>(
+    name: &'static str,
+    op: Op,
+    elements: Storage,
+    reals: Storage,
+) -> Pending {
+    let terms = [elements, reals].map(|operand| operand.into_pending::<D>(name).into());
+    Pending::apply(name, op, terms.into())
+}
+
+fn check_envelope(op: &'static str, envelope: Tensor<2>, hop: usize) -> Result<(), Error> {
+    let sums = envelope.complex().without_autodiff();
+    let (least, sample) = sums.clone().min_dim_with_indices(1, Order::Lexicographic);
+    let both = ComplexTensor::cat(vec![least, sums.max_dim(1, Order::Lexicographic)], 1);
+    let both = both.try_into_data()?.to_vec::<f64>();
+    if both[0].re > FAINT * both[1].re {
+        return Ok(());
+    }
+    let sample = crate::data::read(op, sample)?;
+    Err(raise::window_not_invertible(op, sample.iter::<i64>().sum::<i64>() as usize, hop))
+}

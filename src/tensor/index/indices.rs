@@ -1,0 +1,167 @@
+//! Index tensors: checking them, and preparing one for many uses.
+
+use argand_backends::table::Table;
+use argand_backends::{Choice, ComplexOps, Error, Tensors, Update, raise};
+use argand_ops::kernels::index::Sample;
+use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
+use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
+
+use crate::check::{self, Placement, or_panic};
+use crate::data::read;
+
+pub(crate) use sealed::Indices;
+
+/// Indices that are checked and sorted once, for any number of calls of
+/// [`select`](crate::ComplexTensor::select) and
+/// [`select_assign`](crate::ComplexTensor::select_assign).
+///
+/// Those calls do not wait for the device. They and their gradients are
+/// [deterministic](crate::ScatterOptions::deterministic), unless a strategy is forced.
+#[derive(Clone, Debug)]
+pub struct PreparedIndex {
+    indices: Tensor<1, Int>,
+    bound: usize,
+    /// `None` where the device's deterministic scatter does not sort.
+    sorted: Option<Tensor<1, Int>>,
+}
+
+impl PreparedIndex {
+    /// Prepares `indices` for an axis of length `bound`. It panics if one is out of range.
+    #[track_caller]
+    pub fn new(indices: Tensor<1, Int>, bound: usize) -> Self {
+        or_panic(Self::try_new(indices, bound))
+    }
+
+    /// [`Self::new`], with an error for an index out of range.
+    pub fn try_new(indices: Tensor<1, Int>, bound: usize) -> Result<Self, Error> {
+        let (op, [len]) = ("PreparedIndex::new", indices.dims());
+        let table = Table::of(&indices.device())?;
+        let add = (Update::Add, FloatDType::F32);
+        table.scatter_strategy(op, add, (len, bound), Choice::Deterministic)?;
+        let sorts = table.sorts() && len > 0;
+        Indices::new(op, 0, indices.clone()).check(bound, &indices.device())?;
+        let sort = || Dispatch::sort_indices(indices.clone().into_dispatch(), bound);
+        Ok(Self { sorted: sorts.then(sort).map(Tensor::from_dispatch), indices, bound })
+    }
+}
+
+/// The indices of whole slices: a `Tensor<1, Int>`, or a reference to a [`PreparedIndex`].
+pub trait SelectIndices: sealed::OfSlices {}
+
+mod sealed {
+    use super::*;
+
+    /// Indices with the rank of the tensor that they choose from, along `dim`.
+    pub struct Indices {
+        pub(crate) op: &'static str,
+        pub(crate) dim: usize,
+        pub(crate) is_prepared: bool,
+        pub(super) tensor: DispatchTensor,
+        pub(super) sorted: Option<DispatchTensor>,
+    }
+
+    pub trait OfSlices {
+        /// For a tensor of this `shape` on `device`.
+        #[track_caller]
+        fn of_slices(
+            self,
+            op: &'static str,
+            dim: usize,
+            shape: &[usize],
+            device: &Device,
+        ) -> Indices;
+    }
+}
+
+impl SelectIndices for Tensor<1, Int> {}
+impl sealed::OfSlices for Tensor<1, Int> {
+    fn of_slices(self, op: &'static str, dim: usize, shape: &[usize], device: &Device) -> Indices {
+        check::same_device(op, device, &self.device());
+        let mut shape = vec![1; shape.len()];
+        shape[dim] = self.dims()[0];
+        let tensor = Dispatch::reshape_ints(self.into_dispatch(), shape);
+        Indices { op, dim, is_prepared: false, tensor, sorted: None }
+    }
+}
+
+impl SelectIndices for &PreparedIndex {}
+impl sealed::OfSlices for &PreparedIndex {
+    fn of_slices(self, op: &'static str, dim: usize, shape: &[usize], device: &Device) -> Indices {
+        let PreparedIndex { indices, bound, sorted } = self.clone();
+        assert!(
+            shape[dim] == bound,
+            "{op}: the index was prepared for a length of {bound}, not for axis {dim} of {shape:?}"
+        );
+        let sorted = sorted.map(Tensor::into_dispatch);
+        Indices { is_prepared: true, sorted, ..indices.of_slices(op, dim, shape, device) }
+    }
+}
+
+impl Indices {
+    pub(crate) fn new<const D: usize>(
+        op: &'static str,
+        dim: usize,
+        tensor: Tensor<D, Int>,
+    ) -> Self {
+        Self { op, dim, is_prepared: false, tensor: tensor.into_dispatch(), sorted: None }
+    }
+
+    /// The shape of what they choose from a tensor of this `shape`.
+    pub(crate) fn chosen<const D: usize>(&self, mut shape: [usize; D]) -> [usize; D] {
+        shape[self.dim] = self.tensor.shape()[self.dim];
+        shape
+    }
+
+    pub(crate) fn into_list(self) -> Tensors<Dispatch> {
+        Tensors::of_any_kind([self.tensor].into_iter().chain(self.sorted))
+    }
+
+    pub(crate) fn check(&self, bound: usize, device: &Device) -> Result<(), Error> {
+        self.survey(bound, None, Table::of(device)?).map(drop)
+    }
+
+    /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
+    /// It is `None` if there is no strategy left to choose.
+    pub(crate) fn check_for<const D: usize>(
+        &self,
+        placement: &Placement,
+        shape: [usize; D],
+        update: Option<Update>,
+    ) -> Result<bool, Error> {
+        let (table, chosen) = (placement.table, self.chosen(shape));
+        let sizes = (chosen.iter().product(), shape.iter().product());
+        let op = update.map(|update| (update, placement.precision));
+        let limit = op.map_or(f64::INFINITY, |op| table.collision_limit(op, sizes));
+        // A slot can get no more than one line of the indices.
+        let sample = op
+            .filter(|_| chosen[self.dim] as f64 > limit)
+            .map(|op| Sample { dim: self.dim, is_of_hottest: table.links(op, sizes) });
+        Ok(self.survey(shape[self.dim], sample, table)? > limit)
+    }
+
+    /// How many indices share a slot by the `sample`, or zero without one. It reads two numbers
+    /// from the device, and the indices themselves only to name a bad one.
+    fn survey(&self, bound: usize, sample: Option<Sample>, table: &Table) -> Result<f64, Error> {
+        if self.is_prepared {
+            return Ok(0.0);
+        }
+        let remedy = "set `unchecked` in the op's options, or make a `PreparedIndex` beforehand";
+        check::outside_capture(self.op, table, remedy)?;
+        let found = Dispatch::survey_indices(self.tensor.clone(), bound, sample);
+        let found: Vec<i32> =
+            read(self.op, Tensor::<1, Int>::from_dispatch(found))?.iter().collect();
+        if found[0] == 0 {
+            return Ok(sample.map_or(0.0, |sample| sample.load(found[1], &self.tensor.shape())));
+        }
+        let count = self.tensor.shape().num_elements();
+        let flat = Dispatch::reshape_ints(self.tensor.clone(), vec![count]);
+        let data = read(self.op, Tensor::<1, Int>::from_dispatch(flat))?;
+        let is_bad = |index: &i128| !(0..bound as i128).contains(index);
+        let first = match data.dtype() {
+            DType::U64 => data.iter::<u64>().map(i128::from).find(is_bad),
+            _ => data.iter::<i64>().map(i128::from).find(is_bad),
+        };
+        let first = first.expect("the device found one");
+        Err(raise::index_out_of_range(self.op, first, self.dim, bound))
+    }
+}

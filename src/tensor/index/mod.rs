@@ -1,0 +1,260 @@
+//! Reading and updating by index.
+
+mod indices;
+mod nd;
+
+pub use indices::{PreparedIndex, SelectIndices};
+
+use argand_backends::{Choice, ComplexOps, Error, GatherSpec, ScatterSpec, Update};
+use argand_ops::expr::Kind;
+use burn_core::backend::Dispatch;
+use burn_core::tensor::{AsIndex, Int, Tensor};
+
+use self::indices::Indices;
+use super::ComplexTensor;
+use crate::check::{self, or_panic};
+use crate::{GatherOptions, ScatterOptions};
+
+/// By default every op here checks its indices first, which waits for the device. An index that is
+/// negative, or not below the length of its axis, panics, or is an error in the `try_` forms.
+impl<const D: usize> ComplexTensor<D> {
+    /// Reads by index along `dim`. For `dim = 1`: `out[i, j] = self[i, indices[i, j]]`.
+    ///
+    /// `indices` has the tensor's shape along every other axis.
+    #[doc(alias = "take_along_axis")]
+    #[must_use]
+    #[track_caller]
+    pub fn gather(self, dim: impl AsIndex, indices: Tensor<D, Int>) -> Self {
+        or_panic(self.try_gather(dim, indices))
+    }
+
+    /// [`Self::gather`] with options.
+    #[must_use]
+    #[track_caller]
+    pub fn gather_with(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<D, Int>,
+        options: GatherOptions,
+    ) -> Self {
+        let indices = self.each_element("gather", dim, indices);
+        or_panic(self.read_by(indices, options))
+    }
+
+    /// [`Self::gather`], with an error for an index out of range.
+    #[track_caller]
+    pub fn try_gather(self, dim: impl AsIndex, indices: Tensor<D, Int>) -> Result<Self, Error> {
+        let indices = self.each_element("gather", dim, indices);
+        self.read_by(indices, GatherOptions::new())
+    }
+
+    /// Reads whole slices along `dim`. For `dim = 1`: `out[i, j] = self[i, indices[j]]`.
+    ///
+    /// `indices` is a `Tensor<1, Int>` or a [`&PreparedIndex`](crate::PreparedIndex).
+    #[doc(alias = "index_select", alias = "take")]
+    #[must_use]
+    #[track_caller]
+    pub fn select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Self {
+        or_panic(self.try_select(dim, indices))
+    }
+
+    /// [`Self::select`] with options.
+    #[must_use]
+    #[track_caller]
+    pub fn select_with(
+        self,
+        dim: impl AsIndex,
+        indices: impl SelectIndices,
+        options: GatherOptions,
+    ) -> Self {
+        let indices = self.each_slice("select", dim, indices);
+        or_panic(self.read_by(indices, options))
+    }
+
+    /// [`Self::select`], with an error for an index out of range.
+    #[track_caller]
+    pub fn try_select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Result<Self, Error> {
+        let indices = self.each_slice("select", dim, indices);
+        self.read_by(indices, GatherOptions::new())
+    }
+
+    /// Updates by index along `dim`. For `dim = 1`, `values[i, j]` meets `self[i, indices[i, j]]`.
+    ///
+    /// `indices` and `values` have one shape, which is the tensor's along every other axis.
+    /// Colliding updates are all applied, in no promised order: see [`ScatterOptions::deterministic`].
+    ///
+    /// The gradient of a product is right also with zeros among the factors. That of a maximum, a
+    /// minimum or an assignment goes to the winner: of equal ones, to the slot's own value if it
+    /// competes, and else to the one at the lowest position.
+    #[doc(alias = "scatter_reduce", alias = "scatter_add", alias = "put_along_axis")]
+    #[must_use]
+    #[track_caller]
+    pub fn scatter(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<D, Int>,
+        values: Self,
+        update: Update,
+    ) -> Self {
+        or_panic(self.try_scatter(dim, indices, values, update))
+    }
+
+    /// [`Self::scatter`] with options.
+    #[must_use]
+    #[track_caller]
+    pub fn scatter_with(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<D, Int>,
+        values: Self,
+        update: Update,
+        options: ScatterOptions,
+    ) -> Self {
+        let indices = self.each_element("scatter", dim, indices);
+        or_panic(self.update_by(indices, values, update, options))
+    }
+
+    /// [`Self::scatter`], with an error for an index out of range.
+    #[track_caller]
+    pub fn try_scatter(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<D, Int>,
+        values: Self,
+        update: Update,
+    ) -> Result<Self, Error> {
+        let indices = self.each_element("scatter", dim, indices);
+        self.update_by(indices, values, update, ScatterOptions::new())
+    }
+
+    /// [`Self::scatter`] of whole slices. For `dim = 1`, `values[i, j]` meets `self[i, indices[j]]`.
+    ///
+    /// `indices` is a `Tensor<1, Int>` or a [`&PreparedIndex`](crate::PreparedIndex).
+    #[doc(alias = "index_add", alias = "index_reduce", alias = "index_copy")]
+    #[must_use]
+    #[track_caller]
+    pub fn select_assign(
+        self,
+        dim: impl AsIndex,
+        indices: impl SelectIndices,
+        values: Self,
+        update: Update,
+    ) -> Self {
+        or_panic(self.try_select_assign(dim, indices, values, update))
+    }
+
+    /// [`Self::select_assign`] with options.
+    #[must_use]
+    #[track_caller]
+    pub fn select_assign_with(
+        self,
+        dim: impl AsIndex,
+        indices: impl SelectIndices,
+        values: Self,
+        update: Update,
+        options: ScatterOptions,
+    ) -> Self {
+        let indices = self.each_slice("select_assign", dim, indices);
+        or_panic(self.update_by(indices, values, update, options))
+    }
+
+    /// [`Self::select_assign`], with an error for an index out of range.
+    #[track_caller]
+    pub fn try_select_assign(
+        self,
+        dim: impl AsIndex,
+        indices: impl SelectIndices,
+        values: Self,
+        update: Update,
+    ) -> Result<Self, Error> {
+        let indices = self.each_slice("select_assign", dim, indices);
+        self.update_by(indices, values, update, ScatterOptions::new())
+    }
+
+    #[track_caller]
+    fn each_element(
+        &self,
+        op: &'static str,
+        dim: impl AsIndex,
+        indices: Tensor<D, Int>,
+    ) -> Indices {
+        let dim = check::axis(op, dim, D);
+        check::same_device(op, &self.device(), &indices.device());
+        let (own, theirs) = (self.dims(), indices.dims());
+        assert!(
+            (0..D).all(|axis| axis == dim || own[axis] == theirs[axis]),
+            "{op}: the tensor's shape {own:?} and the indices' {theirs:?} may differ only along axis {dim}"
+        );
+        Indices::new(op, dim, indices)
+    }
+
+    #[track_caller]
+    fn each_slice(
+        &self,
+        op: &'static str,
+        dim: impl AsIndex,
+        indices: impl SelectIndices,
+    ) -> Indices {
+        let dim = check::axis(op, dim, D);
+        indices.of_slices(op, dim, &self.dims(), &self.device())
+    }
+
+    fn read_by(self, indices: Indices, options: GatherOptions) -> Result<Self, Error> {
+        let Indices { op, dim, .. } = indices;
+        let placement = self.pending.placement();
+        placement.holds(op, &indices.chosen(self.dims()), Kind::Complex)?;
+        let mut is_deterministic = options.deterministic || indices.is_prepared;
+        if !options.unchecked {
+            // Collisions matter only to the gradient.
+            let open = (placement.device.is_autodiff() && !is_deterministic).then_some(Update::Add);
+            is_deterministic |= indices.check_for(placement, self.dims(), open)?;
+        }
+        let (tensor, spec) = (self.pending.into_stored(), GatherSpec { dim, is_deterministic });
+        Ok(Self::from_dispatch(op, Dispatch::complex_gather(tensor, indices.into_list(), spec)))
+    }
+
+    #[track_caller]
+    fn update_by(
+        self,
+        indices: Indices,
+        values: Self,
+        update: Update,
+        options: ScatterOptions,
+    ) -> Result<Self, Error> {
+        let Indices { op, dim, .. } = indices;
+        let expected = indices.chosen(self.dims());
+        assert!(
+            values.dims() == expected,
+            "{op}: the values have the shape {:?}, but the tensor and the indices call for {expected:?}",
+            values.dims(),
+        );
+        let placement = self.pending.placement().joined(op, values.pending.placement());
+        let sizes = (values.shape().num_elements(), self.shape().num_elements());
+        let mut choice = match options.strategy {
+            Some(strategy) => {
+                assert!(
+                    strategy.is_deterministic() || !options.deterministic,
+                    "{op}: the strategy `{strategy}` is not deterministic"
+                );
+                Choice::Forced(strategy)
+            }
+            None if options.deterministic || indices.is_prepared => Choice::Deterministic,
+            None => Choice::Fastest,
+        };
+        placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
+        let open = (choice == Choice::Fastest).then_some(update);
+        let is_better_sorted = if options.unchecked {
+            open.is_some() && placement.table.links((update, placement.precision), sizes)
+        } else {
+            indices.check_for(placement, self.dims(), open)?
+        };
+        if is_better_sorted {
+            choice = Choice::Deterministic;
+        }
+
+        let spec = ScatterSpec { dim, update, choice };
+        let (values, indices) = (values.pending.into_stored(), indices.into_list());
+        let result = Dispatch::complex_scatter(self.pending.into_stored(), indices, values, spec);
+        Ok(Self::from_dispatch(op, result))
+    }
+}
