@@ -31,8 +31,8 @@ mod tensor;
 
 #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
 pub use argand_backends::configure_cubecl;
-pub use argand_backends::table::{Atomics, Strategy};
-pub use argand_backends::{Error, Update};
+pub use argand_backends::table::Atomics;
+pub use argand_backends::{Error, Strategy, Update};
 pub use argand_ops::Order;
 pub use data::ComplexData;
 pub use fft::{ConvolveMode, FftNorm, FftOptions, FftTensorExt, StftOptions, fftfreq, rfftfreq};

@@ -1,9 +1,8 @@
 //! Linear algebra on batches. The axes before the vectors or matrices broadcast.
 
-use argand_backends::{ComplexOps, Error, Method, SolveSpec, raise, wide};
+use argand_backends::{Error, Method, SolveSpec, dispatch, raise, wide};
 use argand_ops::expr::{Kind, Op};
 use argand_ops::scalar::elimination::MAX_UNKNOWNS;
-use burn_core::backend::Dispatch;
 
 use crate::check::{self, or_panic};
 use crate::matmul::{Labelled, apart, batch, check_inner};
@@ -120,7 +119,7 @@ fn solved<const DA: usize, const DB: usize>(
     let (given, of_given) = Labelled::new(op, b.eval(), labels).into_factor();
     let lens = [batch, vec![unknowns, unknowns, sides]].concat();
     let spec = SolveSpec { lens, matrices: of_matrices, given: of_given };
-    let solutions = Dispatch::complex_solve(matrices, given, spec);
+    let solutions = dispatch(spec, [matrices, given]);
     Ok(ComplexTensor::new(Pending::placed(solutions, Kind::Complex, placement)))
 }
 

@@ -5,10 +5,10 @@
 
 use core::f64::consts::TAU;
 
-use argand_backends::{ComplexOps, MapSpec, Tensors, stored_shape, wide};
+use argand_backends::{MapSpec, dispatch, stored_shape, wide};
 use argand_ops::expr::{Kind, Program, Value};
 use argand_ops::nodes;
-use burn_core::backend::{Dispatch, DispatchTensor};
+use burn_core::backend::DispatchTensor;
 use burn_core::tensor::{DType, Distribution, FloatDType, Tensor};
 use num_complex::Complex64;
 
@@ -40,10 +40,10 @@ pub(crate) fn draw<const D: usize>(
     let Formula { mut program, scalars, .. } = formula;
     program.output(value, kind);
     let draws = program.input_kinds().iter().map(|_| unit::<D>("random", &stored, placement));
-    let draws = Tensors::floats(draws);
+    let draws: Vec<_> = draws.collect();
     let shape = if kind == Kind::Real { &stored } else { shape };
     let spec = MapSpec { scalars, ..MapSpec::new(program, shape.to_vec(), dtype) };
-    Storage::new(Dispatch::complex_map(draws, spec).into_single(), Kind::Complex)
+    Storage::new(dispatch(spec, draws), Kind::Complex)
 }
 
 /// Real `f32` draws from zero up to one.

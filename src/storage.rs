@@ -6,24 +6,24 @@
 use core::ops::Range;
 
 use argand_backends::{
-    AssignSpec, AxisSpec, ComplexOps, MapSpec, Tensors, element_shape, filled, stored_shape,
+    AssignSpec, AxisSpec, MapSpec, ReshapeSpec, SplitSpec, Tensors, dispatch, element_shape,
+    filled, stored_shape,
 };
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Program};
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::ops::PadMode;
-use burn_core::tensor::{DType, Device, Tensor};
+use burn_core::tensor::{DType, Device, Int, Tensor};
 use num_complex::Complex64;
 
 use crate::check::{Placement, or_panic};
-use crate::pending::Pending;
 
 /// A tensor of any rank, and how its elements are stored. Shapes count elements, and the caller has
 /// checked them.
 #[derive(Clone, Debug)]
 pub(crate) struct Storage {
     tensor: DispatchTensor,
-    kind: Kind,
+    pub(crate) kind: Kind,
 }
 
 /// What lies beyond the ends of a padded axis.
@@ -77,11 +77,6 @@ impl Storage {
         Tensor::from_dispatch(self.tensor)
     }
 
-    #[track_caller]
-    pub(crate) fn into_pending<const D: usize>(self, op: &'static str) -> Pending {
-        Pending::stored::<D>(op, Tensor::from_dispatch(self.tensor), self.kind)
-    }
-
     pub(crate) fn shape(&self) -> Vec<usize> {
         element_shape(&self.tensor.shape(), self.kind)
     }
@@ -105,7 +100,7 @@ impl Storage {
         if stored == self.tensor.shape() {
             return Self { kind, ..self };
         }
-        Self::new(Dispatch::reshape_floats(self.tensor, stored.to_vec()), kind)
+        Self::new(dispatch(ReshapeSpec(stored.to_vec()), [self.tensor]), kind)
     }
 
     pub(crate) fn narrow(self, axis: usize, range: Range<usize>) -> Self {
@@ -115,7 +110,7 @@ impl Storage {
     /// Replaces what `window` shows by `values` of its shape.
     pub(crate) fn assign(self, window: Window, values: Self) -> Self {
         let spec = AssignSpec { window, kind: self.kind };
-        Self::new(Dispatch::complex_assign(self.tensor, values.tensor, spec), self.kind)
+        Self::new(dispatch(spec, [self.tensor, values.tensor]), self.kind)
     }
 
     /// There must be a piece.
@@ -124,14 +119,16 @@ impl Storage {
             return pieces.remove(0);
         }
         let kind = pieces[0].kind;
-        let pieces = Tensors::floats(pieces.into_iter().map(Self::into_dispatch));
-        Self::new(Dispatch::complex_cat(pieces, AxisSpec { axis, kind }), kind)
+        let pieces = pieces.into_iter().map(Self::into_dispatch);
+        Self::new(dispatch(AxisSpec { axis, kind }, pieces), kind)
     }
 
     pub(crate) fn split(self, sizes: Vec<usize>, axis: usize) -> impl Iterator<Item = Self> {
         let Self { tensor, kind } = self;
-        let pieces = Dispatch::complex_split(tensor, sizes, AxisSpec { axis, kind });
-        pieces.into_floats().into_iter().map(move |piece| Self::new(piece, kind))
+        let spec =
+            (!sizes.is_empty()).then_some(SplitSpec { along: AxisSpec { axis, kind }, sizes });
+        let pieces = spec.map(|spec| Tensors::<Dispatch>::floats([tensor]).run(spec).into_floats());
+        pieces.into_iter().flatten().map(move |piece| Self::new(piece, kind))
     }
 
     /// Moves the last `shift` elements along `axis` to its start.
@@ -194,9 +191,11 @@ impl Storage {
     }
 
     fn mapped(self, spec: MapSpec) -> Self {
-        Self::new(
-            Dispatch::complex_map(Tensors::floats([self.tensor]), spec).into_single(),
-            self.kind,
-        )
+        Self::new(dispatch(spec, [self.tensor]), self.kind)
     }
+}
+
+/// Integers as a vector.
+pub(crate) fn flat_indices(indices: DispatchTensor) -> Tensor<1, Int> {
+    Tensor::from_dispatch(dispatch(ReshapeSpec(vec![indices.shape().num_elements()]), [indices]))
 }

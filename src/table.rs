@@ -30,7 +30,7 @@ impl DispatchTable {
 
     /// The strategies that a scatter may use, and be told to use, the preferred one first.
     pub fn scatter_strategies(&self, update: Update, precision: FloatDType) -> Vec<Strategy> {
-        self.0.strategies(update, precision)
+        self.0.scatter_strategies(update, precision)
     }
 
     /// The strategies that a product may use, and be told to use. Each takes any shape.

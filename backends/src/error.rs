@@ -1,10 +1,11 @@
 //! Failures that depend on the data or on the machine.
 
+use core::fmt::Debug;
 use std::path::{Path, PathBuf};
 
 use burn_core::tensor::DType;
 
-use crate::table::Strategy;
+use crate::Strategy;
 
 /// A failure that depends on the data or on the machine. Misuse, such as a wrong shape, panics.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

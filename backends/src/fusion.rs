@@ -1,18 +1,17 @@
-//! The primitives under Burn's fusion, as custom operations that run in their turn.
+//! Calls under Burn's fusion, as custom operations that run in their turn.
 //!
 //! This is always compiled, since any crate in an application can turn fusion on.
 
 use core::fmt::{self, Debug, Formatter};
 use core::marker::PhantomData;
 
-use burn_core::backend::tensor::{FloatTensor, IntTensor};
 use burn_fusion::custom::{Operation, StreamId};
 use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionTensor};
 use burn_ir::{CustomOpIr, HandleContainer, OperationIr};
 
 use crate::call::Call;
-use crate::extension::queue::as_calls;
-use crate::{ComplexOps, Tensors, hold};
+use crate::extension::queue::{enqueue, store_outputs, take_inputs};
+use crate::{ComplexOps, Tensors};
 
 struct Deferred<B> {
     call: Call,
@@ -28,29 +27,24 @@ impl<B> Debug for Deferred<B> {
 
 impl<B: FusionBackend + ComplexOps> Operation<B::FusionRuntime> for Deferred<B> {
     fn execute(&self, handles: &mut HandleContainer<B::Handle>) -> Result<(), ExecutionError> {
-        let inputs = Call::inputs::<B>(handles, &self.ir);
-        self.call.clone().execute(inputs, handles, &self.ir.outputs);
+        let outputs = take_inputs::<B>(handles, &self.ir).run(self.call.clone());
+        store_outputs(handles, &self.ir, outputs);
         Ok(())
     }
 }
 
-fn defer<B: FusionBackend + ComplexOps>(
-    call: Call,
-    inputs: Vec<FusionTensor<B::FusionRuntime>>,
-) -> Vec<FusionTensor<B::FusionRuntime>> {
-    let client = inputs[0].client.clone();
-    let _held: Vec<_> = inputs.iter().filter_map(hold).collect();
-    let inputs: Vec<_> = inputs.into_iter().map(FusionTensor::into_ir).collect();
-    // Fusion sends its queue on to a server as operations alone.
-    let scalars = cfg_select! {
-        feature = "remote" => crate::remote::encode_for(client.device(), &call),
-        _ => Vec::new(),
-    };
-    let ir = call.to_ir(&inputs, scalars, || client.create_empty_handle());
-    let operation = Deferred::<B> { call, ir: ir.clone(), backend: PhantomData };
-    client.register(StreamId::current(), OperationIr::Custom(ir), operation)
-}
-
 impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
-    as_calls!(defer::<B>);
+    fn run(call: Call, inputs: Tensors<Self>) -> Tensors<Self> {
+        let inputs = inputs.into_any_kind();
+        let client = inputs[0].client.clone();
+        let submit = |call, ir| {
+            // Fusion sends its queue on to a server as operations alone.
+            #[cfg(feature = "remote")]
+            let ir = crate::wire::encoded_for(client.device(), &call, ir);
+            let operation = Deferred::<B> { call, ir: Clone::clone(&ir), backend: PhantomData };
+            client.register(StreamId::current(), OperationIr::Custom(ir), operation)
+        };
+        let new_id = || client.create_empty_handle();
+        Tensors::of_any_kind(enqueue(call, inputs, FusionTensor::into_ir, new_id, submit))
+    }
 }

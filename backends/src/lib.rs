@@ -16,22 +16,21 @@ mod flex;
 mod fusion;
 #[cfg(feature = "remote")]
 pub mod remote;
-mod shape;
-mod sharing;
+mod storage;
+mod strategy;
 pub mod table;
 mod update;
+#[cfg(feature = "remote")]
+mod wire;
 
-pub use call::map::{
-    AssignSpec, AxisSpec, Choice, FftSpec, GatherSpec, MapSpec, ReduceSpec, ScanSpec, ScatterSpec,
-    wide,
-};
-pub use call::matmul::{Axes, Factor, Method, ProductSpec, SolveSpec, shape_of};
+pub use call::*;
 pub use error::{Error, raise};
 pub use extension::ComplexOps;
-pub use extension::fill::filled;
+pub use extension::compose::{dispatch, filled};
+pub use extension::queue::hold;
 #[cfg(feature = "cube")]
 pub use extension::stream::configure_cubecl;
 pub use extension::tensors::Tensors;
-pub use shape::{MAX_ELEMENTS, SLAB, element_shape, is_countable, stored_shape};
-pub use sharing::hold;
+pub use storage::{MAX_ELEMENTS, SLAB, element_shape, is_countable, stored_shape, wide};
+pub use strategy::{Choice, Method, Strategy};
 pub use update::Update;

@@ -12,9 +12,8 @@ pub use frequencies::{fftfreq, rfftfreq};
 pub use options::{FftNorm, FftOptions, StftOptions};
 pub use real::FftTensorExt;
 
-use argand_backends::{ComplexOps, FftSpec};
+use argand_backends::FftSpec;
 use argand_ops::plan::fft::{Form, MAX_LEN, Transform};
-use burn_core::backend::Dispatch;
 use burn_core::tensor::{AsIndex, Tensor};
 
 use crate::check::{self, or_panic};
@@ -86,8 +85,8 @@ impl Function {
             Pending::into_elements([elements], self.form.input_kind(), Consumer::Fold);
         let spec = FftSpec { map, transforms };
         check::limits(op, &spec.output_shape());
-        or_panic(table.check_fft(op, &spec));
-        Tensor::from_dispatch(Dispatch::complex_fft(inputs, spec))
+        or_panic(spec.check_sizes(op, table));
+        Tensor::from_dispatch(inputs.run(spec).into_single())
     }
 }
 

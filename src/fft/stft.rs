@@ -3,10 +3,9 @@
 //! Frames are cut from, and added into, the stored numbers. So a complex signal is a real one of
 //! twice the length, with twice the hop.
 
-use argand_backends::{ComplexOps, Error, raise, wide};
+use argand_backends::{Error, FramesSpec, OverlapAddSpec, dispatch, raise, wide};
 use argand_ops::expr::{Kind, Op};
 use argand_ops::plan::fft::Form;
-use burn_core::backend::Dispatch;
 use burn_core::tensor::Tensor;
 use burn_core::tensor::ops::PadMode;
 
@@ -70,7 +69,7 @@ fn analysed(
     options: StftOptions,
 ) -> ComplexTensor<3> {
     let (op, kind) = ("stft", form.input_kind());
-    let window = options.framed(op, &signal.clone().into_pending::<2>(op), window);
+    let window = options.framed(op, &Pending::of_storage::<2>(op, signal.clone()), window);
     let (n_fft, margin, samples) = (options.n_fft, options.margin(), signal.shape()[1]);
     assert!(
         samples > 0 && samples + 2 * margin >= n_fft,
@@ -82,7 +81,7 @@ fn analysed(
     );
     let hop = options.hop_length.min(samples + 2 * margin) * kind.parts();
     let padded = signal.pad(&[(0, 0), (margin, margin)], options.pad_mode.into());
-    let frames = Dispatch::frames(padded.into_dispatch(), hop, n_fft * kind.parts());
+    let frames = dispatch(FramesSpec { hop, size: n_fft * kind.parts() }, [padded.into_dispatch()]);
     let windowed = combined::<3>(op, Op::MulReal, Storage::new(frames, kind), window);
     ComplexTensor::from_interleaved(Function::forward(op, form).apply(
         windowed,
@@ -156,7 +155,7 @@ impl ComplexTensor<3> {
         let found = length.min(reach - margin);
         let added = |frames: Storage, kind: Kind| {
             let (hop, len) = (hop.min(reach) * kind.parts(), reach * kind.parts());
-            let sums = Dispatch::overlap_add(frames.into_dispatch(), hop, len);
+            let sums = dispatch(OverlapAddSpec { hop, len }, [frames.into_dispatch()]);
             Storage::new(sums, kind).narrow(1, margin..margin + found)
         };
         let squares =
@@ -187,7 +186,7 @@ fn combined<const D: usize>(
     elements: Storage,
     reals: Storage,
 ) -> Pending {
-    let terms = [elements, reals].map(|operand| operand.into_pending::<D>(name).into());
+    let terms = [elements, reals].map(|operand| Pending::of_storage::<D>(name, operand).into());
     Pending::apply(name, op, terms.into())
 }
 

@@ -8,9 +8,9 @@ mod order;
 pub use einsum::EinsumOperand;
 pub use methods::MatmulTensorExt;
 
-use argand_backends::{Axes, ComplexOps, Factor, Method, ProductSpec, shape_of};
+use argand_backends::{Axes, Factor, Method, ProductSpec, dispatch, shape_of};
 use argand_ops::expr::Kind;
-use burn_core::backend::{Dispatch, DispatchTensor};
+use burn_core::backend::DispatchTensor;
 
 use crate::check::{self, or_panic};
 use crate::pending::Pending;
@@ -79,7 +79,7 @@ impl Labelled {
         self.axes.iter().chain(&other.axes).flatten().for_each(|&label| own[label] = lens[label]);
         let [(left, first), (right, second)] = [self, other].map(Self::into_factor);
         let spec = ProductSpec { lens: own, factors: [first, second], result, method };
-        let stored = Dispatch::complex_product(left, right, spec);
+        let stored = dispatch(spec, [left, right]);
         Self { tensor: Pending::placed(stored, kind, placement), kind, axes }
     }
 

@@ -1,15 +1,15 @@
 //! A table of vectors.
 
-use argand_backends::ComplexOps;
-use burn::backend::Dispatch;
 use burn::config::Config;
 use burn::module::Module;
 use burn::tensor::{Int, Tensor, TensorCreationOptions};
-use burn_core as burn;
 
 use super::ComplexInitializer;
 use crate::check::or_panic;
+use crate::storage::flat_indices;
 use crate::{ComplexParam, ComplexTensor, Error};
+
+use burn_core as burn;
 
 /// Makes a [`ComplexEmbedding`].
 #[derive(Config, Debug)]
@@ -54,8 +54,8 @@ impl ComplexEmbedding {
     #[track_caller]
     pub fn try_forward(&self, indices: Tensor<2, Int>) -> Result<ComplexTensor<3>, Error> {
         let ([batch, length], [_, features]) = (indices.dims(), self.weight.dims());
-        let indices = Dispatch::reshape_ints(indices.into_dispatch(), vec![batch * length]);
-        let rows = self.weight.val().try_select(0, Tensor::<1, Int>::from_dispatch(indices))?;
+
+        let rows = self.weight.val().try_select(0, flat_indices(indices.into_dispatch()))?;
         Ok(rows.reshape([batch, length, features]))
     }
 }

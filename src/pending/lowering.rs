@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use argand_backends::table::{MAX_STAGED_INPUTS, Table};
+use argand_backends::table::Table;
 use argand_backends::{MapSpec, SLAB, Tensors};
 use argand_ops::expr::{Kind, MAX_COST, MAX_NODES, Op, Program, Value};
 use burn_core::backend::Dispatch;
@@ -10,8 +10,9 @@ use num_complex::Complex64;
 
 use super::{Pending, State, Term};
 
-/// The most nodes and inputs of an expression that is reduced in stages.
-const MAX_STAGED: (usize, usize) = (256, MAX_STAGED_INPUTS - 4);
+/// The most nodes and inputs of an expression that is reduced in stages. Its gradient reads a few more
+/// inputs, and a server takes up to 32.
+const MAX_STAGED: (usize, usize) = (256, 24);
 
 /// What computes the elements of an expression.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@ mod view;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use argand_backends::{ComplexOps, MapSpec, Tensors, element_shape};
+use argand_backends::{MapSpec, Tensors, TruncateSpec, element_shape};
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
@@ -14,8 +14,9 @@ use num_complex::Complex64;
 
 use crate::check::{self, Placement};
 use crate::storage::Storage;
-pub(crate) use lowering::Consumer;
 use lowering::{Lowering, Size, largest};
+
+pub(crate) use lowering::Consumer;
 
 /// A tensor of any rank, stored or still to be computed. Clones share one evaluation.
 #[derive(Clone, Debug)]
@@ -81,6 +82,12 @@ impl Pending {
         let stored = Self::placed(tensor.into_dispatch(), kind, placement);
         check::limits(name, stored.shape());
         stored
+    }
+
+    #[track_caller]
+    pub(crate) fn of_storage<const D: usize>(name: &'static str, storage: Storage) -> Self {
+        let kind = storage.kind;
+        Self::stored::<D>(name, storage.into_tensor(), kind)
     }
 
     /// [`Self::stored`] for a tensor that has been checked.
@@ -156,8 +163,7 @@ impl Pending {
         }
         self.check_size(Kind::Complex);
         let (inputs, spec) = Lowering::launch([self.clone()], Kind::Complex, Consumer::Itself);
-        let launch =
-            || State::Stored(Dispatch::complex_map(inputs, spec).into_single(), Kind::Complex);
+        let launch = || State::Stored(inputs.run(spec).into_single(), Kind::Complex);
         if self.placement().table.runs_on_host() {
             // A thread that waits for rayon runs other jobs meanwhile, and one of them may want this
             // lock. So several threads may compute the result, and the first one's is kept.
@@ -230,13 +236,13 @@ impl Pending {
     fn into_floats<const N: usize>(roots: [Self; N]) -> Vec<DispatchTensor> {
         roots[0].check_size(Kind::Real);
         let (inputs, spec) = Lowering::launch(roots, Kind::Real, Consumer::Map);
-        Dispatch::complex_map(inputs, spec).into_floats()
+        inputs.run(spec).into_floats()
     }
 
     fn truncated(self, dtype: DType) -> DispatchTensor {
         check::or_panic(self.placement().table.check_size("eval", self.shape(), dtype.size()));
-        let (inputs, spec) = Lowering::launch([self], Kind::Real, Consumer::Map);
-        Dispatch::complex_truncate(inputs, spec, dtype).into_any_kind().remove(0)
+        let (inputs, map) = Lowering::launch([self], Kind::Real, Consumer::Map);
+        inputs.run(TruncateSpec { map, dtype }).into_any_kind().remove(0)
     }
 
     fn new(shape: Vec<usize>, placement: Placement, state: State) -> Self {

@@ -1,9 +1,8 @@
 //! Tests and comparisons, element by element.
 
-use argand_backends::ComplexOps;
+use argand_backends::{CheckIndicesSpec, dispatch};
 use argand_ops::Order;
 use argand_ops::expr::Op;
-use burn_core::backend::Dispatch;
 use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, DType, Int, Tensor};
 use num_complex::Complex64;
 
@@ -50,7 +49,8 @@ impl<const D: usize> ComplexTensor<D> {
         or_panic(check::outside_capture("all_close", far.placement().table, "use `is_close`"));
         // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
         // below 1.
-        let flag = Dispatch::survey_indices(far.into_int::<D>(DType::I32).into_dispatch(), 1, None);
+        let far = far.into_int::<D>(DType::I32).into_dispatch();
+        let flag = dispatch(CheckIndicesSpec { bound: 1, sample: None }, [far]);
         let flag = or_panic(read("all_close", Tensor::<1, Int>::from_dispatch(flag)));
         flag.iter::<i32>().eq([0])
     }

@@ -92,7 +92,7 @@ impl<const D: usize> ComplexTensor<D> {
 
     #[track_caller]
     pub(crate) fn from_storage(name: &'static str, storage: Storage) -> Self {
-        Self::new(storage.into_pending::<D>(name))
+        Self::new(Pending::of_storage::<D>(name, storage))
     }
 
     pub(crate) fn into_storage(self) -> Storage {

@@ -133,18 +133,16 @@ fn pieces(site: &Site) {
 
 /// WGSL has no 8-bit integers, and its compiler panics on them, on the device's thread.
 fn a_failed_compilation_is_reported(site: &Site) {
-    use argand_backends::{ComplexOps, MapSpec, Tensors};
+    use argand_backends::{MapSpec, TruncateSpec, dispatch};
     use argand_ops::expr::{Kind, Program};
     use burn::tensor::{Int, Tensor};
-    use burn_core::backend::Dispatch;
 
     // The second try must not find the kernel remembered as compiled.
     for _ in 0..2 {
         let read = || {
-            let input = Tensors::floats([site.real(&[1.0; 4], [4]).into_dispatch()]);
-            let spec = MapSpec::new(Program::copy(Kind::Real), vec![4], DType::F32);
-            let output =
-                Dispatch::complex_truncate(input, spec, DType::I8).into_any_kind().remove(0);
+            let input = site.real(&[1.0; 4], [4]).into_dispatch();
+            let map = MapSpec::new(Program::copy(Kind::Real), vec![4], DType::F32);
+            let output = dispatch(TruncateSpec { map, dtype: DType::I8 }, [input]);
             Tensor::<1, Int>::from_dispatch(output).into_data().iter::<i8>().collect::<Vec<_>>()
         };
         let found = panic::catch_unwind(AssertUnwindSafe(read));

@@ -1,86 +1,74 @@
 //! The gradients of gather and scatter.
 
-use argand_ops::expr::{Kind, Program, Value};
+use argand_ops::expr::Kind;
 use argand_ops::nodes;
-use burn_autodiff::Autodiff;
-use burn_autodiff::checkpoint::base::Checkpointer;
-use burn_autodiff::checkpoint::strategy::CheckpointStrategy;
-use burn_autodiff::grads::Gradients;
-use burn_autodiff::ops::{Backward, Ops, OpsKind};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
-use burn_core::tensor::Shape;
+use burn_core::tensor::DType;
 
-use super::map::register;
-use super::precision::{cast, widened};
-use crate::extension::fill::zeros;
-use crate::{ComplexOps, GatherSpec, MapSpec, ScatterSpec, Tensors, Update, element_shape};
+use super::map::elementwise;
+use super::vjp::{Differentiate, Vjp};
+use crate::call::{Call, GatherSpec, MapSpec, ScatterSpec};
+use crate::extension::compose::{apply, zeros};
+use crate::{
+    CheckIndicesSpec, Choice, ComplexOps, ScatterPrefixSpec, SortSpec, Tensors, Update,
+    element_shape, wide,
+};
 
-pub(super) fn gather<B: ComplexOps, C: CheckpointStrategy>(
-    tensor: FloatTensor<Autodiff<B, C>>,
-    indices: Tensors<B>,
-    spec: GatherSpec,
-) -> FloatTensor<Autodiff<B, C>> {
-    let (tensor, node) = tensor.into_parts();
-    let state = (tensor.shape(), Scattered { indices: indices.clone(), spec });
-    let output = B::complex_gather(tensor, indices, spec);
-    match GatherBackward.prepare::<C>([node]).compute_bound().stateful() {
-        OpsKind::Tracked(prep) => prep.finish(state, output),
-        OpsKind::UnTracked(prep) => prep.finish(output),
+impl Differentiate for GatherSpec {
+    fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {
+        let choice = if self.is_deterministic { Choice::Deterministic } else { Choice::Fastest };
+        let adjoint = ScatterSpec { dim: self.dim, update: Update::Add, choice };
+        let (shape, indices) = (inputs.0[0].shape(), Tensors(inputs.0[1..].to_vec()));
+        Vjp::single(inputs.run(self), move |gradient| {
+            let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
+            vec![indexed(adjoint, [zeros, gradient], &indices)]
+        })
     }
 }
 
-#[derive(Debug)]
-struct GatherBackward;
-
-impl<B: ComplexOps> Backward<B, 1> for GatherBackward {
-    type State = (Shape, Scattered<B>);
-
-    fn backward(self, ops: Ops<Self::State, 1>, grads: &mut Gradients, _: &mut Checkpointer) {
-        let (shape, scattered) = ops.state;
-        let (gradient, [parent]) = (grads.consume::<B>(&ops.node), ops.parents);
-        let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
-        let sums = scattered.scatter(zeros, gradient, Update::Add);
-        register::<B>(grads, parent.expect("the input is tracked").id, sums);
+impl Differentiate for ScatterSpec {
+    fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
+        let saved = |at: usize, is_needed: bool| is_needed.then(|| inputs.0[at].clone().float());
+        let tensor = saved(0, !matches!(self.update, Update::Add | Update::Assign));
+        let values = saved(1, self.update != Update::Add);
+        let indices = Tensors(inputs.0[2..].to_vec());
+        let output = inputs.run(self).into_single();
+        let saved = match (self.update, tensor, values) {
+            (Update::Mul, Some(tensor), Some(values)) => Saved::Product { tensor, values },
+            (_, tensor, Some(values)) => Saved::Winner { tensor, values, output: output.clone() },
+            _ => Saved::Sum,
+        };
+        let choice =
+            if self.choice.is_deterministic() { Choice::Deterministic } else { Choice::Fastest };
+        let (scattered, tracked) = (Scattered { indices, dim: self.dim, choice }, tracked.to_vec());
+        Vjp::single(Tensors::floats([output]), move |gradient| {
+            let of_values =
+                tracked.contains(&1).then(|| scattered.of_values(saved.clone(), gradient.clone()));
+            let of_tensor = tracked.contains(&0).then(|| scattered.of_tensor(saved, gradient));
+            of_tensor.into_iter().chain(of_values).collect()
+        })
     }
 }
 
-pub(super) fn scatter<B: ComplexOps, C: CheckpointStrategy>(
-    tensor: FloatTensor<Autodiff<B, C>>,
-    indices: Tensors<B>,
-    values: FloatTensor<Autodiff<B, C>>,
-    spec: ScatterSpec,
-) -> FloatTensor<Autodiff<B, C>> {
-    let (tensor, tensor_node) = tensor.into_parts();
-    let (values, values_node) = values.into_parts();
-    let step = ScatterBackward.prepare::<C>([tensor_node, values_node]);
-    let prep = match step.compute_bound().stateful() {
-        OpsKind::Tracked(prep) => prep,
-        OpsKind::UnTracked(prep) => {
-            return prep.finish(B::complex_scatter(tensor, indices, values, spec));
-        }
-    };
+impl Differentiate for ScatterPrefixSpec {}
+impl Differentiate for CheckIndicesSpec {}
+impl Differentiate for SortSpec {}
 
-    let scatter = |tensor, values| B::complex_scatter(tensor, indices.clone(), values, spec);
-    let (output, rule) = match spec.update {
-        Update::Add => (scatter(tensor, values), Rule::Sum),
-        Update::Mul => (scatter(tensor.clone(), values.clone()), Rule::Product { tensor, values }),
-        Update::Assign => {
-            let output = scatter(tensor, values.clone());
-            (output.clone(), Rule::Winner { tensor: None, values, output })
-        }
-        Update::Max(_) | Update::Min(_) => {
-            let output = scatter(tensor.clone(), values.clone());
-            (output.clone(), Rule::Winner { tensor: Some(tensor), values, output })
-        }
-    };
-    let spec = GatherSpec { dim: spec.dim, is_deterministic: spec.choice.is_deterministic() };
-    prep.finish((Scattered { indices, spec }, rule), output)
+/// Runs a primitive whose `indices` follow its `floats`.
+pub(super) fn indexed<B: ComplexOps>(
+    call: impl Into<Call>,
+    floats: impl IntoIterator<Item = FloatTensor<B>>,
+    indices: &Tensors<B>,
+) -> FloatTensor<B> {
+    let mut inputs = Tensors::floats(floats);
+    inputs.0.extend_from_slice(&indices.0);
+    inputs.run(call).into_single()
 }
 
 /// How a slot's gradient is shared out, and what that needs of the forward pass.
-#[derive(Clone, Debug)]
-enum Rule<B: Backend> {
+#[derive(Clone)]
+enum Saved<B: Backend> {
     Sum,
     Product {
         tensor: FloatTensor<B>,
@@ -94,41 +82,22 @@ enum Rule<B: Backend> {
     },
 }
 
-#[derive(Debug)]
-struct ScatterBackward;
-
-impl<B: ComplexOps> Backward<B, 2> for ScatterBackward {
-    type State = (Scattered<B>, Rule<B>);
-
-    fn backward(self, ops: Ops<Self::State, 2>, grads: &mut Gradients, _: &mut Checkpointer) {
-        let (scattered, rule) = ops.state;
-        let gradient = grads.consume::<B>(&ops.node);
-        let [tensor, values] = ops.parents;
-        if let Some(parent) = values {
-            register::<B>(grads, parent.id, scattered.of_values(rule.clone(), gradient.clone()));
-        }
-        if let Some(parent) = tensor {
-            register::<B>(grads, parent.id, scattered.of_tensor(rule, gradient));
-        }
-    }
-}
-
-/// The indices of a gather or a scatter.
-#[derive(Clone, Debug)]
+/// The indices of a scatter.
 struct Scattered<B: Backend> {
     indices: Tensors<B>,
-    spec: GatherSpec,
+    dim: usize,
+    choice: Choice,
 }
 
 impl<B: ComplexOps> Scattered<B> {
-    fn of_tensor(&self, rule: Rule<B>, gradient: FloatTensor<B>) -> FloatTensor<B> {
-        match rule {
-            Rule::Sum => gradient,
-            Rule::Product { values, .. } => self.scatter(gradient, conj::<B>(values), Update::Mul),
-            Rule::Winner { tensor: None, values, .. } => {
+    fn of_tensor(&self, saved: Saved<B>, gradient: FloatTensor<B>) -> FloatTensor<B> {
+        match saved {
+            Saved::Sum => gradient,
+            Saved::Product { values, .. } => self.scatter(gradient, conj::<B>(values), Update::Mul),
+            Saved::Winner { tensor: None, values, .. } => {
                 self.scatter(gradient, zeros_like::<B>(&values), Update::Assign)
             }
-            Rule::Winner { tensor: Some(tensor), output, .. } => {
+            Saved::Winner { tensor: Some(tensor), output, .. } => {
                 elementwise::<B, 3>([tensor, output, gradient], |p, [held, result, g]| {
                     nodes!(p, Select(Alike(held, result), g, Zero()))
                 })
@@ -136,29 +105,30 @@ impl<B: ComplexOps> Scattered<B> {
         }
     }
 
-    fn of_values(&self, rule: Rule<B>, gradient: FloatTensor<B>) -> FloatTensor<B> {
-        match rule {
-            Rule::Sum => self.gather(gradient),
+    fn of_values(&self, saved: Saved<B>, gradient: FloatTensor<B>) -> FloatTensor<B> {
+        match saved {
+            Saved::Sum => self.gather(gradient),
             // The product of the other factors, from those before and those after. Dividing the
             // whole product by each factor would fail at zeros, and wherever it underflows.
-            Rule::Product { tensor, values } => {
+            Saved::Product { tensor, values } => {
                 let precision = gradient.dtype();
-                let [tensor, values, gradient] = [tensor, values, gradient].map(widened::<B>);
-                let before = self.history(tensor, values.clone(), Update::Mul, false);
-                let after = self.history(gradient, conj::<B>(values), Update::Mul, true);
+                let [tensor, values, gradient] =
+                    [tensor, values, gradient].map(|z| cast::<B>(z, wide(precision)));
+                let before = self.prefix(tensor, values.clone(), Update::Mul, false);
+                let after = self.prefix(gradient, conj::<B>(values), Update::Mul, true);
                 let others = elementwise::<B, 2>([before, after], |p, [before, after]| {
                     nodes!(p, Mul(Conj(before), after))
                 });
                 cast::<B>(others, precision)
             }
-            Rule::Winner { tensor, values, output } => {
+            Saved::Winner { tensor, values, output } => {
                 let alike = |a, b| elementwise::<B, 2>([a, b], |p, [a, b]| nodes!(p, Alike(a, b)));
                 let matches = alike(values, self.gather(output.clone()));
                 let held_matches = match tensor {
                     Some(tensor) => alike(tensor, output),
                     None => zeros_like::<B>(&output),
                 };
-                let earlier = self.history(held_matches, matches.clone(), Update::Add, false);
+                let earlier = self.prefix(held_matches, matches.clone(), Update::Add, false);
                 elementwise::<B, 3>(
                     [matches, earlier, self.gather(gradient)],
                     |p, [matches, earlier, g]| {
@@ -170,42 +140,39 @@ impl<B: ComplexOps> Scattered<B> {
     }
 
     fn gather(&self, tensor: FloatTensor<B>) -> FloatTensor<B> {
-        B::complex_gather(tensor, self.indices.clone(), self.spec)
+        indexed(GatherSpec { dim: self.dim, is_deterministic: false }, [tensor], &self.indices)
     }
 
     fn scatter(
         &self,
-        tensor: FloatTensor<B>,
+        slots: FloatTensor<B>,
         values: FloatTensor<B>,
         update: Update,
     ) -> FloatTensor<B> {
-        B::complex_scatter(tensor, self.indices.clone(), values, self.spec.scatter(update))
+        indexed(self.spec(update), [slots, values], &self.indices)
     }
 
-    fn history(
+    fn prefix(
         &self,
-        tensor: FloatTensor<B>,
+        slots: FloatTensor<B>,
         values: FloatTensor<B>,
         update: Update,
         reverse: bool,
     ) -> FloatTensor<B> {
-        let spec = self.spec.scatter(update);
-        B::complex_scatter_history(tensor, self.indices.first_int(), values, spec, reverse)
+        let spec = ScatterPrefixSpec { scatter: self.spec(update), reverse };
+        indexed(spec, [slots, values], &Tensors(self.indices.0[..1].to_vec()))
+    }
+
+    fn spec(&self, update: Update) -> ScatterSpec {
+        ScatterSpec { dim: self.dim, update, choice: self.choice }
     }
 }
 
-/// Evaluates one expression over complex tensors of one shape.
-pub(super) fn elementwise<B: ComplexOps, const N: usize>(
-    inputs: [FloatTensor<B>; N],
-    build: impl FnOnce(&mut Program, [Value; N]) -> Value,
-) -> FloatTensor<B> {
-    let mut program = Program::default();
-    let values = core::array::from_fn(|_| program.input(Kind::Complex));
-    let result = build(&mut program, values);
-    program.output(result, Kind::Complex);
-    let spec =
-        MapSpec::new(program, element_shape(&inputs[0].shape(), Kind::Complex), inputs[0].dtype());
-    B::complex_map(Tensors::floats(inputs), spec).into_single()
+fn cast<B: ComplexOps>(tensor: FloatTensor<B>, precision: DType) -> FloatTensor<B> {
+    if tensor.dtype() == precision {
+        return tensor;
+    }
+    apply::<B>(MapSpec::copy(element_shape(&tensor.shape(), Kind::Complex), precision), [tensor])
 }
 
 fn conj<B: ComplexOps>(tensor: FloatTensor<B>) -> FloatTensor<B> {

@@ -1,19 +1,18 @@
 //! From the gradient of a program's outputs to those of its inputs.
 
+use core::fmt::Debug;
+
 use argand_ops::expr::{Kind, Program, Value};
 use argand_ops::{Fold, Frames, Window, inverse};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
 
-use crate::extension::fill::zeros;
+use crate::call::{AssignSpec, MapSpec, ReduceSpec};
+use crate::extension::compose::{apply, reshaped, shown, zeros};
 use crate::extension::tensors::as_float;
-use crate::extension::views::shown;
-use crate::{
-    AssignSpec, ComplexOps, MapSpec, ReduceSpec, Tensors, element_shape, filled, stored_shape,
-};
+use crate::{ComplexOps, OverlapAddSpec, Tensors, element_shape, filled, stored_shape};
 
 /// The backward pass of a program, holding only the inputs that it reads.
-#[derive(Clone, Debug)]
 pub(super) struct Pullback<B: Backend> {
     /// Has an output for each target.
     spec: MapSpec,
@@ -101,19 +100,19 @@ impl<B: ComplexOps> Pullback<B> {
             } else if axes.is_empty() && is_copy(&map, inputs[read[0]].as_ref()) {
                 // It passes through as it is, as to each term of a sum, and so can share its storage.
                 let read = Tensors(inputs[read[0]].iter().cloned().collect());
-                results[at] = Some(placed::<B>(B::complex_map(read, map).into_single(), target));
+                results[at] = Some(placed::<B>(read.run(map).into_single(), target));
             } else if axes.is_empty() {
                 unsummed.push(at);
             } else {
                 let read = Tensors(read.iter().filter_map(|&at| inputs[at].clone()).collect());
-                let sum = B::complex_reduce(read, ReduceSpec::new(map, axes, Fold::Sum));
+                let sum = read.run(ReduceSpec::new(map, axes, Fold::Sum));
                 results[at] = Some(placed::<B>(sum.into_single(), target));
             }
         }
         if !unsummed.is_empty() {
             let (map, read) = only(&unsummed);
             let read = Tensors(read.iter().filter_map(|&at| inputs[at].take()).collect());
-            for (at, result) in unsummed.into_iter().zip(B::complex_map(read, map).into_floats()) {
+            for (at, result) in unsummed.into_iter().zip(read.run(map).into_floats()) {
                 results[at] = Some(placed::<B>(result, &targets[at]));
             }
         }
@@ -138,9 +137,9 @@ pub(super) fn placed<B: ComplexOps>(values: FloatTensor<B>, target: &Target) -> 
     let (shape, Frames { of, axis, hop, size }) = (frames.shape(), frames);
     let (rows, each) = (count(&shape[..axis]), kind.parts() * count(&shape[axis + 2..]));
     let all = among_zeros::<B>(values, AssignSpec { window, kind }, &shape);
-    let runs = B::reshape_floats(all, vec![rows, shape[axis], size * each]);
-    let sums = B::overlap_add(runs, (hop * each).max(1), of.shape()[axis] * each);
-    let sums = B::reshape_floats(sums, stored_shape(of.shape(), kind).to_vec());
+    let runs = reshaped::<B>(all, &[rows, shape[axis], size * each]);
+    let adjoint = OverlapAddSpec { hop: (hop * each).max(1), len: of.shape()[axis] * each };
+    let sums = reshaped::<B>(apply::<B>(adjoint, [runs]), &stored_shape(of.shape(), kind));
     placed::<B>(sums, &Target { window: Some(of), ..target.clone() })
 }
 
@@ -166,7 +165,7 @@ fn among_zeros<B: ComplexOps>(
         }
         _ => zeros::<B>(shape.to_vec(), kind, &values),
     };
-    B::complex_assign(rest, values, place)
+    apply::<B>(place, [rest, values])
 }
 
 fn count(shape: &[usize]) -> usize {

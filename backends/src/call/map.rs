@@ -1,25 +1,20 @@
-//! What each primitive is asked to do, as plain data.
+//! Evaluating an elementwise program. A plain copy may share the storage of its input.
 
+use core::fmt::Debug;
 use core::hash::{Hash, Hasher};
 use core::ops::Range;
 use std::sync::Arc;
 
 use argand_ops::expr::{Kind, Program, Value};
-use argand_ops::kernels::fold::Scan;
-use argand_ops::plan::fft::Transform;
-use argand_ops::{Fold, Window};
-use burn_core::backend::TensorMetadata;
+use argand_ops::{Window, require};
 use burn_core::tensor::{DType, Shape};
 use num_complex::Complex64;
 use serde::{Deserialize, Serialize};
 
-use crate::table::Strategy;
-use crate::{Update, element_shape, stored_shape};
-
-/// The type that parts of `dtype` are computed in.
-pub fn wide(dtype: DType) -> DType {
-    if dtype == DType::F64 { dtype } else { DType::F32 }
-}
+use super::check::{Checked, Layout, broadcasts, countable, precision, shown};
+use super::primitive::{Empty, Primitive};
+use crate::table::Table;
+use crate::{element_shape, stored_shape, wide};
 
 /// An elementwise computation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -143,193 +138,51 @@ impl MapSpec {
     pub(crate) fn output_shapes(&self) -> impl Iterator<Item = Shape> {
         self.program.output_kinds().map(|kind| stored_shape(&self.shape, kind))
     }
-}
 
-/// A reduction, which keeps its axes with a length of one.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct ReduceSpec {
-    /// The elements. The kind of its one output is that of the results.
-    pub map: MapSpec,
-    /// The axes to reduce, in ascending order.
-    pub axes: Vec<usize>,
-    /// How elements combine. One that chooses needs an element for each result.
-    pub fold: Fold,
-    /// See [`Fold`].
-    pub divisor: f64,
-    /// The type of the positions, unless they need a wider one.
-    pub index: DType,
-}
+    /// The check of a primitive that takes outputs of these `kinds`.
+    pub(super) fn check_giving(&self, inputs: &[Layout], kinds: &[Kind], table: &Table) -> Checked {
+        self.check(inputs, table)?;
+        let outputs: Vec<Kind> = self.program.output_kinds().collect();
+        require!(kinds == outputs, "the expression gives {outputs:?}, not {kinds:?}");
+        Ok(())
+    }
 
-impl Hash for ReduceSpec {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.map, &self.axes, self.fold, self.index).hash(state);
+    /// The same for one that takes them in one kernel.
+    pub(super) fn check_unstaged(
+        &self,
+        inputs: &[Layout],
+        kinds: &[Kind],
+        table: &Table,
+    ) -> Checked {
+        require!(!self.is_staged, "only a map or a reduction can be staged");
+        self.check_giving(inputs, kinds, table)
     }
 }
 
-impl ReduceSpec {
-    /// With a divisor of one.
-    pub fn new(map: MapSpec, axes: Vec<usize>, fold: Fold) -> Self {
-        Self { map, axes, fold, divisor: 1.0, index: DType::I32 }
+impl Primitive for MapSpec {
+    fn outputs(&self, _: &[Layout]) -> Vec<Layout> {
+        self.output_shapes().map(|shape| (shape, self.dtype)).collect()
     }
 
-    /// The element shape of the results.
-    pub fn output_shape(&self) -> Vec<usize> {
-        let mut shape = self.map.shape.clone();
-        self.axes.iter().for_each(|&axis| shape[axis] = 1);
-        shape
-    }
+    fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
+        let Self { program, scalars, windows, shape, dtype, .. } = self;
+        precision(table, [*dtype])?;
+        countable(shape)?;
+        program.check(scalars.len())?;
+        let counts = [program.input_kinds().len(), windows.len(), inputs.len()];
+        require!(counts == [inputs.len(); 3], "it has {counts:?} inputs, windows and tensors");
 
-    /// How many elements go into each result.
-    pub fn line_len(&self) -> usize {
-        self.axes.iter().map(|&axis| self.map.shape[axis]).product()
-    }
-
-    /// All axes, with the reduced ones last.
-    pub(crate) fn line_order(&self) -> Vec<usize> {
-        let kept = (0..self.map.shape.len()).filter(|axis| !self.axes.contains(axis));
-        kept.chain(self.axes.iter().copied()).collect()
-    }
-
-    /// The kind and type of the results, and of their positions if the fold chooses.
-    pub(crate) fn outputs(&self) -> Vec<(Kind, DType)> {
-        let values = self.map.program.output_kinds().map(|kind| (kind, self.map.dtype));
-        let least = if i32::try_from(self.line_len()).is_ok() { DType::I32 } else { DType::I64 };
-        let index = if self.index.size() >= least.size() { self.index } else { least };
-        values.chain(self.fold.chooses().then_some((Kind::Real, index))).collect()
-    }
-}
-
-/// A scan.
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
-pub struct ScanSpec {
-    /// The elements: one complex output, or for an affine fold `b` and then `a`.
-    pub map: MapSpec,
-    /// How to scan them. An exclusive scan has no gradient.
-    pub scan: Scan,
-}
-
-/// Fourier transforms along distinct axes.
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
-pub struct FftSpec {
-    /// The elements. Its one output is of the kind that the first transform reads.
-    pub map: MapSpec,
-    /// In the order in which they apply. Only the first may read reals, and only the last write them.
-    pub transforms: Vec<Transform>,
-}
-
-impl FftSpec {
-    /// The element shape of the result.
-    pub fn output_shape(&self) -> Vec<usize> {
-        self.transforms.iter().fold(self.map.shape.clone(), |shape, next| next.output_shape(&shape))
-    }
-
-    pub(crate) fn input_kind(&self) -> Kind {
-        self.transforms[0].form.input_kind()
-    }
-
-    pub(crate) fn output_kind(&self) -> Kind {
-        self.transforms[self.transforms.len() - 1].form.output_kind()
-    }
-
-    /// Each transform with the shape of its input.
-    pub(crate) fn steps(&self) -> impl Iterator<Item = (&Transform, Vec<usize>)> {
-        self.transforms.iter().scan(self.map.shape.clone(), |shape, transform| {
-            Some((transform, core::mem::replace(shape, transform.output_shape(shape))))
-        })
-    }
-}
-
-/// The elements that an assignment replaces.
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
-pub struct AssignSpec {
-    /// It shows each of them once.
-    pub window: Window,
-    /// How the tensor and the values are stored.
-    pub kind: Kind,
-}
-
-/// The axis along which tensors are joined or split.
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
-pub struct AxisSpec {
-    /// The axis.
-    pub axis: usize,
-    /// How the elements are stored.
-    pub kind: Kind,
-}
-
-impl AxisSpec {
-    /// The length of each piece.
-    pub(crate) fn sizes(self, pieces: &[impl TensorMetadata]) -> Vec<usize> {
-        pieces.iter().map(|piece| element_shape(&piece.shape(), self.kind)[self.axis]).collect()
-    }
-
-    /// The stored shape that pieces of these stored shapes make together.
-    pub(crate) fn joined(self, pieces: impl IntoIterator<Item = Shape>) -> Shape {
-        let join = |mut whole: Shape, piece: Shape| {
-            whole[self.axis] += piece[self.axis];
-            whole
-        };
-        pieces.into_iter().reduce(join).expect("there is a piece")
-    }
-
-    /// The consecutive pieces of these `sizes`, among elements of this `shape`.
-    pub(crate) fn windows(
-        self,
-        shape: Vec<usize>,
-        sizes: &[usize],
-    ) -> impl Iterator<Item = Window> {
-        sizes.iter().scan(0, move |end, size| {
-            *end += size;
-            Some(Window::whole(&shape).sliced(self.axis, *end - size..*end, 1))
-        })
-    }
-}
-
-/// Which row of the dispatch table a scatter takes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Choice {
-    /// The first that fits its size.
-    #[default]
-    Fastest,
-    /// The first that gives the same bits on every run.
-    Deterministic,
-    /// This one.
-    Forced(Strategy),
-}
-
-impl Choice {
-    pub(crate) fn is_deterministic(self) -> bool {
-        match self {
-            Self::Forced(strategy) => strategy.is_deterministic(),
-            _ => self == Self::Deterministic,
+        for ((input, &kind), window) in inputs.iter().zip(program.input_kinds()).zip(windows) {
+            if input.1.is_float() || kind == Kind::Complex {
+                precision(table, [input.1])?;
+            }
+            let own = shown(input, kind, window.as_ref())?;
+            require!(broadcasts(&own, shape), "{own:?} does not broadcast to {shape:?}");
         }
+        Ok(())
     }
-}
 
-/// A read by index.
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
-pub struct GatherSpec {
-    /// The axis that the indices choose along.
-    pub dim: usize,
-    /// Whether its gradient, which is a scatter, must have the same bits on every run.
-    pub is_deterministic: bool,
-}
-
-impl GatherSpec {
-    /// A scatter by the same indices.
-    pub(crate) fn scatter(self, update: Update) -> ScatterSpec {
-        let choice = if self.is_deterministic { Choice::Deterministic } else { Choice::Fastest };
-        ScatterSpec { dim: self.dim, update, choice }
+    fn if_empty(&self, _: bool) -> Option<Empty> {
+        self.shape.contains(&0).then_some(Empty::ZEROS)
     }
-}
-
-/// An update by index.
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
-pub struct ScatterSpec {
-    /// The axis that the indices choose along.
-    pub dim: usize,
-    /// How each value meets its slot.
-    pub update: Update,
-    /// The row of the dispatch table to use.
-    pub choice: Choice,
 }

@@ -1,10 +1,16 @@
-//! What products and solves are asked to do, in terms of labels. See [`argand_ops::plan::matmul`].
+//! Products of tensors with labelled axes. See [`argand_ops::plan::matmul`].
 
-use argand_ops::Window;
+use core::fmt::Debug;
+use core::hash::Hash;
+
 use argand_ops::expr::Kind;
+use argand_ops::{Window, require};
 use serde::{Deserialize, Serialize};
 
-use crate::table::Strategy;
+use super::check::{Checked, Layout, OP, countable, exactly, precision, shown, text};
+use super::primitive::{Empty, Primitive};
+use crate::table::Table;
+use crate::{Method, stored_shape};
 
 /// For each axis of an array, the labels that it runs over in row-major order. One with none has a
 /// length of one.
@@ -36,15 +42,35 @@ impl Factor {
     pub fn plain(kind: Kind, axes: Axes) -> Self {
         Self { kind, window: None, axes, is_conjugated: false }
     }
-}
 
-/// The rarer choices of a product, which hold for its gradients too.
-#[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
-pub struct Method {
-    /// Whether `f32` factors may be rounded to the eleven bits of TF32.
-    pub is_coarse: bool,
-    /// The row of the dispatch table to use.
-    pub forced: Option<Strategy>,
+    pub(super) fn is_plain(&self) -> bool {
+        self.window.is_none() && !self.is_conjugated
+    }
+
+    /// The shape that its labels give it.
+    pub(super) fn check_labels(&self, lens: &[usize]) -> Checked<Vec<usize>> {
+        let terms =
+            lens.iter().try_fold(1isize, |all, &len| all.checked_mul(len.max(1).try_into().ok()?));
+        require!(terms.is_some(), "the lengths {lens:?} make too many terms");
+        let mut labels = self.axes.concat();
+        labels.sort_unstable();
+        require!(
+            labels.is_sorted_by(|a, b| a < b) && labels.iter().all(|&label| label < lens.len()),
+            "{:?} are not distinct labels of {lens:?}",
+            self.axes
+        );
+        let shape = shape_of(&self.axes, lens);
+        countable(&shape)?;
+        Ok(shape)
+    }
+
+    pub(super) fn check(&self, input: &Layout, lens: &[usize]) -> Checked {
+        let window = self.window.as_ref();
+        require!(self.kind == Kind::Complex || window.is_none(), "a real factor has no window");
+        let (own, shape) = (shown(input, self.kind, window)?, self.check_labels(lens)?);
+        require!(own == shape, "the labels give {shape:?}, but the tensor is {own:?}");
+        Ok(())
+    }
 }
 
 /// The product of two tensors of one precision, summed over the labels that the result lacks.
@@ -67,30 +93,24 @@ impl ProductSpec {
     }
 }
 
-/// Finds `x` in `matrices * x = given`, which are complex.
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
-pub struct SolveSpec {
-    /// The lengths of the batch's labels, and then of the equations, the unknowns and the
-    /// right-hand sides.
-    pub lens: Vec<usize>,
-    /// Over the batch, the equations and the unknowns.
-    pub matrices: Factor,
-    /// A [plain](Factor::plain) one, over the batch, the equations and, unless it holds vectors, the
-    /// right-hand sides.
-    pub given: Factor,
-}
-
-impl SolveSpec {
-    /// It has the whole batch, and then the axes of `given` with unknowns for equations.
-    pub fn result(&self) -> Factor {
-        let equations = self.lens.len() - 3;
-        let axes =
-            (0..self.given.axes.len()).map(|axis| vec![axis + usize::from(axis >= equations)]);
-        Factor::plain(Kind::Complex, axes.collect())
+impl Primitive for ProductSpec {
+    fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
+        vec![(stored_shape(&self.output_shape(), self.result.kind), inputs[0].1)]
     }
 
-    /// The element shape of the result.
-    pub fn output_shape(&self) -> Vec<usize> {
-        shape_of(&self.result().axes, &self.lens)
+    fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
+        let inputs: &[_; 2] = exactly(inputs)?;
+        let Self { lens, factors, result, method } = self;
+        let precision = precision(table, inputs.each_ref().map(|input| input.1))?;
+        table.check_method(OP, precision, *method).map_err(text)?;
+        let kinds = [factors[0].kind, factors[1].kind, result.kind];
+        let reals = kinds.iter().filter(|&&kind| kind == Kind::Real).count();
+        require!(reals <= 1 && result.is_plain(), "no product of {kinds:?} gives {result:?}");
+        result.check_labels(lens)?;
+        factors.iter().zip(inputs).try_for_each(|(factor, input)| factor.check(input, lens))
+    }
+
+    fn if_empty(&self, _: bool) -> Option<Empty> {
+        self.lens.contains(&0).then_some(Empty::ZEROS)
     }
 }

@@ -3,35 +3,41 @@
 use std::collections::HashMap;
 
 use argand_ops::expr::{Kind, Program, Stage};
-use argand_ops::kernels::launch::Expression;
-use argand_ops::kernels::map::Target;
-use burn_core::backend::TensorMetadata;
-use burn_core::tensor::{DType, Shape};
+use argand_ops::kernels::map::{Target, map};
+use burn_core::tensor::DType;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::computed_in;
-use super::tensor::{Site, expression, is_dense, is_reusable, view};
-use crate::extension::views::{Alias, joined};
-use crate::table::Primitive;
-use crate::{AssignSpec, AxisSpec, MapSpec, element_shape};
+use super::tensor::{Site, computed_in, expression, is_dense, is_reusable, view};
+use crate::call::MapSpec;
+use crate::extension::execute::Execute;
+use crate::extension::views::Alias;
+use crate::{TruncateSpec, element_shape};
 
-/// The outputs of `spec`: a view of its input, or else from as many kernels as it needs.
-pub(super) fn evaluate(mut inputs: Vec<CubeTensor>, spec: &MapSpec) -> Vec<CubeTensor> {
-    match Alias::of(spec, &inputs[0]) {
-        Some(alias) if !alias.is_slice() || burn_keeps_bits(spec.dtype) => {
-            vec![alias.apply::<CubeBackend>(inputs.remove(0))]
+/// Gives a view of the input, or else launches as many kernels as the program needs.
+impl Execute<CubeBackend> for MapSpec {
+    fn execute(self, mut inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        match Alias::of(&self, &inputs[0]) {
+            Some(alias) if !alias.is_slice() || burn_keeps_bits(self.dtype) => {
+                vec![alias.apply::<CubeBackend>(inputs.remove(0))]
+            }
+            _ if self.is_staged => {
+                let (inputs, last) = last_stage(&inputs, &self, &stages(&inputs, &self));
+                evaluate(inputs, &last, self.dtype)
+            }
+            _ => evaluate(inputs, &self, self.dtype),
         }
-        _ if spec.is_staged => {
-            let (inputs, last) = last_stage(&inputs, spec, &stages(&inputs, spec));
-            map(inputs, &last, spec.dtype)
-        }
-        _ => map(inputs, spec, spec.dtype),
+    }
+}
+
+impl Execute<CubeBackend> for TruncateSpec {
+    fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        evaluate(inputs, &self.map, self.dtype)
     }
 }
 
 /// Burn copies a view that it cannot share. On the CPU runtime, its copy may flush `bf16` subnormals.
-fn burn_keeps_bits(dtype: DType) -> bool {
+pub(super) fn burn_keeps_bits(dtype: DType) -> bool {
     dtype != DType::BF16
 }
 
@@ -61,13 +67,13 @@ pub(super) fn last_stage(
         }
         values.retain(|value, _| later.iter().any(|stage| stage.reads.contains(value)));
         let own = own.widened();
-        values.extend(stage.writes.iter().copied().zip(map(tensors, &own, own.dtype)));
+        values.extend(stage.writes.iter().copied().zip(evaluate(tensors, &own, own.dtype)));
     }
     unreachable!("a program has a stage")
 }
 
 /// Evaluates `spec` into tensors of `dtype`, over the inputs that nothing else holds if they fit.
-pub(super) fn map(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
+pub(super) fn evaluate(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
     let site = Site::of(&inputs[0]);
     let kinds = spec.program.input_kinds();
     let mut spare: Vec<usize> = (0..inputs.len())
@@ -90,10 +96,7 @@ pub(super) fn map(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<
         }
     }
 
-    if !spec.shape.contains(&0) {
-        let grid = site.grid(Primitive::Map, spec.dtype.into());
-        computed_in!(spec.dtype, map::map(grid, &expression(&inputs, spec), &targets));
-    }
+    computed_in!(spec.dtype, map(site.grid(), &expression(&inputs, spec), &targets));
     outputs
 }
 
@@ -115,32 +118,5 @@ pub(super) fn copy(tensor: CubeTensor, kind: Kind) -> CubeTensor {
 /// A dense copy of the tensor, with numbers of `dtype`.
 pub(super) fn converted(tensor: CubeTensor, kind: Kind, dtype: DType) -> CubeTensor {
     let spec = MapSpec::new(Program::copy(kind), element_shape(tensor.meta.shape(), kind), dtype);
-    map(vec![tensor], &spec, dtype).remove(0)
-}
-
-pub(super) fn reshape(mut tensor: CubeTensor, shape: Shape) -> CubeTensor {
-    if !burn_keeps_bits(tensor.dtype) && !tensor.is_contiguous() {
-        tensor = copy(tensor, Kind::Real);
-    }
-    burn_cubecl::ops::reshape(tensor, shape)
-}
-
-pub(super) fn cat(pieces: Vec<CubeTensor>, along: AxisSpec) -> CubeTensor {
-    let shape = along.joined(pieces.iter().map(CubeTensor::shape));
-    let whole = Site::of(&pieces[0]).empty(&shape, Kind::Real, pieces[0].dtype);
-    joined::<CubeBackend>(whole, pieces, along)
-}
-
-pub(super) fn assign(tensor: CubeTensor, values: CubeTensor, spec: &AssignSpec) -> CubeTensor {
-    let &AssignSpec { ref window, kind } = spec;
-    if window.shape().contains(&0) {
-        return tensor;
-    }
-    let site = Site::of(&tensor);
-    let out = owned(tensor, kind);
-    let grid = site.grid(Primitive::Map, out.dtype.into());
-    let values = Expression::of(vec![view(&values, kind)]);
-    let target = Target::New(view(&out, kind).through(window));
-    computed_in!(out.dtype, map::map(grid, &values, &[target]));
-    out
+    evaluate(vec![tensor], &spec, dtype).remove(0)
 }

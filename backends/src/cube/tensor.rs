@@ -2,21 +2,34 @@
 
 use argand_ops::Window;
 use argand_ops::expr::Kind;
-use argand_ops::kernels::launch::{Expression, Grid, Traversal, View};
+use argand_ops::kernels::launch::{Expression, Grid, Labelled, View};
+use argand_ops::kernels::map::{Target, map};
 use argand_ops::layout::element_strides;
 use burn_core::backend::DispatchDevice;
 use burn_core::backend::cubecl::dtype_to_storage_type;
-use burn_core::tensor::{DType, FloatDType};
+use burn_core::tensor::DType;
 use burn_cubecl::CubeDevice;
 use burn_cubecl::kernel::untile;
-use burn_cubecl::ops::numeric::empty_device_contiguous_dtype;
+use burn_cubecl::ops::numeric::{empty_device_contiguous_dtype, zeros_client};
 use burn_cubecl::tensor::CubeTensor;
 use cubecl::client::Client;
 use cubecl::ir::AddressType;
 
-use super::map::copy;
-use crate::table::{Primitive, Strategy, Table};
-use crate::{MapSpec, element_shape, stored_shape};
+use crate::call::{Factor, MapSpec};
+use crate::table::Table;
+use crate::table::rules::{MAP, Rules};
+use crate::{element_shape, stored_shape};
+
+/// Calls a kernel that is generic over the type that parts of `$dtype` are computed in.
+macro_rules! computed_in {
+    ($dtype:expr, $kernel:ident($($argument:expr),* $(,)?)) => {
+        match $dtype {
+            burn_core::tensor::DType::F64 => $kernel::<f64>($($argument),*),
+            _ => $kernel::<f32>($($argument),*),
+        }
+    };
+}
+pub(super) use computed_in;
 
 /// The device that an op runs on.
 pub(super) struct Site {
@@ -35,16 +48,23 @@ impl Site {
         }
     }
 
-    /// How the table spreads `primitive` over the device. Scatters walk as gathers do.
-    pub(super) fn grid(&self, primitive: Primitive, precision: FloatDType) -> Grid<'_> {
-        let strategy = self.table.strategy(primitive, precision);
-        let traversal = match strategy {
-            Strategy::Chunks => Traversal::Chunks,
-            _ => Traversal::Vectors,
-        };
-        let looks_back = strategy == Strategy::LookBack;
-        let has_teams = looks_back || strategy == Strategy::Teams;
-        Grid { client: &self.client, traversal, has_teams, looks_back, plane: self.table.plane() }
+    /// The preferred strategy among `rules`.
+    pub(super) fn strategy<S: Copy>(&self, rules: &Rules<S>, dtype: DType) -> S {
+        self.table.preferred(rules, dtype.into()).expect("the caller checked the precision")
+    }
+
+    pub(super) fn grid(&self) -> Grid<'_> {
+        let traversal = self.strategy(&MAP, DType::F32);
+        Grid { client: &self.client, traversal, plane: self.table.plane() }
+    }
+
+    pub(super) fn copy(&self, from: View, to: View, dtype: DType) {
+        computed_in!(dtype, map(self.grid(), &Expression::of(vec![from]), &[Target::New(to)]));
+    }
+
+    /// A vector of integers.
+    pub(super) fn zeros(&self, len: usize, dtype: DType) -> CubeTensor {
+        zeros_client(self.client.clone(), self.device.clone(), [len].into(), dtype)
     }
 
     /// Whether its kernels can have 64-bit indices, as those through WGSL cannot.
@@ -73,7 +93,12 @@ pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
         (dtype_to_storage_type(tensor.dtype), element_shape(tensor.meta.shape(), kind));
     match strides(tensor, kind) {
         Some(strides) => View::new(tensor.handle.clone(), elem, kind, shape, strides),
-        None => View::dense(copy(tensor.clone(), Kind::Real).handle, elem, kind, shape),
+        None => {
+            let site = Site::of(tensor);
+            let copy = site.empty(tensor.meta.shape(), Kind::Real, tensor.dtype);
+            site.copy(view(tensor, Kind::Real), view(&copy, Kind::Real), tensor.dtype);
+            View::dense(copy.handle, elem, kind, shape)
+        }
     }
 }
 
@@ -108,4 +133,9 @@ pub(super) fn is_dense(tensor: &CubeTensor) -> bool {
     !tensor.meta.is_tiled()
         && tensor.is_contiguous()
         && start.is_multiple_of(2 * tensor.dtype.size())
+}
+
+pub(super) fn labelled(tensor: &CubeTensor, factor: &Factor, lens: &[usize]) -> Labelled {
+    let shown = shown(tensor, factor.kind, factor.window.as_ref());
+    Labelled::new(shown, &factor.axes, lens, factor.is_conjugated)
 }

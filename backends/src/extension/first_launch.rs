@@ -5,10 +5,11 @@
 //! thread, where the panic unwinds through it. Later calls of the same form do not wait.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::{LazyLock, PoisonError, RwLock};
 
 use burn_cubecl::tensor::CubeTensor;
+use foldhash::quality::FixedState;
 
 use crate::call::Call;
 
@@ -19,20 +20,22 @@ const MAX_FORMS: usize = 1 << 16;
 /// the device's thread. Only the pages that are used take memory.
 const STACK_BYTES: usize = 64 << 20;
 
+static FORMS: LazyLock<RwLock<HashSet<u64, FixedState>>> = LazyLock::new(RwLock::default);
+
 /// Runs `launch` on the `call` and its `inputs`.
-pub(crate) fn guarded(
+pub(crate) fn await_if_first(
     call: Call,
     inputs: Vec<CubeTensor>,
     launch: fn(Call, Vec<CubeTensor>) -> Vec<CubeTensor>,
 ) -> Vec<CubeTensor> {
     let form = form(&call, &inputs);
-    if compiled().contains(&form) {
+    if FORMS.read().unwrap_or_else(PoisonError::into_inner).contains(&form) {
         return launch(call, inputs);
     }
     let client = inputs[0].client.clone();
     let outputs = client.exclusive(move || stacker::grow(STACK_BYTES, || launch(call, inputs)));
     let outputs = outputs.unwrap_or_else(|cause| panic!("a kernel failed to launch: {cause}"));
-    let mut compiled = compiled();
+    let mut compiled = FORMS.write().unwrap_or_else(PoisonError::into_inner);
     if compiled.len() == MAX_FORMS {
         compiled.clear();
     }
@@ -42,7 +45,7 @@ pub(crate) fn guarded(
 
 /// A hash of all that the choice of kernels depends on.
 fn form(call: &Call, inputs: &[CubeTensor]) -> u64 {
-    let mut state = DefaultHasher::new();
+    let mut state = FixedState::default().build_hasher();
     (call, &inputs[0].device).hash(&mut state);
     for input in inputs {
         let alignment = input.handle.offset_start.unwrap_or(0) % 64;
@@ -50,9 +53,4 @@ fn form(call: &Call, inputs: &[CubeTensor]) -> u64 {
         (input.dtype, shape, strides, alignment, input.can_mut()).hash(&mut state);
     }
     state.finish()
-}
-
-fn compiled() -> MutexGuard<'static, HashSet<u64>> {
-    static FORMS: LazyLock<Mutex<HashSet<u64>>> = LazyLock::new(Mutex::default);
-    FORMS.lock().unwrap_or_else(PoisonError::into_inner)
 }

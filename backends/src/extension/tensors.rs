@@ -1,10 +1,14 @@
 //! A list of tensors that can cross Burn's dispatch, which takes no `Vec`.
 
-use burn_core::backend::tensor::{FloatTensor, IntTensor};
+use core::fmt::Debug;
+
+use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{
     Backend, BackendTensor, Dispatch, DispatchAutodiffContext, DispatchTensor, DispatchTensorKind,
     ExtensionType, TensorMetadata,
 };
+
+use crate::Layout;
 
 /// Tensors of one device. A program reads integers and booleans as real numbers.
 #[derive(Clone, Debug)]
@@ -25,16 +29,6 @@ impl<B: Backend> Tensors<B> {
     pub fn into_single(self) -> FloatTensor<B> {
         let [tensor] = self.into_floats().try_into().expect("a list of one tensor");
         tensor
-    }
-
-    /// The first float, of a list that has one.
-    pub(crate) fn first_float(&self) -> &FloatTensor<B> {
-        self.0.iter().find_map(as_float).expect("the list has a float")
-    }
-
-    /// The first tensor, of a list of integers.
-    pub(crate) fn first_int(&self) -> IntTensor<B> {
-        self.0[0].clone().int()
     }
 }
 
@@ -106,4 +100,14 @@ impl<B: Backend> ExtensionType<B> for Tensors<B> {
         let contexts = target.0.iter().map(|tensor| Tensors::untagged(tensor).autodiff);
         contexts.fold(DispatchAutodiffContext::Disabled, DispatchAutodiffContext::merge)
     }
+}
+
+/// The first `N` of a call's inputs.
+pub(crate) fn first<const N: usize, T>(inputs: Vec<T>) -> [T; N] {
+    let mut inputs = inputs.into_iter();
+    core::array::from_fn(|_| inputs.next().expect("the call has so many inputs"))
+}
+
+pub(crate) fn layouts(tensors: &[impl TensorMetadata]) -> Vec<Layout> {
+    tensors.iter().map(|tensor| (tensor.shape(), tensor.dtype())).collect()
 }

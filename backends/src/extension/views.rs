@@ -1,38 +1,32 @@
-//! Parts of a tensor, and tensors made of parts, on any backend.
-//!
-//! None of this goes through Burn's fusion as Burn's own slices, reshapes or `cat`. It would fuse those
-//! with a neighbouring op on an empty tensor, and then run neither.
+//! The primitives that only view or move elements, as far as CubeCL and Flex have them in common.
 
 use argand_ops::Window;
-use argand_ops::expr::{Kind, Program};
+use argand_ops::expr::Program;
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 use burn_core::tensor::Slice;
 
-use crate::{AxisSpec, ComplexOps, MapSpec, Tensors, element_shape};
+use super::compose::{apply, shown};
+use super::execute::Execute;
+use super::tensors::first;
+use crate::call::{AxisSpec, MapSpec};
+use crate::{AssignSpec, ComplexOps, FramesSpec, SplitSpec, element_shape};
 
-/// The elements that `window` shows.
-pub(crate) fn shown<B: ComplexOps>(
-    tensor: FloatTensor<B>,
-    window: Window,
-    kind: Kind,
-) -> FloatTensor<B> {
-    let copy = MapSpec::through(window, kind, tensor.dtype());
-    B::complex_map(Tensors::floats([tensor]), copy).into_single()
+impl<B: ComplexOps> Execute<B> for SplitSpec {
+    fn execute(self, inputs: Vec<FloatTensor<B>>) -> Vec<FloatTensor<B>> {
+        let ([tensor], kind) = (first(inputs), self.along.kind);
+        let windows = self.along.windows(element_shape(&tensor.shape(), kind), &self.sizes);
+        windows.map(|window| shown::<B>(tensor.clone(), window, kind)).collect()
+    }
 }
 
-/// [`ComplexOps::complex_split`], a piece at a time.
-pub(crate) fn split<B: ComplexOps>(
-    tensor: FloatTensor<B>,
-    sizes: &[usize],
-    along: AxisSpec,
-) -> Tensors<B> {
-    let windows = along.windows(element_shape(&tensor.shape(), along.kind), sizes);
-    Tensors::floats(windows.map(|window| shown::<B>(tensor.clone(), window, along.kind)))
+impl<B: ComplexOps> Execute<B> for FramesSpec {
+    fn execute(self, mut inputs: Vec<FloatTensor<B>>) -> Vec<FloatTensor<B>> {
+        vec![B::float_unfold(inputs.remove(0), 1, self.size, self.hop)]
+    }
 }
 
 /// Writes the `pieces` one after another into `whole`, which they fill.
-#[cfg(any(feature = "cube", feature = "flex"))]
 pub(crate) fn joined<B: ComplexOps>(
     whole: FloatTensor<B>,
     pieces: Vec<FloatTensor<B>>,
@@ -41,7 +35,7 @@ pub(crate) fn joined<B: ComplexOps>(
     let (kind, sizes) = (along.kind, along.sizes(&pieces));
     let windows = along.windows(element_shape(&whole.shape(), kind), &sizes);
     pieces.into_iter().zip(windows).fold(whole, |whole, (piece, window)| {
-        B::complex_assign(whole, piece, crate::AssignSpec { window, kind })
+        apply::<B>(AssignSpec { window, kind }, [whole, piece])
     })
 }
 
@@ -51,13 +45,12 @@ pub(crate) struct Alias {
     axes: Vec<usize>,
 }
 
-#[cfg_attr(not(any(feature = "cube", feature = "flex")), allow(dead_code))]
 impl Alias {
     /// `None` if Burn's views cannot show it. They cannot turn or step along the axis of the parts.
     pub(crate) fn of(spec: &MapSpec, input: &impl TensorMetadata) -> Option<Self> {
         let kind = spec.program.input_kinds()[0];
         let is_copy = spec.program.cost() == 0 && *spec.program == Program::copy(kind);
-        if !is_copy || input.dtype() != spec.dtype || spec.shape.contains(&0) {
+        if !is_copy || input.dtype() != spec.dtype {
             return None;
         }
         let shape = element_shape(&input.shape(), kind);

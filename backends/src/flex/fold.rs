@@ -14,20 +14,33 @@ use rayon::prelude::*;
 use super::map::map;
 use super::memory::zeros;
 use super::source::{Source, TASK};
-use super::storage::{Part, tensor};
-use crate::{MapSpec, ReduceSpec, ScanSpec, stored_shape};
+use super::storage::{Part, tensor, with_part};
+use crate::call::{MapSpec, ReduceSpec, ScanSpec};
+use crate::extension::execute::Execute;
+use crate::stored_shape;
 
 /// How many elements a sum takes before it makes up for its rounding.
 const RUN: usize = 16;
 
-/// Reduces a program that has elements.
-pub(super) fn reduce<P: Part>(inputs: Vec<FlexTensor>, spec: &ReduceSpec) -> Vec<FlexTensor> {
+impl Execute<Flex> for ReduceSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        with_part!(self.map.dtype, |P| reduce::<P>(inputs, &self))
+    }
+}
+
+impl Execute<Flex> for ScanSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        vec![with_part!(self.map.dtype, |P| scan::<P>(inputs, &self))]
+    }
+}
+
+fn reduce<P: Part>(inputs: Vec<FlexTensor>, spec: &ReduceSpec) -> Vec<FlexTensor> {
     let (fold, order, len) = (spec.fold, spec.line_order(), spec.line_len());
     let turned = spec.map.turned(inputs.iter().map(FlexTensor::shape), |all| all.permuted(&order));
     let source = Source::new(inputs, &turned);
     let shape = spec.output_shape();
     let count: usize = shape.iter().product();
-    let outputs = spec.outputs();
+    let outputs = spec.output_types();
     let (kind, dtype) = outputs[0];
     let mut values: Vec<P> = zeros(count * kind.parts());
     let mut positions = zeros(if fold.chooses() { count } else { 0 });
@@ -107,13 +120,11 @@ fn extended<F: Real>(
     })
 }
 
-pub(super) fn scan<P: Part>(inputs: Vec<FlexTensor>, spec: &ScanSpec) -> FlexTensor {
+fn scan<P: Part>(inputs: Vec<FlexTensor>, spec: &ScanSpec) -> FlexTensor {
     let (Scan { axis, fold, reverse, exclusive }, dtype) = (spec.scan, spec.map.dtype);
     let shape = &spec.map.shape;
     let mut out: Vec<P> = zeros(2 * shape.iter().product::<usize>());
-    if out.is_empty() {
-        return tensor(out, stored_shape(shape, Kind::Complex), dtype);
-    }
+
     let order: Vec<usize> = (0..shape.len()).filter(|&other| other != axis).chain([axis]).collect();
     let directed = |window: Window| if reverse { window.flipped(axis) } else { window };
     let stored = inputs.iter().map(FlexTensor::shape);

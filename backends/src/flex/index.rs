@@ -1,4 +1,4 @@
-//! Gather, scatter and assignment on the host. Updates are applied in the order of their positions.
+//! Gather and scatter on the host. Updates are applied in the order of their positions.
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::{Walk, dense_strides};
@@ -8,32 +8,60 @@ use burn_core::tensor::{DType, Element, IntDType};
 use burn_flex::{Flex, FlexTensor};
 
 use super::memory::zeros;
-use super::storage::{Elements, Part, element, tensor};
-use crate::shape::gathered_shape;
-use crate::{AssignSpec, ScatterSpec, element_shape, stored_shape};
+use super::storage::{Elements, Part, element, numbers, numbers_mut, tensor, with_part};
+use crate::call::ScatterSpec;
+use crate::extension::execute::Execute;
+use crate::extension::tensors::first;
+use crate::{
+    CheckIndicesSpec, GatherSpec, ScatterPrefixSpec, SortSpec, element_shape, stored_shape,
+};
 
-pub(super) fn gather<P: Part>(source: FlexTensor, indices: FlexTensor, dim: usize) -> FlexTensor {
-    let bound = complex_shape(&source)[dim];
-    let shape = gathered_shape(source.layout().shape(), indices.layout().shape(), dim);
-    let mut out: Vec<P> = zeros(2 * shape.iter().product::<usize>());
-    if !out.is_empty() && bound > 0 {
-        let source = Elements::new(source, Kind::Complex);
-        let numbers = source.numbers::<P>();
-        Lookup::new(indices, &shape, (dim, bound), &source.strides).pairs().for_each(
-            |(position, offset)| {
-                out[2 * position..][..2].copy_from_slice(numbers.run(offset, 2));
-            },
-        );
+impl Execute<Flex> for GatherSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        vec![with_part!(inputs[0].dtype(), |P| gather::<P>(first(inputs), self))]
     }
+}
+
+impl Execute<Flex> for ScatterSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        vec![with_part!(inputs[0].dtype(), |P| scatter::<P>(first(inputs), self))]
+    }
+}
+
+impl Execute<Flex> for ScatterPrefixSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        vec![with_part!(inputs[0].dtype(), |P| prefix::<P>(first(inputs), self))]
+    }
+}
+
+impl Execute<Flex> for CheckIndicesSpec {
+    fn execute(self, mut inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        let indices = Flex::int_cast(inputs.remove(0), IntDType::I64).to_contiguous();
+        let all = &numbers::<i64>(&indices)[..indices.layout().num_elements()];
+        let any = all.iter().any(|&index| !(0..self.bound as i64).contains(&index));
+        vec![tensor(vec![i32::from(any)], [1].into(), DType::I32)]
+    }
+}
+
+impl Execute<Flex> for SortSpec {
+    fn execute(self, _: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        unreachable!("Flex applies updates in order, and its table has no row that sorts")
+    }
+}
+
+fn gather<P: Part>([source, indices]: [FlexTensor; 2], spec: GatherSpec) -> FlexTensor {
+    let axis = (spec.dim, complex_shape(&source)[spec.dim]);
+    let shape = spec.output_shape(source.layout().shape(), indices.layout().shape());
+    let mut out: Vec<P> = zeros(2 * shape.iter().product::<usize>());
+    let source = Elements::new(source, Kind::Complex);
+    let numbers = source.numbers::<P>();
+    Lookup::new(indices, &shape, axis, &source.strides).pairs().for_each(|(position, offset)| {
+        out[2 * position..][..2].copy_from_slice(numbers.run(offset, 2));
+    });
     tensor(out, stored_shape(&shape, Kind::Complex), P::dtype())
 }
 
-pub(super) fn scatter<P: Part>(
-    target: FlexTensor,
-    indices: FlexTensor,
-    values: FlexTensor,
-    spec: ScatterSpec,
-) -> FlexTensor {
+fn scatter<P: Part>([target, values, indices]: [FlexTensor; 3], spec: ScatterSpec) -> FlexTensor {
     let lookup = Lookup::for_scatter(&target, indices, &values, spec.dim);
     let mut target = writable::<P>(target);
     let values = values.to_contiguous();
@@ -45,12 +73,9 @@ pub(super) fn scatter<P: Part>(
     Flex::float_cast(target, P::dtype().into())
 }
 
-pub(super) fn history<P: Part>(
-    target: FlexTensor,
-    indices: FlexTensor,
-    values: FlexTensor,
-    spec: ScatterSpec,
-    reverse: bool,
+fn prefix<P: Part>(
+    [target, values, indices]: [FlexTensor; 3],
+    ScatterPrefixSpec { scatter: spec, reverse }: ScatterPrefixSpec,
 ) -> FlexTensor {
     let mut pairs: Vec<_> =
         Lookup::for_scatter(&target, indices, &values, spec.dim).pairs().collect();
@@ -67,40 +92,6 @@ pub(super) fn history<P: Part>(
         found[2 * pair.0..][..2].copy_from_slice(&[P::store(held.re), P::store(held.im)]);
     }
     tensor(found, shape, P::dtype())
-}
-
-pub(super) fn assign<P: Part>(
-    target: FlexTensor,
-    values: FlexTensor,
-    spec: &AssignSpec,
-) -> FlexTensor {
-    let &AssignSpec { ref window, kind } = spec;
-    let (shape, parts) = (element_shape(target.layout().shape(), kind), kind.parts());
-    let (first, strides) = window.locate(&shape, &dense_strides(&shape, parts));
-    let mut target = if target.is_contiguous() { target } else { target.to_contiguous() };
-    if window.shape().contains(&0) {
-        return target;
-    }
-    let values = Elements::new(values, kind);
-    let (slots, numbers) = (numbers_mut::<P>(&mut target), values.numbers::<P>());
-    let walk = Walk::new(window.shape(), &[&strides, &values.strides]);
-    let [to, from] = [0, 1].map(|array| walk.runs(array, 0..walk.count()));
-    for (to, from) in to.zip(from) {
-        let is_dense = [to.step, from.step] == [parts as isize; 2];
-        let (count, len) = if is_dense { (1, parts * to.len) } else { (to.len as isize, parts) };
-        for at in 0..count {
-            let slots = &mut slots[(first + to.offset + at * to.step) as usize..][..len];
-            slots.copy_from_slice(numbers.run(from.offset + at * from.step, len));
-        }
-    }
-    target
-}
-
-pub(super) fn any_bad_index(indices: FlexTensor, bound: usize) -> FlexTensor {
-    let indices = Flex::int_cast(indices, IntDType::I64).to_contiguous();
-    let all = &numbers::<i64>(&indices)[..indices.layout().num_elements()];
-    let any = all.iter().any(|&index| !(0..bound as i64).contains(&index));
-    tensor(vec![i32::from(any)], [1].into(), DType::I32)
 }
 
 /// Applies the value at `position` to the slot at `offset`, and returns what that held.
@@ -122,15 +113,6 @@ fn update<P: Part>(
 fn writable<P: Part>(tensor: FlexTensor) -> FlexTensor {
     let wide = Flex::float_cast(tensor, P::Wide::dtype().into());
     if wide.is_contiguous() { wide } else { wide.to_contiguous() }
-}
-
-fn numbers<E: Element + bytemuck::Pod>(dense: &FlexTensor) -> &[E] {
-    &dense.storage()[dense.layout().start_offset()..]
-}
-
-fn numbers_mut<E: Element + bytemuck::Pod>(dense: &mut FlexTensor) -> &mut [E] {
-    let start = dense.layout().start_offset();
-    &mut dense.storage_mut()[start..]
 }
 
 fn complex_shape(tensor: &FlexTensor) -> Vec<usize> {

@@ -3,26 +3,29 @@
 use argand_ops::expr::Kind;
 use argand_ops::layout::Walk;
 use argand_ops::scalar::elimination::System;
-use burn_flex::FlexTensor;
+use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
 use super::memory::zeros;
 use super::source::TASK;
-use super::storage::{Labelled, Part, element, tensor};
-use crate::{SolveSpec, stored_shape};
+use super::storage::{Labelled, Part, element, tensor, with_part};
+use crate::call::SolveSpec;
+use crate::extension::execute::Execute;
+use crate::extension::tensors::first;
+use crate::stored_shape;
 
-pub(super) fn solve<P: Part>(
-    matrices: FlexTensor,
-    given: FlexTensor,
-    spec: &SolveSpec,
-) -> FlexTensor {
+impl Execute<Flex> for SolveSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        vec![with_part!(inputs[0].dtype(), |P| solve::<P>(first(inputs), &self))]
+    }
+}
+
+fn solve<P: Part>([matrices, given]: [FlexTensor; 2], spec: &SolveSpec) -> FlexTensor {
     let (outer, &[_, unknowns, sides]) =
         spec.lens.split_last_chunk().expect("there are three labels");
     let shape = stored_shape(&spec.output_shape(), Kind::Complex);
     let mut out: Vec<P> = zeros(shape.num_elements());
-    if out.is_empty() {
-        return tensor(out, shape, P::dtype());
-    }
+
     let matrices = Labelled::new(matrices, &spec.matrices, &spec.lens);
     let given = Labelled::new(given, &spec.given, &spec.lens);
     let batch = Walk::new(outer, &[&matrices.strides, &given.strides]);

@@ -9,9 +9,8 @@ use burn_core::backend::ops::IntTensorOps;
 use burn_core::tensor::{DType, IntDType};
 use burn_flex::{Flex, FlexTensor};
 
-use super::storage::{Elements, Numbers, Part, element};
-use super::with_part;
-use crate::MapSpec;
+use super::storage::{Elements, Numbers, Part, element, with_part};
+use crate::call::MapSpec;
 
 /// How many elements one thread takes at a time.
 pub(super) const TASK: usize = 256 * BLOCK;

@@ -9,7 +9,8 @@ use burn_flex::{FlexTensor, Layout};
 use bytemuck::Pod;
 use half::{bf16, f16};
 
-use crate::{Factor, element_shape};
+use crate::call::Factor;
+use crate::element_shape;
 
 /// A type that parts are stored in.
 pub(super) trait Part: Element + Pod {
@@ -38,6 +39,23 @@ macro_rules! part {
     )*};
 }
 part!(f16 => f32: f16::from_f32, bf16 => f32: bf16::from_f32, f32 => f32: f32::from, f64 => f64: f64::from);
+
+/// Evaluates `$body` with `$part` as the type of parts of `$dtype`.
+macro_rules! with_part {
+    ($dtype:expr, |$part:ident| $body:expr) => {
+        with_part!($dtype, $part, $body, F16: half::f16, BF16: half::bf16, F32: f32, F64: f64)
+    };
+    ($dtype:expr, $part:ident, $body:expr, $($variant:ident: $type:ty),*) => {
+        match $dtype {
+            $(burn_core::tensor::DType::$variant => {
+                type $part = $type;
+                $body
+            })*
+            other => unreachable!("the dispatch table has no row for {other:?}"),
+        }
+    };
+}
+pub(super) use with_part;
 
 /// A tensor with the strides of its elements.
 pub(super) struct Elements {
@@ -129,4 +147,13 @@ pub(super) fn tensor<E: Pod + Send + Sync>(
     dtype: DType,
 ) -> FlexTensor {
     FlexTensor::new(Bytes::from_elems(numbers), Layout::contiguous(shape), dtype)
+}
+
+pub(super) fn numbers<E: Element + Pod>(dense: &FlexTensor) -> &[E] {
+    &dense.storage()[dense.layout().start_offset()..]
+}
+
+pub(super) fn numbers_mut<E: Element + Pod>(dense: &mut FlexTensor) -> &mut [E] {
+    let start = dense.layout().start_offset();
+    &mut dense.storage_mut()[start..]
 }

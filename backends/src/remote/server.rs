@@ -1,15 +1,18 @@
 //! Running the calls of clients.
 
-use burn_core::backend::{DispatchDevice, TensorMetadata};
+use argand_ops::require;
+use burn_core::backend::DispatchDevice;
 use burn_core::tensor::TensorData;
 use burn_ir::{BackendIr, CustomOpIr, HandleContainer};
 use burn_router::CustomOpRegistry;
 
-use super::{PROFILE_ID, PROFILE_WORDS, decode, to_bytes};
 use crate::ComplexOps;
-use crate::call::Call;
-use crate::call::check::check;
-use crate::table::Table;
+use crate::call::check::OP;
+use crate::call::{Call, Primitive};
+use crate::extension::queue::{CALL_ID, store_outputs, take_inputs};
+use crate::extension::tensors::layouts;
+use crate::table::{MAX_RANK, Table};
+use crate::wire::{PROFILE_ID, PROFILE_WORDS, decode, to_bytes};
 
 /// A backend that can serve complex tensors: `burn::backend::Cube`, which is every CubeCL runtime,
 /// or `burn::backend::Flex`. It needs this crate's feature for the backend. `ComplexOps` is internal.
@@ -23,7 +26,7 @@ impl<B: BackendIr<Device: Into<DispatchDevice>> + ComplexOps> ServerBackend for 
 /// logs the cause, the client's next read fails, and other sessions go on.
 pub fn register_ops<B: ServerBackend>(registry: &mut CustomOpRegistry<B>) {
     // A handler returns nothing. Burn catches its panic, and closes the session.
-    registry.register(Call::ID, |handles, ir, device| {
+    registry.register(CALL_ID, |handles, ir, device| {
         if let Err(cause) = serve::<B>(handles, ir, device) {
             panic!("burn-argand refused an op: {cause}");
         }
@@ -47,11 +50,18 @@ fn serve<B: ServerBackend>(
     ir: &CustomOpIr,
     device: &B::Device,
 ) -> Result<(), String> {
-    let call: Call = decode(&ir.scalars)?;
-    let inputs = Call::inputs::<B>(handles, ir);
+    let (call, table): (Call, _) = (decode(ir)?, table::<B>(device));
+    let inputs = take_inputs::<B>(handles, ir);
     // The tensors say what they are. What the operation says of them is the client's word.
-    let layouts: Vec<_> = inputs.iter().map(|input| (input.shape(), input.dtype())).collect();
-    check(&call, &layouts, &ir.outputs, table::<B>(device))?;
-    call.execute(inputs, handles, &ir.outputs);
+    let layouts = layouts(&inputs.0);
+    call.check(&layouts, table)?;
+    let made = call.outputs(&layouts);
+    let expected: Vec<_> = ir.outputs.iter().map(|ir| (ir.shape.clone(), ir.dtype)).collect();
+    require!(made == expected, "it gives {made:?}, not {expected:?}");
+    for (shape, dtype) in made {
+        require!(shape.len() <= MAX_RANK, "a tensor has at most {MAX_RANK} axes, not {shape}");
+        table.check_size(OP, &shape, dtype.size()).map_err(|error| error.to_string())?;
+    }
+    store_outputs(handles, ir, inputs.run(call));
     Ok(())
 }

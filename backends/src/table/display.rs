@@ -4,45 +4,50 @@ use core::fmt::{self, Display, Formatter};
 
 use burn_core::tensor::{DType, FloatDType};
 
-use super::rules::{CROWDED, LARGE, PRECISIONS, Size, TINY, VECTOR};
-use super::{Primitive, Strategy, Table};
+use super::Table;
+use super::profile::PRECISIONS;
+use super::rules::{
+    ADD, ASSIGN, CROWDED, FFT, FOLD, GATHER, LARGE, MAP, MATMUL, MAX_MIN, MUL, Rule, Rules, SOLVE,
+    Size, TINY, VECTOR,
+};
+use crate::Strategy;
 
-impl Display for Strategy {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Vectors => "vectors",
-            Self::Teams => "teams",
-            Self::LookBack => "look-back",
-            Self::Chunks => "chunks",
-            Self::HostLoop => "host loop",
-            Self::AtomicParts => "atomic parts",
-            Self::AtomicWord => "atomic word",
-            Self::AtomicCopies => "atomic copies",
-            Self::LinkedLists => "linked lists",
-            Self::CoreCopies => "core copies",
-            Self::SortedSegments => "sorted segments",
-            Self::Registers => "registers",
-            Self::Tiles => "tiles",
-            Self::TensorCores => "tensor cores",
-            Self::Panels => "panels",
-        })
-    }
+pub(super) struct Row {
+    pub(super) primitive: &'static str,
+    pub(super) precisions: Vec<FloatDType>,
+    pub(super) size: Size,
+    pub(super) strategy: Strategy,
 }
 
-impl Display for Primitive {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Map => "map",
-            Self::Gather => "gather",
-            Self::Fold => "reduce, scan",
-            Self::Fft => "fft",
-            Self::Matmul => "matmul",
-            Self::Solve => "solve",
-            Self::Assign => "scatter assign",
-            Self::Add => "scatter add",
-            Self::Mul => "scatter mul",
-            Self::MaxMin => "scatter max, min",
-        })
+impl Table {
+    pub(super) fn printed_rows(&self) -> Vec<Row> {
+        let scatters = [&ASSIGN, &ADD, &MUL, &MAX_MIN].map(|rules| self.printed(rules));
+        let others = [
+            self.printed(&MAP),
+            self.printed(&GATHER),
+            self.printed(&FOLD),
+            self.printed(&FFT),
+            self.printed(&MATMUL),
+            self.printed(&SOLVE),
+        ];
+        others
+            .into_iter()
+            .chain(scatters)
+            .flatten()
+            .filter(|row| !row.precisions.is_empty())
+            .collect()
+    }
+
+    fn printed<S: Copy + Into<Strategy>>(&self, rules: &Rules<S>) -> Vec<Row> {
+        let row =
+            |precisions, size, strategy| Row { primitive: rules.name, precisions, size, strategy };
+        let of_rule = |rule: &Rule<S>| {
+            let precisions = PRECISIONS.iter().copied().filter(|&one| self.allows(rule, one));
+            row(precisions.collect(), rule.size, rule.strategy.into())
+        };
+        let host =
+            self.runs_on_host().then(|| row(PRECISIONS.to_vec(), Size::Any, Strategy::HostLoop));
+        self.rules(rules).iter().map(of_rule).chain(host).collect()
     }
 }
 
@@ -56,11 +61,12 @@ impl Display for Table {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "Dispatch table of {} (the first row that fits is used)", self.profile.name)?;
         write!(f, "{:<18}{:<21}{:<16}strategy", "primitive", "parts", "size")?;
-        for row in &self.rows {
+        let rows = self.printed_rows();
+        for row in &rows {
             let (primitive, parts) = (row.primitive, names(&row.precisions));
             write!(f, "\n{primitive:<18}{parts:<21}{:<16}{}", row.size, row.strategy)?;
         }
-        let has = |size| self.rows.iter().any(|row| row.size == size);
+        let has = |size| rows.iter().any(|row| row.size == size);
         if has(Size::Tiny) {
             write!(f, "\nTiny is up to {TINY} terms in a sum, or up to {TINY} x {TINY} results.")?;
         }

@@ -1,20 +1,18 @@
-//! What a device's table says of products of matrices.
+//! Choosing the strategy of a matrix product.
 
 use burn_core::tensor::FloatDType;
 
-use super::{Primitive, Strategy, Table};
-use crate::{Error, Method};
+use super::Table;
+use super::rules::MATMUL;
+use crate::{Error, Method, Strategy};
+
+#[cfg(any(feature = "cube", test))]
+use argand_ops::{kernels::matmul::packed_bytes, plan::MatmulStrategy, plan::matmul::Sizes};
 
 impl Table {
     /// The distinct strategies of the rows for a product.
     pub fn matmul_strategies(&self, precision: FloatDType) -> Vec<Strategy> {
-        let mut strategies = Vec::new();
-        for row in self.rows_for(Primitive::Matmul, precision) {
-            if !strategies.contains(&row.strategy) {
-                strategies.push(row.strategy);
-            }
-        }
-        strategies
+        self.strategies(&MATMUL, precision)
     }
 
     /// Refuses a forced strategy that has no row.
@@ -24,31 +22,23 @@ impl Table {
         precision: FloatDType,
         method: Method,
     ) -> Result<(), Error> {
-        match method.forced {
-            Some(strategy) if !self.matmul_strategies(precision).contains(&strategy) => {
-                Err(self.lacks(op, strategy, precision))
-            }
-            _ => Ok(()),
-        }
+        self.check_forced(op, &MATMUL, precision, method.forced)
     }
 
-    /// The tensor cores, even if they are `forced`, leave factors to the tiles that would not fit a
-    /// buffer once packed.
+    /// Factors that would not fit a buffer once packed go to the tiles, even if tensor cores are `forced`.
     #[cfg(any(feature = "cube", test))]
-    pub(crate) fn product_strategy(
+    pub(crate) fn matmul_strategy(
         &self,
         precision: FloatDType,
-        sizes: argand_ops::plan::matmul::Sizes,
+        sizes: Sizes,
         forced: Option<Strategy>,
-    ) -> Strategy {
-        let mut rows = self.rows_for(Primitive::Matmul, precision);
-        let preferred =
-            || rows.find(|row| row.size.takes(sizes)).expect("a row takes any size").strategy;
-        match forced.unwrap_or_else(preferred) {
-            Strategy::TensorCores
-                if argand_ops::kernels::matmul::packed_bytes(sizes) > self.max_bytes() =>
-            {
-                Strategy::Tiles
+    ) -> MatmulStrategy {
+        let row = self.rows(&MATMUL, precision).find(|row| {
+            forced.map_or(row.size.takes(sizes), |forced| forced == row.strategy.into())
+        });
+        match row.expect("the caller checked the method").strategy {
+            MatmulStrategy::TensorCores if packed_bytes(sizes) > self.max_bytes() => {
+                MatmulStrategy::Tiles
             }
             strategy => strategy,
         }

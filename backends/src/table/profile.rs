@@ -1,14 +1,50 @@
 //! What a device can do rightly, which is less than it advertises.
 
+use core::fmt::Debug;
+
 use argand_ops::plan::TEAM_CUBE;
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::DType;
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
 use serde::{Deserialize, Serialize};
 
-use super::Atomics;
-use super::rules::PRECISIONS;
-use crate::Error;
+use crate::{Error, wide};
+
+pub(super) const PRECISIONS: &[FloatDType] = &[F16, BF16, F32, F64];
+
+/// Which of the atomics in `burn_argand::kernel` lose no update, on one device in one precision.
+///
+/// This is narrower than what the device advertises. CubeCL's WGSL cannot tell a spurious failure
+/// of a CAS from a success, and Mesa's software driver gives wrong totals through SPIR-V.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Atomics {
+    /// `atomic_add`, `atomic_mul`, `atomic_max`, `atomic_min` and `atomic_exchange`.
+    pub word: bool,
+    /// `atomic_add_parts`.
+    pub add_parts: bool,
+}
+
+/// What a row of a dispatch table needs of the device.
+#[derive(Clone, Copy)]
+pub(super) enum Feature {
+    Nothing,
+    /// A cube's units can cooperate through shared memory. CubeCL's SPIR-V for that crashes drivers
+    /// that lack an extension, and it does not say which have it.
+    Cooperation,
+    /// A cube may wait for those at lower positions. No runtime promises to start them in order, but
+    /// CUDA does so, and NVIDIA's own scan in CUB relies on it.
+    OrderedCubes,
+    Mma,
+    /// A 32-bit atomic exchange.
+    Exchange,
+    /// A float atomic add, or a CAS on both parts, in the stored precision.
+    FloatAdd,
+    Cas,
+    /// The same in the compute precision, since half precision accumulates in `f32`.
+    WideFloatAdd,
+    WideCas,
+}
 
 /// What compiles and runs the kernels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,11 +88,11 @@ impl Profile {
             }
             #[cfg(feature = "flex")]
             DispatchDevice::Flex(_) => Ok(Self {
-                max_bytes: crate::flex::max_bytes(),
+                max_bytes: super::host_memory::max_bytes(),
                 ..Self::plain("Flex".into(), Runtime::Flex)
             }),
             #[cfg(feature = "remote")]
-            DispatchDevice::Remote(device) => crate::remote::profile_of(device),
+            DispatchDevice::Remote(device) => super::remote::profile_of(device),
             _ => Err(Error::unsupported_backend(format!("{device:?}"))),
         }
     }
@@ -87,16 +123,25 @@ impl Profile {
         Atomics { word: usable && has_word, add_parts: usable && has_add }
     }
 
-    /// Whether a cube's units can work together in shared memory. CubeCL's SPIR-V for that crashes
-    /// drivers that lack an extension, and it does not say which have it.
-    pub(super) fn has_teams(&self) -> bool {
-        self.max_units >= TEAM_CUBE && (self.runtime != Runtime::Spirv || self.is_nvidia)
-    }
-
-    /// Whether a cube may wait for those at lower positions. No runtime promises to start them in
-    /// order, but CUDA does so, and NVIDIA's own scan in CUB relies on it.
-    pub(super) fn looks_back(&self) -> bool {
-        self.runtime == Runtime::Cuda && self.plane.is_some() && self.has_teams()
+    pub(super) fn has(&self, feature: Feature, precision: FloatDType) -> bool {
+        let widened = || self.atomics(wide(precision.into()).into());
+        match feature {
+            Feature::Nothing => true,
+            Feature::Cooperation => {
+                self.max_units >= TEAM_CUBE && (self.runtime != Runtime::Spirv || self.is_nvidia)
+            }
+            Feature::OrderedCubes => {
+                self.runtime == Runtime::Cuda
+                    && self.plane.is_some()
+                    && self.has(Feature::Cooperation, precision)
+            }
+            Feature::Mma => self.has_tensor_cores,
+            Feature::Exchange => self.has_atomics(),
+            Feature::FloatAdd => self.atomics(precision).add_parts,
+            Feature::Cas => self.atomics(precision).word,
+            Feature::WideFloatAdd => widened().add_parts,
+            Feature::WideCas => widened().word,
+        }
     }
 
     /// What a user can do about the lack of parts of this type.

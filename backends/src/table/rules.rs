@@ -1,16 +1,16 @@
-//! The rules of each runtime. The first rule that fits is used.
+//! The dispatch rules of each primitive. The first rule that fits is used.
 
+use core::fmt::Debug;
+
+use argand_ops::plan::ScatterStrategy::*;
+use argand_ops::plan::{
+    FftStrategy, FoldStrategy, MatmulStrategy, ScatterStrategy, SolveStrategy, Traversal,
+};
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
 
-use super::Primitive::*;
-use super::Strategy::*;
-use super::profile::Runtime;
-use super::{Primitive, Strategy};
-
-pub(super) const PRECISIONS: &[FloatDType] = &[F16, BF16, F32, F64];
-
-const SCATTERS: &[Primitive] = &[Assign, Add, Mul, MaxMin];
-const ACCUMULATIONS: &[Primitive] = &[Add, Mul];
+use super::profile::Feature::*;
+use super::profile::Feature::{self};
+use super::profile::PRECISIONS;
 
 /// A scatter is crowded if it has more than so many updates in all, and so many a slot on average.
 /// Below that, copies of the slots cost more than the collisions that they save.
@@ -18,24 +18,6 @@ pub(super) const CROWDED: (usize, usize) = (1 << 14, 64);
 
 pub(super) fn is_crowded(updates: usize, slots: usize) -> bool {
     updates > CROWDED.0.max(slots.saturating_mul(CROWDED.1))
-}
-
-/// Copies of the slots are made until they have this many in all. That is more than a GPU has units
-/// at work, and fits its cache.
-pub(super) const ROOM: usize = 1 << 19;
-
-/// A copy is made only for this many updates a slot, so copies take less memory than the values.
-pub(super) const LOAD: usize = 4;
-
-/// Atomics on one slot run one after another. So many of them take as long as sorting all the
-/// `updates`, or as launching a sort. A contended product tries several times, and each link of a
-/// list waits for memory.
-pub(super) fn hot_load(strategy: Strategy, primitive: Primitive, updates: usize) -> usize {
-    match (strategy, primitive) {
-        (LinkedLists, _) => (updates / 4096).max(1 << 10),
-        (_, Mul) => (updates / 1024).max(1 << 13),
-        _ => (updates / 128).max(1 << 13),
-    }
 }
 
 /// A product is tiny if it has no more terms in a sum, or no more rows and no more columns.
@@ -72,57 +54,115 @@ impl Size {
     }
 }
 
-/// A strategy for some primitives. It gives a row for each precision in which the device can do
-/// it safely.
-pub(super) struct Rule {
-    pub(super) primitives: &'static [Primitive],
+/// A strategy, with the precisions and sizes that it is for, and what it needs of the device.
+pub(crate) struct Rule<S> {
+    pub(super) strategy: S,
+    pub(super) needs: Feature,
     pub(super) precisions: &'static [FloatDType],
     pub(super) size: Size,
-    pub(super) strategy: Strategy,
 }
 
-const fn rule(primitives: &'static [Primitive], strategy: Strategy) -> Rule {
-    Rule { primitives, precisions: PRECISIONS, size: Size::Any, strategy }
+/// The rules of one primitive. Flex has none, since it runs everything as a host loop.
+pub(crate) struct Rules<S: 'static> {
+    pub(super) name: &'static str,
+    pub(super) gpu: &'static [Rule<S>],
+    pub(super) cpu: &'static [Rule<S>],
 }
 
-const GPU: &[Rule] = &[
-    rule(&[Map, Gather], Vectors),
-    rule(&[Fold], LookBack),
-    rule(&[Fold, Fft, Solve], Teams),
-    rule(&[Fold, Fft, Solve], Vectors),
-    Rule { size: Size::Tiny, ..rule(&[Matmul], Registers) },
-    Rule { size: Size::Vector, ..rule(&[Matmul], Registers) },
-    Rule { size: Size::Large, precisions: &[F16, BF16, F32], ..rule(&[Matmul], TensorCores) },
-    rule(&[Matmul], Tiles),
-    rule(&[Matmul], Registers),
-    Rule { precisions: &[F16, BF16], ..rule(ACCUMULATIONS, AtomicCopies) },
-    Rule { size: Size::Uncrowded, ..rule(&[Add], AtomicParts) },
-    Rule { size: Size::Uncrowded, ..rule(ACCUMULATIONS, AtomicWord) },
-    Rule { precisions: &[F32, F64], ..rule(ACCUMULATIONS, AtomicCopies) },
-    rule(&[Assign, MaxMin], AtomicWord),
-    rule(ACCUMULATIONS, LinkedLists),
-    rule(SCATTERS, SortedSegments),
-];
-
-/// An atomic costs a CPU several plain updates.
-const CPU: &[Rule] = &[
-    rule(&[Map, Gather, Fold, Fft, Solve], Chunks),
-    Rule { size: Size::Tiny, ..rule(&[Matmul], Registers) },
-    rule(&[Matmul], Panels),
-    rule(SCATTERS, CoreCopies),
-    rule(SCATTERS, AtomicWord),
-    Rule { precisions: &[F64], ..rule(&[Add], AtomicParts) },
-    rule(ACCUMULATIONS, LinkedLists),
-    rule(SCATTERS, SortedSegments),
-];
-
-const FLEX: &[Rule] =
-    &[rule(&[Map, Gather, Fold, Fft, Matmul, Solve], HostLoop), rule(SCATTERS, HostLoop)];
-
-pub(super) fn rules(runtime: Runtime) -> &'static [Rule] {
-    match runtime {
-        Runtime::Cuda | Runtime::Spirv | Runtime::Wgsl | Runtime::OtherGpu => GPU,
-        Runtime::Cpu => CPU,
-        Runtime::Flex => FLEX,
-    }
+const fn rule<S>(strategy: S, needs: Feature) -> Rule<S> {
+    Rule { strategy, needs, precisions: PRECISIONS, size: Size::Any }
 }
+
+pub(crate) const MAP: Rules<Traversal> = Rules {
+    name: "map",
+    gpu: &[rule(Traversal::Vectors, Nothing)],
+    cpu: &[rule(Traversal::Chunks, Nothing)],
+};
+
+pub(super) const GATHER: Rules<Traversal> = Rules { name: "gather", ..MAP };
+
+pub(crate) const FOLD: Rules<FoldStrategy> = Rules {
+    name: "reduce, scan",
+    gpu: &[
+        rule(FoldStrategy::LookBack, OrderedCubes),
+        rule(FoldStrategy::SharedMemory, Cooperation),
+        rule(FoldStrategy::Registers, Nothing),
+    ],
+    cpu: &[rule(FoldStrategy::Chunks, Nothing)],
+};
+
+pub(super) const FFT: Rules<FftStrategy> = Rules {
+    name: "fft",
+    gpu: &[rule(FftStrategy::SharedMemory, Cooperation), rule(FftStrategy::Registers, Nothing)],
+    cpu: &[rule(FftStrategy::Chunks, Nothing)],
+};
+
+pub(super) const MATMUL: Rules<MatmulStrategy> = Rules {
+    name: "matmul",
+    gpu: &[
+        Rule { size: Size::Tiny, ..rule(MatmulStrategy::Registers, Nothing) },
+        Rule { size: Size::Vector, ..rule(MatmulStrategy::Registers, Nothing) },
+        Rule {
+            size: Size::Large,
+            precisions: &[F16, BF16, F32],
+            ..rule(MatmulStrategy::TensorCores, Mma)
+        },
+        rule(MatmulStrategy::Tiles, Cooperation),
+        rule(MatmulStrategy::Registers, Nothing),
+    ],
+    cpu: &[
+        Rule { size: Size::Tiny, ..rule(MatmulStrategy::Registers, Nothing) },
+        rule(MatmulStrategy::Panels, Nothing),
+    ],
+};
+
+pub(crate) const SOLVE: Rules<SolveStrategy> = Rules {
+    name: "solve",
+    gpu: &[rule(SolveStrategy::SharedMemory, Cooperation), rule(SolveStrategy::Registers, Nothing)],
+    cpu: &[rule(SolveStrategy::Chunks, Nothing)],
+};
+
+/// On a CPU, an atomic costs as much as several plain updates.
+pub(super) const ASSIGN: Rules<ScatterStrategy> = Rules {
+    name: "scatter assign",
+    gpu: &[rule(AtomicWord, Cas), rule(SortedSegments, Nothing)],
+    cpu: &[rule(CoreCopies, Nothing), rule(AtomicWord, Cas), rule(SortedSegments, Nothing)],
+};
+
+pub(super) const MAX_MIN: Rules<ScatterStrategy> = Rules { name: "scatter max, min", ..ASSIGN };
+
+pub(super) const ADD: Rules<ScatterStrategy> = Rules {
+    name: "scatter add",
+    gpu: &[
+        Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideFloatAdd) },
+        Rule { size: Size::Uncrowded, ..rule(AtomicParts, FloatAdd) },
+        Rule { size: Size::Uncrowded, ..rule(AtomicWord, WideCas) },
+        Rule { precisions: &[F32, F64], ..rule(AtomicCopies, WideFloatAdd) },
+        rule(LinkedLists, Exchange),
+        rule(SortedSegments, Nothing),
+    ],
+    cpu: &[
+        rule(CoreCopies, Nothing),
+        rule(AtomicWord, WideCas),
+        Rule { precisions: &[F64], ..rule(AtomicParts, FloatAdd) },
+        rule(LinkedLists, Exchange),
+        rule(SortedSegments, Nothing),
+    ],
+};
+
+pub(super) const MUL: Rules<ScatterStrategy> = Rules {
+    name: "scatter mul",
+    gpu: &[
+        Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideCas) },
+        Rule { size: Size::Uncrowded, ..rule(AtomicWord, WideCas) },
+        Rule { precisions: &[F32, F64], ..rule(AtomicCopies, WideCas) },
+        rule(LinkedLists, Exchange),
+        rule(SortedSegments, Nothing),
+    ],
+    cpu: &[
+        rule(CoreCopies, Nothing),
+        rule(AtomicWord, WideCas),
+        rule(LinkedLists, Exchange),
+        rule(SortedSegments, Nothing),
+    ],
+};

@@ -2,7 +2,16 @@
 
 use burn_core::tensor::FloatDType::{BF16, F16, F32, F64};
 
-use super::{Strategy::*, *};
+use super::profile::{Profile, Runtime};
+use super::*;
+use crate::Strategy::*;
+use crate::{Choice, Strategy, Update};
+
+impl Table {
+    fn new(profile: Profile) -> Self {
+        Self { profile, client: None }
+    }
+}
 
 /// A device that advertises every atomic.
 fn boastful(runtime: Runtime, is_nvidia: bool) -> Table {
@@ -21,7 +30,7 @@ fn untested_drivers_get_no_atomics_whatever_they_advertise() {
         for precision in [F16, F32, F64] {
             assert_eq!(table.atomics(precision), Atomics { word: false, add_parts: false });
             for update in [Update::Assign, Update::Add, Update::Mul] {
-                assert_eq!(table.strategies(update, precision), [SortedSegments]);
+                assert_eq!(table.scatter_strategies(update, precision), [SortedSegments]);
             }
         }
     }
@@ -46,16 +55,18 @@ fn only_its_own_vulkan_driver_counts_as_nvidia() {
 fn wgsl_never_gets_a_compare_and_swap() {
     let table = boastful(Runtime::Wgsl, true);
     assert!(!table.atomics(F16).word);
-    assert_eq!(table.strategies(Update::Mul, F16), [LinkedLists, SortedSegments]);
+    assert_eq!(table.scatter_strategies(Update::Mul, F16), [LinkedLists, SortedSegments]);
     let adds = [AtomicParts, AtomicCopies, LinkedLists, SortedSegments];
-    assert_eq!(table.strategies(Update::Add, F32), adds);
+    assert_eq!(table.scatter_strategies(Update::Add, F32), adds);
 }
 
 #[test]
 fn cuda_copies_crowded_slots_and_links_wide_ones() {
     let table = Table::new(Profile::plain("a device".into(), Runtime::Cuda));
     let choose = |precision, sizes| {
-        table.scatter_strategy("scatter", (Update::Mul, precision), sizes, Choice::Fastest)
+        table
+            .scatter_strategy("scatter", (Update::Mul, precision), sizes, Choice::Fastest)
+            .map(|found| Strategy::from(found.unwrap()))
     };
     assert_eq!(choose(F32, (1 << 24, 1 << 20)), Ok(AtomicWord));
     assert_eq!(choose(F32, (1 << 24, 1)), Ok(AtomicCopies));
@@ -68,7 +79,7 @@ fn cuda_copies_crowded_slots_and_links_wide_ones() {
 fn only_cuda_lets_a_cube_wait_for_another() {
     let first = |runtime| {
         let table = Table::new(Profile { plane: Some(32), ..boastful(runtime, true).profile });
-        table.rows_for(Primitive::Fold, F32).next().unwrap().strategy
+        table.strategies(&rules::FOLD, F32)[0]
     };
     assert_eq!([Runtime::Cuda, Runtime::Spirv, Runtime::Wgsl].map(first), [LookBack, Teams, Teams]);
 }
@@ -89,8 +100,11 @@ fn collisions_count_only_against_atomics_on_few_copies() {
 fn scratch_must_fit_a_buffer() {
     let table =
         Table::new(Profile { max_bytes: 4096, ..Profile::plain("a device".into(), Runtime::Wgsl) });
-    let choose =
-        |sizes| table.scatter_strategy("scatter", (Update::Add, F16), sizes, Choice::Fastest);
+    let choose = |sizes| {
+        table
+            .scatter_strategy("scatter", (Update::Add, F16), sizes, Choice::Fastest)
+            .map(|found| Strategy::from(found.unwrap()))
+    };
     assert_eq!(choose((512, 512)), Ok(SortedSegments));
     assert!(matches!(choose((1024, 1)), Err(Error::TooLarge { limit: 512, .. })));
 }
@@ -116,13 +130,14 @@ fn the_manual_shows_the_support_table() {
         boastful(Runtime::Cpu, false),
     ];
     let mut rows = String::new();
-    for of_one in tables[0].rows.chunk_by(|a, b| a.primitive == b.primitive) {
+    for of_one in tables[0].printed_rows().chunk_by(|a, b| a.primitive == b.primitive) {
         let primitive = of_one[0].primitive;
         let cells = |precision| {
             let cell = |table: &Table| {
-                let mut all: Vec<_> = table.rows_for(primitive, precision).collect();
+                let mut all = table.printed_rows();
+                all.retain(|row| row.primitive == primitive && row.precisions.contains(&precision));
                 all.dedup_by_key(|row| row.size);
-                let last = all.iter().position(|row| row.size == Size::Any).unwrap();
+                let last = all.iter().position(|row| row.size == rules::Size::Any).unwrap();
                 let sized =
                     all[..last].iter().map(|row| format!("{}: {}; ", row.size, row.strategy));
                 sized.collect::<String>() + &all[last].strategy.to_string()
@@ -147,7 +162,7 @@ fn a_product_takes_the_kernel_of_its_shape() {
         Profile { has_tensor_cores: true, ..Profile::plain("a device".into(), Runtime::Cuda) };
     let choose = |profile: &Profile, precision, [batch, rows, inner, columns]: [usize; 4]| {
         let sizes = argand_ops::plan::matmul::Sizes { batch, rows, columns, inner };
-        Table::new(profile.clone()).product_strategy(precision, sizes, None)
+        Strategy::from(Table::new(profile.clone()).matmul_strategy(precision, sizes, None))
     };
     let large = [1, 4096, 4096, 4096];
     let shapes =

@@ -6,8 +6,9 @@ use super::launch::grid::item;
 use super::launch::operand::{Operand, coordinates, sizes};
 use super::launch::source::{BLOCK, Source, Staged};
 use super::launch::view::reach;
-use super::launch::{Expression, Grid, Traversal, View};
+use super::launch::{Expression, Grid, View};
 use crate::layout::Walk;
+use crate::plan::Traversal;
 use crate::{Complex, Real};
 
 /// Where an output of [`map`] goes.

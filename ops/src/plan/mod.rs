@@ -2,6 +2,9 @@
 
 pub mod fft;
 pub mod matmul;
+mod strategy;
+
+pub use strategy::*;
 
 /// The units of a cube on a GPU, unless it allows fewer.
 pub const TEAM_CUBE: usize = 256;

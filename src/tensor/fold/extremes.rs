@@ -1,8 +1,7 @@
 //! The greatest and least elements, and where they are.
 
-use argand_backends::{ComplexOps, ReduceSpec};
+use argand_backends::ReduceSpec;
 use argand_ops::{Fold, Order};
-use burn_core::backend::Dispatch;
 use burn_core::tensor::{AsIndex, Int, Tensor};
 
 use super::every;
@@ -85,8 +84,7 @@ impl<const D: usize> ComplexTensor<D> {
         let (shape, index) = (self.dims(), self.device().settings().int_dtype.into());
         let (inputs, spec) = self.reduction(op, dims, fold);
         assert!(spec.line_len() > 0, "{op}: {shape:?} has no elements along the axes {dims:?}");
-        let outputs =
-            Dispatch::complex_reduce(inputs, ReduceSpec { index, ..spec }).into_any_kind();
+        let outputs = inputs.run(ReduceSpec { index, ..spec }).into_any_kind();
         let [values, positions] = outputs.try_into().expect("a fold that chooses has two outputs");
         (Self::from_dispatch(op, values), Tensor::from_dispatch(positions))
     }

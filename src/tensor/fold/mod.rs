@@ -3,7 +3,7 @@
 mod extremes;
 mod scan;
 
-use argand_backends::{ComplexOps, MapSpec, ReduceSpec, Tensors, wide};
+use argand_backends::{MapSpec, ReduceSpec, Tensors, wide};
 use argand_ops::expr::{Kind, Op};
 use argand_ops::{Fold, nodes};
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
@@ -100,7 +100,7 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn l2_norm(self, dim: impl AsIndex) -> Tensor<D> {
         let (inputs, spec) = self.reduction("l2_norm", &[dim], Fold::Norm);
-        Tensor::from_dispatch(Dispatch::complex_reduce(inputs, spec).into_single())
+        Tensor::from_dispatch(inputs.run(spec).into_single())
     }
 
     /// The arguments of the reduce primitive.
@@ -133,14 +133,14 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     fn reduced(self, op: &'static str, dims: &[impl AsIndex], fold: Fold) -> Self {
         let (inputs, spec) = self.reduction(op, dims, fold);
-        Self::from_dispatch(op, Dispatch::complex_reduce(inputs, spec).into_single())
+        Self::from_dispatch(op, inputs.run(spec).into_single())
     }
 
     /// The root of the mean of `|z|^2` over `dims`, with no overflow or underflow on the way.
     pub(crate) fn root_mean_square(self, dims: &[usize]) -> Self {
         let (inputs, spec) = self.reduction("norm", dims, Fold::Norm);
         let spec = ReduceSpec { divisor: spec.line_len() as f64, ..spec };
-        Self::from_real(Tensor::from_dispatch(Dispatch::complex_reduce(inputs, spec).into_single()))
+        Self::from_real(Tensor::from_dispatch(inputs.run(spec).into_single()))
     }
 
     /// `self * other`, which stays pending inside a capture too, and so is not rounded before its sum.
@@ -166,7 +166,7 @@ impl<const D: usize> ComplexTensor<D> {
         let table = self.pending.placement().table;
         let (inputs, spec) = self.reduction(op, &[dim], fold);
         let (mut inputs, len) = (inputs.into_any_kind(), spec.line_len());
-        let list = |inputs: &[DispatchTensor]| Tensors::of_any_kind(inputs.to_vec());
+        let list = |inputs: &[DispatchTensor]| Tensors::<Dispatch>::of_any_kind(inputs.to_vec());
         // The spread does not depend on the origin, and the distances from the mean add up to zero. So
         // no gradient passes through either.
         let constant = |outputs: Tensors<Dispatch>| {
@@ -188,16 +188,16 @@ impl<const D: usize> ComplexTensor<D> {
         if len > 0 {
             let first =
                 map.widened().sliced(inputs.iter().map(TensorMetadata::shape), spec.axes[0], 0..1);
-            inputs.push(constant(Dispatch::complex_map(list(&inputs), first)));
+            inputs.push(constant(list(&inputs).run(first)));
             map = moved(&map, Kind::Complex);
         }
         let mean = ReduceSpec::new(map.widened(), spec.axes.clone(), Fold::Mean);
         let mean = ReduceSpec { divisor: len as f64, ..mean };
-        inputs.push(constant(Dispatch::complex_reduce(list(&inputs), mean)));
+        inputs.push(constant(list(&inputs).run(mean)));
 
         let divisor = len.saturating_sub(correction) as f64 / 4.0;
         let spec = ReduceSpec { map: moved(&map, Kind::Real), divisor, ..spec };
-        Tensor::from_dispatch(Dispatch::complex_reduce(list(&inputs), spec).into_single())
+        Tensor::from_dispatch(list(&inputs).run(spec).into_single())
     }
 }
 

@@ -1,10 +1,9 @@
 //! Running sums and products, and linear recurrences.
 
-use argand_backends::{ComplexOps, MapSpec, ScanSpec};
+use argand_backends::{MapSpec, ScanSpec};
 use argand_ops::Fold;
 use argand_ops::expr::{Kind, Op};
 use argand_ops::kernels::fold::Scan;
-use burn_core::backend::Dispatch;
 use burn_core::tensor::AsIndex;
 
 use crate::ScanOptions;
@@ -83,6 +82,6 @@ impl<const D: usize> ComplexTensor<D> {
         let (inputs, map) = Pending::into_elements(roots, Kind::Complex, Consumer::Fold);
         let map = MapSpec { shape: shape.to_vec(), ..map };
         let scan = Scan { axis, fold, reverse, exclusive: false };
-        Self::from_dispatch(op, Dispatch::complex_scan(inputs, ScanSpec { map, scan }))
+        Self::from_dispatch(op, inputs.run(ScanSpec { map, scan }).into_single())
     }
 }

@@ -1,13 +1,16 @@
 //! Index tensors: checking them, and preparing one for many uses.
 
 use argand_backends::table::Table;
-use argand_backends::{Choice, ComplexOps, Error, Tensors, Update, raise};
+use argand_backends::{
+    Call, CheckIndicesSpec, Choice, Error, ReshapeSpec, SortSpec, Update, dispatch, raise,
+};
 use argand_ops::kernels::index::Sample;
-use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
+use burn_core::backend::{DispatchTensor, TensorMetadata};
 use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
 
 use crate::check::{self, Placement, or_panic};
 use crate::data::read;
+use crate::storage::flat_indices;
 
 pub(crate) use sealed::Indices;
 
@@ -39,8 +42,8 @@ impl PreparedIndex {
         let add = (Update::Add, FloatDType::F32);
         table.scatter_strategy(op, add, (len, bound), Choice::Deterministic)?;
         let sorts = table.sorts() && len > 0;
-        Indices::new(op, 0, indices.clone()).check(bound, &indices.device())?;
-        let sort = || Dispatch::sort_indices(indices.clone().into_dispatch(), bound);
+        Indices::new(op, 0, indices.clone()).check(bound)?;
+        let sort = || dispatch(SortSpec { bound }, [indices.clone().into_dispatch()]);
         Ok(Self { sorted: sorts.then(sort).map(Tensor::from_dispatch), indices, bound })
     }
 }
@@ -79,7 +82,7 @@ impl sealed::OfSlices for Tensor<1, Int> {
         check::same_device(op, device, &self.device());
         let mut shape = vec![1; shape.len()];
         shape[dim] = self.dims()[0];
-        let tensor = Dispatch::reshape_ints(self.into_dispatch(), shape);
+        let tensor = dispatch(ReshapeSpec(shape), [self.into_dispatch()]);
         Indices { op, dim, is_prepared: false, tensor, sorted: None }
     }
 }
@@ -112,12 +115,17 @@ impl Indices {
         shape
     }
 
-    pub(crate) fn into_list(self) -> Tensors<Dispatch> {
-        Tensors::of_any_kind([self.tensor].into_iter().chain(self.sorted))
+    /// Runs a primitive that takes them after its `floats`.
+    pub(crate) fn run<const N: usize>(
+        self,
+        call: impl Into<Call>,
+        floats: [DispatchTensor; N],
+    ) -> DispatchTensor {
+        dispatch(call, floats.into_iter().chain([self.tensor]).chain(self.sorted))
     }
 
-    pub(crate) fn check(&self, bound: usize, device: &Device) -> Result<(), Error> {
-        self.survey(bound, None, Table::of(device)?).map(drop)
+    pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
+        self.survey(bound, None, Table::of(&Device::new(self.tensor.device()))?).map(drop)
     }
 
     /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
@@ -147,15 +155,14 @@ impl Indices {
         }
         let remedy = "set `unchecked` in the op's options, or make a `PreparedIndex` beforehand";
         check::outside_capture(self.op, table, remedy)?;
-        let found = Dispatch::survey_indices(self.tensor.clone(), bound, sample);
+        let found = dispatch(CheckIndicesSpec { bound, sample }, [self.tensor.clone()]);
         let found: Vec<i32> =
             read(self.op, Tensor::<1, Int>::from_dispatch(found))?.iter().collect();
         if found[0] == 0 {
             return Ok(sample.map_or(0.0, |sample| sample.load(found[1], &self.tensor.shape())));
         }
-        let count = self.tensor.shape().num_elements();
-        let flat = Dispatch::reshape_ints(self.tensor.clone(), vec![count]);
-        let data = read(self.op, Tensor::<1, Int>::from_dispatch(flat))?;
+
+        let data = read(self.op, flat_indices(self.tensor.clone()))?;
         let is_bad = |index: &i128| !(0..bound as i128).contains(index);
         let first = match data.dtype() {
             DType::U64 => data.iter::<u64>().map(i128::from).find(is_bad),

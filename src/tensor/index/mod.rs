@@ -5,9 +5,8 @@ mod nd;
 
 pub use indices::{PreparedIndex, SelectIndices};
 
-use argand_backends::{Choice, ComplexOps, Error, GatherSpec, ScatterSpec, Update};
+use argand_backends::{Choice, Error, GatherSpec, ScatterSpec, Update};
 use argand_ops::expr::Kind;
-use burn_core::backend::Dispatch;
 use burn_core::tensor::{AsIndex, Int, Tensor};
 
 use self::indices::Indices;
@@ -210,7 +209,7 @@ impl<const D: usize> ComplexTensor<D> {
             is_deterministic |= indices.check_for(placement, self.dims(), open)?;
         }
         let (tensor, spec) = (self.pending.into_stored(), GatherSpec { dim, is_deterministic });
-        Ok(Self::from_dispatch(op, Dispatch::complex_gather(tensor, indices.into_list(), spec)))
+        Ok(Self::from_dispatch(op, indices.run(spec, [tensor])))
     }
 
     #[track_caller]
@@ -253,8 +252,8 @@ impl<const D: usize> ComplexTensor<D> {
         }
 
         let spec = ScatterSpec { dim, update, choice };
-        let (values, indices) = (values.pending.into_stored(), indices.into_list());
-        let result = Dispatch::complex_scatter(self.pending.into_stored(), indices, values, spec);
+        let values = values.pending.into_stored();
+        let result = indices.run(spec, [self.pending.into_stored(), values]);
         Ok(Self::from_dispatch(op, result))
     }
 }

@@ -1,11 +1,11 @@
 //! Reading and updating by tuples of indices.
 
-use argand_backends::{ComplexOps, Error, Update};
-use burn_core::backend::Dispatch;
+use argand_backends::{Error, Update};
 use burn_core::tensor::{DType, Int, Slice, Tensor};
 
 use super::indices::Indices;
 use crate::check::{self, or_panic};
+use crate::storage::flat_indices;
 use crate::tensor::ComplexTensor;
 use crate::{GatherOptions, ScatterOptions};
 
@@ -156,19 +156,12 @@ impl Tuples {
         indices: Tensor<M, Int>,
         unchecked: bool,
     ) -> Result<Tensor<1, Int>, Error> {
-        let flat = |tensor: Tensor<M, Int>| {
-            let len = tensor.shape().num_elements();
-            Tensor::<1, Int>::from_dispatch(Dispatch::reshape_ints(
-                tensor.into_dispatch(),
-                vec![len],
-            ))
-        };
         if self.count == 0 {
-            return Ok(flat(indices));
+            return Ok(flat_indices(indices.into_dispatch()));
         }
         let is_narrow = indices.dtype().size() <= 4 && i32::try_from(self.matrix[0]).is_ok();
         let dtype = if is_narrow { DType::I32 } else { DType::I64 };
-        let (device, tuples) = (indices.device(), flat(indices));
+        let (device, tuples) = (indices.device(), flat_indices(indices.into_dispatch()));
         // Burn's fusion would join ops on one number with a neighbour on none, and then run neither. A
         // failure stays with the tensors that it left unwritten.
         let flush = || drop((self.count == 1).then(|| device.flush()));
@@ -179,7 +172,7 @@ impl Tuples {
             let column =
                 tuples.clone().slice(Slice::new(axis as isize, None, self.bounds.len() as isize));
             if !unchecked {
-                Indices::new(self.op, axis, column.clone()).check(bound, &device)?;
+                Indices::new(self.op, axis, column.clone()).check(bound)?;
             }
             let (column, bound) = (column.cast(dtype), bound as i64);
             let next = rows.clone() * bound + column.clone();

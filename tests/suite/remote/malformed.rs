@@ -1,8 +1,9 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    AssignSpec, AxisSpec, Choice, ComplexOps, Factor, FftSpec, GatherSpec, MapSpec, Method,
-    ProductSpec, ReduceSpec, ScanSpec, ScatterSpec, SolveSpec, Tensors,
+    AssignSpec, AxisSpec, Choice, Factor, FftSpec, GatherSpec, MapSpec, Method, OverlapAddSpec,
+    ProductSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterSpec, SolveSpec, SplitSpec, Tensors,
+    dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
@@ -58,7 +59,7 @@ fn copy() -> MapSpec {
 }
 
 fn map(device: &Device, spec: MapSpec) -> DispatchTensor {
-    Dispatch::complex_map(one(device), spec).into_single()
+    one(device).run(spec).into_single()
 }
 
 /// Maps by a program whose node 0 is its input, and whose output `last` adds.
@@ -85,8 +86,8 @@ fn expressions(site: &Site) {
 }
 
 fn arguments(site: &Site) {
-    fn indices(device: &Device, shape: [usize; 2]) -> Tensors<Dispatch> {
-        Tensors::of_any_kind([Tensor::<2, Int>::zeros(shape, device).into_dispatch()])
+    fn indices(device: &Device, shape: [usize; 2]) -> DispatchTensor {
+        Tensor::<2, Int>::zeros(shape, device).into_dispatch()
     }
     fn over(labels: [usize; 2]) -> Factor {
         Factor::plain(Complex, labels.map(|label| vec![label]).into())
@@ -106,55 +107,57 @@ fn arguments(site: &Site) {
             ("no complex tensors with i32 parts", |on| {
                 let spec =
                     ReduceSpec::new(MapSpec { dtype: DType::I32, ..copy() }, vec![], Fold::Sum);
-                drop(Dispatch::complex_reduce(one(on), spec));
+                drop(one(on).run(spec));
                 matrix(on)
             }),
             ("the axes [1, 1] do not ascend", |on| {
                 let spec = ReduceSpec::new(copy(), vec![1, 1], Fold::Sum);
-                Dispatch::complex_reduce(one(on), spec).into_single()
+                one(on).run(spec).into_single()
             }),
             ("[2, 2] has no axis 4", |on| {
                 let scan = Scan { axis: 4, fold: Fold::Sum, reverse: false, exclusive: false };
-                Dispatch::complex_scan(one(on), ScanSpec { map: copy(), scan })
+                one(on).run(ScanSpec { map: copy(), scan }).into_single()
             }),
             ("no transform of length 2 has 6 results", |on| {
                 let transform =
                     Transform { kept: 6, ..Transform::new(1, 2, Form::Complex, false, 1.0) };
-                Dispatch::complex_fft(one(on), FftSpec { map: copy(), transforms: vec![transform] })
+                one(on).run(FftSpec { map: copy(), transforms: vec![transform] }).into_single()
             }),
             ("the labels give [2, 5], but the tensor is [2, 2]", |on| {
                 let (factors, result) = ([over([0, 1]), over([1, 2])], over([0, 2]));
                 let spec =
                     ProductSpec { lens: vec![2, 5, 2], factors, result, method: Method::default() };
-                Dispatch::complex_product(matrix(on), matrix(on), spec)
+                dispatch(spec, [matrix(on), matrix(on)])
             }),
             ("2 equations in 3 unknowns", |on| {
                 let spec =
                     SolveSpec { lens: vec![2, 3, 2], matrices: over([0, 1]), given: over([0, 2]) };
-                Dispatch::complex_solve(matrix(on), matrix(on), spec)
+                dispatch(spec, [matrix(on), matrix(on)])
             }),
-            ("[2, 4] are no frames", |on| Dispatch::overlap_add(matrix(on), 1, 4)),
+            ("[2, 4] are no frames", |on| {
+                dispatch(OverlapAddSpec { hop: 1, len: 4 }, [matrix(on)])
+            }),
             ("the values [2, 2] do not fill [1, 2]", |on| {
                 let window = Window::whole(&[2, 2]).sliced(0, 0..1, 1);
-                Dispatch::complex_assign(
-                    matrix(on),
-                    matrix(on),
-                    AssignSpec { window, kind: Complex },
-                )
+                dispatch(AssignSpec { window, kind: Complex }, [matrix(on), matrix(on)])
             }),
-            ("cannot become [3, 4]", |on| Dispatch::reshape_floats(matrix(on), vec![3, 4])),
+            ("cannot become [3, 4]", |on| dispatch(ReshapeSpec(vec![3, 4]), [matrix(on)])),
+            ("[2, 2] cannot be split into [1, 2]", |on| {
+                let along = AxisSpec { axis: 1, kind: Complex };
+                dispatch(SplitSpec { along, sizes: vec![1, 2] }, [matrix(on)])
+            }),
             ("cannot be joined along axis 1", |on| {
                 let other = Tensor::<2>::ones([3, 4], on).into_dispatch();
                 let along = AxisSpec { axis: 1, kind: Complex };
-                Dispatch::complex_cat(Tensors::floats([matrix(on), other]), along)
+                dispatch(along, [matrix(on), other])
             }),
             ("the indices [3, 2] do not fit [2, 2]", |on| {
                 let spec = GatherSpec { dim: 1, is_deterministic: false };
-                Dispatch::complex_gather(matrix(on), indices(on, [3, 2]), spec)
+                dispatch(spec, [matrix(on), indices(on, [3, 2])])
             }),
             ("the values [2, 2] do not fill [2, 7]", |on| {
                 let spec = ScatterSpec { dim: 1, update: Update::Add, choice: Choice::Fastest };
-                Dispatch::complex_scatter(matrix(on), indices(on, [2, 7]), matrix(on), spec)
+                dispatch(spec, [matrix(on), matrix(on), indices(on, [2, 7])])
             }),
         ],
     );

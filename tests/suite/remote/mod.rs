@@ -7,7 +7,7 @@ use std::panic::PanicHookInfo;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
 
-use argand_backends::ComplexOps;
+use argand_backends::{OverlapAddSpec, dispatch};
 use burn::module::Module;
 use burn::optim::{GradientsParams, SgdConfig};
 use burn::remote::RemoteHost;
@@ -18,7 +18,7 @@ use burn_argand::{
     ComplexParam, ComplexTensor, DispatchTable, Error, FftTensorExt, Order, PreparedIndex,
     StftOptions, Update, linalg,
 };
-use burn_core::backend::{Dispatch, DispatchDevice};
+use burn_core::backend::DispatchDevice;
 use num_complex::Complex64;
 use tokio::runtime::Runtime;
 
@@ -172,7 +172,7 @@ fn a_huge_hop_stays_in_bounds(site: &Site) {
     let site = Server::of(&site.device).site(site);
     for hop in [9, 1 << 31, (1 << 32) + 1, usize::MAX] {
         let frames = site.real(&[1.0, 2.0, 3.0, 4.0], [2, 1, 2]).into_dispatch();
-        let sums = Tensor::<2>::from_dispatch(Dispatch::overlap_add(frames, hop, 3));
+        let sums = Tensor::<2>::from_dispatch(dispatch(OverlapAddSpec { hop, len: 3 }, [frames]));
         assert_equal(&sums.values(), &[1.0, 2.0, 0.0, 3.0, 4.0, 0.0].map(Complex64::from));
     }
 }

@@ -1,42 +1,46 @@
-//! Allocating the results of reductions and scans.
+//! Reductions and scans.
 
-pub(super) mod slabs;
+mod slabs;
 
 use argand_ops::expr::Kind;
-use argand_ops::kernels::fold::Reduction;
+use argand_ops::kernels::fold::{Reduction, reduce, scan};
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::tensor::{Site, expression, view};
-use crate::cube::computed_in;
-use crate::extension::fill::reduce_nothing;
-use crate::table::Primitive;
-use crate::{ReduceSpec, ScanSpec, Tensors};
+use super::tensor::{Site, computed_in, expression, view};
+use crate::extension::execute::Execute;
+use crate::table::rules::FOLD;
+use crate::{ReduceSpec, ScanSpec};
 
-pub(super) fn reduce(inputs: Vec<CubeTensor>, spec: &ReduceSpec) -> Vec<CubeTensor> {
-    let &ReduceSpec { ref map, ref axes, fold, divisor, .. } = spec;
-    if map.shape.contains(&0) {
-        return reduce_nothing(&Tensors::<CubeBackend>::of_any_kind(inputs), spec).into_any_kind();
+impl Execute<CubeBackend> for ReduceSpec {
+    fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        slabs::reduce(inputs, &self)
     }
-    let site = Site::of(&inputs[0]);
+}
+
+impl Execute<CubeBackend> for ScanSpec {
+    fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        let (site, dtype) = (Site::of(&inputs[0]), self.map.dtype);
+        let out = site.empty(&self.map.shape, Kind::Complex, dtype);
+        let (source, target) = (expression(&inputs, &self.map), view(&out, Kind::Complex));
+        computed_in!(
+            dtype,
+            scan(site.grid(), site.strategy(&FOLD, dtype), &source, self.scan, &target)
+        );
+        vec![out]
+    }
+}
+
+/// Reduces an expression that fits one kernel.
+pub(super) fn reduce_whole(inputs: &[CubeTensor], spec: &ReduceSpec) -> Vec<CubeTensor> {
+    let (site, &ReduceSpec { ref map, ref axes, fold, divisor, .. }) = (Site::of(&inputs[0]), spec);
     let allocate = |(kind, dtype)| {
         let output = site.empty(&spec.output_shape(), kind, dtype);
         (view(&output, kind), output)
     };
-    let (views, outputs): (Vec<_>, Vec<_>) = spec.outputs().into_iter().map(allocate).unzip();
-    let grid = site.grid(Primitive::Fold, map.dtype.into());
-    let reduction = Reduction { axes, fold, divisor, outputs: &views };
-    computed_in!(map.dtype, fold::reduce(grid, &expression(&inputs, map), reduction));
+    let (views, outputs): (Vec<_>, Vec<_>) = spec.output_types().into_iter().map(allocate).unzip();
+    let strategy = site.strategy(&FOLD, map.dtype);
+    let reduction = Reduction { strategy, axes, fold, divisor, outputs: &views };
+    computed_in!(map.dtype, reduce(site.grid(), &expression(inputs, map), reduction));
     outputs
-}
-
-pub(super) fn scan(inputs: Vec<CubeTensor>, ScanSpec { map, scan }: &ScanSpec) -> CubeTensor {
-    let site = Site::of(&inputs[0]);
-    let out = site.empty(&map.shape, Kind::Complex, map.dtype);
-    if !map.shape.contains(&0) {
-        let grid = site.grid(Primitive::Fold, map.dtype.into());
-        let target = view(&out, Kind::Complex);
-        computed_in!(map.dtype, fold::scan(grid, &expression(&inputs, map), *scan, &target));
-    }
-    out
 }

@@ -8,10 +8,12 @@ use burn_core::backend::ops::IntTensorOps;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
-use crate::cube::fold;
-use crate::cube::map::{cat, converted, last_stage, stages};
+use super::reduce_whole;
+use crate::call::{AxisSpec, MapSpec, ReduceSpec};
+use crate::cube::map::{converted, last_stage, stages};
+use crate::cube::shape::cat;
 use crate::cube::tensor::Site;
-use crate::{AxisSpec, MapSpec, ReduceSpec, SLAB, element_shape};
+use crate::{SLAB, element_shape};
 
 /// The kernels of a fold need indices up to four times its elements.
 const MAX_NARROW: usize = 1 << 29;
@@ -19,16 +21,16 @@ const MAX_NARROW: usize = 1 << 29;
 /// A reduction is cut into at most so many slabs at once, whose results are held together.
 const MAX_SLABS: usize = 64;
 
-pub(crate) fn reduce(inputs: Vec<CubeTensor>, spec: &ReduceSpec) -> Vec<CubeTensor> {
+pub(super) fn reduce(inputs: Vec<CubeTensor>, spec: &ReduceSpec) -> Vec<CubeTensor> {
     let count: usize = spec.map.shape.iter().product();
-    let slabs = if spec.map.is_staged && count > 0 {
+    let slabs = if spec.map.is_staged {
         Slabs { inputs: &inputs, limit: SLAB, stages: Some(stages(&inputs, &spec.map)) }
     } else if count > MAX_NARROW && !Site::of(&inputs[0]).has_wide_indices() {
         Slabs { inputs: &inputs, limit: MAX_NARROW, stages: None }
     } else {
-        return fold::reduce(inputs, spec);
+        return reduce_whole(&inputs, spec);
     };
-    let layouts = spec.outputs();
+    let layouts = spec.output_types();
     let index = layouts.get(1).map_or(spec.index, |&(_, index)| index);
     let mut outputs = slabs.reduce(&ReduceSpec { map: spec.map.widened(), index, ..spec.clone() });
     let (kind, dtype) = layouts[0];
@@ -47,7 +49,7 @@ struct Slabs<'a> {
 
 impl Slabs<'_> {
     fn reduce(&self, spec: &ReduceSpec) -> Vec<CubeTensor> {
-        let (shape, kind) = (&spec.map.shape, spec.outputs()[0].0);
+        let (shape, kind) = (&spec.map.shape, spec.output_types()[0].0);
         let count: usize = shape.iter().product();
         let is_kept = |axis| !spec.axes.contains(&axis);
         // A line of a product stays whole, since a part of it may be out of range.
@@ -55,7 +57,7 @@ impl Slabs<'_> {
             |&axis: &usize| shape[axis] > 1 && (is_kept(axis) || spec.fold != Fold::Product);
         let Some(axis) = spec.line_order().into_iter().find(can_cut).filter(|_| count > self.limit)
         else {
-            return self.reduce_whole(spec);
+            return self.reduce_slab(spec);
         };
 
         let (len, layer) = (shape[axis], count / shape[axis]);
@@ -80,16 +82,16 @@ impl Slabs<'_> {
             if matches!(spec.fold, Fold::Mean | Fold::Squares) { Fold::Sum } else { spec.fold };
         let shape = element_shape(values.meta.shape(), kind);
         let map = MapSpec::new(Program::copy(kind), shape, values.dtype);
-        let mut outputs = fold::reduce(vec![values], &ReduceSpec::new(map, vec![axis], fold));
+        let mut outputs = reduce_whole(&[values], &ReduceSpec::new(map, vec![axis], fold));
         if let Some(positions) = positions {
             outputs[1] = CubeBackend::int_gather(axis, positions, outputs[1].clone());
         }
         outputs
     }
 
-    fn reduce_whole(&self, spec: &ReduceSpec) -> Vec<CubeTensor> {
-        let Some(stages) = &self.stages else { return fold::reduce(self.inputs.to_vec(), spec) };
+    fn reduce_slab(&self, spec: &ReduceSpec) -> Vec<CubeTensor> {
+        let Some(stages) = &self.stages else { return reduce_whole(self.inputs, spec) };
         let (inputs, map) = last_stage(self.inputs, &spec.map, stages);
-        fold::reduce(inputs, &ReduceSpec { map, ..spec.clone() })
+        reduce_whole(&inputs, &ReduceSpec { map, ..spec.clone() })
     }
 }

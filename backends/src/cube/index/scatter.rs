@@ -2,7 +2,11 @@
 
 use argand_ops::expr::Kind::{Complex, Real};
 use argand_ops::expr::Program;
-use argand_ops::kernels::index::{Indexing, Scatter, scatter_words};
+use argand_ops::kernels::index::{
+    Indexing, Scatter, scatter_add_parts, scatter_by_cores, scatter_lists, scatter_sorted,
+    scatter_words,
+};
+use argand_ops::plan::ScatterStrategy::*;
 use argand_ops::{Fold, nodes};
 use burn_core::tensor::DType;
 use burn_cubecl::CubeBackend;
@@ -11,76 +15,73 @@ use burn_cubecl::tensor::CubeTensor;
 use half::{bf16, f16};
 use num_complex::Complex64;
 
-use super::{is_empty, zeros_beside};
-use crate::cube::computed_in;
-use crate::cube::fold::reduce;
-use crate::cube::map::{converted, dense, map, owned};
-use crate::cube::tensor::{Site, view};
-use crate::table::{Primitive, Strategy};
-use crate::{MapSpec, ReduceSpec, ScatterSpec, Update, element_shape, filled, wide};
+use crate::call::{MapSpec, ReduceSpec, ScatterSpec};
+use crate::cube::fold::reduce_whole;
+use crate::cube::map::{converted, dense, evaluate, owned};
+use crate::cube::tensor::{Site, computed_in, view};
+use crate::extension::execute::Execute;
+use crate::extension::tensors::first;
+use crate::{Update, element_shape, filled, wide};
 
-pub(crate) fn scatter(
-    tensor: CubeTensor,
-    indices: Vec<CubeTensor>,
-    values: CubeTensor,
-    ScatterSpec { dim, update, choice }: ScatterSpec,
-) -> CubeTensor {
-    if is_empty(&tensor) || is_empty(&values) {
-        return tensor;
-    }
-    let site = Site::of(&tensor);
-    let dtype = tensor.dtype;
-    let (updates, slots) = (values.meta.num_elements() / 2, tensor.meta.num_elements() / 2);
-    let strategy = site
-        .table
-        .scatter_strategy("scatter", (update, dtype.into()), (updates, slots), choice)
-        .unwrap_or_else(|error| panic!("{error}"));
-    let grid = site.grid(Primitive::Gather, dtype.into());
-    let values = if strategy == Strategy::SortedSegments { dense(values) } else { values };
+impl Execute<CubeBackend> for ScatterSpec {
+    fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        let Self { dim, update, choice } = self;
+        let sorted = inputs.get(3).map(|sorted| sorted.handle.clone());
+        let [tensor, values, indices] = first(inputs);
+        let site = Site::of(&tensor);
+        let dtype = tensor.dtype;
+        let (updates, slots) = (values.meta.num_elements() / 2, tensor.meta.num_elements() / 2);
+        let strategy = site
+            .table
+            .scatter_strategy("scatter", (update, dtype.into()), (updates, slots), choice)
+            .unwrap_or_else(|error| panic!("{error}"))
+            .expect("it is a CubeCL device");
+        let grid = site.grid();
+        let values = if strategy == SortedSegments { dense(values) } else { values };
 
-    let launch = |target: &CubeTensor, copies| {
-        let scatter = Scatter {
-            target: &view(target, Complex),
-            copies,
-            indexing: Indexing { indices: &view(&indices[0], Real), dim },
-            values: &view(&values, Complex),
-            update: update.combiner(),
+        let launch = |target: &CubeTensor, copies| {
+            let scatter = Scatter {
+                target: &view(target, Complex),
+                copies,
+                indexing: Indexing { indices: &view(&indices, Real), dim },
+                values: &view(&values, Complex),
+                update: update.combiner(),
+            };
+            match (strategy, update, target.dtype) {
+                (SortedSegments, ..) => {
+                    computed_in!(dtype, scatter_sorted(grid, scatter, sorted.clone()));
+                }
+                (LinkedLists, ..) => {
+                    let heads = site.zeros(copies * slots, DType::U32);
+                    computed_in!(dtype, scatter_lists(grid, scatter, &heads.handle));
+                }
+                (CoreCopies, ..) => {
+                    computed_in!(dtype, scatter_by_cores(grid, scatter))
+                }
+                (AtomicParts | AtomicCopies, Update::Add, _) => {
+                    computed_in!(dtype, scatter_add_parts(grid, scatter));
+                }
+                (.., DType::F16) => scatter_words::<f16>(grid, scatter),
+                (.., DType::BF16) => scatter_words::<bf16>(grid, scatter),
+                _ => scatter_words::<f32>(grid, scatter),
+            }
         };
-        match (strategy, update, target.dtype) {
-            (Strategy::SortedSegments, ..) => {
-                let sorted = indices.get(1).map(|sorted| sorted.handle.clone());
-                computed_in!(dtype, index::scatter_sorted(grid, scatter, sorted));
-            }
-            (Strategy::LinkedLists, ..) => {
-                let heads = zeros_beside(target, [copies * slots].into(), DType::U32);
-                computed_in!(dtype, index::scatter_lists(grid, scatter, &heads.handle));
-            }
-            (Strategy::CoreCopies, ..) => {
-                computed_in!(dtype, index::scatter_by_cores(grid, scatter))
-            }
-            (Strategy::AtomicParts | Strategy::AtomicCopies, Update::Add, _) => {
-                computed_in!(dtype, index::scatter_add_parts(grid, scatter));
-            }
-            (.., DType::F16) => scatter_words::<f16>(grid, scatter),
-            (.., DType::BF16) => scatter_words::<bf16>(grid, scatter),
-            _ => scatter_words::<f32>(grid, scatter),
-        }
-    };
 
-    let accumulates = matches!(update, Update::Add | Update::Mul);
-    match site.table.copies(strategy, update, (updates, slots)) {
-        copies @ 2.. => through_copies(tensor, copies, update, launch),
-        // Half precision is rounded once, and not at every update.
-        _ if accumulates && dtype != wide(dtype) => {
-            let out = converted(tensor, Complex, wide(dtype));
-            launch(&out, 1);
-            converted(out, Complex, dtype)
-        }
-        _ => {
-            let out = owned(tensor, Complex);
-            launch(&out, 1);
-            out
-        }
+        let accumulates = matches!(update, Update::Add | Update::Mul);
+        vec![match site.table.copies(strategy, update, (updates, slots)) {
+            copies @ 2.. => through_copies(tensor, copies, update, launch),
+            // Half precision is rounded once, and not at every update.
+            _ if accumulates && dtype != wide(dtype) => {
+                let out = converted(tensor, Complex, wide(dtype));
+                launch(&out, 1);
+                converted(out, Complex, dtype)
+            }
+            _ => {
+                let out = owned(tensor, Complex);
+                launch(&out, 1);
+                out
+            }
+        }]
     }
 }
 
@@ -105,7 +106,7 @@ fn through_copies(
 
     let all = reshape(all, [copies, stored.num_elements()].into());
     let rows = MapSpec::copy(vec![copies, stored.num_elements() / 2], wide(dtype));
-    let total = reduce(vec![all], &ReduceSpec::new(rows, vec![0], fold)).remove(0);
+    let total = reduce_whole(&[all], &ReduceSpec::new(rows, vec![0], fold)).remove(0);
 
     let mut p = Program::default();
     let (held, change, one) = (p.input(Complex), p.input(Complex), p.scalar(0));
@@ -116,5 +117,5 @@ fn through_copies(
     };
     p.output(result, Complex);
     let spec = MapSpec { scalars: vec![identity], ..MapSpec::new(p, shape, dtype) };
-    map(vec![tensor, reshape(total, stored)], &spec, dtype).remove(0)
+    evaluate(vec![tensor, reshape(total, stored)], &spec, dtype).remove(0)
 }

@@ -1,7 +1,7 @@
 //! Fourier transforms on the host: sharing out the lines among threads.
 
 mod engine;
-pub(super) mod overlap_add;
+mod overlap_add;
 mod tile;
 
 use core::mem::MaybeUninit;
@@ -9,21 +9,25 @@ use core::ops::Range;
 
 use argand_ops::expr::Kind;
 use argand_ops::plan::fft::Transform;
-use burn_flex::FlexTensor;
+use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
 use super::memory::room;
 use super::source::{Source, TASK};
-use super::storage::{Part, tensor};
-use crate::{FftSpec, MapSpec, stored_shape};
+use super::storage::{Part, tensor, with_part};
+use crate::call::{FftSpec, MapSpec};
+use crate::extension::execute::Execute;
+use crate::stored_shape;
 use engine::{Engine, Planned};
 use tile::{ACROSS, Tile};
 
-/// No shape on the way may be empty.
-pub(super) fn fft<P: Part<Wide: Planned>>(
-    mut inputs: Vec<FlexTensor>,
-    spec: &FftSpec,
-) -> FlexTensor {
+impl Execute<Flex> for FftSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        vec![with_part!(self.map.dtype, |P| fft::<P>(inputs, &self))]
+    }
+}
+
+fn fft<P: Part<Wide: Planned>>(mut inputs: Vec<FlexTensor>, spec: &FftSpec) -> FlexTensor {
     let (last, earlier) = spec.transforms.split_last().expect("there is a transform");
     let mut map = spec.map.clone();
     for transform in earlier {

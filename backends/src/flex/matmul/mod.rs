@@ -5,20 +5,28 @@ mod tile;
 use argand_ops::expr::Kind;
 use argand_ops::layout::dense_strides;
 use argand_ops::plan::matmul::{Groups, Sizes, label_strides};
-use burn_flex::FlexTensor;
+use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
 use self::tile::{Places, Tile};
 use super::memory::room;
 use super::source::TASK;
-use super::storage::{Labelled, Part, tensor};
-use crate::{ProductSpec, stored_shape};
+use super::storage::{Labelled, Part, tensor, with_part};
+use crate::call::ProductSpec;
+use crate::extension::execute::Execute;
+use crate::extension::tensors::first;
+use crate::stored_shape;
 
 /// The most rows of a tile, and columns.
 const SIDE: usize = 256;
 
-/// The product must have terms and results.
-pub(super) fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &ProductSpec) -> FlexTensor {
+impl Execute<Flex> for ProductSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        vec![with_part!(inputs[0].dtype(), |P| product::<P>(first(inputs), &self))]
+    }
+}
+
+fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &ProductSpec) -> FlexTensor {
     let (shape, kind, lens) = (spec.output_shape(), spec.result.kind, &spec.lens);
     let mut factors =
         [(left, 0), (right, 1)].map(|(own, side)| Labelled::new(own, &spec.factors[side], lens));

@@ -10,11 +10,11 @@ use super::packet::{Value, just};
 use super::pass::{Course, Entry, Exit, Lines, Track, halves};
 use super::store::{untangled_pair, write};
 use super::tables::Tables;
-use crate::kernels::launch::Traversal;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::local::unwritten;
 use crate::kernels::launch::operand::Operand;
 use crate::kernels::launch::source::Source;
+use crate::plan::Traversal;
 use crate::plan::fft::{CORE_RADICES, Chip};
 use crate::{Complex, Real};
 

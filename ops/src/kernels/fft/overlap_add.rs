@@ -7,7 +7,8 @@ use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::operand::strides;
 use crate::kernels::launch::view::reach;
-use crate::kernels::launch::{Grid, Traversal, View};
+use crate::kernels::launch::{Grid, View};
+use crate::plan::Traversal;
 use crate::scalar::real::{bits::zero, rounded::*};
 
 /// Adds real `frames` of `[rows, count, size]`, each `hop` after the last, into a dense `out` of

@@ -9,8 +9,9 @@ use crate::expr::Program;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::operand::{Operand, coordinates, joined, sizes};
 use crate::kernels::launch::source::{BLOCK, Source, SourceExpand, Staged, StagedExpand};
-use crate::kernels::launch::{Expression, Grid, Traversal, View};
+use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Lines;
+use crate::plan::Traversal;
 use crate::{Complex, Fold, Partial, Real, Running};
 
 /// A CPU adds this many times into one total. More would cost a sum its accuracy.

@@ -34,7 +34,6 @@ pub(super) fn scan_looking_back<F: Real>(
     how: Scan,
     out: &View,
 ) {
-    assert!(grid.looks_back);
     let (step, share) = step_and_share(how.fold, out.elem.size());
     let plan = Plan::new(grid, &expression.program, lines, (how.fold, false), step);
     let plan = Plan { has_teams: true, in_plane: true, fills_plane: true, ..plan };
@@ -50,7 +49,7 @@ pub(super) fn scan_looking_back<F: Real>(
     let (launch, teams) = split.launch(grid, reach);
     let strides = lines.kept.strides_before(&lines.along);
     // SAFETY: it reads and writes elements as `scan_kernel` does, and the ledger was made for this
-    // split. A cube waits only for earlier ones, which the grid vouches have started.
+    // split. A cube waits only for earlier ones, which the strategy vouches have started.
     unsafe {
         look_back_kernel::launch_unchecked::<F>(
             grid.client,

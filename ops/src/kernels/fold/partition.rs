@@ -6,11 +6,11 @@
 use cubecl::prelude::*;
 
 use crate::expr::Program;
+use crate::kernels::launch::Grid;
 use crate::kernels::launch::grid::{Launch, item};
 use crate::kernels::launch::source::Lanes;
-use crate::kernels::launch::{Grid, Traversal};
 use crate::layout::Lines;
-use crate::plan::{PLANE, TEAM_CUBE};
+use crate::plan::{FoldStrategy, PLANE, TEAM_CUBE, Traversal};
 use crate::scalar::fold::PartialExpand;
 use crate::{Complex, Fold, Partial, Real, SharedComplex};
 
@@ -49,6 +49,7 @@ pub(super) struct Split {
 /// How an op likes its lines to be cut.
 #[derive(Clone, Copy)]
 pub(super) struct Wishes {
+    pub(super) strategy: FoldStrategy,
     /// Cutting a line costs another launch, so that is left undone if so many units have work.
     pub(super) enough: usize,
     /// The most members of a team that lies along a line.
@@ -103,7 +104,9 @@ impl Split {
             (PLANE, wishes.members)
         };
         let wanted = plenty.div_ceil(lines).next_power_of_two().clamp(fewest, most);
-        let members = if grid.has_teams { wanted.min(steps.next_power_of_two()) } else { 1 };
+        let cooperates =
+            matches!(wishes.strategy, FoldStrategy::LookBack | FoldStrategy::SharedMemory);
+        let members = if cooperates { wanted.min(steps.next_power_of_two()) } else { 1 };
         plan.has_teams = members > 1;
         plan.in_plane = !across && grid.plane.is_some_and(|size| members <= size as usize);
         plan.fills_plane = plan.in_plane && members == PLANE;

@@ -10,15 +10,17 @@ use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::operand::{coordinates, joined, sizes};
 use crate::kernels::launch::source::{Lanes, Source};
 use crate::kernels::launch::view::reach;
-use crate::kernels::launch::{Expression, Grid, Traversal, View};
+use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Lines;
-use crate::plan::TEAM_CUBE;
+use crate::plan::{FoldStrategy, TEAM_CUBE};
 use crate::scalar::fold::POSITION_BITS;
 use crate::{Fold, Partial, Real};
 
 /// What to reduce an expression to.
 #[derive(Clone, Copy)]
 pub struct Reduction<'a> {
+    /// How it runs.
+    pub strategy: FoldStrategy,
     /// The axes to reduce, in ascending order.
     pub axes: &'a [usize],
     /// How elements combine.
@@ -42,31 +44,31 @@ pub fn reduce<F: Real>(grid: Grid, expression: &Expression, reduction: Reduction
 fn stage<F: Real>(
     grid: Grid,
     expression: &Expression,
-    Reduction { axes, fold, divisor, outputs }: Reduction,
+    Reduction { strategy, axes, fold, divisor, outputs }: Reduction,
     resumes: bool,
 ) -> Option<Vec<View>> {
     let lines = Lines::new(&expression.shape, &expression.strides([]), axes);
     assert!(outputs.iter().all(|array| array.is_dense() && array.count() == lines.kept.count()));
     let program = &expression.program;
     let mut plan = Plan::new(grid, program, &lines, (fold, resumes), 8);
-    let split = match grid.traversal {
-        Traversal::Vectors => {
-            let wishes = Wishes { enough: 1 << 17, members: TEAM_CUBE, turns: 16 };
+    let split = match strategy {
+        FoldStrategy::Chunks => block_split(program, &lines, &mut plan),
+        _ => {
+            let wishes = Wishes { strategy, enough: 1 << 17, members: TEAM_CUBE, turns: 16 };
             Split::new(grid, program, &lines, &mut plan, wishes)
         }
-        Traversal::Chunks => block_split(program, &lines, &mut plan),
     };
     let partials = (split.parts > 1).then(|| partial_arrays::<F>(grid, &split, fold));
     let sink = match &partials {
         Some(arrays) => Sink::of(arrays, None),
         None => Sink::of(outputs, Some(InputScalar::new(divisor, F::elem_type_native()))),
     };
-    match grid.traversal {
-        Traversal::Vectors => fold_parts::<F>(grid, expression, &lines, plan, split, sink),
-        Traversal::Chunks if are_plain_rows(program, &lines, fold, &split) => {
+    match strategy {
+        FoldStrategy::Chunks if are_plain_rows(program, &lines, fold, &split) => {
             sum_rows::<F>(grid, expression, &lines, plan, split, sink);
         }
-        Traversal::Chunks => fold_blocks::<F>(grid, expression, &lines, plan, split, sink),
+        FoldStrategy::Chunks => fold_blocks::<F>(grid, expression, &lines, plan, split, sink),
+        _ => fold_parts::<F>(grid, expression, &lines, plan, split, sink),
     }
     partials
 }

@@ -13,9 +13,9 @@ use crate::expr::{Kind, Program};
 use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::operand::{Operand, coordinates, sizes};
 use crate::kernels::launch::source::Source;
-use crate::kernels::launch::{Expression, Grid, Traversal, View};
+use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Lines;
-use crate::plan::{PLANE, TEAM_CUBE};
+use crate::plan::{FoldStrategy, PLANE, TEAM_CUBE};
 use crate::{Complex, Fold, Partial, Real, Running};
 
 /// How to scan an expression.
@@ -32,26 +32,39 @@ pub struct Scan {
 }
 
 /// Scans an expression that has elements into the dense `out`, computing in `F`.
-pub fn scan<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View) {
+pub fn scan<F: Real>(
+    grid: Grid,
+    strategy: FoldStrategy,
+    expression: &Expression,
+    how: Scan,
+    out: &View,
+) {
     assert!(out.shape == expression.shape && out.is_dense());
     if how.reverse {
         let inputs = expression.inputs.iter().map(|input| input.flipped(how.axis)).collect();
         let flipped = Expression { inputs, ..expression.clone() };
-        forward::<F>(grid, &flipped, how, &out.flipped(how.axis), false);
+        forward::<F>(grid, strategy, &flipped, how, &out.flipped(how.axis), false);
     } else {
-        forward::<F>(grid, expression, how, out, false);
+        forward::<F>(grid, strategy, expression, how, out, false);
     }
 }
 
-fn forward<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View, resumes: bool) {
+fn forward<F: Real>(
+    grid: Grid,
+    strategy: FoldStrategy,
+    expression: &Expression,
+    how: Scan,
+    out: &View,
+    resumes: bool,
+) {
     let lines = Lines::new(&expression.shape, &expression.strides([out]), &[how.axis]);
     let is_wide = lines.is_across() && lines.kept.row_len() >= 8;
-    if grid.traversal == Traversal::Chunks && is_wide && !resumes {
+    if strategy == FoldStrategy::Chunks && is_wide && !resumes {
         return scan_blocks::<F>(grid, expression, &lines, how, out);
     }
     // A long step shares the cost of a team's scan, but along a line it spreads out the stores.
     let step = match how.fold {
-        _ if lines.is_across() || grid.traversal == Traversal::Chunks => 8,
+        _ if lines.is_across() || strategy == FoldStrategy::Chunks => 8,
         Fold::Sum => 2,
         _ => 4,
     };
@@ -62,9 +75,9 @@ fn forward<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View, 
     // A plane scans quickest, but a cube is better if only that spares the lines from being cut.
     let needs_cube = (enough / TEAM_CUBE..2 * enough / PLANE).contains(&lines.kept.count());
     let members = if needs_cube { TEAM_CUBE } else { PLANE };
-    let wishes = Wishes { enough, members, turns: 4 };
+    let wishes = Wishes { strategy, enough, members, turns: 4 };
     let split = Split::new(grid, program, &lines, &mut plan, wishes);
-    if grid.looks_back && split.parts > 1 && !split.across && !resumes {
+    if strategy == FoldStrategy::LookBack && split.parts > 1 && !split.across && !resumes {
         return scan_looking_back::<F>(grid, expression, &lines, how, out);
     }
 
@@ -74,7 +87,7 @@ fn forward<F: Real>(grid: Grid, expression: &Expression, how: Scan, out: &View, 
         fold_parts::<F>(grid, expression, &lines, plan, split, Sink::of(&totals, None));
         let starts = grid.array::<F>(Kind::Complex, split.shape());
         let how = Scan { axis: 1, exclusive: true, ..how };
-        forward::<F>(grid, &Expression::of(totals), how, &starts, true);
+        forward::<F>(grid, strategy, &Expression::of(totals), how, &starts, true);
         starts
     });
 

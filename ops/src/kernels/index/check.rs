@@ -6,8 +6,9 @@ use cubecl::server::Handle;
 use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::grid::{Launch, bind, item};
 use crate::kernels::launch::operand::{coordinates, offset, sizes, strides};
-use crate::kernels::launch::{Grid, Traversal, View};
+use crate::kernels::launch::{Grid, View};
 use crate::layout::{Lines, Walk};
+use crate::plan::Traversal;
 
 /// Sets the first `i32` in `flag` to 1 if any index is negative or not below `bound`.
 pub fn find_bad_index(grid: Grid, indices: &View, bound: usize, flag: &Handle) {

@@ -10,8 +10,9 @@ use super::segmented::sort_updates;
 use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::grid::{bind, item};
 use crate::kernels::launch::view::reach;
-use crate::kernels::launch::{Grid, Traversal, View};
+use crate::kernels::launch::{Grid, View};
 use crate::kernels::sort::{Entry, key, payload};
+use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
 

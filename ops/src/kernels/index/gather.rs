@@ -6,7 +6,8 @@ use super::lookup::{Indexing, Lookup};
 use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::view::reach;
-use crate::kernels::launch::{Grid, Traversal, View};
+use crate::kernels::launch::{Grid, View};
+use crate::plan::Traversal;
 use crate::{Complex, Real};
 
 /// Fills `out` from `source`. An index out of range gives zero.

@@ -9,10 +9,11 @@ use cubecl::server::Handle;
 use super::lookup::Lookup;
 use super::scatter::{Scatter, own_update};
 use crate::expr::Kind;
+use crate::kernels::launch::Grid;
 use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::grid::{bind, item};
 use crate::kernels::launch::view::reach;
-use crate::kernels::launch::{Grid, Traversal};
+use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
 

@@ -8,11 +8,12 @@ use cubecl::server::Handle;
 use super::lookup::{Indexing, Lookup};
 use super::scatter::Scatter;
 use crate::expr::Kind;
+use crate::kernels::launch::Grid;
 use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::grid::{bind, item};
 use crate::kernels::launch::view::reach;
-use crate::kernels::launch::{Grid, Traversal};
 use crate::kernels::sort::{Entry, entry, key, payload, sort};
+use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
 

@@ -6,16 +6,7 @@ use cubecl::server::Handle;
 use super::view::View;
 use crate::Real;
 use crate::expr::Kind;
-use crate::plan::TEAM_CUBE;
-
-/// The shape of a launch. The dispatch table chooses it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Traversal {
-    /// Many units, with neighbours on neighbouring items, so that a GPU merges their accesses.
-    Vectors,
-    /// One unit a core, each on a contiguous range of items.
-    Chunks,
-}
+use crate::plan::{TEAM_CUBE, Traversal};
 
 /// A device, and how to launch on it.
 #[derive(Clone, Copy)]
@@ -24,11 +15,7 @@ pub struct Grid<'a> {
     pub client: &'a Client,
     /// The shape of its launches.
     pub traversal: Traversal,
-    /// Whether a cube of [`TEAM_CUBE`] units may work together through shared memory.
-    pub has_teams: bool,
-    /// Whether a cube may wait for those at lower positions. It then has teams, and planes of 32.
-    pub looks_back: bool,
-    /// The size of its planes, at most 32, if their units may work together as well.
+    /// The size of its planes, at most 32, if their units may work together.
     pub plane: Option<u32>,
 }
 

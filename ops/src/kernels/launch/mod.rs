@@ -8,7 +8,7 @@ pub(super) mod operand;
 pub(super) mod source;
 pub(super) mod view;
 
-pub use grid::{Grid, Traversal};
+pub use grid::Grid;
 pub use matrices::Labelled;
 pub use source::Expression;
 pub use view::View;

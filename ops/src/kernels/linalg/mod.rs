@@ -6,9 +6,9 @@ use super::launch::grid::item;
 use super::launch::local::unwritten;
 use super::launch::matrices::Matrices;
 use super::launch::view::reach;
-use super::launch::{Grid, Labelled, Traversal};
+use super::launch::{Grid, Labelled};
 use crate::layout::Walk;
-use crate::plan::SHARED_BYTES;
+use crate::plan::{SHARED_BYTES, SolveStrategy, Traversal};
 use crate::scalar::elimination::{MAX_UNKNOWNS, System};
 use crate::{Complex, Real};
 
@@ -34,15 +34,18 @@ struct Room {
 }
 
 impl Room {
-    fn new<F>(grid: Grid, unknowns: usize, sides: usize) -> Self {
+    fn new<F>(grid: Grid, strategy: SolveStrategy, unknowns: usize, sides: usize) -> Self {
         let shared = grid.client.properties().hardware.max_shared_memory_size.min(SHARED_BYTES);
-        let team = grid.has_teams.then(|| Self::of_team::<F>(shared, unknowns, sides)).flatten();
-        team.unwrap_or_else(|| {
+        let alone = |rows, sides| Self { rows, sides, members: 1, items: 1, is_unrolled: false };
+        let in_registers = alone(Self::rows(unknowns), SIDES_ALONE);
+        match strategy {
+            SolveStrategy::SharedMemory => {
+                Self::of_team::<F>(shared, unknowns, sides).unwrap_or(in_registers)
+            }
+            SolveStrategy::Registers => in_registers,
             // A CPU gains nothing from a smaller array, and so compiles one kernel.
-            let alone = (Self::rows(unknowns), SIDES_ALONE);
-            let (rows, sides) = grid.per_traversal(alone, (MAX_UNKNOWNS, MAX_UNKNOWNS));
-            Self { rows, sides, members: 1, items: 1, is_unrolled: false }
-        })
+            SolveStrategy::Chunks => alone(MAX_UNKNOWNS, MAX_UNKNOWNS),
+        }
     }
 
     /// A team takes fewer right-hand sides at a time if they do not fit so many `shared` bytes. A
@@ -78,7 +81,11 @@ impl Room {
 /// # Panics
 ///
 /// If the matrices are not square, or are too large.
-pub fn solve<F: Real>(grid: Grid, [matrices, given, solutions]: [&Labelled; 3]) {
+pub fn solve<F: Real>(
+    grid: Grid,
+    strategy: SolveStrategy,
+    [matrices, given, solutions]: [&Labelled; 3],
+) {
     let (outer, &[equations, unknowns, sides]) =
         matrices.view.shape.split_last_chunk().expect("there are three labels");
     assert!(equations == unknowns && unknowns <= MAX_UNKNOWNS, "{matrices:?} cannot be solved");
@@ -88,7 +95,7 @@ pub fn solve<F: Real>(grid: Grid, [matrices, given, solutions]: [&Labelled; 3]) 
         let label = outer.len() + at;
         Walk::new(&matrices.view.shape[label..=label], &strides.map(|all| &all[label..=label]))
     });
-    let room = Room::new::<F>(grid, unknowns, sides);
+    let room = Room::new::<F>(grid, strategy, unknowns, sides);
     let items = batch.count() * sides.div_ceil(room.sides);
     let reach = reach([&matrices.view, &given.view, &solutions.view]);
     let launch = match room.members {

@@ -16,10 +16,10 @@ use super::launch::grid::Launch;
 use super::launch::matrices::MatricesLaunch;
 use super::launch::operand::sizes;
 use super::launch::view::reach;
-use super::launch::{Expression, Grid, Labelled, Traversal, View};
+use super::launch::{Expression, Grid, Labelled, View};
 use crate::layout::Walk;
 use crate::plan::matmul::{Groups, Sizes, Split, Tiling};
-use crate::plan::{PLANE, TEAM_CUBE};
+use crate::plan::{FoldStrategy, MatmulStrategy, PLANE, TEAM_CUBE, Traversal};
 use crate::{Fold, Real};
 
 /// So many units keep a large GPU busy.
@@ -27,22 +27,6 @@ const BUSY: usize = 1 << 17;
 
 /// From so many adjacent terms on, neighbouring units take turns at a sum.
 const INTERLEAVED: usize = 256;
-
-/// A kernel for products. Each takes any shape.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Multiplier {
-    /// A unit reads the terms of its own few results.
-    Registers,
-    /// The units of a cube share their terms. It needs teams.
-    Tiles,
-    /// A core packs panels for its vectors. It needs a CPU.
-    Panels,
-    /// CUDA's `mma.m16n8k16`, for parts that are computed in `f32`.
-    TensorCores {
-        /// Whether the factors may be rounded to eleven bits.
-        is_coarse: bool,
-    },
-}
 
 /// A product that has terms and results.
 pub struct Product<'a> {
@@ -55,9 +39,9 @@ pub struct Product<'a> {
 }
 
 impl Product<'_> {
-    /// Writes the result, computing in `F`.
-    pub fn launch<F: Real>(mut self, multiplier: Multiplier) {
-        let split = self.split::<F>(multiplier);
+    /// Writes the result, computing in `F`. Tensor cores round the factors to TF32 if it `is_coarse`.
+    pub fn launch<F: Real>(mut self, strategy: MatmulStrategy, is_coarse: bool) {
+        let split = self.split::<F>(strategy);
         let (grid, result) = (self.grid, self.arrays[2].view.clone());
         let Sizes { batch, rows, columns, .. } = self.groups.sizes();
         let count = batch * rows * columns;
@@ -67,42 +51,49 @@ impl Product<'_> {
             self.arrays[2].view = View { strides: result.strides.clone(), ..partial.clone() };
         }
 
-        match multiplier {
-            Multiplier::Registers => {
+        match strategy {
+            MatmulStrategy::Registers => {
                 let units = grid.per_traversal(grid.units().min(TEAM_CUBE), 1);
                 self.tiles::<F>(split, Tiling::in_registers(&self.groups, split, units), None);
             }
-            Multiplier::Tiles => self.tiles::<F>(
+            MatmulStrategy::Tiles => self.tiles::<F>(
                 split,
                 Tiling::shared(&self.groups, split, self.memory::<F>()),
                 None,
             ),
-            Multiplier::Panels => self.panels::<F>(split),
-            Multiplier::TensorCores { is_coarse } => self.on_tensor_cores(split, is_coarse),
+            MatmulStrategy::Panels => self.panels::<F>(split),
+            MatmulStrategy::TensorCores => self.on_tensor_cores(split, is_coarse),
         }
 
         if let Some(partial) = partial {
             let outputs = [View::dense(result.handle, result.elem, result.kind, vec![1, count])];
-            let sum = Reduction { axes: &[0], fold: Fold::Sum, divisor: 1.0, outputs: &outputs };
+            let strategy = grid.per_traversal(FoldStrategy::Registers, FoldStrategy::Chunks);
+            let sum = Reduction {
+                strategy,
+                axes: &[0],
+                fold: Fold::Sum,
+                divisor: 1.0,
+                outputs: &outputs,
+            };
             reduce::<F>(grid, &Expression::of(vec![partial]), sum);
         }
     }
 
     /// Splits the sums until the device is busy. Their partial results take at most half as much
     /// memory as the factors.
-    fn split<F: Real>(&self, multiplier: Multiplier) -> Split {
+    fn split<F: Real>(&self, strategy: MatmulStrategy) -> Split {
         let sizes @ Sizes { batch, rows, columns, inner } = self.groups.sizes();
         let tiles = |side: usize| batch * rows.div_ceil(side) * columns.div_ceil(side);
         let larger = usize::from(columns > rows);
-        let is_interleaved = multiplier == Multiplier::Registers
+        let is_interleaved = strategy == MatmulStrategy::Registers
             && self.grid.traversal == Traversal::Vectors
             && inner >= INTERLEAVED
             && self.groups.order(larger)[0] == 2;
-        let wanted = match (multiplier, self.grid.traversal) {
-            (Multiplier::Panels, _) => self.grid.units() / tiles(SIDE),
+        let wanted = match (strategy, self.grid.traversal) {
+            (MatmulStrategy::Panels, _) => self.grid.units() / tiles(SIDE),
             (_, Traversal::Chunks) => self.grid.units() / tiles(4),
             // Two cubes for each multiprocessor.
-            (Multiplier::TensorCores { .. }, _) => 256 / tiles(64),
+            (MatmulStrategy::TensorCores, _) => 256 / tiles(64),
             _ if is_interleaved => (BUSY / tiles(4)).max(PLANE),
             _ => BUSY / tiles(4),
         };

@@ -4,10 +4,10 @@
 use cubecl::prelude::*;
 
 use super::shape::Course;
-use crate::kernels::launch::Traversal;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::local::unwritten;
 use crate::kernels::launch::matrices::Matrices;
+use crate::plan::Traversal;
 use crate::plan::matmul::{RUN, pairs};
 use crate::{Complex, Real};
 

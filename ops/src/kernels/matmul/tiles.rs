@@ -4,11 +4,11 @@ use cubecl::prelude::*;
 
 use super::loader::{Reader, Stage, place_of_unit};
 use super::shape::Course;
-use crate::kernels::launch::Traversal;
 use crate::kernels::launch::buffer::Column;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::matrices::Matrices;
 use crate::kernels::launch::operand::coordinates;
+use crate::plan::Traversal;
 use crate::plan::matmul::{RUN, Tiling, pairs};
 use crate::{Complex, Real};
 

@@ -10,9 +10,9 @@ use cubecl::prelude::*;
 use cubecl::server::Handle;
 
 use self::prefix_sum::prefix_sum;
+use super::launch::Grid;
 use super::launch::grid::{Launch, bind, item};
-use super::launch::{Grid, Traversal};
-use crate::plan::TEAM_CUBE;
+use crate::plan::{TEAM_CUBE, Traversal};
 
 /// A key and what travels with it.
 pub(super) type Entry = Vector<u32, Const<2>>;

@@ -3,8 +3,9 @@
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
+use crate::kernels::launch::Grid;
 use crate::kernels::launch::grid::{bind, item};
-use crate::kernels::launch::{Grid, Traversal};
+use crate::plan::Traversal;
 
 /// Replaces each of `len` `u32` counts by the sum of those before it.
 ///

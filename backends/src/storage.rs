@@ -1,7 +1,7 @@
-//! The shape of a tensor's elements, and that of the numbers that store them.
+//! The shapes and precisions of elements, and of the numbers that store them.
 
 use argand_ops::expr::Kind;
-use burn_core::tensor::Shape;
+use burn_core::tensor::{DType, Shape};
 
 /// The most elements of a broadcast, which a reduction may go through without storing them.
 pub const MAX_ELEMENTS: u64 = 1 << 40;
@@ -28,9 +28,7 @@ pub fn element_shape(stored: &[usize], kind: Kind) -> Vec<usize> {
     shape
 }
 
-/// The element shape of a gather from complex storage.
-pub(crate) fn gathered_shape(stored: &[usize], indices: &[usize], dim: usize) -> Vec<usize> {
-    let mut shape = element_shape(stored, Kind::Complex);
-    shape[dim] = indices[dim];
-    shape
+/// The type that parts of `dtype` are computed in.
+pub fn wide(dtype: DType) -> DType {
+    if dtype == DType::F64 { dtype } else { DType::F32 }
 }

@@ -1,0 +1,44 @@
+//! Updating by index. The inputs are those of a gather, with the values after the tensor.
+
+use core::fmt::Debug;
+use core::hash::Hash;
+
+use argand_ops::require;
+use serde::{Deserialize, Serialize};
+
+use super::check::{Checked, Layout, OP, chosen, elements, miscounted, precision, text};
+use super::primitive::{Empty, Primitive};
+use crate::table::Table;
+use crate::{Choice, Update};
+
+/// An update by index.
+#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+pub struct ScatterSpec {
+    /// The axis that the indices choose along.
+    pub dim: usize,
+    /// How each value meets its slot.
+    pub update: Update,
+    /// The row of the dispatch table to use.
+    pub choice: Choice,
+}
+
+impl Primitive for ScatterSpec {
+    fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
+        vec![inputs[0].clone()]
+    }
+
+    fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
+        let [tensor, values, indices, sorted @ ..] = inputs else { return Err(miscounted(inputs)) };
+        let precision = precision(table, [tensor.1, values.1])?;
+        let (slots, values) = (elements(tensor)?, elements(values)?);
+        let place = chosen(&slots, indices, sorted, self.dim)?;
+        require!(place == values, "the values {values:?} do not fill {place:?}");
+        let sizes = (values.iter().product(), slots.iter().product());
+        table.scatter_strategy(OP, (self.update, precision), sizes, self.choice).map_err(text)?;
+        Ok(())
+    }
+
+    fn if_empty(&self, has_empty_input: bool) -> Option<Empty> {
+        has_empty_input.then_some(Empty::Unchanged)
+    }
+}

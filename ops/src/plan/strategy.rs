@@ -1,0 +1,56 @@
+//! The ways in which each family of kernels can run. A dispatch table chooses among them.
+#![expect(missing_docs, reason = "`burn_argand::Strategy` describes the variants")]
+
+/// The shape of a launch. The dispatch table chooses it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Traversal {
+    /// Many units, with neighbours on neighbouring items, so that a GPU merges their accesses.
+    Vectors,
+    /// One unit a core, each on a contiguous range of items.
+    Chunks,
+}
+
+/// Where a reduction or a scan combines the results of its units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FoldStrategy {
+    LookBack,
+    SharedMemory,
+    Registers,
+    Chunks,
+}
+
+/// Where an FFT holds a line between its radix stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FftStrategy {
+    SharedMemory,
+    Registers,
+    Chunks,
+}
+
+/// Where a solve holds its matrix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SolveStrategy {
+    SharedMemory,
+    Registers,
+    Chunks,
+}
+
+/// The kernel of a matrix product. Each takes any shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MatmulStrategy {
+    Registers,
+    Tiles,
+    TensorCores,
+    Panels,
+}
+
+/// How a scatter resolves collisions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScatterStrategy {
+    AtomicParts,
+    AtomicWord,
+    AtomicCopies,
+    LinkedLists,
+    CoreCopies,
+    SortedSegments,
+}
