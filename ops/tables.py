@@ -28,7 +28,7 @@ def listed(values: list[mpf]) -> str:
 
 def per_format(name: str, doc: str, values: Callable[[int], list[mpf]]) -> str:
     fields = f"single: {listed(values(SINGLE))}, double: {listed(values(DOUBLE))}"
-    return f"/// {doc}\npub(crate) const {name}: Table = Table {{ {fields} }};"
+    return f"/// {doc}\npub(crate) const {name}: Coefficients = Coefficients {{ {fields} }};"
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def main() -> None:
     items = [
         "//! Written by ops/tables.py.",
         '#![expect(clippy::approx_constant, reason = "they come with their rounding errors")]',
-        "use super::series::Table;",
+        "use super::series::Coefficients;",
         *(
             per_format(
                 name, f"`{doc}, for `x` from {fit.interval[0]} to {fit.interval[1]}.", fit.shortest

@@ -1,6 +1,6 @@
 //! Linear algebra on batches. The axes before the vectors or matrices broadcast.
 
-use argand_backends::{Error, Method, SolveSpec, dispatch, raise, wide};
+use argand_backends::{Error, MatmulMethod, SolveSpec, dispatch, raise, wide};
 use argand_ops::expr::{Kind, Op};
 use argand_ops::scalar::elimination::MAX_UNKNOWNS;
 
@@ -22,7 +22,7 @@ pub fn matvec<const DM: usize, const DV: usize>(
     check_inner(op, [&a, &b], [DM - 1, DV - 1]);
     let vector = Labelled::new(op, vector, (0..DV - 1).chain([DV]));
     Labelled::new(op, matrix, 0..DM)
-        .times(op, vector, apart(0..DV), &lens, Method::default())
+        .times(op, vector, apart(0..DV), &lens, MatmulMethod::default())
         .into_tensor()
 }
 
@@ -37,7 +37,9 @@ pub fn outer<const D: usize, const R: usize>(
     let lens = [batch(op, [&a, &b], [1, 1]), vec![a[D - 1], b[D - 1]]].concat();
     check::rank(op, &lens, R);
     let rhs = Labelled::new(op, rhs, (0..D - 1).chain([D]));
-    Labelled::new(op, lhs, 0..D).times(op, rhs, apart(0..R), &lens, Method::default()).into_tensor()
+    Labelled::new(op, lhs, 0..D)
+        .times(op, rhs, apart(0..R), &lens, MatmulMethod::default())
+        .into_tensor()
 }
 
 /// The `x` for which `a * x = b`, by Gaussian elimination with partial pivoting.
@@ -116,10 +118,10 @@ fn solved<const DA: usize, const DB: usize>(
 
     let (matrices, of_matrices) = Labelled::new(op, a, 0..DA).into_factor();
     let labels = (0..DA - 1).chain([DA]);
-    let (given, of_given) = Labelled::new(op, b.eval(), labels).into_factor();
+    let (rhs, of_rhs) = Labelled::new(op, b.eval(), labels).into_factor();
     let lens = [batch, vec![unknowns, unknowns, sides]].concat();
-    let spec = SolveSpec { lens, matrices: of_matrices, given: of_given };
-    let solutions = dispatch(spec, [matrices, given]);
+    let spec = SolveSpec { lens, matrices: of_matrices, rhs: of_rhs };
+    let solutions = dispatch(spec, [matrices, rhs]);
     Ok(ComplexTensor::new(Pending::placed(solutions, Kind::Complex, placement)))
 }
 

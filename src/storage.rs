@@ -6,8 +6,8 @@
 use core::ops::Range;
 
 use argand_backends::{
-    AssignSpec, AxisSpec, MapSpec, ReshapeSpec, SplitSpec, Tensors, dispatch, element_shape,
-    filled, stored_shape,
+    AssignSpec, CatSpec, MapSpec, ReshapeSpec, SplitSpec, Tensors, dispatch, element_shape, filled,
+    stored_shape,
 };
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Program};
@@ -120,13 +120,13 @@ impl Storage {
         }
         let kind = pieces[0].kind;
         let pieces = pieces.into_iter().map(Self::into_dispatch);
-        Self::new(dispatch(AxisSpec { axis, kind }, pieces), kind)
+        Self::new(dispatch(CatSpec { axis, kind }, pieces), kind)
     }
 
     pub(crate) fn split(self, sizes: Vec<usize>, axis: usize) -> impl Iterator<Item = Self> {
         let Self { tensor, kind } = self;
         let spec =
-            (!sizes.is_empty()).then_some(SplitSpec { along: AxisSpec { axis, kind }, sizes });
+            (!sizes.is_empty()).then_some(SplitSpec { along: CatSpec { axis, kind }, sizes });
         let pieces = spec.map(|spec| Tensors::<Dispatch>::floats([tensor]).run(spec).into_floats());
         pieces.into_iter().flatten().map(move |piece| Self::new(piece, kind))
     }

@@ -32,5 +32,5 @@ pub use extension::queue::hold;
 pub use extension::stream::configure_cubecl;
 pub use extension::tensors::Tensors;
 pub use storage::{MAX_ELEMENTS, SLAB, element_shape, is_countable, stored_shape, wide};
-pub use strategy::{Choice, Method, Strategy};
+pub use strategy::{MatmulMethod, ScatterChoice, Strategy};
 pub use update::Update;

@@ -104,7 +104,7 @@ name! {
 
 /// Which row of the dispatch table a scatter takes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Choice {
+pub enum ScatterChoice {
     /// The first that fits its size.
     #[default]
     Fastest,
@@ -114,7 +114,7 @@ pub enum Choice {
     Forced(Strategy),
 }
 
-impl Choice {
+impl ScatterChoice {
     pub(crate) fn is_deterministic(self) -> bool {
         match self {
             Self::Forced(strategy) => strategy.is_deterministic(),
@@ -125,9 +125,9 @@ impl Choice {
 
 /// The rarer choices of a product, which hold for its gradients too.
 #[derive(Clone, Copy, Debug, Default, Hash, Serialize, Deserialize)]
-pub struct Method {
+pub struct MatmulMethod {
     /// Whether `f32` factors may be rounded to the eleven bits of TF32.
-    pub is_coarse: bool,
+    pub allows_tf32: bool,
     /// The row of the dispatch table to use.
     pub forced: Option<Strategy>,
 }

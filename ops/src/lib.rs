@@ -23,5 +23,5 @@ macro_rules! require {
 pub use layout::{Frames, Window, inverse};
 pub use scalar::combiner::Combiner;
 pub use scalar::complex::{Complex, ComplexExpand, Order, SharedComplex};
-pub use scalar::fold::{Fold, Partial, Running};
+pub use scalar::fold::{Fold, Partial, ScanState};
 pub use scalar::real::{Real, RealOperand};

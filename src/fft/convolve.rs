@@ -5,7 +5,7 @@ use core::ops::Range;
 use argand_backends::wide;
 use argand_ops::expr::Kind;
 use argand_ops::plan::fft::Form::{Complex, FromReal, ToReal};
-use argand_ops::plan::fft::quick_len;
+use argand_ops::plan::fft::next_fast_len;
 use burn_core::tensor::{AsIndex, Tensor};
 
 use super::real::transformed;
@@ -37,13 +37,13 @@ pub enum ConvolveMode {
 }
 
 /// The transforms of a convolution, and which of their results are kept.
-struct Layout {
+struct Convolution {
     axes: Vec<usize>,
     options: FftOptions,
     kept: Vec<Range<usize>>,
 }
 
-impl Layout {
+impl Convolution {
     #[track_caller]
     fn new(signal: &Pending, kernel: &Pending, dims: &[impl AsIndex], mode: ConvolveMode) -> Self {
         signal.placement().joined(OP, kernel.placement());
@@ -77,7 +77,7 @@ impl Layout {
             lengths.push(if mode == ConvolveMode::Circular {
                 n
             } else {
-                2 * quick_len(least.div_ceil(2))
+                2 * next_fast_len(least.div_ceil(2))
             });
             kept.push(range);
         }
@@ -98,8 +98,8 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn fft_convolve(self, kernel: Self, dims: &[impl AsIndex], mode: ConvolveMode) -> Self {
         let (layout, dtype) =
-            (Layout::new(&self.pending, &kernel.pending, dims, mode), self.dtype());
-        let Layout { axes, options, .. } = &layout;
+            (Convolution::new(&self.pending, &kernel.pending, dims, mode), self.dtype());
+        let Convolution { axes, options, .. } = &layout;
         let forward = Function::forward(OP, Complex);
         let product = self.cast(wide(dtype)).transformed(forward, axes, options.clone())
             * kernel.cast(wide(dtype)).transformed(forward, axes, options.clone());
@@ -116,8 +116,9 @@ pub(super) fn real<const D: usize>(
     mode: ConvolveMode,
 ) -> Tensor<D> {
     let own = Pending::stored(OP, signal.clone(), Kind::Real);
-    let layout = Layout::new(&own, &Pending::stored(OP, kernel.clone(), Kind::Real), dims, mode);
-    let (Layout { axes, options, .. }, dtype) = (&layout, signal.dtype());
+    let layout =
+        Convolution::new(&own, &Pending::stored(OP, kernel.clone(), Kind::Real), dims, mode);
+    let (Convolution { axes, options, .. }, dtype) = (&layout, signal.dtype());
     let [signal, kernel] = [signal, kernel].map(|samples| {
         let samples = Storage::real(OP, samples).cast(wide(dtype)).into_tensor::<D>();
         transformed(samples, Function::forward(OP, FromReal), axes, options.clone())

@@ -70,11 +70,11 @@ impl Function {
         }
         if let (Some(kept), Some(last)) = (kept, transforms.last_mut()) {
             assert!(
-                kept <= last.kept,
+                kept <= last.output_len,
                 "{op}: {kept} results are wanted of the {} there are",
-                last.kept
+                last.output_len
             );
-            last.kept = kept;
+            last.output_len = kept;
         }
         if self.form != Form::ToReal {
             transforms.reverse();

@@ -7,7 +7,7 @@ use argand_ops::expr::Kind;
 use burn_core::tensor::{Bytes, DType, Element, TensorData};
 use bytemuck::Pod;
 
-use super::Attempt;
+use super::IoResult;
 use super::values::{as_floats, converted};
 use crate::check;
 
@@ -29,7 +29,7 @@ pub(super) struct Array {
 
 impl Array {
     /// A little-endian array whose last axis varies fastest.
-    pub(super) fn new(shape: &[usize], kind: Kind, dtype: DType) -> Attempt<Self> {
+    pub(super) fn new(shape: &[usize], kind: Kind, dtype: DType) -> IoResult<Self> {
         if !check::is_countable(shape.iter().map(|&len| len as u64)) {
             let limit = check::MAX_ELEMENTS;
             return Err(format!("the shape {shape:?} is past the limit of {limit} elements").into());
@@ -45,7 +45,7 @@ impl Array {
 
     /// Its storage as elements of this `kind`, with numbers of `dtype`. Real values get imaginary parts
     /// of zero.
-    pub(super) fn read(&self, reader: impl Read, kind: Kind, dtype: DType) -> Attempt<TensorData> {
+    pub(super) fn read(&self, reader: impl Read, kind: Kind, dtype: DType) -> IoResult<TensorData> {
         // The buffer has the alignment of its numbers, so that Flex takes it as it is.
         let bytes = match dtype.size() {
             1 => self.filled::<u8>(reader, kind, dtype),
@@ -61,7 +61,7 @@ impl Array {
         mut reader: impl Read,
         kind: Kind,
         dtype: DType,
-    ) -> Attempt<Bytes> {
+    ) -> IoResult<Bytes> {
         let (count, parts) = (self.shape.iter().product::<usize>(), self.kind.parts());
         // Its pages are not touched until values really arrive.
         let mut all = bytemuck::try_zeroed_vec::<Bits>(count * kind.parts())
@@ -85,7 +85,7 @@ impl Array {
         reader: &mut impl Read,
         len: usize,
         dtype: DType,
-    ) -> Attempt<TensorData> {
+    ) -> IoResult<TensorData> {
         let mut bytes = vec![0; len * self.dtype.size()];
         reader
             .read_exact(&mut bytes)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use burn_store::burn_pack::AtomicFile;
 
-use super::{Attempt, in_file};
+use super::{IoResult, in_file};
 use crate::Error;
 
 /// As many symbolic links are followed as Linux does.
@@ -14,7 +14,7 @@ const MAX_LINKS: usize = 40;
 
 /// Opens a regular file, and gives its length. A file of `torch.save` is refused by name, since it
 /// would pass for a zip file of no arrays.
-pub(super) fn open(path: &Path) -> Attempt<(File, u64)> {
+pub(super) fn open(path: &Path) -> IoResult<(File, u64)> {
     check_regular(path)?;
     let (mut file, mut start) = (File::open(path)?, Vec::new());
     (&mut file).take(512).read_to_end(&mut start)?;
@@ -40,7 +40,7 @@ fn is_from_torch_save(start: &[u8]) -> bool {
 }
 
 /// Opening a pipe would wait for its other end, so this comes first.
-fn check_regular(path: &Path) -> Attempt<()> {
+fn check_regular(path: &Path) -> IoResult<()> {
     match fs::metadata(path)?.file_type() {
         kind if kind.is_file() => Ok(()),
         kind if kind.is_dir() => Err("it is a folder, not a file".into()),
@@ -51,7 +51,7 @@ fn check_regular(path: &Path) -> Attempt<()> {
 /// Writes beside the file that `path` leads to, and moves the whole file there.
 pub(super) fn replace(
     path: &Path,
-    write: impl FnOnce(&mut BufWriter<File>) -> Attempt<()>,
+    write: impl FnOnce(&mut BufWriter<File>) -> IoResult<()>,
 ) -> Result<(), Error> {
     in_file(path, || {
         if path.exists() {
@@ -66,7 +66,7 @@ pub(super) fn replace(
 }
 
 /// The end of a chain of symbolic links. Unlike for `canonicalize`, it need not exist yet.
-fn followed(path: &Path) -> Attempt<PathBuf> {
+fn followed(path: &Path) -> IoResult<PathBuf> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };

@@ -37,20 +37,20 @@ use argand_backends::raise;
 use crate::Error;
 
 /// A result whose error does not yet name the file.
-type Attempt<T> = Result<T, Box<dyn std::error::Error>>;
+type IoResult<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// Runs `attempt`, and blames its failure on the file.
-fn in_file<T>(path: &Path, attempt: impl FnOnce() -> Attempt<T>) -> Result<T, Error> {
+fn in_file<T>(path: &Path, attempt: impl FnOnce() -> IoResult<T>) -> Result<T, Error> {
     attempt().map_err(|cause| raise::file(path, cause))
 }
 
 /// Runs `attempt`, and blames its failure on one array of the file.
-fn in_array<T>(path: &Path, name: &str, attempt: impl FnOnce() -> Attempt<T>) -> Result<T, Error> {
+fn in_array<T>(path: &Path, name: &str, attempt: impl FnOnce() -> IoResult<T>) -> Result<T, Error> {
     in_file(path, || under_name(name, attempt))
 }
 
 /// Puts the name of an array before the failure of `attempt`.
-fn under_name<T>(name: &str, attempt: impl FnOnce() -> Attempt<T>) -> Attempt<T> {
+fn under_name<T>(name: &str, attempt: impl FnOnce() -> IoResult<T>) -> IoResult<T> {
     attempt().map_err(|cause| format!("`{name}`: {cause}").into())
 }
 

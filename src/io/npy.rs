@@ -11,7 +11,7 @@ use num_complex::Complex;
 use super::array::Array;
 use super::file::{open, replace};
 use super::values::{self, as_floats};
-use super::{Attempt, in_file};
+use super::{IoResult, in_file};
 use crate::{ComplexData, ComplexTensor, Error, check};
 
 /// NumPy's own limit.
@@ -47,7 +47,7 @@ pub fn write_npy(path: impl AsRef<Path>, data: &ComplexData) -> Result<(), Error
 }
 
 /// Reads the header of a file of `len` bytes. The values come next.
-pub(super) fn describe(reader: &mut impl Read, len: u64) -> Attempt<Array> {
+pub(super) fn describe(reader: &mut impl Read, len: u64) -> IoResult<Array> {
     let (header, start) = header(reader, len)?;
     let npyz::DType::Plain(theirs) = header.dtype() else { return Err(RECORDS.into()) };
     let (size, held) = (theirs.size_field(), len - start);
@@ -92,7 +92,7 @@ const RECORDS: &str = "the dtype is a record, not a number; save its fields one 
 ///
 /// `npyz` allocates what a header says its length is, takes exponential time over nested brackets,
 /// and multiplies the shape unchecked. So those three are looked at first.
-fn header(reader: &mut impl Read, len: u64) -> Attempt<(NpyHeader, u64)> {
+fn header(reader: &mut impl Read, len: u64) -> IoResult<(NpyHeader, u64)> {
     let mut bytes = Vec::new();
     reader.take(12).read_to_end(&mut bytes)?;
     let end = match *bytes.strip_prefix(b"\x93NUMPY").ok_or("it is no .npy file")? {
@@ -141,7 +141,7 @@ fn header(reader: &mut impl Read, len: u64) -> Attempt<(NpyHeader, u64)> {
     Ok((NpyHeader::from_reader(bytes.as_slice())?, end))
 }
 
-pub(super) fn encode(writer: impl Write, data: &ComplexData) -> Attempt<()> {
+pub(super) fn encode(writer: impl Write, data: &ComplexData) -> IoResult<()> {
     match data.dtype() {
         DType::F64 => write::<f64>(writer, data),
         dtype if dtype.is_float() => write::<f32>(writer, data),
@@ -151,7 +151,7 @@ pub(super) fn encode(writer: impl Write, data: &ComplexData) -> Attempt<()> {
     }
 }
 
-fn write<T: Element>(writer: impl Write, data: &ComplexData) -> Attempt<()>
+fn write<T: Element>(writer: impl Write, data: &ComplexData) -> IoResult<()>
 where
     Complex<T>: AutoSerialize,
 {

@@ -10,7 +10,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::array::Array;
 use super::file::{open, replace};
-use super::{Attempt, absent, in_array, in_file, listed, npy, under_name, values};
+use super::{IoResult, absent, in_array, in_file, listed, npy, under_name, values};
 use crate::{ComplexData, ComplexTensor, Error};
 
 /// A file that `numpy.savez` or `numpy.savez_compressed` wrote. An array is read when it is asked for.
@@ -62,7 +62,7 @@ impl NpzFile {
     fn with_array<T>(
         &mut self,
         name: &str,
-        read: impl FnOnce(&Array, &mut dyn Read) -> Attempt<T>,
+        read: impl FnOnce(&Array, &mut dyn Read) -> IoResult<T>,
     ) -> Result<T, Error> {
         in_array(&self.path, name, || {
             let index = self.archive.index_for_name(&format!("{name}.npy"));

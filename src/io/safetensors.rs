@@ -16,7 +16,7 @@ use safetensors::tensor::{Metadata, TensorView};
 use super::array::Array;
 use super::file::{open, replace};
 use super::values::{self, as_floats};
-use super::{Attempt, absent, in_array, in_file};
+use super::{IoResult, absent, in_array, in_file};
 use crate::{ComplexData, ComplexTensor, Error};
 
 /// The format's own limit.
@@ -45,7 +45,7 @@ const REALS: [(Dtype, DType); 15] = [
 ];
 
 /// A tensor to write.
-pub(super) enum Entry {
+pub(super) enum NamedData {
     Real(TensorData),
     Complex(ComplexData),
 }
@@ -130,7 +130,7 @@ impl SafetensorsFile {
     }
 
     /// How a tensor is stored, and the file at the start of its values.
-    pub(super) fn array(&self, name: &str) -> Attempt<(Array, &File)> {
+    pub(super) fn array(&self, name: &str) -> IoResult<(Array, &File)> {
         let name = self.aliases().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
         let info = self.header.info(name).ok_or_else(|| absent(&self.names))?;
         let mark =
@@ -161,29 +161,32 @@ pub fn write_safetensors<'a>(
 ) -> Result<(), Error> {
     let entry = |(name, data): (_, &ComplexData)| {
         let interleaved = as_floats(data.interleaved.clone())?;
-        Ok((AsRef::<str>::as_ref(&name).to_owned(), Entry::Complex(ComplexData { interleaved })))
+        Ok((
+            AsRef::<str>::as_ref(&name).to_owned(),
+            NamedData::Complex(ComplexData { interleaved }),
+        ))
     };
     let entries =
-        in_file(path.as_ref(), || tensors.into_iter().map(entry).collect::<Attempt<Vec<_>>>())?;
+        in_file(path.as_ref(), || tensors.into_iter().map(entry).collect::<IoResult<Vec<_>>>())?;
     write(path.as_ref(), &entries)
 }
 
-pub(super) fn write(path: &Path, entries: &[(String, Entry)]) -> Result<(), Error> {
+pub(super) fn write(path: &Path, entries: &[(String, NamedData)]) -> Result<(), Error> {
     replace(path, |writer| {
         let mut metadata = HashMap::from([("format".to_owned(), "pt".to_owned())]);
         let mut views = BTreeMap::new();
         for (name, entry) in entries {
             let (data, shape) = match entry {
-                Entry::Real(data) => (data, data.shape().to_vec()),
-                Entry::Complex(data) => (&data.interleaved, data.shape().to_vec()),
+                NamedData::Real(data) => (data, data.shape().to_vec()),
+                NamedData::Complex(data) => (&data.interleaved, data.shape().to_vec()),
             };
             let real = REALS.iter().find(|(_, ours)| *ours == data.dtype());
             let &(real, _) =
                 real.ok_or(format!("`{name}`: the format has no {}", data.dtype().name()))?;
             let (dtype, shape) = match (entry, real) {
-                (Entry::Real(_), _) => (real, shape),
-                (Entry::Complex(_), Dtype::F32) => (Dtype::C64, shape),
-                (Entry::Complex(_), _) => {
+                (NamedData::Real(_), _) => (real, shape),
+                (NamedData::Complex(_), Dtype::F32) => (Dtype::C64, shape),
+                (NamedData::Complex(_), _) => {
                     metadata.insert(format!("{}{name}", PAIRS.0), PAIRS.1.into());
                     (real, [&shape[..], &[2]].concat())
                 }

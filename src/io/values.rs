@@ -5,13 +5,13 @@ use std::io::Read;
 use argand_ops::expr::Kind;
 use burn_core::tensor::{DType, TensorCreationOptions, TensorData};
 
-use super::Attempt;
+use super::IoResult;
 use super::array::Array;
 use crate::check::Placement;
 use crate::{ComplexData, ComplexTensor};
 
 /// Floats as they are, and integers as `f64` if that holds them exactly.
-pub(super) fn as_floats(data: TensorData) -> Attempt<TensorData> {
+pub(super) fn as_floats(data: TensorData) -> IoResult<TensorData> {
     let is_exact = |&value: &i128| value as f64 as i128 == value;
     let inexact = match data.dtype() {
         dtype if dtype.is_float() => return Ok(data),
@@ -27,7 +27,7 @@ pub(super) fn as_floats(data: TensorData) -> Attempt<TensorData> {
 }
 
 /// Floats are rounded, and integers must fit.
-pub(super) fn converted(data: TensorData, dtype: DType) -> Attempt<TensorData> {
+pub(super) fn converted(data: TensorData, dtype: DType) -> IoResult<TensorData> {
     if data.num_elements() == 0 {
         return Ok(TensorData::from_bytes_vec(Vec::new(), data.shape().clone(), dtype));
     }
@@ -44,7 +44,7 @@ pub(super) fn converted(data: TensorData, dtype: DType) -> Attempt<TensorData> {
 }
 
 /// Its values in their own precision.
-pub(super) fn read(array: &Array, reader: impl Read) -> Attempt<ComplexData> {
+pub(super) fn read(array: &Array, reader: impl Read) -> IoResult<ComplexData> {
     Ok(ComplexData { interleaved: array.read(reader, Kind::Complex, array.precision())? })
 }
 
@@ -53,7 +53,7 @@ pub(super) fn load<const D: usize>(
     array: &Array,
     reader: impl Read,
     options: TensorCreationOptions,
-) -> Attempt<ComplexTensor<D>> {
+) -> IoResult<ComplexTensor<D>> {
     let (shape, dtype) = (&array.shape, options.dtype_or(array.precision()));
     if shape.len() != D {
         return Err(format!("the shape {shape:?} has the rank {}, not {D}", shape.len()).into());

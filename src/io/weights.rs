@@ -13,8 +13,8 @@ use burn_store::burn_pack::Tensor as Packed;
 use burn_store::{BurnToPyTorchAdapter, ModuleSnapshot, PathFilter, PyTorchToBurnAdapter, bridge};
 
 use super::array::Array;
-use super::safetensors::{Entry, SafetensorsFile, write};
-use super::{Attempt, in_file, listed, under_name};
+use super::safetensors::{NamedData, SafetensorsFile, write};
+use super::{IoResult, in_file, listed, under_name};
 use crate::{ComplexData, Error};
 
 /// Options of [`load_weights_with`].
@@ -118,16 +118,16 @@ pub fn save_weights(module: &impl Module, path: impl AsRef<Path>) -> Result<(), 
     let entry = |Slot { name, kind, tensor }| {
         let data = bridge::into_data(tensor)?;
         let entry = match kind {
-            Kind::Complex => Entry::Complex(ComplexData { interleaved: data }),
+            Kind::Complex => NamedData::Complex(ComplexData { interleaved: data }),
             Kind::Real if data.dtype().is_bool() => {
-                Entry::Real(data.try_cast(DType::Bool(BoolStore::U8))?)
+                NamedData::Real(data.try_cast(DType::Bool(BoolStore::U8))?)
             }
-            Kind::Real => Entry::Real(data),
+            Kind::Real => NamedData::Real(data),
         };
         Ok((name, entry))
     };
     let entries = in_file(path.as_ref(), || {
-        slots(module).into_iter().map(entry).collect::<Attempt<Vec<_>>>()
+        slots(module).into_iter().map(entry).collect::<IoResult<Vec<_>>>()
     })?;
     write(path.as_ref(), &entries)
 }
@@ -169,7 +169,7 @@ fn matched(
     slots: Vec<Slot>,
     file: &SafetensorsFile,
     options: &LoadOptions,
-) -> Attempt<Vec<(Slot, String)>> {
+) -> IoResult<Vec<(Slot, String)>> {
     let renamed =
         |name: &String| options.rename.as_ref().map_or(Some(name.clone()), |rename| rename(name));
     let mut stored = BTreeMap::new();
@@ -203,7 +203,7 @@ fn matched(
 }
 
 /// The array as the values of a parameter of this `kind`, if it is one like `now`.
-fn fitted(array: Array, kind: Kind, now: &Packed) -> Attempt<Array> {
+fn fitted(array: Array, kind: Kind, now: &Packed) -> IoResult<Array> {
     let wanted = element_shape(&now.shape, kind);
     let class = |dtype: DType| (dtype.is_float(), dtype.is_bool());
     if (array.kind, kind) == (Kind::Complex, Kind::Real) {

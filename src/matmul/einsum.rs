@@ -1,11 +1,11 @@
 //! Einstein summation over any number of tensors.
 
-use argand_backends::{Method, shape_of};
+use argand_backends::{MatmulMethod, shape_of};
 use argand_ops::expr::Kind;
 use burn_core::tensor::Tensor;
 
 use super::equation::Equation;
-use super::order::{Set, Step, order};
+use super::order::{Contraction, Set, order};
 use super::{Labelled, apart};
 use crate::pending::Pending;
 use crate::storage::Storage;
@@ -107,7 +107,7 @@ impl<const D: usize> ComplexTensor<D> {
         }
         let sets: Vec<Set> = done.iter().flatten().map(Labelled::labels).collect();
         let steps = order(&sets, wanted, &lens);
-        for (at, &Step { pair, kept }) in steps.iter().enumerate() {
+        for (at, &Contraction { pair, kept }) in steps.iter().enumerate() {
             let [left, right] = pair.map(|number| done[number].take().expect("each is used once"));
             let axes = if at + 1 == steps.len() {
                 apart(output.clone())
@@ -160,7 +160,7 @@ fn product(
     right: Labelled,
     axes: Vec<Vec<usize>>,
     lens: &[usize],
-    method: Method,
+    method: MatmulMethod,
 ) -> Labelled {
     if (left.kind, right.kind) == (Kind::Real, Kind::Real) {
         left =
@@ -180,7 +180,7 @@ impl Labelled {
         let placement = self.tensor.placement();
         let element = (Kind::Real, placement.dtype());
         let one = Storage::filled(&[1], 1.0.into(), element, &placement.device).into_tensor::<1>();
-        product(self, Self::new(OP, one, [0]), axes, lens, Method::default())
+        product(self, Self::new(OP, one, [0]), axes, lens, MatmulMethod::default())
     }
 
     /// Shows its labels, of which an axis has one at most, as these axes.

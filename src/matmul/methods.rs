@@ -1,6 +1,6 @@
 //! The products of two tensors.
 
-use argand_backends::{Factor, Method};
+use argand_backends::{Factor, MatmulMethod};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, Tensor};
 
@@ -30,7 +30,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// The real part of [`Self::matmul`], at half the cost.
     #[track_caller]
     pub fn real_of_matmul(self, other: Self) -> Tensor<D> {
-        let product = matmul("real_of_matmul", self, other, Kind::Real, Method::default());
+        let product = matmul("real_of_matmul", self, other, Kind::Real, MatmulMethod::default());
         Tensor::from_dispatch(product.tensor.into_stored())
     }
 
@@ -42,7 +42,9 @@ impl<const D: usize> ComplexTensor<D> {
         let (op, lens) = ("kron", [self.dims(), other.lengths()].concat());
         let axes = (0..D).map(|axis| vec![axis, D + axis]).collect();
         let other = Labelled::new(op, other, D..2 * D);
-        Labelled::new(op, self, 0..D).times(op, other, axes, &lens, Method::default()).into_tensor()
+        Labelled::new(op, self, 0..D)
+            .times(op, other, axes, &lens, MatmulMethod::default())
+            .into_tensor()
     }
 
     /// Sums the products along each of `dims` and the matching one of `other_dims`.
@@ -71,7 +73,9 @@ impl<const D: usize> ComplexTensor<D> {
         let lens = [own.as_slice(), &others].concat();
         check::rank(op, &argand_backends::shape_of(&axes, &lens), R);
         let other = Labelled::new(op, other, labels);
-        Labelled::new(op, self, 0..D).times(op, other, axes, &lens, Method::default()).into_tensor()
+        Labelled::new(op, self, 0..D)
+            .times(op, other, axes, &lens, MatmulMethod::default())
+            .into_tensor()
     }
 }
 
@@ -102,7 +106,7 @@ fn matmul<const D: usize>(
     left: impl TensorOperand<D>,
     right: impl TensorOperand<D>,
     kind: Kind,
-    method: Method,
+    method: MatmulMethod,
 ) -> Labelled {
     let (a, b) = (left.lengths(), right.lengths());
     let ([rows, inner], [_, columns]) = (check::matrices(op, &a), check::matrices(op, &b));

@@ -8,7 +8,7 @@ mod order;
 pub use einsum::EinsumOperand;
 pub use methods::MatmulTensorExt;
 
-use argand_backends::{Axes, Factor, Method, ProductSpec, dispatch, shape_of};
+use argand_backends::{Axes, Factor, MatmulMethod, MatmulSpec, dispatch, shape_of};
 use argand_ops::expr::Kind;
 use burn_core::backend::DispatchTensor;
 
@@ -53,7 +53,7 @@ impl Labelled {
         other: Self,
         axes: Axes,
         lens: &[usize],
-        method: Method,
+        method: MatmulMethod,
     ) -> Self {
         self.product(op, other, Factor::plain(Kind::Complex, axes), lens, method)
     }
@@ -66,7 +66,7 @@ impl Labelled {
         other: Self,
         result: Factor,
         lens: &[usize],
-        method: Method,
+        method: MatmulMethod,
     ) -> Self {
         let (kind, axes) = (result.kind, result.axes.clone());
         let placement = self.tensor.placement().joined(op, other.tensor.placement()).clone();
@@ -78,7 +78,7 @@ impl Labelled {
         let mut own = vec![1; lens.len()];
         self.axes.iter().chain(&other.axes).flatten().for_each(|&label| own[label] = lens[label]);
         let [(left, first), (right, second)] = [self, other].map(Self::into_factor);
-        let spec = ProductSpec { lens: own, factors: [first, second], result, method };
+        let spec = MatmulSpec { lens: own, factors: [first, second], result, method };
         let stored = dispatch(spec, [left, right]);
         Self { tensor: Pending::placed(stored, kind, placement), kind, axes }
     }

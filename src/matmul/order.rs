@@ -11,44 +11,44 @@ const CANDIDATES: usize = 16;
 
 /// Multiplies two tensors, and numbers the result after all that exist so far.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Step {
+pub(super) struct Contraction {
     pub(super) pair: [usize; 2],
     /// The labels that the output or another tensor still needs.
     pub(super) kept: Set,
 }
 
 /// The steps for `tensors`, none of which has a label of its own that the `output` lacks.
-pub(super) fn order(tensors: &[Set], output: Set, lens: &[usize]) -> Vec<Step> {
-    let mut plan = Plan {
+pub(super) fn order(tensors: &[Set], output: Set, lens: &[usize]) -> Vec<Contraction> {
+    let mut path = PathSearch {
         left: tensors.iter().copied().enumerate().collect(),
         count: tensors.len(),
         output,
         lens,
         steps: Vec::new(),
     };
-    while plan.left.len() > SEARCHED {
-        plan.take_greedily();
+    while path.left.len() > SEARCHED {
+        path.take_greedily();
     }
-    plan.search();
-    plan.steps
+    path.search();
+    path.steps
 }
 
-struct Plan<'a> {
+struct PathSearch<'a> {
     /// The numbers and labels of the tensors that remain.
     left: Vec<(usize, Set)>,
     count: usize,
     output: Set,
     lens: &'a [usize],
-    steps: Vec<Step>,
+    steps: Vec<Contraction>,
 }
 
-impl Plan<'_> {
+impl PathSearch<'_> {
     fn size(&self, labels: Set) -> f64 {
         members(labels).map(|label| self.lens[label] as f64).product()
     }
 
     fn push(&mut self, pair: [usize; 2], kept: Set) -> usize {
-        self.steps.push(Step { pair, kept });
+        self.steps.push(Contraction { pair, kept });
         self.count += 1;
         self.count - 1
     }
@@ -121,7 +121,7 @@ mod tests {
         let mut tensors: Vec<Set> = (0..lens.len() - 1).map(|at| 3 << at).collect();
         let output = 1 | 1 << (lens.len() - 1);
         let mut cost = 0;
-        for Step { pair: [a, b], kept } in order(&tensors, output, lens) {
+        for Contraction { pair: [a, b], kept } in order(&tensors, output, lens) {
             cost += members(tensors[a] | tensors[b]).map(|label| lens[label]).product::<usize>();
             tensors.push(kept);
         }

@@ -9,7 +9,7 @@ use burn::tensor::{Tensor, TensorCreationOptions};
 use burn_core as burn;
 
 use super::running::RunningMoment;
-use super::whitening::{Matrices, Whitening};
+use super::whitening::{RealMatrices, Whitening};
 use super::{ComplexInitializer, along, check_features};
 use crate::{ComplexParam, ComplexTensor};
 
@@ -148,7 +148,7 @@ impl ComplexBatchNorm {
             let rows = ComplexTensor::<2>::view_as_complex(self.running_var.value());
             let mean = mean.to_device(&device).cast(input.dtype()).reshape(shape);
             let covariance =
-                Matrices::from_rows(rows.to_device(&device).cast(input.dtype()), shape);
+                RealMatrices::from_rows(rows.to_device(&device).cast(input.dtype()), shape);
             Whitening::of_moments(input, mean, covariance, self.epsilon)
         };
         let (whitener, values) = whitening.into_factors();
@@ -181,14 +181,17 @@ fn widened<const D: usize>(
     input: ComplexTensor<D>,
     (weight, bias): (&Param<Tensor<3>>, &ComplexParam<1>),
     axis: usize,
-) -> (ComplexTensor<D>, Matrices<D>, ComplexTensor<D>) {
+) -> (ComplexTensor<D>, RealMatrices<D>, ComplexTensor<D>) {
     let (bias, [features]) = (bias.val(), bias.dims());
     check_features(layer, &input.dims(), axis, features);
     input.pending.placement().joined(layer, bias.pending.placement());
     let (precision, shape) = (wide(input.dtype()), along::<D>(axis, features));
     (
         input.cast(precision),
-        Matrices::from_rows(ComplexTensor::view_as_complex(weight.val()).cast(precision), shape),
+        RealMatrices::from_rows(
+            ComplexTensor::view_as_complex(weight.val()).cast(precision),
+            shape,
+        ),
         bias.cast(precision).reshape(shape),
     )
 }

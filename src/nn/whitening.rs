@@ -15,9 +15,9 @@ const SHRINK: f64 = 0.125;
 
 /// A real 2x2 matrix for each place, by its columns: what it makes of 1 and of `i`.
 #[derive(Clone)]
-pub(super) struct Matrices<const D: usize>([ComplexTensor<D>; 2]);
+pub(super) struct RealMatrices<const D: usize>([ComplexTensor<D>; 2]);
 
-impl<const D: usize> Matrices<D> {
+impl<const D: usize> RealMatrices<D> {
     /// Lays `[count, 2]` out in `shape`. Each element is a row.
     pub(super) fn from_rows(rows: ComplexTensor<2>, shape: [usize; D]) -> Self {
         let [top, bottom] = [0, 1].map(|row| rows.clone().narrow(1, row, 1).reshape(shape));
@@ -88,7 +88,7 @@ impl<const D: usize> Whitening<D> {
     pub(super) fn of_moments(
         z: ComplexTensor<D>,
         mean: ComplexTensor<D>,
-        Matrices([first, second]): Matrices<D>,
+        RealMatrices([first, second]): RealMatrices<D>,
         epsilon: f64,
     ) -> Self {
         let deviations = parts(first.clone().re().sqrt(), second.im().sqrt()).eval();
@@ -98,7 +98,7 @@ impl<const D: usize> Whitening<D> {
     }
 
     /// The covariance of a batch, without epsilon.
-    pub(super) fn covariance(&self) -> Matrices<D> {
+    pub(super) fn covariance(&self) -> RealMatrices<D> {
         let [direction, deviations, scales, correlation] =
             [&self.direction, &self.deviations, &self.scales, &self.correlation]
                 .map(|moment| moment.clone().without_autodiff());
@@ -107,16 +107,16 @@ impl<const D: usize> Whitening<D> {
             ComplexTensor::binary("whiten", Op::MulParts, deviations.clone(), deviations);
         let both = correlation.mul_real(scales.clone()).mul_real(scales.im());
         let turned =
-            Matrices([parts(variances.clone(), both.clone()), parts(both, variances.im())]);
+            RealMatrices([parts(variances.clone(), both.clone()), parts(both, variances.im())]);
         let axes = [direction.clone().conj(), direction.clone().conj() * Complex::new(0.0, 1.0)];
-        Matrices(turned.after(Matrices(axes)).0.map(|column| column * direction.clone()))
+        RealMatrices(turned.after(RealMatrices(axes)).0.map(|column| column * direction.clone()))
     }
 
     /// `(V + epsilon)^(-1/2) * (z - mean)`, as matrices and the values to apply them to.
     ///
     /// The inverse root of `V` is `(adj(V) + d) / (d * sqrt(trace(V) + 2d))`, where `d^2` is its
     /// determinant. Here it is applied to values over their scales, so that every term is near one.
-    pub(super) fn into_factors(self) -> (Matrices<D>, ComplexTensor<D>) {
+    pub(super) fn into_factors(self) -> (RealMatrices<D>, ComplexTensor<D>) {
         let Self { turned, mean, direction, scales, correlation: rho, .. } = self;
         let unit = scales.clone().sign();
         let (cos, sin) = (unit.clone().re(), unit.im());
@@ -132,7 +132,7 @@ impl<const D: usize> Whitening<D> {
         );
         let second = parts(-sin.clone().mul_real(rho), cos + sin.mul_real(delta));
         let columns = [first, second].map(|column| (column * factor.clone()).eval());
-        (Matrices(columns), standardised(turned - mean, &scales))
+        (RealMatrices(columns), standardised(turned - mean, &scales))
     }
 }
 

@@ -54,13 +54,13 @@ enum Role {
 
 /// How large an expression is.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Size {
+pub(super) struct ExprSize {
     inputs: usize,
     nodes: usize,
     cost: usize,
 }
 
-impl Size {
+impl ExprSize {
     pub(super) const INPUT: Self = Self { inputs: 1, nodes: 1, cost: 0 };
 
     /// A bound for `op` on operands within these bounds, which holds whatever is evaluated later.
@@ -136,8 +136,11 @@ impl Lowering {
     }
 
     pub(super) fn is_too_large(&self, is_folded: bool) -> bool {
-        let size =
-            Size { inputs: self.program.input_kinds().len(), nodes: self.len(), cost: self.cost() };
+        let size = ExprSize {
+            inputs: self.program.input_kinds().len(),
+            nodes: self.len(),
+            cost: self.cost(),
+        };
         size.is_too_large(self.seen[0].node.placement().table, is_folded)
     }
 

@@ -14,20 +14,20 @@ use num_complex::Complex64;
 
 use crate::check::{self, Placement};
 use crate::storage::Storage;
-use lowering::{Lowering, Size, largest};
+use lowering::{ExprSize, Lowering, largest};
 
 pub(crate) use lowering::Consumer;
 
 /// A tensor of any rank, stored or still to be computed. Clones share one evaluation.
 #[derive(Clone, Debug)]
-pub struct Pending(Arc<Node>);
+pub struct Pending(Arc<PendingNode>);
 
 #[derive(Debug)]
-struct Node {
+struct PendingNode {
     shape: Vec<usize>,
     placement: Placement,
     /// Of the expression that it was made as. It spares most ops a walk over their operands.
-    bound: Size,
+    bound: ExprSize,
     /// A thread that holds this locks only the states of the node's operands, so none deadlock.
     state: Mutex<State>,
 }
@@ -247,12 +247,13 @@ impl Pending {
 
     fn new(shape: Vec<usize>, placement: Placement, state: State) -> Self {
         let bound = match &state {
-            State::Apply(op, terms) => {
-                Size::of(*op, terms.iter().filter_map(Term::tensor).map(|operand| operand.0.bound))
-            }
-            _ => Size::INPUT,
+            State::Apply(op, terms) => ExprSize::of(
+                *op,
+                terms.iter().filter_map(Term::tensor).map(|operand| operand.0.bound),
+            ),
+            _ => ExprSize::INPUT,
         };
-        Self(Arc::new(Node { shape, placement, bound, state: Mutex::new(state) }))
+        Self(Arc::new(PendingNode { shape, placement, bound, state: Mutex::new(state) }))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -1,6 +1,6 @@
 //! The rarer choices of scans, of products, and of the ops that take indices.
 
-use argand_backends::Method;
+use argand_backends::MatmulMethod;
 
 use crate::{ComplexTensor, Strategy};
 
@@ -100,7 +100,7 @@ impl<const D: usize> ScanOptions<D> {
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct MatmulOptions {
-    pub(crate) method: Method,
+    pub(crate) method: MatmulMethod,
 }
 
 impl MatmulOptions {
@@ -113,12 +113,12 @@ impl MatmulOptions {
     /// error near 3e-4. Products that do not run on them are as they were.
     #[must_use]
     pub fn tf32(self) -> Self {
-        Self { method: Method { is_coarse: true, ..self.method } }
+        Self { method: MatmulMethod { allows_tf32: true, ..self.method } }
     }
 
     /// Forces one of [`DispatchTable::matmul_strategies`](crate::DispatchTable::matmul_strategies).
     #[must_use]
     pub fn strategy(self, strategy: Strategy) -> Self {
-        Self { method: Method { forced: Some(strategy), ..self.method } }
+        Self { method: MatmulMethod { forced: Some(strategy), ..self.method } }
     }
 }

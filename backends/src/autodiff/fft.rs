@@ -4,7 +4,7 @@ use argand_ops::Window;
 use argand_ops::expr::Program;
 use burn_core::backend::TensorMetadata;
 
-use super::pullback::{Pullback, Target, placed};
+use super::pullback::{GradientTarget, Pullback, placed};
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{FftSpec, MapSpec};
 use crate::extension::compose::apply;
@@ -34,7 +34,7 @@ impl Differentiate for FftSpec {
             let kept = kept.into_iter().enumerate();
             let window =
                 kept.fold(Window::whole(&shape), |all, (axis, len)| all.sliced(axis, 0..len, 1));
-            let found = placed::<B>(found, &Target { shape, kind, window: Some(window) });
+            let found = placed::<B>(found, &GradientTarget { shape, kind, window: Some(window) });
             match pullback {
                 Some(pullback) => pullback.run(vec![found]),
                 None => vec![found],

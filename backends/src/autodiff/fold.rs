@@ -14,7 +14,7 @@ use super::pullback::Pullback;
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{MapSpec, ReduceSpec, ScanSpec};
 use crate::extension::compose::{apply, reshaped, shown, zeros};
-use crate::{Choice, ComplexOps, ReshapeSpec, ScatterSpec, Tensors, Update, stored_shape};
+use crate::{ComplexOps, ReshapeSpec, ScatterChoice, ScatterSpec, Tensors, Update, stored_shape};
 
 impl Differentiate for ReduceSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
@@ -87,7 +87,7 @@ impl<B: ComplexOps> Saved<B> {
                 let positions = Tensors(vec![positions]).run(ReshapeSpec(vec![matrix[0], 1]));
                 let slots = zeros::<B>(matrix.clone(), Complex, &gradient);
                 let assign =
-                    ScatterSpec { dim: 1, update: Update::Assign, choice: Choice::Fastest };
+                    ScatterSpec { dim: 1, update: Update::Assign, choice: ScatterChoice::Fastest };
                 vec![unturned(indexed(assign, [slots, column(gradient)], &positions))]
             }
             Saved::Inputs(inputs) => {

@@ -11,13 +11,17 @@ use super::vjp::{Differentiate, Vjp};
 use crate::call::{Call, GatherSpec, MapSpec, ScatterSpec};
 use crate::extension::compose::{apply, zeros};
 use crate::{
-    CheckIndicesSpec, Choice, ComplexOps, ScatterPrefixSpec, SortSpec, Tensors, Update,
+    CheckIndicesSpec, ComplexOps, ScatterChoice, ScatterPrefixSpec, SortSpec, Tensors, Update,
     element_shape, wide,
 };
 
 impl Differentiate for GatherSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {
-        let choice = if self.is_deterministic { Choice::Deterministic } else { Choice::Fastest };
+        let choice = if self.is_deterministic {
+            ScatterChoice::Deterministic
+        } else {
+            ScatterChoice::Fastest
+        };
         let adjoint = ScatterSpec { dim: self.dim, update: Update::Add, choice };
         let (shape, indices) = (inputs.0[0].shape(), Tensors(inputs.0[1..].to_vec()));
         Vjp::single(inputs.run(self), move |gradient| {
@@ -39,8 +43,11 @@ impl Differentiate for ScatterSpec {
             (_, tensor, Some(values)) => Saved::Winner { tensor, values, output: output.clone() },
             _ => Saved::Sum,
         };
-        let choice =
-            if self.choice.is_deterministic() { Choice::Deterministic } else { Choice::Fastest };
+        let choice = if self.choice.is_deterministic() {
+            ScatterChoice::Deterministic
+        } else {
+            ScatterChoice::Fastest
+        };
         let (scattered, tracked) = (Scattered { indices, dim: self.dim, choice }, tracked.to_vec());
         Vjp::single(Tensors::floats([output]), move |gradient| {
             let of_values =
@@ -86,7 +93,7 @@ enum Saved<B: Backend> {
 struct Scattered<B: Backend> {
     indices: Tensors<B>,
     dim: usize,
-    choice: Choice,
+    choice: ScatterChoice,
 }
 
 impl<B: ComplexOps> Scattered<B> {

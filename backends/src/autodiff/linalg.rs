@@ -6,11 +6,11 @@ use burn_core::backend::TensorMetadata;
 
 use super::map::elementwise;
 use super::matmul::Share;
-use super::pullback::Target;
+use super::pullback::GradientTarget;
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{Factor, shape_of};
 use crate::extension::compose::apply;
-use crate::{ComplexOps, MapSpec, Method, ProductSpec, ReduceSpec, SolveSpec, Tensors};
+use crate::{ComplexOps, MapSpec, MatmulMethod, MatmulSpec, ReduceSpec, SolveSpec, Tensors};
 
 impl Differentiate for SolveSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
@@ -21,31 +21,36 @@ impl Differentiate for SolveSpec {
         let (factors, mut result) = ([self.matrices.clone(), self.result()], self.result());
         let equations = self.lens.len() - 3;
         result.axes[equations] = vec![equations];
-        let product =
-            ProductSpec { lens: self.lens.clone(), factors, result, method: Method::default() };
+        let product = MatmulSpec {
+            lens: self.lens.clone(),
+            factors,
+            result,
+            method: MatmulMethod::default(),
+        };
         let share = tracked
             .contains(&0)
             .then(|| Share::<B>::new(&product, 0, &matrices, solutions.clone()));
-        let given = tracked.contains(&1).then(|| shape_of(&self.given.axes, &self.lens));
+        let rhs = tracked.contains(&1).then(|| shape_of(&self.rhs.axes, &self.lens));
 
         let mut adjoint = Factor { is_conjugated: !self.matrices.is_conjugated, ..self.matrices };
         adjoint.axes.swap(equations, equations + 1);
-        let adjoint = Self { matrices: adjoint, given: product.result, lens: self.lens };
+        let adjoint = Self { matrices: adjoint, rhs: product.result, lens: self.lens };
         Vjp::single(Tensors::floats([solutions]), move |gradient| {
             // This is the gradient of the right-hand sides, before the sum over their broadcast.
             let (full, found) = (adjoint.output_shape(), apply::<B>(adjoint, [matrices, gradient]));
             let of_matrices = share.map(|share| {
                 elementwise::<B, 1>([share.gradient(found.clone())], |p, [g]| nodes!(p, Neg(g)))
             });
-            let of_given = given.map(|shape| {
-                let axes = Target { shape, kind: Kind::Complex, window: None }.summed_axes(&full);
+            let of_rhs = rhs.map(|shape| {
+                let axes =
+                    GradientTarget { shape, kind: Kind::Complex, window: None }.summed_axes(&full);
                 if axes.is_empty() {
                     return found;
                 }
                 let sum = ReduceSpec::new(MapSpec::copy(full, found.dtype()), axes, Fold::Sum);
                 apply::<B>(sum, [found])
             });
-            of_matrices.into_iter().chain(of_given).collect()
+            of_matrices.into_iter().chain(of_rhs).collect()
         })
     }
 }

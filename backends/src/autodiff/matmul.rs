@@ -4,13 +4,13 @@ use argand_ops::Window;
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 
-use super::pullback::{Target, placed};
+use super::pullback::{GradientTarget, placed};
 use super::vjp::{Differentiate, Vjp};
-use crate::call::{Factor, ProductSpec};
+use crate::call::{Factor, MatmulSpec};
 use crate::extension::compose::{apply, zeros};
 use crate::{ComplexOps, Tensors, element_shape};
 
-impl Differentiate for ProductSpec {
+impl Differentiate for MatmulSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
         let factors = inputs.into_floats();
         let share =
@@ -26,13 +26,13 @@ impl Differentiate for ProductSpec {
 pub(super) struct Share<B: Backend> {
     other: FloatTensor<B>,
     /// Multiplies the result's gradient by `other`.
-    spec: ProductSpec,
-    target: Target,
+    spec: MatmulSpec,
+    target: GradientTarget,
 }
 
 impl<B: ComplexOps> Share<B> {
     pub(super) fn new(
-        forward: &ProductSpec,
+        forward: &MatmulSpec,
         side: usize,
         own: &FloatTensor<B>,
         other: FloatTensor<B>,
@@ -53,9 +53,9 @@ impl<B: ComplexOps> Share<B> {
             },
         ];
         let spec =
-            ProductSpec { factors, result: Factor::plain(factor.kind, axes), ..forward.clone() };
+            MatmulSpec { factors, result: Factor::plain(factor.kind, axes), ..forward.clone() };
         let shape = element_shape(&own.shape(), factor.kind);
-        Self { other, spec, target: Target { shape, kind: factor.kind, window } }
+        Self { other, spec, target: GradientTarget { shape, kind: factor.kind, window } }
     }
 
     pub(super) fn gradient(self, gradient: FloatTensor<B>) -> FloatTensor<B> {

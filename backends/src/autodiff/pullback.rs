@@ -18,18 +18,18 @@ pub(super) struct Pullback<B: Backend> {
     spec: MapSpec,
     /// The forward program's inputs, with `None` for those that are not read.
     inputs: Vec<Option<BackendTensor<B>>>,
-    targets: Vec<Target>,
+    targets: Vec<GradientTarget>,
 }
 
 /// An input whose gradient is wanted.
 #[derive(Clone, Debug)]
-pub(super) struct Target {
+pub(super) struct GradientTarget {
     pub(super) shape: Vec<usize>,
     pub(super) kind: Kind,
     pub(super) window: Option<Window>,
 }
 
-impl Target {
+impl GradientTarget {
     /// The axes of `full` along which it was broadcast.
     pub(super) fn summed_axes(&self, full: &[usize]) -> Vec<usize> {
         let own = self.window.as_ref().map_or(self.shape.as_slice(), Window::shape);
@@ -58,7 +58,7 @@ impl<B: ComplexOps> Pullback<B> {
         let target = |&position: &usize| {
             let kind = forward.program.input_kinds()[position];
             let window = forward.windows[position].clone().map(Window::without_repeats);
-            Target { shape: element_shape(&inputs.0[position].shape(), kind), kind, window }
+            GradientTarget { shape: element_shape(&inputs.0[position].shape(), kind), kind, window }
         };
         let (_, read) = spec.program.pruned();
         let inputs = inputs.0.iter().enumerate();
@@ -128,7 +128,10 @@ fn is_copy<B: Backend>(map: &MapSpec, input: Option<&BackendTensor<B>>) -> bool 
 }
 
 /// The gradient of a whole input, from that of the elements that its window shows.
-pub(super) fn placed<B: ComplexOps>(values: FloatTensor<B>, target: &Target) -> FloatTensor<B> {
+pub(super) fn placed<B: ComplexOps>(
+    values: FloatTensor<B>,
+    target: &GradientTarget,
+) -> FloatTensor<B> {
     let (Some(window), kind) = (target.window.clone(), target.kind) else { return values };
     let (Some(frames), window) = window.clone().unframed() else {
         return among_zeros::<B>(values, AssignSpec { window, kind }, &target.shape);
@@ -140,7 +143,7 @@ pub(super) fn placed<B: ComplexOps>(values: FloatTensor<B>, target: &Target) -> 
     let runs = reshaped::<B>(all, &[rows, shape[axis], size * each]);
     let adjoint = OverlapAddSpec { hop: (hop * each).max(1), len: of.shape()[axis] * each };
     let sums = reshaped::<B>(apply::<B>(adjoint, [runs]), &stored_shape(of.shape(), kind));
-    placed::<B>(sums, &Target { window: Some(of), ..target.clone() })
+    placed::<B>(sums, &GradientTarget { window: Some(of), ..target.clone() })
 }
 
 /// Elements of this `shape`, of which a window without frames shows these `values`.

@@ -3,7 +3,7 @@
 use burn_core::backend::TensorMetadata;
 
 use super::vjp::{Differentiate, Vjp};
-use crate::call::{AssignSpec, AxisSpec};
+use crate::call::{AssignSpec, CatSpec};
 use crate::extension::compose::{apply, reshaped, shown, zeros};
 use crate::{ComplexOps, ReshapeSpec, SplitSpec, Tensors, element_shape};
 
@@ -30,7 +30,7 @@ impl Differentiate for ReshapeSpec {
     }
 }
 
-impl Differentiate for AxisSpec {
+impl Differentiate for CatSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
         let (sizes, tracked) = (self.sizes(&inputs.0), tracked.to_vec());
         Vjp::single(inputs.run(self), move |gradient| {

@@ -16,14 +16,14 @@ use crate::table::Table;
 
 /// The axis along which tensors are joined or split.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
-pub struct AxisSpec {
+pub struct CatSpec {
     /// The axis.
     pub axis: usize,
     /// How the elements are stored.
     pub kind: Kind,
 }
 
-impl AxisSpec {
+impl CatSpec {
     /// The length of each piece.
     pub(crate) fn sizes(self, pieces: &[impl TensorMetadata]) -> Vec<usize> {
         pieces.iter().map(|piece| element_shape(&piece.shape(), self.kind)[self.axis]).collect()
@@ -51,7 +51,7 @@ impl AxisSpec {
     }
 }
 
-impl Primitive for AxisSpec {
+impl Primitive for CatSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
         vec![(self.joined(inputs.iter().map(|input| input.0.clone())), inputs[0].1)]
     }

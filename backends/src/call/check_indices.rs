@@ -3,7 +3,7 @@
 use core::fmt::Debug;
 use core::hash::Hash;
 
-use argand_ops::kernels::index::Sample;
+use argand_ops::kernels::index::CollisionSample;
 use argand_ops::require;
 use burn_core::tensor::DType;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ pub struct CheckIndicesSpec {
     /// The length of the indexed axis.
     pub bound: usize,
     /// Asks for a second `i32`, the count of this sample. The device must have atomics.
-    pub sample: Option<Sample>,
+    pub sample: Option<CollisionSample>,
 }
 
 impl Primitive for CheckIndicesSpec {

@@ -4,7 +4,7 @@ use core::fmt::Debug;
 use core::hash::Hash;
 
 use argand_ops::expr::Kind;
-use argand_ops::plan::fft::{MAX_LEN, Plan, Problem, Transform};
+use argand_ops::plan::fft::{FftPlan, MAX_LEN, Problem, Transform};
 use argand_ops::require;
 use serde::{Deserialize, Serialize};
 
@@ -46,13 +46,13 @@ impl FftSpec {
 
     /// Refuses transforms whose results the device cannot hold, at the end or between passes.
     pub fn check_sizes(&self, op: &'static str, table: &Table) -> Result<(), Error> {
-        let (dtype, chip) = (self.map.dtype, table.chip(self.map.dtype));
+        let (dtype, memory) = (self.map.dtype, table.memory(self.map.dtype));
         table.check_size(op, &self.output_shape(), self.output_kind().parts() * dtype.size())?;
         for (at, (transform, mut shape)) in self.steps().enumerate() {
-            let plan = chip.map(|chip| Plan::new(Problem::new(transform, &shape, chip)));
+            let plan = memory.map(|memory| FftPlan::new(Problem::new(transform, &shape, memory)));
             let between = plan.map_or(Vec::new(), |plan| plan.between(transform.form));
             let is_last = at + 1 == self.transforms.len();
-            for len in between.into_iter().chain((!is_last).then_some(transform.kept)) {
+            for len in between.into_iter().chain((!is_last).then_some(transform.output_len)) {
                 shape[transform.axis] = len;
                 table.check_size(op, &shape, 2 * wide(dtype).size())?;
             }
@@ -74,10 +74,10 @@ impl Primitive for FftSpec {
         for (at, one) in transforms.iter().enumerate() {
             axis(one.axis, &shape)?;
             require!(
-                (1..=MAX_LEN).contains(&one.len) && one.kept <= one.form.sides(one.len).1,
+                (1..=MAX_LEN).contains(&one.len) && one.output_len <= one.form.sides(one.len).1,
                 "no transform of length {} has {} results",
                 one.len,
-                one.kept
+                one.output_len
             );
             let follows = transforms[..at].iter().all(|before| {
                 let between = [before.form.output_kind(), one.form.input_kind()];
@@ -91,7 +91,7 @@ impl Primitive for FftSpec {
     }
 
     fn if_empty(&self, _: bool) -> Option<Empty> {
-        let keeps_none = self.transforms.iter().any(|transform| transform.kept == 0);
+        let keeps_none = self.transforms.iter().any(|transform| transform.output_len == 0);
         (keeps_none || self.map.shape.contains(&0)).then_some(Empty::ZEROS)
     }
 }

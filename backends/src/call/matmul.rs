@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::check::{Checked, Layout, OP, countable, exactly, precision, shown, text};
 use super::primitive::{Empty, Primitive};
 use crate::table::Table;
-use crate::{Method, stored_shape};
+use crate::{MatmulMethod, stored_shape};
 
 /// For each axis of an array, the labels that it runs over in row-major order. One with none has a
 /// length of one.
@@ -75,7 +75,7 @@ impl Factor {
 
 /// The product of two tensors of one precision, summed over the labels that the result lacks.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
-pub struct ProductSpec {
+pub struct MatmulSpec {
     /// The length of each label.
     pub lens: Vec<usize>,
     /// One at least is complex.
@@ -83,17 +83,17 @@ pub struct ProductSpec {
     /// A [plain](Factor::plain) one. It is real only if both factors are complex.
     pub result: Factor,
     /// How to compute it.
-    pub method: Method,
+    pub method: MatmulMethod,
 }
 
-impl ProductSpec {
+impl MatmulSpec {
     /// The element shape of the result.
     pub fn output_shape(&self) -> Vec<usize> {
         shape_of(&self.result.axes, &self.lens)
     }
 }
 
-impl Primitive for ProductSpec {
+impl Primitive for MatmulSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
         vec![(stored_shape(&self.output_shape(), self.result.kind), inputs[0].1)]
     }

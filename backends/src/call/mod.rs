@@ -62,13 +62,13 @@ macro_rules! calls {
 
 calls! {
     Assign(assign::AssignSpec),
-    Cat(cat::AxisSpec),
+    Cat(cat::CatSpec),
     CheckIndices(check_indices::CheckIndicesSpec),
     Fft(fft::FftSpec),
     Frames(frames::FramesSpec),
     Gather(gather::GatherSpec),
     Map(map::MapSpec),
-    Matmul(matmul::ProductSpec),
+    Matmul(matmul::MatmulSpec),
     OverlapAdd(overlap_add::OverlapAddSpec),
     Reduce(reduce::ReduceSpec),
     Reshape(reshape::ReshapeSpec),

@@ -65,7 +65,7 @@ impl ReduceSpec {
         let values = self.map.program.output_kinds().map(|kind| (kind, self.map.dtype));
         let least = if i32::try_from(self.line_len()).is_ok() { DType::I32 } else { DType::I64 };
         let index = if self.index.size() >= least.size() { self.index } else { least };
-        values.chain(self.fold.chooses().then_some((Kind::Real, index))).collect()
+        values.chain(self.fold.has_positions().then_some((Kind::Real, index))).collect()
     }
 }
 
@@ -84,7 +84,7 @@ impl Primitive for ReduceSpec {
         require!(axes.is_sorted_by(|a, b| a < b), "the axes {axes:?} do not ascend");
         let has_choice = self.line_len() > 0 || self.output_shape().contains(&0);
         require!(
-            *fold != Fold::Affine && (has_choice || !fold.chooses()),
+            *fold != Fold::Affine && (has_choice || !fold.has_positions()),
             "{fold:?} cannot reduce {:?} along {axes:?}",
             map.shape
         );

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::check::{Checked, Layout, OP, chosen, elements, miscounted, precision, text};
 use super::primitive::{Empty, Primitive};
 use crate::table::Table;
-use crate::{Choice, Update};
+use crate::{ScatterChoice, Update};
 
 /// An update by index.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct ScatterSpec {
     /// How each value meets its slot.
     pub update: Update,
     /// The row of the dispatch table to use.
-    pub choice: Choice,
+    pub choice: ScatterChoice,
 }
 
 impl Primitive for ScatterSpec {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::check::{Checked, Layout, exactly};
 use super::primitive::Primitive;
 use super::scatter::ScatterSpec;
-use crate::Choice;
+use crate::ScatterChoice;
 use crate::table::Table;
 
 /// Gives what each value would find in its slot, were the values applied one by one.
@@ -26,7 +26,7 @@ impl Primitive for ScatterPrefixSpec {
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
-        ScatterSpec { choice: Choice::Deterministic, ..self.scatter }
+        ScatterSpec { choice: ScatterChoice::Deterministic, ..self.scatter }
             .check(exactly::<3>(inputs)?, table)
     }
 }

@@ -14,7 +14,7 @@ use super::primitive::{Empty, Primitive};
 use crate::stored_shape;
 use crate::table::Table;
 
-/// Finds `x` in `matrices * x = given`, which are complex.
+/// Finds `x` in `matrices * x = rhs`, which are complex.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct SolveSpec {
     /// The lengths of the batch's labels, and then of the equations, the unknowns and the
@@ -24,15 +24,14 @@ pub struct SolveSpec {
     pub matrices: Factor,
     /// A [plain](Factor::plain) one, over the batch, the equations and, unless it holds vectors, the
     /// right-hand sides.
-    pub given: Factor,
+    pub rhs: Factor,
 }
 
 impl SolveSpec {
-    /// It has the whole batch, and then the axes of `given` with unknowns for equations.
+    /// It has the whole batch, and then the axes of `rhs` with unknowns for equations.
     pub fn result(&self) -> Factor {
         let equations = self.lens.len() - 3;
-        let axes =
-            (0..self.given.axes.len()).map(|axis| vec![axis + usize::from(axis >= equations)]);
+        let axes = (0..self.rhs.axes.len()).map(|axis| vec![axis + usize::from(axis >= equations)]);
         Factor::plain(Kind::Complex, axes.collect())
     }
 
@@ -49,7 +48,7 @@ impl Primitive for SolveSpec {
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
         let inputs: &[_; 2] = exactly(inputs)?;
-        let Self { lens, matrices, given } = self;
+        let Self { lens, matrices, rhs } = self;
         precision(table, inputs.each_ref().map(|input| input.1))?;
         let [ref batch @ .., equations, unknowns, sides] = lens[..] else {
             return Err(format!("the lengths {lens:?} are not those of systems"));
@@ -58,15 +57,14 @@ impl Primitive for SolveSpec {
             equations == unknowns && unknowns <= MAX_UNKNOWNS,
             "{equations} equations in {unknowns} unknowns cannot be solved"
         );
-        let (rank, is_complex) =
-            (batch.len() + 2, [matrices.kind, given.kind] == [Kind::Complex; 2]);
-        let has_sides = given.axes.len() == rank || (given.axes.len() == rank - 1 && sides == 1);
+        let (rank, is_complex) = (batch.len() + 2, [matrices.kind, rhs.kind] == [Kind::Complex; 2]);
+        let has_sides = rhs.axes.len() == rank || (rhs.axes.len() == rank - 1 && sides == 1);
         require!(
-            is_complex && has_sides && given.is_plain(),
-            "{matrices:?} and {given:?} are not systems of {lens:?}"
+            is_complex && has_sides && rhs.is_plain(),
+            "{matrices:?} and {rhs:?} are not systems of {lens:?}"
         );
         self.result().check_labels(lens)?;
-        matrices.check(&inputs[0], lens).and(given.check(&inputs[1], lens))
+        matrices.check(&inputs[0], lens).and(rhs.check(&inputs[1], lens))
     }
 
     fn if_empty(&self, _: bool) -> Option<Empty> {

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::check::{Checked, Layout, OP, exactly, integers, text};
 use super::primitive::Primitive;
 use crate::table::Table;
-use crate::{Choice, Update};
+use crate::{ScatterChoice, Update};
 
 /// Gives each index and its position as two `u32`, in ascending order.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
@@ -30,6 +30,6 @@ impl Primitive for SortSpec {
         let is_list = shape.len() == 1 && shape[0] > 0;
         require!(is_list && table.sorts(), "{} sorts no {shape}", table.name());
         let (add, sizes) = ((Update::Add, FloatDType::F32), (shape[0], self.bound));
-        table.scatter_strategy(OP, add, sizes, Choice::Deterministic).map(drop).map_err(text)
+        table.scatter_strategy(OP, add, sizes, ScatterChoice::Deterministic).map(drop).map_err(text)
     }
 }

@@ -6,7 +6,7 @@ use core::hash::Hash;
 use argand_ops::require;
 use serde::{Deserialize, Serialize};
 
-use super::cat::AxisSpec;
+use super::cat::CatSpec;
 use super::check::{Checked, Layout, axis, exactly, precision, shown};
 use super::primitive::Primitive;
 use crate::table::Table;
@@ -16,7 +16,7 @@ use crate::{element_shape, stored_shape};
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct SplitSpec {
     /// The axis.
-    pub along: AxisSpec,
+    pub along: CatSpec,
     /// The length of each piece. There is at least one.
     pub sizes: Vec<usize>,
 }

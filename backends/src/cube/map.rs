@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use argand_ops::expr::{Kind, Program, Stage};
-use argand_ops::kernels::map::{Target, map};
+use argand_ops::kernels::map::{MapOutput, map};
 use burn_core::tensor::DType;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::tensor::{Site, computed_in, expression, is_dense, is_reusable, view};
+use super::tensor::{Context, computed_in, expression, is_dense, is_reusable, view};
 use crate::call::MapSpec;
 use crate::extension::execute::Execute;
 use crate::extension::views::Alias;
@@ -42,7 +42,7 @@ pub(super) fn burn_keeps_bits(dtype: DType) -> bool {
 }
 
 pub(super) fn stages(inputs: &[CubeTensor], spec: &MapSpec) -> Vec<Stage> {
-    spec.program.stages(2 * Site::of(&inputs[0]).table.max_inputs(false) + 1)
+    spec.program.stages(2 * Context::of(&inputs[0]).table.max_inputs(false) + 1)
 }
 
 /// Evaluates all `stages` of `spec` but the last, and returns that with its inputs. A value is kept
@@ -74,7 +74,7 @@ pub(super) fn last_stage(
 
 /// Evaluates `spec` into tensors of `dtype`, over the inputs that nothing else holds if they fit.
 pub(super) fn evaluate(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) -> Vec<CubeTensor> {
-    let site = Site::of(&inputs[0]);
+    let context = Context::of(&inputs[0]);
     let kinds = spec.program.input_kinds();
     let mut spare: Vec<usize> = (0..inputs.len())
         .filter(|&position| spec.windows[position].is_none())
@@ -88,15 +88,15 @@ pub(super) fn evaluate(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) ->
         if let Some(at) = spare.iter().position(fits) {
             let position = spare.remove(at);
             outputs.push(inputs[position].clone());
-            targets.push(Target::Input(position));
+            targets.push(MapOutput::Input(position));
         } else {
-            let output = site.empty(&spec.shape, kind, dtype);
-            targets.push(Target::New(view(&output, kind)));
+            let output = context.empty(&spec.shape, kind, dtype);
+            targets.push(MapOutput::New(view(&output, kind)));
             outputs.push(output);
         }
     }
 
-    computed_in!(spec.dtype, map(site.grid(), &expression(&inputs, spec), &targets));
+    computed_in!(spec.dtype, map(context.grid(), &expression(&inputs, spec), &targets));
     outputs
 }
 

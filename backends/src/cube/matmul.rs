@@ -1,29 +1,29 @@
 //! Products of matrices.
 
 use argand_ops::kernels::launch::Labelled;
-use argand_ops::kernels::matmul::Product;
-use argand_ops::plan::matmul::Groups;
+use argand_ops::kernels::matmul::Matmul;
+use argand_ops::plan::matmul::MatmulAxes;
 use burn_core::tensor::DType;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::tensor::{Site, labelled};
-use crate::ProductSpec;
+use super::tensor::{Context, labelled};
+use crate::MatmulSpec;
 use crate::extension::execute::Execute;
 
-impl Execute<CubeBackend> for ProductSpec {
+impl Execute<CubeBackend> for MatmulSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let (site, dtype) = (Site::of(&inputs[0]), inputs[0].dtype);
+        let (context, dtype) = (Context::of(&inputs[0]), inputs[0].dtype);
         let Self { lens, factors, result, method } = &self;
-        let out = site.empty(&self.output_shape(), result.kind, dtype);
+        let out = context.empty(&self.output_shape(), result.kind, dtype);
         let arrays = [(&inputs[0], &factors[0]), (&inputs[1], &factors[1]), (&out, result)];
         let arrays = arrays.map(|(tensor, factor)| labelled(tensor, factor, lens));
-        let groups = Groups::new(lens, arrays.each_ref().map(Labelled::strides));
-        let strategy = site.table.matmul_strategy(dtype.into(), groups.sizes(), method.forced);
-        let product = Product { arrays, groups, grid: site.grid() };
+        let groups = MatmulAxes::new(lens, arrays.each_ref().map(Labelled::strides));
+        let strategy = context.table.matmul_strategy(dtype.into(), groups.sizes(), method.forced);
+        let matmul = Matmul { arrays, groups, grid: context.grid() };
         match dtype {
-            DType::F64 => product.launch::<f64>(strategy, method.is_coarse),
-            _ => product.launch::<f32>(strategy, method.is_coarse),
+            DType::F64 => matmul.launch::<f64>(strategy, method.allows_tf32),
+            _ => matmul.launch::<f32>(strategy, method.allows_tf32),
         }
         vec![out]
     }

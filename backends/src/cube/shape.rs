@@ -6,11 +6,11 @@ use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
 use super::map::{burn_keeps_bits, copy, owned};
-use super::tensor::{Site, view};
+use super::tensor::{Context, view};
 use crate::extension::execute::Execute;
 use crate::extension::tensors::first;
 use crate::extension::views::joined;
-use crate::{AssignSpec, AxisSpec, ReshapeSpec};
+use crate::{AssignSpec, CatSpec, ReshapeSpec};
 
 impl Execute<CubeBackend> for ReshapeSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
@@ -22,15 +22,15 @@ impl Execute<CubeBackend> for ReshapeSpec {
     }
 }
 
-impl Execute<CubeBackend> for AxisSpec {
+impl Execute<CubeBackend> for CatSpec {
     fn execute(self, pieces: Vec<CubeTensor>) -> Vec<CubeTensor> {
         vec![cat(pieces, self)]
     }
 }
 
-pub(super) fn cat(pieces: Vec<CubeTensor>, along: AxisSpec) -> CubeTensor {
+pub(super) fn cat(pieces: Vec<CubeTensor>, along: CatSpec) -> CubeTensor {
     let shape = along.joined(pieces.iter().map(CubeTensor::shape));
-    let whole = Site::of(&pieces[0]).empty(&shape, Kind::Real, pieces[0].dtype);
+    let whole = Context::of(&pieces[0]).empty(&shape, Kind::Real, pieces[0].dtype);
     joined::<CubeBackend>(whole, pieces, along)
 }
 
@@ -38,7 +38,7 @@ impl Execute<CubeBackend> for AssignSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let ([tensor, values], Self { window, kind }) = (first(inputs), self);
         let out = owned(tensor, kind);
-        Site::of(&out).copy(view(&values, kind), view(&out, kind).through(&window), out.dtype);
+        Context::of(&out).copy(view(&values, kind), view(&out, kind).through(&window), out.dtype);
         vec![out]
     }
 }

@@ -3,7 +3,7 @@
 use argand_ops::Window;
 use argand_ops::expr::Kind;
 use argand_ops::kernels::launch::{Expression, Grid, Labelled, View};
-use argand_ops::kernels::map::{Target, map};
+use argand_ops::kernels::map::{MapOutput, map};
 use argand_ops::layout::element_strides;
 use burn_core::backend::DispatchDevice;
 use burn_core::backend::cubecl::dtype_to_storage_type;
@@ -32,13 +32,13 @@ macro_rules! computed_in {
 pub(super) use computed_in;
 
 /// The device that an op runs on.
-pub(super) struct Site {
+pub(super) struct Context {
     client: Client,
     device: CubeDevice,
     pub(super) table: &'static Table,
 }
 
-impl Site {
+impl Context {
     pub(super) fn of(tensor: &CubeTensor) -> Self {
         let table = Table::of_dispatch(&DispatchDevice::Cube(tensor.device.clone()));
         Self {
@@ -59,7 +59,7 @@ impl Site {
     }
 
     pub(super) fn copy(&self, from: View, to: View, dtype: DType) {
-        computed_in!(dtype, map(self.grid(), &Expression::of(vec![from]), &[Target::New(to)]));
+        computed_in!(dtype, map(self.grid(), &Expression::of(vec![from]), &[MapOutput::New(to)]));
     }
 
     /// A vector of integers.
@@ -94,9 +94,9 @@ pub(super) fn view(tensor: &CubeTensor, kind: Kind) -> View {
     match strides(tensor, kind) {
         Some(strides) => View::new(tensor.handle.clone(), elem, kind, shape, strides),
         None => {
-            let site = Site::of(tensor);
-            let copy = site.empty(tensor.meta.shape(), Kind::Real, tensor.dtype);
-            site.copy(view(tensor, Kind::Real), view(&copy, Kind::Real), tensor.dtype);
+            let context = Context::of(tensor);
+            let copy = context.empty(tensor.meta.shape(), Kind::Real, tensor.dtype);
+            context.copy(view(tensor, Kind::Real), view(&copy, Kind::Real), tensor.dtype);
             View::dense(copy.handle, elem, kind, shape)
         }
     }

@@ -36,13 +36,14 @@ pub fn filled<B: ComplexOps>(
     value: Complex64,
     device: &Device<B>,
 ) -> FloatTensor<B> {
-    let room = B::float_empty(stored_shape(&vec![1; shape.len()], kind), device, dtype.into());
+    let placeholder =
+        B::float_empty(stored_shape(&vec![1; shape.len()], kind), device, dtype.into());
     let mut program = Program::default();
     program.input(kind);
     let scalar = program.scalar(0);
     program.output(scalar, kind);
     let spec = MapSpec { scalars: vec![value], ..MapSpec::new(program, shape, dtype) };
-    apply::<B>(spec, [room])
+    apply::<B>(spec, [placeholder])
 }
 
 /// Zeros with the device and precision of `beside`.

@@ -14,13 +14,13 @@ use foldhash::quality::FixedState;
 use crate::call::Call;
 
 /// So many forms are remembered, and then all are forgotten.
-const MAX_FORMS: usize = 1 << 16;
+const MAX_SIGNATURES: usize = 1 << 16;
 
 /// The compilers recurse over a kernel's blocks, and in a debug build a long kernel overflows the 2 MiB of
 /// the device's thread. Only the pages that are used take memory.
 const STACK_BYTES: usize = 64 << 20;
 
-static FORMS: LazyLock<RwLock<HashSet<u64, FixedState>>> = LazyLock::new(RwLock::default);
+static SIGNATURES: LazyLock<RwLock<HashSet<u64, FixedState>>> = LazyLock::new(RwLock::default);
 
 /// Runs `launch` on the `call` and its `inputs`.
 pub(crate) fn await_if_first(
@@ -28,23 +28,23 @@ pub(crate) fn await_if_first(
     inputs: Vec<CubeTensor>,
     launch: fn(Call, Vec<CubeTensor>) -> Vec<CubeTensor>,
 ) -> Vec<CubeTensor> {
-    let form = form(&call, &inputs);
-    if FORMS.read().unwrap_or_else(PoisonError::into_inner).contains(&form) {
+    let signature = signature(&call, &inputs);
+    if SIGNATURES.read().unwrap_or_else(PoisonError::into_inner).contains(&signature) {
         return launch(call, inputs);
     }
     let client = inputs[0].client.clone();
     let outputs = client.exclusive(move || stacker::grow(STACK_BYTES, || launch(call, inputs)));
     let outputs = outputs.unwrap_or_else(|cause| panic!("a kernel failed to launch: {cause}"));
-    let mut compiled = FORMS.write().unwrap_or_else(PoisonError::into_inner);
-    if compiled.len() == MAX_FORMS {
+    let mut compiled = SIGNATURES.write().unwrap_or_else(PoisonError::into_inner);
+    if compiled.len() == MAX_SIGNATURES {
         compiled.clear();
     }
-    compiled.insert(form);
+    compiled.insert(signature);
     outputs
 }
 
 /// A hash of all that the choice of kernels depends on.
-fn form(call: &Call, inputs: &[CubeTensor]) -> u64 {
+fn signature(call: &Call, inputs: &[CubeTensor]) -> u64 {
     let mut state = FixedState::default().build_hasher();
     (call, &inputs[0].device).hash(&mut state);
     for input in inputs {

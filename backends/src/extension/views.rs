@@ -9,7 +9,7 @@ use burn_core::tensor::Slice;
 use super::compose::{apply, shown};
 use super::execute::Execute;
 use super::tensors::first;
-use crate::call::{AxisSpec, MapSpec};
+use crate::call::{CatSpec, MapSpec};
 use crate::{AssignSpec, ComplexOps, FramesSpec, SplitSpec, element_shape};
 
 impl<B: ComplexOps> Execute<B> for SplitSpec {
@@ -30,7 +30,7 @@ impl<B: ComplexOps> Execute<B> for FramesSpec {
 pub(crate) fn joined<B: ComplexOps>(
     whole: FloatTensor<B>,
     pieces: Vec<FloatTensor<B>>,
-    along: AxisSpec,
+    along: CatSpec,
 ) -> FloatTensor<B> {
     let (kind, sizes) = (along.kind, along.sizes(&pieces));
     let windows = along.windows(element_shape(&whole.shape(), kind), &sizes);

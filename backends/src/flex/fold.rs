@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use argand_ops::expr::Kind;
 use argand_ops::kernels::fold::Scan;
-use argand_ops::{Complex, Fold, Partial, Real, Running, Window, inverse};
+use argand_ops::{Complex, Fold, Partial, Real, ScanState, Window, inverse};
 use burn_core::backend::TensorMetadata;
 use burn_core::backend::ops::IntTensorOps;
 use burn_core::tensor::{DType, ElementConversion};
@@ -43,7 +43,7 @@ fn reduce<P: Part>(inputs: Vec<FlexTensor>, spec: &ReduceSpec) -> Vec<FlexTensor
     let outputs = spec.output_types();
     let (kind, dtype) = outputs[0];
     let mut values: Vec<P> = zeros(count * kind.parts());
-    let mut positions = zeros(if fold.chooses() { count } else { 0 });
+    let mut positions = zeros(if fold.has_positions() { count } else { 0 });
 
     // A task takes some whole lines, or a part of one. The parts are joined in a fixed order.
     let lines = TASK.div_ceil(len);
@@ -134,17 +134,17 @@ fn scan<P: Part>(inputs: Vec<FlexTensor>, spec: &ScanSpec) -> FlexTensor {
     let (len, last) = (shape[axis], spec.map.program.output_kinds().len() - 1);
     let share = TASK.next_multiple_of(len);
     out.as_chunks_mut().0.par_chunks_mut(share).enumerate().for_each(|(task, out)| {
-        let (mut running, mut at) = (Running::start(fold), 0);
+        let (mut state, mut at) = (ScanState::start(fold), 0);
         source.blocks(task * share..task * share + out.len(), |range, results| {
             let elements = results.output(0).iter().zip(results.output(last)).take(range.len());
             for (out, (&z, &a)) in out[range.start - task * share..].iter_mut().zip(elements) {
-                let next = running.step(z, a, fold);
-                let h = if exclusive { running } else { next }.value(fold);
+                let next = state.step(z, a, fold);
+                let h = if exclusive { state } else { next }.value(fold);
                 *out = [P::store(h.re), P::store(h.im)];
                 at += 1;
-                running = if at % RUN == 0 { next.settled(fold) } else { next };
+                state = if at % RUN == 0 { next.flushed(fold) } else { next };
                 if at == len {
-                    (running, at) = (Running::start(fold), 0);
+                    (state, at) = (ScanState::start(fold), 0);
                 }
             }
         });

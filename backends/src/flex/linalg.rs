@@ -20,25 +20,25 @@ impl Execute<Flex> for SolveSpec {
     }
 }
 
-fn solve<P: Part>([matrices, given]: [FlexTensor; 2], spec: &SolveSpec) -> FlexTensor {
+fn solve<P: Part>([matrices, rhs]: [FlexTensor; 2], spec: &SolveSpec) -> FlexTensor {
     let (outer, &[_, unknowns, sides]) =
         spec.lens.split_last_chunk().expect("there are three labels");
     let shape = stored_shape(&spec.output_shape(), Kind::Complex);
     let mut out: Vec<P> = zeros(shape.num_elements());
 
     let matrices = Labelled::new(matrices, &spec.matrices, &spec.lens);
-    let given = Labelled::new(given, &spec.given, &spec.lens);
-    let batch = Walk::new(outer, &[&matrices.strides, &given.strides]);
+    let rhs = Labelled::new(rhs, &spec.rhs, &spec.lens);
+    let batch = Walk::new(outer, &[&matrices.strides, &rhs.strides]);
     let width = unknowns + sides;
     let system = System { start: 0, apart: unknowns * width, stride: width, unknowns, width };
 
     let each = out.par_chunks_mut(2 * unknowns * sides).enumerate();
-    let room = || vec![<P::Wide>::default(); 2 * system.apart];
+    let scratch = || vec![<P::Wide>::default(); 2 * system.apart];
     each.with_min_len(TASK / system.apart / unknowns + 1).for_each_init(
-        room,
+        scratch,
         |cells, (index, out)| {
             for (array, (source, columns)) in
-                [(&matrices, 0..unknowns), (&given, unknowns..width)].into_iter().enumerate()
+                [(&matrices, 0..unknowns), (&rhs, unknowns..width)].into_iter().enumerate()
             {
                 let (start, numbers) = (batch.offset(array, index), source.numbers::<P>());
                 let [down, along] = [0, 1 + array].map(|at| source.strides[outer.len() + at]);

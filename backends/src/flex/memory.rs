@@ -10,13 +10,13 @@ pub(super) fn zeros<E: Zeroable>(len: usize) -> Vec<E> {
 
 /// An empty vector with room for `len` numbers. Linux is asked to back a large one with huge pages,
 /// as NumPy does, since faulting it in a small page at a time takes longer than an FFT.
-pub(super) fn room<E>(len: usize) -> Vec<E> {
-    let mut room = Vec::<E>::new();
-    room.try_reserve_exact(len).unwrap_or_else(|_| out_of_memory::<E>(len));
+pub(super) fn with_capacity<E>(len: usize) -> Vec<E> {
+    let mut vector = Vec::<E>::new();
+    vector.try_reserve_exact(len).unwrap_or_else(|_| out_of_memory::<E>(len));
     #[cfg(target_os = "linux")]
     {
         const HUGE: usize = 2 << 20;
-        let (start, bytes) = (room.as_ptr().cast::<u8>(), len * size_of::<E>());
+        let (start, bytes) = (vector.as_ptr().cast::<u8>(), len * size_of::<E>());
         if bytes >= 2 * HUGE {
             let skipped = start.align_offset(HUGE);
             let first = start.wrapping_add(skipped).cast_mut().cast();
@@ -24,7 +24,7 @@ pub(super) fn room<E>(len: usize) -> Vec<E> {
             unsafe { libc::madvise(first, (bytes - skipped) / HUGE * HUGE, libc::MADV_HUGEPAGE) };
         }
     }
-    room
+    vector
 }
 
 fn out_of_memory<E>(len: usize) -> ! {

@@ -9,7 +9,7 @@ use super::storage::{Elements, Part, numbers_mut, tensor, with_part};
 use crate::extension::execute::Execute;
 use crate::extension::tensors::first;
 use crate::extension::views::joined;
-use crate::{AssignSpec, AxisSpec, ReshapeSpec, element_shape};
+use crate::{AssignSpec, CatSpec, ReshapeSpec, element_shape};
 
 impl Execute<Flex> for ReshapeSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
@@ -17,7 +17,7 @@ impl Execute<Flex> for ReshapeSpec {
     }
 }
 
-impl Execute<Flex> for AxisSpec {
+impl Execute<Flex> for CatSpec {
     fn execute(self, pieces: Vec<FlexTensor>) -> Vec<FlexTensor> {
         let (shape, dtype) = (self.joined(pieces.iter().map(FlexTensor::shape)), pieces[0].dtype());
         let whole = with_part!(dtype, |P| tensor(zeros::<P>(shape.num_elements()), shape, dtype));

@@ -7,15 +7,15 @@ use burn_core::tensor::{DType, FloatDType};
 use super::Table;
 use super::profile::PRECISIONS;
 use super::rules::{
-    ADD, ASSIGN, CROWDED, FFT, FOLD, GATHER, LARGE, MAP, MATMUL, MAX_MIN, MUL, Rule, Rules, SOLVE,
-    Size, TINY, VECTOR,
+    ADD, ASSIGN, CONTENDED, FFT, FOLD, GATHER, LARGE, MAP, MATMUL, MAX_MIN, MUL, Rule, Rules,
+    SOLVE, SizeClass, TINY, VECTOR,
 };
 use crate::Strategy;
 
 pub(super) struct Row {
     pub(super) primitive: &'static str,
     pub(super) precisions: Vec<FloatDType>,
-    pub(super) size: Size,
+    pub(super) size: SizeClass,
     pub(super) strategy: Strategy,
 }
 
@@ -45,13 +45,14 @@ impl Table {
             let precisions = PRECISIONS.iter().copied().filter(|&one| self.allows(rule, one));
             row(precisions.collect(), rule.size, rule.strategy.into())
         };
-        let host =
-            self.runs_on_host().then(|| row(PRECISIONS.to_vec(), Size::Any, Strategy::HostLoop));
+        let host = self
+            .runs_on_host()
+            .then(|| row(PRECISIONS.to_vec(), SizeClass::Any, Strategy::HostLoop));
         self.rules(rules).iter().map(of_rule).chain(host).collect()
     }
 }
 
-impl Display for Size {
+impl Display for SizeClass {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.pad(&format!("{self:?}").to_lowercase())
     }
@@ -67,22 +68,22 @@ impl Display for Table {
             write!(f, "\n{primitive:<18}{parts:<21}{:<16}{}", row.size, row.strategy)?;
         }
         let has = |size| rows.iter().any(|row| row.size == size);
-        if has(Size::Tiny) {
+        if has(SizeClass::Tiny) {
             write!(f, "\nTiny is up to {TINY} terms in a sum, or up to {TINY} x {TINY} results.")?;
         }
-        if has(Size::Vector) {
+        if has(SizeClass::Vector) {
             write!(f, "\nVector is one row or column of results, from {VECTOR} terms on.")?;
         }
-        if has(Size::Large) {
+        if has(SizeClass::Large) {
             let (side, terms, work) = LARGE;
             write!(
                 f,
                 "\nLarge is from {side} x {side} results of {terms} terms, and {work} multiplications in all."
             )?;
         }
-        if has(Size::Uncrowded) {
-            let (total, load) = CROWDED;
-            write!(f, "\nUncrowded is up to {total} updates in all, or up to {load} a slot.")?;
+        if has(SizeClass::Uncontended) {
+            let (total, load) = CONTENDED;
+            write!(f, "\nUncontended is up to {total} updates in all, or up to {load} a slot.")?;
         }
         let mut missing = PRECISIONS.to_vec();
         missing.retain(|&precision| !self.supports(precision));

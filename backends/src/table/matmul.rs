@@ -4,10 +4,10 @@ use burn_core::tensor::FloatDType;
 
 use super::Table;
 use super::rules::MATMUL;
-use crate::{Error, Method, Strategy};
+use crate::{Error, MatmulMethod, Strategy};
 
 #[cfg(any(feature = "cube", test))]
-use argand_ops::{kernels::matmul::packed_bytes, plan::MatmulStrategy, plan::matmul::Sizes};
+use argand_ops::{kernels::matmul::packed_bytes, plan::MatmulStrategy, plan::matmul::MatmulSizes};
 
 impl Table {
     /// The distinct strategies of the rows for a product.
@@ -20,7 +20,7 @@ impl Table {
         &self,
         op: &'static str,
         precision: FloatDType,
-        method: Method,
+        method: MatmulMethod,
     ) -> Result<(), Error> {
         self.check_forced(op, &MATMUL, precision, method.forced)
     }
@@ -30,7 +30,7 @@ impl Table {
     pub(crate) fn matmul_strategy(
         &self,
         precision: FloatDType,
-        sizes: Sizes,
+        sizes: MatmulSizes,
         forced: Option<Strategy>,
     ) -> MatmulStrategy {
         let row = self.rows(&MATMUL, precision).find(|row| {

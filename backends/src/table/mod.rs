@@ -15,7 +15,7 @@ pub use profile::Atomics;
 use std::sync::{PoisonError, RwLock};
 
 use argand_ops::plan::FftStrategy;
-use argand_ops::plan::fft::Chip;
+use argand_ops::plan::fft::LineMemory;
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::{DType, Device, FloatDType};
 use cubecl::client::Client;
@@ -111,13 +111,13 @@ impl Table {
     }
 
     /// Where the device's FFT kernels hold a line. Flex has none.
-    pub(crate) fn chip(&self, dtype: DType) -> Option<Chip> {
+    pub(crate) fn memory(&self, dtype: DType) -> Option<LineMemory> {
         self.preferred(&FFT, dtype.into()).map(|strategy| match strategy {
             FftStrategy::SharedMemory => {
-                Chip::teams(self.profile.shared_bytes, 2 * wide(dtype).size())
+                LineMemory::shared(self.profile.shared_bytes, 2 * wide(dtype).size())
             }
-            FftStrategy::Registers => Chip::Units,
-            FftStrategy::Chunks => Chip::Core,
+            FftStrategy::Registers => LineMemory::Registers,
+            FftStrategy::Chunks => LineMemory::Cache,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use argand_ops::plan::TEAM_CUBE;
+use argand_ops::plan::CUBE_UNITS;
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::DType;
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
@@ -128,7 +128,7 @@ impl Profile {
         match feature {
             Feature::Nothing => true,
             Feature::Cooperation => {
-                self.max_units >= TEAM_CUBE && (self.runtime != Runtime::Spirv || self.is_nvidia)
+                self.max_units >= CUBE_UNITS && (self.runtime != Runtime::Spirv || self.is_nvidia)
             }
             Feature::OrderedCubes => {
                 self.runtime == Runtime::Cuda

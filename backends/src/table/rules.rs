@@ -14,10 +14,10 @@ use super::profile::PRECISIONS;
 
 /// A scatter is crowded if it has more than so many updates in all, and so many a slot on average.
 /// Below that, copies of the slots cost more than the collisions that they save.
-pub(super) const CROWDED: (usize, usize) = (1 << 14, 64);
+pub(super) const CONTENDED: (usize, usize) = (1 << 14, 64);
 
-pub(super) fn is_crowded(updates: usize, slots: usize) -> bool {
-    updates > CROWDED.0.max(slots.saturating_mul(CROWDED.1))
+pub(super) fn is_contended(updates: usize, slots: usize) -> bool {
+    updates > CONTENDED.0.max(slots.saturating_mul(CONTENDED.1))
 }
 
 /// A product is tiny if it has no more terms in a sum, or no more rows and no more columns.
@@ -32,24 +32,24 @@ pub(super) const LARGE: (usize, usize, usize) = (64, 128, 1 << 28);
 
 /// The work that a row is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Size {
+pub(super) enum SizeClass {
     Any,
-    Uncrowded,
+    Uncontended,
     Tiny,
     Vector,
     Large,
 }
 
-impl Size {
+impl SizeClass {
     #[cfg(any(feature = "cube", test))]
-    pub(super) fn takes(self, product: argand_ops::plan::matmul::Sizes) -> bool {
-        let argand_ops::plan::matmul::Sizes { batch, rows, columns, inner } = product;
+    pub(super) fn takes(self, product: argand_ops::plan::matmul::MatmulSizes) -> bool {
+        let argand_ops::plan::matmul::MatmulSizes { batch, rows, columns, inner } = product;
         let work = (batch * rows * columns).saturating_mul(inner);
         match self {
             Self::Tiny => inner.min(rows.max(columns)) <= TINY,
             Self::Vector => rows.min(columns) == 1 && inner >= VECTOR,
             Self::Large => rows.min(columns) >= LARGE.0 && inner >= LARGE.1 && work >= LARGE.2,
-            Self::Any | Self::Uncrowded => true,
+            Self::Any | Self::Uncontended => true,
         }
     }
 }
@@ -59,7 +59,7 @@ pub(crate) struct Rule<S> {
     pub(super) strategy: S,
     pub(super) needs: Feature,
     pub(super) precisions: &'static [FloatDType],
-    pub(super) size: Size,
+    pub(super) size: SizeClass,
 }
 
 /// The rules of one primitive. Flex has none, since it runs everything as a host loop.
@@ -70,7 +70,7 @@ pub(crate) struct Rules<S: 'static> {
 }
 
 const fn rule<S>(strategy: S, needs: Feature) -> Rule<S> {
-    Rule { strategy, needs, precisions: PRECISIONS, size: Size::Any }
+    Rule { strategy, needs, precisions: PRECISIONS, size: SizeClass::Any }
 }
 
 pub(crate) const MAP: Rules<Traversal> = Rules {
@@ -100,10 +100,10 @@ pub(super) const FFT: Rules<FftStrategy> = Rules {
 pub(super) const MATMUL: Rules<MatmulStrategy> = Rules {
     name: "matmul",
     gpu: &[
-        Rule { size: Size::Tiny, ..rule(MatmulStrategy::Registers, Nothing) },
-        Rule { size: Size::Vector, ..rule(MatmulStrategy::Registers, Nothing) },
+        Rule { size: SizeClass::Tiny, ..rule(MatmulStrategy::Registers, Nothing) },
+        Rule { size: SizeClass::Vector, ..rule(MatmulStrategy::Registers, Nothing) },
         Rule {
-            size: Size::Large,
+            size: SizeClass::Large,
             precisions: &[F16, BF16, F32],
             ..rule(MatmulStrategy::TensorCores, Mma)
         },
@@ -111,7 +111,7 @@ pub(super) const MATMUL: Rules<MatmulStrategy> = Rules {
         rule(MatmulStrategy::Registers, Nothing),
     ],
     cpu: &[
-        Rule { size: Size::Tiny, ..rule(MatmulStrategy::Registers, Nothing) },
+        Rule { size: SizeClass::Tiny, ..rule(MatmulStrategy::Registers, Nothing) },
         rule(MatmulStrategy::Panels, Nothing),
     ],
 };
@@ -135,8 +135,8 @@ pub(super) const ADD: Rules<ScatterStrategy> = Rules {
     name: "scatter add",
     gpu: &[
         Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideFloatAdd) },
-        Rule { size: Size::Uncrowded, ..rule(AtomicParts, FloatAdd) },
-        Rule { size: Size::Uncrowded, ..rule(AtomicWord, WideCas) },
+        Rule { size: SizeClass::Uncontended, ..rule(AtomicParts, FloatAdd) },
+        Rule { size: SizeClass::Uncontended, ..rule(AtomicWord, WideCas) },
         Rule { precisions: &[F32, F64], ..rule(AtomicCopies, WideFloatAdd) },
         rule(LinkedLists, Exchange),
         rule(SortedSegments, Nothing),
@@ -154,7 +154,7 @@ pub(super) const MUL: Rules<ScatterStrategy> = Rules {
     name: "scatter mul",
     gpu: &[
         Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideCas) },
-        Rule { size: Size::Uncrowded, ..rule(AtomicWord, WideCas) },
+        Rule { size: SizeClass::Uncontended, ..rule(AtomicWord, WideCas) },
         Rule { precisions: &[F32, F64], ..rule(AtomicCopies, WideCas) },
         rule(LinkedLists, Exchange),
         rule(SortedSegments, Nothing),

@@ -6,20 +6,20 @@ use argand_ops::plan::ScatterStrategy::{self};
 use burn_core::tensor::FloatDType;
 
 use super::Table;
-use super::rules::{ADD, ASSIGN, MAX_MIN, MUL, Rule, Rules, Size, is_crowded};
-use crate::{Choice, Error, Strategy, Update, wide};
+use super::rules::{ADD, ASSIGN, MAX_MIN, MUL, Rule, Rules, SizeClass, is_contended};
+use crate::{Error, ScatterChoice, Strategy, Update, wide};
 
 /// Copies of the slots are made until they have this many in all. That is more than a GPU has units
 /// at work, and fits its cache.
-const ROOM: usize = 1 << 19;
+const TOTAL_SLOTS: usize = 1 << 19;
 
 /// A copy is made only for this many updates a slot, so copies take less memory than the values.
-const LOAD: usize = 4;
+const UPDATES_PER_COPY: usize = 4;
 
 /// Atomics on one slot run one after another. So many of them take as long as sorting all the
 /// `updates`, or as launching a sort. A contended product tries several times, and each link of a
 /// list waits for memory.
-fn hot_load(strategy: ScatterStrategy, update: Update, updates: usize) -> usize {
+fn max_collisions(strategy: ScatterStrategy, update: Update, updates: usize) -> usize {
     match (strategy, update) {
         (LinkedLists, _) => (updates / 4096).max(1 << 10),
         (_, Update::Mul) => (updates / 1024).max(1 << 13),
@@ -49,19 +49,19 @@ impl Table {
     }
 
     /// Whether the fastest scatter links lists, which only a check of the indices can show to be short.
-    pub fn links(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> bool {
-        self.scatter_strategy("scatter", op, sizes, Choice::Fastest) == Ok(Some(LinkedLists))
+    pub fn uses_lists(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> bool {
+        self.scatter_strategy("scatter", op, sizes, ScatterChoice::Fastest) == Ok(Some(LinkedLists))
     }
 
     /// How many updates may share a slot before sorting them is quicker: with a typical update, or
     /// with any if the scatter [links](Self::links) them.
     pub fn collision_limit(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> f64 {
-        let [fastest, steady] = [Choice::Fastest, Choice::Deterministic]
+        let [fastest, steady] = [ScatterChoice::Fastest, ScatterChoice::Deterministic]
             .map(|choice| self.scatter_strategy("scatter", op, sizes, choice));
         match (fastest, steady) {
             (Ok(Some(atomic)), Ok(Some(sorted))) if atomic != sorted => {
                 let copies = self.copies(atomic, op.0, sizes);
-                (hot_load(atomic, op.0, sizes.0) * copies) as f64
+                (max_collisions(atomic, op.0, sizes.0) * copies) as f64
             }
             _ => f64::INFINITY,
         }
@@ -76,14 +76,14 @@ impl Table {
     ) -> usize {
         let (updates, slots) = (sizes.0, sizes.1.max(1));
         let wanted = match (strategy, update) {
-            (AtomicCopies | LinkedLists, _) => ROOM / slots,
+            (AtomicCopies | LinkedLists, _) => TOTAL_SLOTS / slots,
             // Spare copies keep two cores from sharing a cache line.
             (CoreCopies, Update::Add | Update::Mul) => {
                 self.profile.max_units * 16usize.div_ceil(slots)
             }
             _ => 1,
         };
-        wanted.min(updates / slots / LOAD).max(1)
+        wanted.min(updates / slots / UPDATES_PER_COPY).max(1)
     }
 
     /// The strategy for `updates` into `slots`, or `None` for the host loop of Flex.
@@ -92,18 +92,23 @@ impl Table {
         op: &'static str,
         (update, precision): (Update, FloatDType),
         (updates, slots): (usize, usize),
-        choice: Choice,
+        choice: ScatterChoice,
     ) -> Result<Option<ScatterStrategy>, Error> {
         let link = LINK * wide(precision.into()).size();
         let most_links = MAX_SORTED.min(self.max_bytes() / link);
         let fits = |row: &&Rule<ScatterStrategy>| match choice {
-            Choice::Fastest if row.strategy == LinkedLists => updates.max(slots) <= most_links,
-            Choice::Fastest => !(row.size == Size::Uncrowded && is_crowded(updates, slots)),
-            Choice::Deterministic => Strategy::from(row.strategy).is_deterministic(),
-            Choice::Forced(strategy) => strategy == row.strategy.into(),
+            ScatterChoice::Fastest if row.strategy == LinkedLists => {
+                updates.max(slots) <= most_links
+            }
+            ScatterChoice::Fastest => {
+                !(row.size == SizeClass::Uncontended && is_contended(updates, slots))
+            }
+            ScatterChoice::Deterministic => Strategy::from(row.strategy).is_deterministic(),
+            ScatterChoice::Forced(strategy) => strategy == row.strategy.into(),
         };
         let Some(row) = self.rows(rules_of(update), precision).find(fits) else {
-            let forced = if let Choice::Forced(strategy) = choice { Some(strategy) } else { None };
+            let forced =
+                if let ScatterChoice::Forced(strategy) = choice { Some(strategy) } else { None };
             return self.check_forced(op, rules_of(update), precision, forced).map(|()| None);
         };
         // A sort's entry takes eight bytes, and so does a slot in which half precision accumulates.

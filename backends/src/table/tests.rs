@@ -5,7 +5,7 @@ use burn_core::tensor::FloatDType::{BF16, F16, F32, F64};
 use super::profile::{Profile, Runtime};
 use super::*;
 use crate::Strategy::*;
-use crate::{Choice, Strategy, Update};
+use crate::{ScatterChoice, Strategy, Update};
 
 impl Table {
     fn new(profile: Profile) -> Self {
@@ -65,7 +65,7 @@ fn cuda_copies_crowded_slots_and_links_wide_ones() {
     let table = Table::new(Profile::plain("a device".into(), Runtime::Cuda));
     let choose = |precision, sizes| {
         table
-            .scatter_strategy("scatter", (Update::Mul, precision), sizes, Choice::Fastest)
+            .scatter_strategy("scatter", (Update::Mul, precision), sizes, ScatterChoice::Fastest)
             .map(|found| Strategy::from(found.unwrap()))
     };
     assert_eq!(choose(F32, (1 << 24, 1 << 20)), Ok(AtomicWord));
@@ -102,7 +102,7 @@ fn scratch_must_fit_a_buffer() {
         Table::new(Profile { max_bytes: 4096, ..Profile::plain("a device".into(), Runtime::Wgsl) });
     let choose = |sizes| {
         table
-            .scatter_strategy("scatter", (Update::Add, F16), sizes, Choice::Fastest)
+            .scatter_strategy("scatter", (Update::Add, F16), sizes, ScatterChoice::Fastest)
             .map(|found| Strategy::from(found.unwrap()))
     };
     assert_eq!(choose((512, 512)), Ok(SortedSegments));
@@ -137,7 +137,7 @@ fn the_manual_shows_the_support_table() {
                 let mut all = table.printed_rows();
                 all.retain(|row| row.primitive == primitive && row.precisions.contains(&precision));
                 all.dedup_by_key(|row| row.size);
-                let last = all.iter().position(|row| row.size == rules::Size::Any).unwrap();
+                let last = all.iter().position(|row| row.size == rules::SizeClass::Any).unwrap();
                 let sized =
                     all[..last].iter().map(|row| format!("{}: {}; ", row.size, row.strategy));
                 sized.collect::<String>() + &all[last].strategy.to_string()
@@ -161,7 +161,7 @@ fn a_product_takes_the_kernel_of_its_shape() {
     let cuda =
         Profile { has_tensor_cores: true, ..Profile::plain("a device".into(), Runtime::Cuda) };
     let choose = |profile: &Profile, precision, [batch, rows, inner, columns]: [usize; 4]| {
-        let sizes = argand_ops::plan::matmul::Sizes { batch, rows, columns, inner };
+        let sizes = argand_ops::plan::matmul::MatmulSizes { batch, rows, columns, inner };
         Strategy::from(Table::new(profile.clone()).matmul_strategy(precision, sizes, None))
     };
     let large = [1, 4096, 4096, 4096];

@@ -1,7 +1,7 @@
 //! Runs a program on the host, an op at a time over a block of elements.
 
 use super::{Node, Op, Program};
-use crate::scalar::op::Task;
+use crate::scalar::op::OpLoop;
 use crate::scalar::op::formula::{apply, attempt};
 use crate::{Complex, Real};
 
@@ -39,7 +39,7 @@ impl<'a, F: Real> Interpreter<'a, F> {
                 Node::Scalar(_) | Node::Constant(_) | Node::Apply(Op::Zero, _) => {}
                 Node::Apply(op, operands) => {
                     let operand = |at: usize| &earlier[operands[at % operands.len()]];
-                    op.specialize(Step { operands: [0, 1, 2].map(operand), out });
+                    op.specialize(BlockOp { operands: [0, 1, 2].map(operand), out });
                 }
             }
         }
@@ -51,12 +51,12 @@ impl<'a, F: Real> Interpreter<'a, F> {
     }
 }
 
-struct Step<'a, F: Real> {
+struct BlockOp<'a, F: Real> {
     operands: [&'a Block<F>; 3],
     out: &'a mut [Complex<F>],
 }
 
-impl<F: Real> Task for Step<'_, F> {
+impl<F: Real> OpLoop for BlockOp<'_, F> {
     fn run(self, op: impl Fn() -> Op) {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
@@ -67,7 +67,7 @@ impl<F: Real> Task for Step<'_, F> {
     }
 }
 
-impl<F: Real> Step<'_, F> {
+impl<F: Real> BlockOp<'_, F> {
     /// Baseline x86-64 has no fma instruction, and would call a function for each one.
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma")]

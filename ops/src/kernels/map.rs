@@ -1,18 +1,20 @@
 //! The kernel that evaluates any elementwise program.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
 use super::launch::grid::item;
-use super::launch::operand::{Operand, coordinates, sizes};
-use super::launch::source::{BLOCK, Source, Staged};
-use super::launch::view::reach;
+use super::launch::source::{BLOCK, LocalBlocks, Source};
+use super::launch::strided::{StridedBuffer, coordinates, sizes};
+use super::launch::view::index_bound;
 use super::launch::{Expression, Grid, View};
 use crate::layout::Walk;
 use crate::plan::Traversal;
 use crate::{Complex, Real};
 
 /// Where an output of [`map`] goes.
-pub enum Target {
+pub enum MapOutput {
     /// Into an array that nothing else uses, and that holds each element once.
     New(View),
     /// Over the input at this position, which is dense, of the output's shape and kind, and
@@ -21,11 +23,11 @@ pub enum Target {
 }
 
 /// Evaluates `expression`, computing in `F`.
-pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[Target]) {
+pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[MapOutput]) {
     let Expression { shape, inputs, .. } = expression;
     let outputs = targets.iter().map(|target| match target {
-        Target::New(array) => array,
-        &Target::Input(position) => &inputs[position],
+        MapOutput::New(array) => array,
+        &MapOutput::Input(position) => &inputs[position],
     });
     assert!(outputs.clone().all(|array| array.shape == *shape));
     let walk = Walk::new(shape, &expression.strides(outputs.clone()));
@@ -36,41 +38,41 @@ pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[Target]) {
     let lanes = walk.lanes();
     let span = grid.per_traversal(lanes, BLOCK);
     let (mut extents, spans) = (walk.spans(span), walk.row_len().div_ceil(span));
-    let tile = Tile::of(grid, &walk, spans);
-    if let Some(Tile { axis, rows, spans: width }) = tile {
+    let tile = TransposeTile::of(grid, &walk, spans);
+    if let Some(TransposeTile { axis, rows, spans: width }) = tile {
         extents[axis] = extents[axis].div_ceil(rows);
         extents.pop();
         extents.extend([spans.div_ceil(width), rows, width]);
     }
     let items = extents.iter().product();
-    let launch = grid.plan(items, reach(inputs.iter().chain(outputs.clone())));
+    let dims = grid.dims(items, index_bound(inputs.iter().chain(outputs.clone())));
 
     let lanes = grid.per_traversal(Some(lanes), None);
     let bound = outputs.zip(&walk.strides[inputs.len()..]).zip(targets);
     let outputs = bound.map(|((array, steps), target)| {
-        let mut operand = array.operand(steps, lanes, &launch);
-        if let &Target::Input(position) = target {
-            operand.column.buffer = BufferArg::alias(position, 0);
+        let mut operand = array.strided(steps, lanes, &dims);
+        if let &MapOutput::Input(position) = target {
+            operand.buffer.binding = BufferArg::alias(position, 0);
         }
         operand
     });
     // SAFETY: the kernel visits only coordinates within `shape`, to which `strides_over` has
     // checked that every array broadcasts. Its loops are bounded by the span.
     unsafe {
-        map_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count.clone(),
-            launch.dim,
-            launch.address,
-            expression.bind::<F>(&walk.strides, lanes, &launch),
-            outputs.collect(),
-            sizes(&extents),
-            items,
-            tile.map_or(0, |tile| walk.shape[tile.axis]),
-            walk.row_len(),
-            span,
-            tile,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            map_kernel::<F>(
+                expression.bind::<F>(&walk.strides, lanes, &dims),
+                outputs.collect(),
+                sizes(&extents),
+                items,
+                tile.map_or(0, |tile| walk.shape[tile.axis]),
+                walk.row_len(),
+                span,
+                tile,
+                grid.traversal,
+            )
         );
     }
 }
@@ -78,14 +80,14 @@ pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[Target]) {
 /// Neighbouring items take a few spans from each of several rows, so that a transposed array is
 /// used a whole cache line at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Tile {
+struct TransposeTile {
     /// The axis along which that array's elements are closest.
     axis: usize,
     rows: usize,
     spans: usize,
 }
 
-impl Tile {
+impl TransposeTile {
     /// `None` if every array is best read row by row.
     fn of(grid: Grid, walk: &Walk, spans: usize) -> Option<Self> {
         let last = walk.shape.len() - 1;
@@ -106,13 +108,13 @@ impl Tile {
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn map_kernel<F: Real>(
     source: &Source,
-    outputs: &mut Sequence<Operand>,
+    outputs: &mut Sequence<StridedBuffer>,
     extents: &Sequence<usize>,
     items: usize,
     rows: usize,
     row_len: usize,
     #[comptime] span: usize,
-    #[comptime] tile: Option<Tile>,
+    #[comptime] tile: Option<TransposeTile>,
     #[comptime] traversal: Traversal,
 ) {
     let item = item(traversal);
@@ -149,7 +151,7 @@ fn map_kernel<F: Real>(
 #[cube]
 fn map_lanes<F: Real>(
     source: &Source,
-    outputs: &mut Sequence<Operand>,
+    outputs: &mut Sequence<StridedBuffer>,
     at: &Sequence<usize>,
     first: usize,
     #[comptime] lanes: usize,
@@ -167,14 +169,14 @@ fn map_lanes<F: Real>(
 #[cube]
 fn map_block<F: Real>(
     source: &Source,
-    outputs: &mut Sequence<Operand>,
+    outputs: &mut Sequence<StridedBuffer>,
     at: &Sequence<usize>,
     first: usize,
     len: usize,
 ) {
     let count = outputs.len();
-    let mut staged = Staged::<F>::new(count);
-    source.evaluate_block::<F>(at, first, len, &mut staged);
+    let mut local = LocalBlocks::<F>::new(count);
+    source.evaluate_block::<F>(at, first, len, &mut local);
 
     #[unroll]
     for position in 0..count {
@@ -182,7 +184,7 @@ fn map_block<F: Real>(
         let row = output.row(at);
         for element in 0..len {
             let mut value = Sequence::<Complex<F>>::new();
-            value.push(staged.read(position, element));
+            value.push(local.read(position, element));
             output.write::<F>(row, first + element, &value);
         }
     }

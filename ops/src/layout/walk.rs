@@ -148,7 +148,7 @@ impl Lines {
     }
 
     /// Whether neighbouring lines are closer in memory than neighbours on a line.
-    pub(crate) fn is_across(&self) -> bool {
+    pub(crate) fn is_strided(&self) -> bool {
         let steps = |walk: &Walk| -> usize {
             walk.strides.iter().map(|strides| strides[strides.len() - 1].unsigned_abs()).sum()
         };

@@ -15,7 +15,7 @@ use crate::require;
 pub struct Window {
     shape: Vec<usize>,
     /// One for each axis of the source, or of its frames.
-    tracks: Vec<Track>,
+    maps: Vec<AxisMap>,
     frames: Option<Box<Frames>>,
 }
 
@@ -44,14 +44,14 @@ impl Frames {
 
 /// The source's coordinate is `start + step * at[along]`, for the element `at` of the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Track {
+struct AxisMap {
     along: usize,
     start: usize,
     step: isize,
 }
 
 /// Of the start, a kernel depends only on the alignment.
-impl Hash for Track {
+impl Hash for AxisMap {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.along, self.start % 8, self.step).hash(state);
     }
@@ -60,8 +60,8 @@ impl Hash for Track {
 impl Window {
     /// Shows all of a source of this shape, as it is.
     pub fn whole(shape: &[usize]) -> Self {
-        let tracks = (0..shape.len()).map(|along| Track { along, start: 0, step: 1 });
-        Self { shape: shape.to_vec(), tracks: tracks.collect(), frames: None }
+        let maps = (0..shape.len()).map(|along| AxisMap { along, start: 0, step: 1 });
+        Self { shape: shape.to_vec(), maps: maps.collect(), frames: None }
     }
 
     /// Shows all of the frames.
@@ -83,9 +83,9 @@ impl Window {
     /// Makes each `axis` follow axis `along(axis)` of `shape`. One of length one stays put.
     #[must_use]
     pub fn rearranged(mut self, shape: &[usize], along: impl Fn(usize) -> usize) -> Self {
-        for track in &mut self.tracks {
-            track.step *= isize::from(self.shape[track.along] != 1);
-            track.along = along(track.along);
+        for map in &mut self.maps {
+            map.step *= isize::from(self.shape[map.along] != 1);
+            map.along = along(map.along);
         }
         Self { shape: shape.to_vec(), ..self }
     }
@@ -108,9 +108,9 @@ impl Window {
             _ => range.start,
         };
         self.shape[axis] = len;
-        for track in self.tracks.iter_mut().filter(|track| track.along == axis) {
-            track.start = track.start.wrapping_add_signed(track.step * first as isize);
-            track.step *= if len > 1 { step } else { 1 };
+        for map in self.maps.iter_mut().filter(|map| map.along == axis) {
+            map.start = map.start.wrapping_add_signed(map.step * first as isize);
+            map.step *= if len > 1 { step } else { 1 };
         }
         self
     }
@@ -126,7 +126,7 @@ impl Window {
     #[must_use]
     pub fn without_repeats(mut self) -> Self {
         for (axis, len) in self.shape.iter_mut().enumerate() {
-            if !self.tracks.iter().any(|track| track.along == axis && track.step != 0) {
+            if !self.maps.iter().any(|map| map.along == axis && map.step != 0) {
                 *len = (*len).min(1);
             }
         }
@@ -144,18 +144,18 @@ impl Window {
             );
             source = frames.shape();
         }
-        let has_axes = self.tracks.iter().all(|track| track.along < self.shape.len());
-        require!(has_axes && self.tracks.len() == source.len(), "{self:?} does not fit {source:?}");
+        let has_axes = self.maps.iter().all(|map| map.along < self.shape.len());
+        require!(has_axes && self.maps.len() == source.len(), "{self:?} does not fit {source:?}");
         require!(self.is_within(&source), "{self:?} reaches outside {source:?}");
         Ok(())
     }
 
     fn is_within(&self, source: &[usize]) -> bool {
-        let ends_within = |(track, &len): (&Track, &usize)| {
-            let travel = track.step as i128 * (self.shape[track.along] as i128 - 1);
-            track.start < len && (0..len as i128).contains(&(track.start as i128 + travel))
+        let ends_within = |(map, &len): (&AxisMap, &usize)| {
+            let travel = map.step as i128 * (self.shape[map.along] as i128 - 1);
+            map.start < len && (0..len as i128).contains(&(map.start as i128 + travel))
         };
-        self.shape.contains(&0) || self.tracks.iter().zip(source).all(ends_within)
+        self.shape.contains(&0) || self.maps.iter().zip(source).all(ends_within)
     }
 
     /// The offset of its first element and its own strides, in a source of this layout.
@@ -171,31 +171,31 @@ impl Window {
     }
 
     fn follow(&self, mut offset: isize, shape: &[usize], strides: &[isize]) -> (isize, Vec<isize>) {
-        assert_eq!(shape.len(), self.tracks.len(), "{self:?} has not the rank of {shape:?}");
+        assert_eq!(shape.len(), self.maps.len(), "{self:?} has not the rank of {shape:?}");
         let mut own = vec![0; self.shape.len()];
         if self.shape.contains(&0) {
             return (0, own);
         }
         assert!(self.is_within(shape), "{self:?} reaches outside {shape:?}");
-        for (track, &stride) in self.tracks.iter().zip(strides) {
-            let steps = self.shape[track.along] as isize - 1;
-            offset += track.start as isize * stride;
-            own[track.along] += track.step * stride * steps.min(1);
+        for (map, &stride) in self.maps.iter().zip(strides) {
+            let steps = self.shape[map.along] as isize - 1;
+            offset += map.start as isize * stride;
+            own[map.along] += map.step * stride * steps.min(1);
         }
         (offset, own)
     }
 
     /// A range along each axis of the source, and then a permutation, if it is no more than that.
     pub fn as_block(&self) -> Option<(Vec<Range<usize>>, Vec<usize>)> {
-        let places: Vec<usize> = self.tracks.iter().map(|track| track.along).collect();
+        let places: Vec<usize> = self.maps.iter().map(|map| map.along).collect();
         let is_permutation = self.frames.is_none()
             && places.len() == self.shape.len()
             && (0..places.len()).all(|axis| places.contains(&axis));
-        let range = |track: &Track| {
-            let len = self.shape[track.along];
-            (len == 1 || track.step == 1).then(|| track.start..track.start + len)
+        let range = |map: &AxisMap| {
+            let len = self.shape[map.along];
+            (len == 1 || map.step == 1).then(|| map.start..map.start + len)
         };
-        let ranges = self.tracks.iter().map(range).collect::<Option<_>>()?;
+        let ranges = self.maps.iter().map(range).collect::<Option<_>>()?;
         is_permutation.then(|| (ranges, inverse(&places)))
     }
 }

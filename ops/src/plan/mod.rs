@@ -7,7 +7,7 @@ mod strategy;
 pub use strategy::*;
 
 /// The units of a cube on a GPU, unless it allows fewer.
-pub const TEAM_CUBE: usize = 256;
+pub const CUBE_UNITS: usize = 256;
 
 /// More shared memory for a cube of products or systems would leave a multiprocessor too few of them.
 pub(crate) const SHARED_BYTES: usize = 36 << 10;

@@ -70,7 +70,7 @@ fn atomic_update<P: Packed>(
 }
 
 /// The failures of a CAS after which a slot counts as crowded.
-const CROWDED: u32 = 3;
+const CONTENDED: u32 = 3;
 
 /// [`atomic_update`] for a kernel that reads no slot, in a time that contention does not multiply.
 ///
@@ -99,7 +99,7 @@ pub(crate) fn atomic_merge<P: Packed>(
         let mut pending = true;
         while pending {
             // Multiplying by one would turn an infinity's other part into NaN.
-            let is_empty = has_identity & (failures >= CROWDED) & (held == identity);
+            let is_empty = has_identity & (failures >= CONTENDED) & (held == identity);
             let merged = combine::<f32>(unpack::<P>(held), own, update);
             let merged = Complex::<f32>::choose(is_empty, own, merged);
             if is_taking {
@@ -116,7 +116,7 @@ pub(crate) fn atomic_merge<P: Packed>(
                 held = seen;
                 failures += 1;
                 coins = (coins ^ (coins >> 15)) * 0x2c1b_3c6d + failures;
-                if pending & (failures >= CROWDED) & (coins >> 31 == 1) {
+                if pending & (failures >= CONTENDED) & (coins >> 31 == 1) {
                     held = slot.exchange(select(has_identity, identity, pack::<P>(own)));
                     is_taking = true;
                 }

@@ -31,7 +31,7 @@ pub enum Fold {
 
 impl Fold {
     /// Whether the result is one of the elements, and comes with its position.
-    pub fn chooses(self) -> bool {
+    pub fn has_positions(self) -> bool {
         matches!(self, Self::Max(_) | Self::Min(_))
     }
 
@@ -259,52 +259,52 @@ impl<F: Real> Partial<F> {
 /// What a scan holds after a run of elements, each of which it takes in turn.
 #[derive(CubeType, CubeTypeMut, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
-pub struct Running<F: Real> {
+pub struct ScanState<F: Real> {
     /// A sum keeps the total before the run apart from that of the run, which rounds less.
     pub(crate) before: Partial<F>,
     pub(crate) own: Complex<F>,
 }
 
 #[cube]
-impl<F: Real> Running<F> {
+impl<F: Real> ScanState<F> {
     /// Before the first element.
     #[inline(always)]
-    pub fn start(#[comptime] fold: Fold) -> Running<F> {
-        Running::<F>::at(Partial::<F>::identity(fold).value, fold)
+    pub fn start(#[comptime] fold: Fold) -> ScanState<F> {
+        ScanState::<F>::at(Partial::<F>::identity(fold).value, fold)
     }
 
     /// Holding `h`.
     #[inline(always)]
-    pub(crate) fn at(h: Complex<F>, #[comptime] fold: Fold) -> Running<F> {
+    pub(crate) fn at(h: Complex<F>, #[comptime] fold: Fold) -> ScanState<F> {
         let mut own = h;
         if comptime!(fold == Fold::Sum) {
             own = Partial::<F>::identity(fold).value;
         }
-        Running::<F> { before: Partial::<F>::plain(h), own }
+        ScanState::<F> { before: Partial::<F>::plain(h), own }
     }
 
     /// Takes the element `z`. Only an affine scan reads `a`.
     #[inline(always)]
-    pub fn step(self, z: Complex<F>, a: Complex<F>, #[comptime] fold: Fold) -> Running<F> {
+    pub fn step(self, z: Complex<F>, a: Complex<F>, #[comptime] fold: Fold) -> ScanState<F> {
         let own = match fold {
             Fold::Sum => Complex::<F>::new(self.own.re.plus(z.re), self.own.im.plus(z.im)),
             Fold::Product => self.own.plain_times(z.pinned()),
             _ => a.pinned().plain_times(self.own) + z,
         };
-        Running::<F> { before: self.before, own }
+        ScanState::<F> { before: self.before, own }
     }
 
     /// Takes all the elements of `part`.
     #[inline(always)]
-    pub(crate) fn leap(self, part: Partial<F>, #[comptime] fold: Fold) -> Running<F> {
-        Running::<F> { before: self.before, own: part.after(self.own, fold) }
+    pub(crate) fn advance(self, part: Partial<F>, #[comptime] fold: Fold) -> ScanState<F> {
+        ScanState::<F> { before: self.before, own: part.after(self.own, fold) }
     }
 
     /// Ends a run, and starts the next.
     #[inline(always)]
-    pub fn settled(self, #[comptime] fold: Fold) -> Running<F> {
+    pub fn flushed(self, #[comptime] fold: Fold) -> ScanState<F> {
         match fold {
-            Fold::Sum => Running::<F> {
+            Fold::Sum => ScanState::<F> {
                 before: self.before.extend(Partial::<F>::plain(self.own), fold),
                 own: Partial::<F>::identity(fold).value,
             },

@@ -2,9 +2,9 @@
 
 use argand_backends::table::Table;
 use argand_backends::{
-    Call, CheckIndicesSpec, Choice, Error, ReshapeSpec, SortSpec, Update, dispatch, raise,
+    Call, CheckIndicesSpec, Error, ReshapeSpec, ScatterChoice, SortSpec, Update, dispatch, raise,
 };
-use argand_ops::kernels::index::Sample;
+use argand_ops::kernels::index::CollisionSample;
 use burn_core::backend::{DispatchTensor, TensorMetadata};
 use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
 
@@ -40,7 +40,7 @@ impl PreparedIndex {
         let (op, [len]) = ("PreparedIndex::new", indices.dims());
         let table = Table::of(&indices.device())?;
         let add = (Update::Add, FloatDType::F32);
-        table.scatter_strategy(op, add, (len, bound), Choice::Deterministic)?;
+        table.scatter_strategy(op, add, (len, bound), ScatterChoice::Deterministic)?;
         let sorts = table.sorts() && len > 0;
         Indices::new(op, 0, indices.clone()).check(bound)?;
         let sort = || dispatch(SortSpec { bound }, [indices.clone().into_dispatch()]);
@@ -125,7 +125,7 @@ impl Indices {
     }
 
     pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
-        self.survey(bound, None, Table::of(&Device::new(self.tensor.device()))?).map(drop)
+        self.check_and_sample(bound, None, Table::of(&Device::new(self.tensor.device()))?).map(drop)
     }
 
     /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
@@ -141,15 +141,21 @@ impl Indices {
         let op = update.map(|update| (update, placement.precision));
         let limit = op.map_or(f64::INFINITY, |op| table.collision_limit(op, sizes));
         // A slot can get no more than one line of the indices.
-        let sample = op
-            .filter(|_| chosen[self.dim] as f64 > limit)
-            .map(|op| Sample { dim: self.dim, is_of_hottest: table.links(op, sizes) });
-        Ok(self.survey(shape[self.dim], sample, table)? > limit)
+        let sample = op.filter(|_| chosen[self.dim] as f64 > limit).map(|op| CollisionSample {
+            dim: self.dim,
+            finds_hottest: table.uses_lists(op, sizes),
+        });
+        Ok(self.check_and_sample(shape[self.dim], sample, table)? > limit)
     }
 
     /// How many indices share a slot by the `sample`, or zero without one. It reads two numbers
     /// from the device, and the indices themselves only to name a bad one.
-    fn survey(&self, bound: usize, sample: Option<Sample>, table: &Table) -> Result<f64, Error> {
+    fn check_and_sample(
+        &self,
+        bound: usize,
+        sample: Option<CollisionSample>,
+        table: &Table,
+    ) -> Result<f64, Error> {
         if self.is_prepared {
             return Ok(0.0);
         }
@@ -159,7 +165,9 @@ impl Indices {
         let found: Vec<i32> =
             read(self.op, Tensor::<1, Int>::from_dispatch(found))?.iter().collect();
         if found[0] == 0 {
-            return Ok(sample.map_or(0.0, |sample| sample.load(found[1], &self.tensor.shape())));
+            return Ok(
+                sample.map_or(0.0, |sample| sample.collisions(found[1], &self.tensor.shape()))
+            );
         }
 
         let data = read(self.op, flat_indices(self.tensor.clone()))?;

@@ -5,7 +5,7 @@ mod nd;
 
 pub use indices::{PreparedIndex, SelectIndices};
 
-use argand_backends::{Choice, Error, GatherSpec, ScatterSpec, Update};
+use argand_backends::{Error, GatherSpec, ScatterChoice, ScatterSpec, Update};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, Int, Tensor};
 
@@ -235,20 +235,20 @@ impl<const D: usize> ComplexTensor<D> {
                     strategy.is_deterministic() || !options.deterministic,
                     "{op}: the strategy `{strategy}` is not deterministic"
                 );
-                Choice::Forced(strategy)
+                ScatterChoice::Forced(strategy)
             }
-            None if options.deterministic || indices.is_prepared => Choice::Deterministic,
-            None => Choice::Fastest,
+            None if options.deterministic || indices.is_prepared => ScatterChoice::Deterministic,
+            None => ScatterChoice::Fastest,
         };
         placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
-        let open = (choice == Choice::Fastest).then_some(update);
+        let open = (choice == ScatterChoice::Fastest).then_some(update);
         let is_better_sorted = if options.unchecked {
-            open.is_some() && placement.table.links((update, placement.precision), sizes)
+            open.is_some() && placement.table.uses_lists((update, placement.precision), sizes)
         } else {
             indices.check_for(placement, self.dims(), open)?
         };
         if is_better_sorted {
-            choice = Choice::Deterministic;
+            choice = ScatterChoice::Deterministic;
         }
 
         let spec = ScatterSpec { dim, update, choice };

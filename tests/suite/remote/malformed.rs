@@ -1,9 +1,9 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    AssignSpec, AxisSpec, Choice, Factor, FftSpec, GatherSpec, MapSpec, Method, OverlapAddSpec,
-    ProductSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterSpec, SolveSpec, SplitSpec, Tensors,
-    dispatch,
+    AssignSpec, CatSpec, Factor, FftSpec, GatherSpec, MapSpec, MatmulMethod, MatmulSpec,
+    OverlapAddSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterChoice, ScatterSpec, SolveSpec,
+    SplitSpec, Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
@@ -120,18 +120,25 @@ fn arguments(site: &Site) {
             }),
             ("no transform of length 2 has 6 results", |on| {
                 let transform =
-                    Transform { kept: 6, ..Transform::new(1, 2, Form::Complex, false, 1.0) };
+                    Transform { output_len: 6, ..Transform::new(1, 2, Form::Complex, false, 1.0) };
                 one(on).run(FftSpec { map: copy(), transforms: vec![transform] }).into_single()
             }),
             ("the labels give [2, 5], but the tensor is [2, 2]", |on| {
                 let (factors, result) = ([over([0, 1]), over([1, 2])], over([0, 2]));
-                let spec =
-                    ProductSpec { lens: vec![2, 5, 2], factors, result, method: Method::default() };
+                let spec = MatmulSpec {
+                    lens: vec![2, 5, 2],
+                    factors,
+                    result,
+                    method: MatmulMethod::default(),
+                };
                 dispatch(spec, [matrix(on), matrix(on)])
             }),
             ("2 equations in 3 unknowns", |on| {
-                let spec =
-                    SolveSpec { lens: vec![2, 3, 2], matrices: over([0, 1]), given: over([0, 2]) };
+                let spec = SolveSpec {
+                    lens: vec![2, 3, 2],
+                    matrices: over([0, 1]),
+                    rhs: over([0, 2]),
+                };
                 dispatch(spec, [matrix(on), matrix(on)])
             }),
             ("[2, 4] are no frames", |on| {
@@ -143,12 +150,12 @@ fn arguments(site: &Site) {
             }),
             ("cannot become [3, 4]", |on| dispatch(ReshapeSpec(vec![3, 4]), [matrix(on)])),
             ("[2, 2] cannot be split into [1, 2]", |on| {
-                let along = AxisSpec { axis: 1, kind: Complex };
+                let along = CatSpec { axis: 1, kind: Complex };
                 dispatch(SplitSpec { along, sizes: vec![1, 2] }, [matrix(on)])
             }),
             ("cannot be joined along axis 1", |on| {
                 let other = Tensor::<2>::ones([3, 4], on).into_dispatch();
-                let along = AxisSpec { axis: 1, kind: Complex };
+                let along = CatSpec { axis: 1, kind: Complex };
                 dispatch(along, [matrix(on), other])
             }),
             ("the indices [3, 2] do not fit [2, 2]", |on| {
@@ -156,7 +163,8 @@ fn arguments(site: &Site) {
                 dispatch(spec, [matrix(on), indices(on, [3, 2])])
             }),
             ("the values [2, 2] do not fill [2, 7]", |on| {
-                let spec = ScatterSpec { dim: 1, update: Update::Add, choice: Choice::Fastest };
+                let spec =
+                    ScatterSpec { dim: 1, update: Update::Add, choice: ScatterChoice::Fastest };
                 dispatch(spec, [matrix(on), matrix(on), indices(on, [2, 7])])
             }),
         ],

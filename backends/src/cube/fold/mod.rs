@@ -7,7 +7,7 @@ use argand_ops::kernels::fold::{Reduction, reduce, scan};
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::tensor::{Site, computed_in, expression, view};
+use super::tensor::{Context, computed_in, expression, view};
 use crate::extension::execute::Execute;
 use crate::table::rules::FOLD;
 use crate::{ReduceSpec, ScanSpec};
@@ -20,12 +20,12 @@ impl Execute<CubeBackend> for ReduceSpec {
 
 impl Execute<CubeBackend> for ScanSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let (site, dtype) = (Site::of(&inputs[0]), self.map.dtype);
-        let out = site.empty(&self.map.shape, Kind::Complex, dtype);
+        let (context, dtype) = (Context::of(&inputs[0]), self.map.dtype);
+        let out = context.empty(&self.map.shape, Kind::Complex, dtype);
         let (source, target) = (expression(&inputs, &self.map), view(&out, Kind::Complex));
         computed_in!(
             dtype,
-            scan(site.grid(), site.strategy(&FOLD, dtype), &source, self.scan, &target)
+            scan(context.grid(), context.strategy(&FOLD, dtype), &source, self.scan, &target)
         );
         vec![out]
     }
@@ -33,14 +33,15 @@ impl Execute<CubeBackend> for ScanSpec {
 
 /// Reduces an expression that fits one kernel.
 pub(super) fn reduce_whole(inputs: &[CubeTensor], spec: &ReduceSpec) -> Vec<CubeTensor> {
-    let (site, &ReduceSpec { ref map, ref axes, fold, divisor, .. }) = (Site::of(&inputs[0]), spec);
+    let (context, &ReduceSpec { ref map, ref axes, fold, divisor, .. }) =
+        (Context::of(&inputs[0]), spec);
     let allocate = |(kind, dtype)| {
-        let output = site.empty(&spec.output_shape(), kind, dtype);
+        let output = context.empty(&spec.output_shape(), kind, dtype);
         (view(&output, kind), output)
     };
     let (views, outputs): (Vec<_>, Vec<_>) = spec.output_types().into_iter().map(allocate).unzip();
-    let strategy = site.strategy(&FOLD, map.dtype);
+    let strategy = context.strategy(&FOLD, map.dtype);
     let reduction = Reduction { strategy, axes, fold, divisor, outputs: &views };
-    computed_in!(map.dtype, reduce(site.grid(), &expression(inputs, map), reduction));
+    computed_in!(map.dtype, reduce(context.grid(), &expression(inputs, map), reduction));
     outputs
 }

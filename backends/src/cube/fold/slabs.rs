@@ -9,10 +9,10 @@ use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
 use super::reduce_whole;
-use crate::call::{AxisSpec, MapSpec, ReduceSpec};
+use crate::call::{CatSpec, MapSpec, ReduceSpec};
 use crate::cube::map::{converted, last_stage, stages};
 use crate::cube::shape::cat;
-use crate::cube::tensor::Site;
+use crate::cube::tensor::Context;
 use crate::{SLAB, element_shape};
 
 /// The kernels of a fold need indices up to four times its elements.
@@ -25,7 +25,7 @@ pub(super) fn reduce(inputs: Vec<CubeTensor>, spec: &ReduceSpec) -> Vec<CubeTens
     let count: usize = spec.map.shape.iter().product();
     let slabs = if spec.map.is_staged {
         Slabs { inputs: &inputs, limit: SLAB, stages: Some(stages(&inputs, &spec.map)) }
-    } else if count > MAX_NARROW && !Site::of(&inputs[0]).has_wide_indices() {
+    } else if count > MAX_NARROW && !Context::of(&inputs[0]).has_wide_indices() {
         Slabs { inputs: &inputs, limit: MAX_NARROW, stages: None }
     } else {
         return reduce_whole(&inputs, spec);
@@ -71,8 +71,8 @@ impl Slabs<'_> {
             let skipped = if is_kept(axis) { 0 } else { (start * layer) as i64 };
             positions.extend(outputs.map(|own| CubeBackend::int_add_scalar(own, skipped.into())));
         }
-        let values = cat(values, AxisSpec { axis, kind });
-        let positions = spec.fold.chooses().then(|| CubeBackend::int_cat(positions, axis));
+        let values = cat(values, CatSpec { axis, kind });
+        let positions = spec.fold.has_positions().then(|| CubeBackend::int_cat(positions, axis));
         if is_kept(axis) {
             return [values].into_iter().chain(positions).collect();
         }

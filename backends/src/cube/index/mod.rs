@@ -4,27 +4,27 @@ mod scatter;
 
 use argand_ops::expr::Kind::{Complex, Real};
 use argand_ops::kernels::index::{
-    BUCKETS, Indexing, Sample, count_collisions, find_bad_index, find_hottest, gather,
-    scatter_history, sort_slices,
+    BUCKETS, CollisionSample, Indexing, count_collisions, find_bad_index, find_hottest, gather,
+    scatter_prefix, sort_slices,
 };
 use burn_core::tensor::DType;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
 use super::map::dense;
-use super::tensor::{Site, computed_in, view};
+use super::tensor::{Context, computed_in, view};
 use crate::extension::execute::Execute;
 use crate::extension::tensors::first;
 use crate::{CheckIndicesSpec, GatherSpec, ScatterPrefixSpec, SortSpec, element_shape};
 
 impl Execute<CubeBackend> for GatherSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let (site, tensor, indices) = (Site::of(&inputs[0]), &inputs[0], &inputs[1]);
+        let (context, tensor, indices) = (Context::of(&inputs[0]), &inputs[0], &inputs[1]);
         let shape = self.output_shape(tensor.meta.shape(), indices.meta.shape());
-        let out = site.empty(&shape, Complex, tensor.dtype);
+        let out = context.empty(&shape, Complex, tensor.dtype);
         let indexing = Indexing { indices: &view(indices, Real), dim: self.dim };
         let [source, target] = [tensor, &out].map(|tensor| view(tensor, Complex));
-        computed_in!(out.dtype, gather(site.grid(), &source, indexing, &target));
+        computed_in!(out.dtype, gather(context.grid(), &source, indexing, &target));
         vec![out]
     }
 }
@@ -32,14 +32,15 @@ impl Execute<CubeBackend> for GatherSpec {
 impl Execute<CubeBackend> for ScatterPrefixSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let [tensor, values, indices] = first(inputs);
-        let (site, dtype, Self { scatter, reverse }) = (Site::of(&tensor), tensor.dtype, self);
-        let out = site.empty(&element_shape(values.meta.shape(), Complex), Complex, dtype);
+        let (context, dtype, Self { scatter, reverse }) =
+            (Context::of(&tensor), tensor.dtype, self);
+        let out = context.empty(&element_shape(values.meta.shape(), Complex), Complex, dtype);
         let [slots, values] = [tensor, values].map(|tensor| view(&dense(tensor), Complex));
         let indexing = Indexing { indices: &view(&indices, Real), dim: scatter.dim };
         let (update, target) = (scatter.update.combiner(), view(&out, Complex));
         computed_in!(
             dtype,
-            scatter_history(site.grid(), &slots, indexing, &values, update, reverse, &target)
+            scatter_prefix(context.grid(), &slots, indexing, &values, update, reverse, &target)
         );
         vec![out]
     }
@@ -47,16 +48,18 @@ impl Execute<CubeBackend> for ScatterPrefixSpec {
 
 impl Execute<CubeBackend> for CheckIndicesSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let (site, Self { bound, sample }) = (Site::of(&inputs[0]), self);
-        let (grid, indices) = (site.grid(), view(&inputs[0], Real));
-        let flag = site.zeros(1 + usize::from(sample.is_some()), DType::I32);
+        let (context, Self { bound, sample }) = (Context::of(&inputs[0]), self);
+        let (grid, indices) = (context.grid(), view(&inputs[0], Real));
+        let flag = context.zeros(1 + usize::from(sample.is_some()), DType::I32);
         find_bad_index(grid, &indices, bound, &flag.handle);
         match sample {
-            Some(Sample { dim, is_of_hottest: true }) => {
-                let buckets = site.zeros(BUCKETS, DType::I32);
+            Some(CollisionSample { dim, finds_hottest: true }) => {
+                let buckets = context.zeros(BUCKETS, DType::I32);
                 find_hottest(grid, &indices, dim, bound, [&flag.handle, &buckets.handle]);
             }
-            Some(Sample { dim, .. }) => count_collisions(grid, &indices, dim, bound, &flag.handle),
+            Some(CollisionSample { dim, .. }) => {
+                count_collisions(grid, &indices, dim, bound, &flag.handle)
+            }
             None => {}
         }
         vec![flag]
@@ -67,7 +70,7 @@ impl Execute<CubeBackend> for SortSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let [indices] = first(inputs);
         let indexing = Indexing { indices: &view(&indices, Real), dim: 0 };
-        let entries = sort_slices(Site::of(&indices).grid(), indexing, self.bound);
+        let entries = sort_slices(Context::of(&indices).grid(), indexing, self.bound);
         let shape = [2 * indices.meta.num_elements()].into();
         vec![CubeTensor::new_contiguous(indices.client, indices.device, shape, entries, DType::U32)]
     }

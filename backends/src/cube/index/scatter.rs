@@ -3,7 +3,7 @@
 use argand_ops::expr::Kind::{Complex, Real};
 use argand_ops::expr::Program;
 use argand_ops::kernels::index::{
-    Indexing, Scatter, scatter_add_parts, scatter_by_cores, scatter_lists, scatter_sorted,
+    Indexing, Scatter, scatter_add_parts, scatter_lists, scatter_privatized, scatter_segmented,
     scatter_words,
 };
 use argand_ops::plan::ScatterStrategy::*;
@@ -18,7 +18,7 @@ use num_complex::Complex64;
 use crate::call::{MapSpec, ReduceSpec, ScatterSpec};
 use crate::cube::fold::reduce_whole;
 use crate::cube::map::{converted, dense, evaluate, owned};
-use crate::cube::tensor::{Site, computed_in, view};
+use crate::cube::tensor::{Context, computed_in, view};
 use crate::extension::execute::Execute;
 use crate::extension::tensors::first;
 use crate::{Update, element_shape, filled, wide};
@@ -28,15 +28,15 @@ impl Execute<CubeBackend> for ScatterSpec {
         let Self { dim, update, choice } = self;
         let sorted = inputs.get(3).map(|sorted| sorted.handle.clone());
         let [tensor, values, indices] = first(inputs);
-        let site = Site::of(&tensor);
+        let context = Context::of(&tensor);
         let dtype = tensor.dtype;
         let (updates, slots) = (values.meta.num_elements() / 2, tensor.meta.num_elements() / 2);
-        let strategy = site
+        let strategy = context
             .table
             .scatter_strategy("scatter", (update, dtype.into()), (updates, slots), choice)
             .unwrap_or_else(|error| panic!("{error}"))
             .expect("it is a CubeCL device");
-        let grid = site.grid();
+        let grid = context.grid();
         let values = if strategy == SortedSegments { dense(values) } else { values };
 
         let launch = |target: &CubeTensor, copies| {
@@ -49,14 +49,14 @@ impl Execute<CubeBackend> for ScatterSpec {
             };
             match (strategy, update, target.dtype) {
                 (SortedSegments, ..) => {
-                    computed_in!(dtype, scatter_sorted(grid, scatter, sorted.clone()));
+                    computed_in!(dtype, scatter_segmented(grid, scatter, sorted.clone()));
                 }
                 (LinkedLists, ..) => {
-                    let heads = site.zeros(copies * slots, DType::U32);
+                    let heads = context.zeros(copies * slots, DType::U32);
                     computed_in!(dtype, scatter_lists(grid, scatter, &heads.handle));
                 }
                 (CoreCopies, ..) => {
-                    computed_in!(dtype, scatter_by_cores(grid, scatter))
+                    computed_in!(dtype, scatter_privatized(grid, scatter))
                 }
                 (AtomicParts | AtomicCopies, Update::Add, _) => {
                     computed_in!(dtype, scatter_add_parts(grid, scatter));
@@ -68,7 +68,7 @@ impl Execute<CubeBackend> for ScatterSpec {
         };
 
         let accumulates = matches!(update, Update::Add | Update::Mul);
-        vec![match site.table.copies(strategy, update, (updates, slots)) {
+        vec![match context.table.copies(strategy, update, (updates, slots)) {
             copies @ 2.. => through_copies(tensor, copies, update, launch),
             // Half precision is rounded once, and not at every update.
             _ if accumulates && dtype != wide(dtype) => {

@@ -20,13 +20,13 @@ fn plan_bytes<F>(len: usize) -> usize {
 type Plans<F> = Cache<(usize, Form, bool), Engine<F>>;
 
 /// A type that they compute in.
-pub(in crate::flex) trait Planned: Real + FftNum + Part<Wide = Self> {
+pub(in crate::flex) trait FftFloat: Real + FftNum + Part<Wide = Self> {
     fn plans() -> &'static Plans<Self>;
 }
 
 macro_rules! planned {
     ($($type:ty),*) => {$(
-        impl Planned for $type {
+        impl FftFloat for $type {
             fn plans() -> &'static Plans<Self> {
                 static PLANS: LazyLock<Plans<$type>> = LazyLock::new(Cache::new);
                 &PLANS
@@ -43,7 +43,7 @@ pub(in crate::flex) enum Engine<F: FftNum> {
     ToReal(Arc<dyn ComplexToReal<F>>),
 }
 
-impl<F: Planned> Engine<F> {
+impl<F: FftFloat> Engine<F> {
     /// A planner keeps all that it has made, so each plan gets a new one.
     pub(super) fn of(&Transform { len, form, is_inverse, .. }: &Transform) -> Self {
         F::plans().get((len, form, is_inverse && form == Form::Complex), || {
@@ -73,13 +73,13 @@ impl<F: Planned> Engine<F> {
         (input, output): (&mut [F], &mut [F]),
         scratch: &mut [Complex<F>],
     ) {
-        let mend = |bins: &mut [Complex<F>], conjugates: bool| {
+        let fix_edges = |bins: &mut [Complex<F>], conjugates: bool| {
             if conjugates {
                 bins.iter_mut().for_each(|bin| bin.im = -bin.im);
             }
-            let ends = [0, transform.nyquist()].map(|at| (at, bins[at].re));
-            for (at, re) in ends {
-                bins[at] = Complex::new(re * F::host_from(transform.ends), F::host_from(0));
+            let edges = [0, transform.nyquist()].map(|at| (at, bins[at].re));
+            for (at, re) in edges {
+                bins[at] = Complex::new(re * F::host_from(transform.edge_scale), F::host_from(0));
             }
         };
         let len = transform.len;
@@ -93,14 +93,14 @@ impl<F: Planned> Engine<F> {
                     input.chunks_mut(len).zip(complex(output).chunks_mut(len / 2 + 1))
                 {
                     fft.process_with_scratch(samples, bins, scratch).expect(fits);
-                    mend(bins, transform.is_inverse);
+                    fix_edges(bins, transform.is_inverse);
                 }
             }
             Self::ToReal(fft) => {
                 for (bins, samples) in
                     complex(input).chunks_mut(len / 2 + 1).zip(output.chunks_mut(len))
                 {
-                    mend(bins, !transform.is_inverse);
+                    fix_edges(bins, !transform.is_inverse);
                     fft.process_with_scratch(bins, samples, scratch).expect(fits);
                 }
             }

@@ -8,17 +8,17 @@ use argand_ops::plan::fft::Transform;
 use bytemuck::zeroed_vec;
 use num_complex::Complex;
 
-use super::engine::{Engine, Planned};
+use super::engine::{Engine, FftFloat};
 use crate::flex::source::{Reader, Source};
 use crate::flex::storage::Part;
 
 /// Lines that lie across memory are taken so many at a time, to use whole cache lines.
-pub(super) const ACROSS: usize = 16;
+pub(super) const STRIDED_LINES: usize = 16;
 
 /// Short rows are taken together, up to so many elements.
-const ALONG: usize = 1 << 14;
+const ROW_ELEMENTS: usize = 1 << 14;
 
-pub(super) struct Tile<'a, F: Planned> {
+pub(super) struct FftTile<'a, F: FftFloat> {
     reader: Reader<'a, F>,
     /// The source's numbers, if they can be read as they are.
     dense: Option<&'a [F]>,
@@ -35,7 +35,7 @@ pub(super) struct Tile<'a, F: Planned> {
     scratch: Vec<Complex<F>>,
 }
 
-impl<'a, F: Planned> Tile<'a, F> {
+impl<'a, F: FftFloat> FftTile<'a, F> {
     /// For a source with so many elements before, along and after the axis.
     pub(super) fn new(
         source: &'a Source,
@@ -45,8 +45,11 @@ impl<'a, F: Planned> Tile<'a, F> {
     ) -> Self {
         let (form, (read, written)) = (transform.form, transform.form.sides(transform.len));
         let pitches = (read * form.input_kind().parts(), written * form.output_kind().parts());
-        let lines =
-            if inner == 1 { outer.min(ALONG.div_ceil(transform.len)) } else { inner.min(ACROSS) };
+        let lines = if inner == 1 {
+            outer.min(ROW_ELEMENTS.div_ceil(transform.len))
+        } else {
+            inner.min(STRIDED_LINES)
+        };
         Self {
             reader: source.reader(),
             dense: source.dense(),
@@ -68,21 +71,22 @@ impl<'a, F: Planned> Tile<'a, F> {
         rows: Range<usize>,
         out: &mut [MaybeUninit<P>],
     ) {
-        let &Transform { form, kept, scale, .. } = self.transform;
-        let (given, kept) = (self.transform.given(self.len), kept * form.output_kind().parts());
-        assert_eq!(out.len(), rows.len() * kept);
-        for (first, out) in rows.step_by(self.lines).zip(out.chunks_mut(self.lines * kept)) {
-            let count = out.len() / kept;
+        let &Transform { form, output_len, scale, .. } = self.transform;
+        let (input_len, output_len) =
+            (self.transform.input_len(self.len), output_len * form.output_kind().parts());
+        assert_eq!(out.len(), rows.len() * output_len);
+        for (first, out) in rows.step_by(self.lines).zip(out.chunks_mut(self.lines * output_len)) {
+            let count = out.len() / output_len;
             if self.len * form.input_kind().parts() == self.pitches.0 {
                 self.read(first * self.len..(first + count) * self.len, 0);
             } else {
                 for line in 0..count {
                     let start = (first + line) * self.len;
-                    self.read(start..start + given, line * self.pitches.0);
+                    self.read(start..start + input_len, line * self.pitches.0);
                 }
             }
             self.transform(count);
-            let run = if kept == self.pitches.1 { out.len() } else { kept };
+            let run = if output_len == self.pitches.1 { out.len() } else { output_len };
             for (line, out) in out.chunks_mut(run).enumerate() {
                 store(out, &self.outputs[line * self.pitches.1..][..run], F::host_from(scale));
             }
@@ -99,10 +103,10 @@ impl<'a, F: Planned> Tile<'a, F> {
         let (form, scale) = (self.transform.form, F::host_from(self.transform.scale));
         let (read, written) = (form.input_kind().parts(), form.output_kind().parts());
         assert!(pieces.iter().all(|piece| piece.len() == band.len() * written));
-        let mut evaluated = [F::host_from(0); 2 * ACROSS];
+        let mut evaluated = [F::host_from(0); 2 * STRIDED_LINES];
         for first in band.clone().step_by(self.lines) {
             let count = self.lines.min(band.end - first);
-            for step in 0..self.transform.given(self.len) {
+            for step in 0..self.transform.input_len(self.len) {
                 let start = (outer * self.len + step) * self.inner + first;
                 let numbers = match self.dense {
                     Some(all) => &all[start * read..],
@@ -149,10 +153,13 @@ impl<'a, F: Planned> Tile<'a, F> {
 
     /// Pads the first `count` lines, and transforms them.
     fn transform(&mut self, count: usize) {
-        let given = self.transform.given(self.len) * self.transform.form.input_kind().parts();
+        let input_len =
+            self.transform.input_len(self.len) * self.transform.form.input_kind().parts();
         let inputs = &mut self.inputs[..count * self.pitches.0];
-        if given < self.pitches.0 {
-            inputs.chunks_mut(self.pitches.0).for_each(|line| line[given..].fill(F::host_from(0)));
+        if input_len < self.pitches.0 {
+            inputs
+                .chunks_mut(self.pitches.0)
+                .for_each(|line| line[input_len..].fill(F::host_from(0)));
         }
         let outputs = &mut self.outputs[..count * self.pitches.1];
         self.engine.run(self.transform, (inputs, outputs), &mut self.scratch);
@@ -160,7 +167,7 @@ impl<'a, F: Planned> Tile<'a, F> {
 }
 
 /// Writes the numbers of these elements to the start of `numbers`.
-fn evaluate<F: Planned>(
+fn evaluate<F: FftFloat>(
     reader: &mut Reader<F>,
     elements: Range<usize>,
     kind: Kind,

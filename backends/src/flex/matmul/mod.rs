@@ -4,15 +4,15 @@ mod tile;
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::dense_strides;
-use argand_ops::plan::matmul::{Groups, Sizes, label_strides};
+use argand_ops::plan::matmul::{MatmulAxes, MatmulSizes, label_strides};
 use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
-use self::tile::{Places, Tile};
-use super::memory::room;
+use self::tile::{MatmulTile, Offsets};
+use super::memory::with_capacity;
 use super::source::TASK;
 use super::storage::{Labelled, Part, tensor, with_part};
-use crate::call::ProductSpec;
+use crate::call::MatmulSpec;
 use crate::extension::execute::Execute;
 use crate::extension::tensors::first;
 use crate::stored_shape;
@@ -20,13 +20,13 @@ use crate::stored_shape;
 /// The most rows of a tile, and columns.
 const SIDE: usize = 256;
 
-impl Execute<Flex> for ProductSpec {
+impl Execute<Flex> for MatmulSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
         vec![with_part!(inputs[0].dtype(), |P| product::<P>(first(inputs), &self))]
     }
 }
 
-fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &ProductSpec) -> FlexTensor {
+fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexTensor {
     let (shape, kind, lens) = (spec.output_shape(), spec.result.kind, &spec.lens);
     let mut factors =
         [(left, 0), (right, 1)].map(|(own, side)| Labelled::new(own, &spec.factors[side], lens));
@@ -34,11 +34,11 @@ fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &ProductSpec) -> FlexT
         factors.reverse();
     }
     let strides = label_strides(&spec.result.axes, &dense_strides(&shape, kind.parts()), lens);
-    let groups = Groups::new(lens, [&factors[0].strides, &factors[1].strides, &strides]);
-    let Sizes { batch, rows, columns, inner } = groups.sizes();
+    let groups = MatmulAxes::new(lens, [&factors[0].strides, &factors[1].strides, &strides]);
+    let MatmulSizes { batch, rows, columns, inner } = groups.sizes();
 
     let count = batch * rows * columns * kind.parts();
-    let mut out = room::<P>(count);
+    let mut out = with_capacity::<P>(count);
     let results = Results(out.as_mut_ptr());
     let across = columns.div_ceil(SIDE);
     let work = (rows.min(SIDE) * columns.min(SIDE)).saturating_mul(inner);
@@ -48,8 +48,9 @@ fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &ProductSpec) -> FlexT
     let tasks = (0..batch.div_ceil(products) * tiles)
         .into_par_iter()
         .with_min_len(products.div_ceil(batch));
-    let room = || (Tile::<P>::new(&factors, &groups, kind), [(); 2].map(|()| Places::default()));
-    tasks.for_each_init(room, |(tile, [down, along]), task| {
+    let scratch =
+        || (MatmulTile::<P>::new(&factors, &groups, kind), [(); 2].map(|()| Offsets::default()));
+    tasks.for_each_init(scratch, |(tile, [down, along]), task| {
         let span = |at: usize, step: usize, len: usize| at * step..len.min((at + 1) * step);
         let lines = [span(task % tiles / across, SIDE, rows), span(task % across, SIDE, columns)];
         down.list(&groups.rows, 2, lines[0].clone());

@@ -9,7 +9,7 @@ use core::ops::Range;
 use argand_ops::Real;
 use argand_ops::expr::Kind;
 use argand_ops::layout::Walk;
-use argand_ops::plan::matmul::{Groups, RUN};
+use argand_ops::plan::matmul::{MatmulAxes, RUN};
 use gemm::Parallelism;
 
 use crate::flex::storage::{Labelled, Numbers, Part};
@@ -19,14 +19,14 @@ const DEPTH: usize = 2 * RUN;
 
 /// Where one array holds some elements of a walk.
 #[derive(Default)]
-pub(super) struct Places {
+pub(super) struct Offsets {
     elements: Range<usize>,
     pub(super) offsets: Vec<isize>,
     /// From each to the next, if they are evenly spaced.
     pub(super) step: Option<isize>,
 }
 
-impl Places {
+impl Offsets {
     /// Every call must name the same walk and array.
     #[inline]
     pub(super) fn list(&mut self, walk: &Walk, array: usize, elements: Range<usize>) {
@@ -42,24 +42,24 @@ impl Places {
 }
 
 /// A thread's room.
-pub(super) struct Tile<'a, P: Part> {
+pub(super) struct MatmulTile<'a, P: Part> {
     factors: &'a [Labelled; 2],
     numbers: [Numbers<'a, P>; 2],
     /// Of each factor's imaginary parts.
     signs: [P::Wide; 2],
-    groups: &'a Groups,
+    groups: &'a MatmulAxes,
     kind: Kind,
     /// Of each factor.
-    lines: [Places; 2],
-    terms: [Places; 2],
+    lines: [Offsets; 2],
+    terms: [Offsets; 2],
     packed: [Vec<P::Wide>; 2],
     run: Vec<P::Wide>,
     totals: Vec<f64>,
 }
 
-impl<'a, P: Part> Tile<'a, P> {
+impl<'a, P: Part> MatmulTile<'a, P> {
     /// For results of this `kind`.
-    pub(super) fn new(factors: &'a [Labelled; 2], groups: &'a Groups, kind: Kind) -> Self {
+    pub(super) fn new(factors: &'a [Labelled; 2], groups: &'a MatmulAxes, kind: Kind) -> Self {
         let numbers = factors.each_ref().map(Labelled::numbers);
         let signs =
             factors.each_ref().map(|own| narrowed(if own.is_conjugated { -1.0 } else { 1.0 }));

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::packet::{Value, Values};
+use super::packet::{Packet, Packets};
 use crate::Real;
 use crate::plan::fft::roots::root;
 use crate::scalar::real::primitives::constant;
@@ -14,7 +14,7 @@ fn first_factor(len: usize) -> usize {
 
 /// The transform of `values`.
 #[cube]
-pub(super) fn butterfly<F: Real, N: Size>(values: &Values<F, N>) -> Values<F, N> {
+pub(super) fn butterfly<F: Real, N: Size>(values: &Packets<F, N>) -> Packets<F, N> {
     let len = values.len();
     let mut results = Sequence::new();
     if comptime!(len == 1) {
@@ -32,23 +32,23 @@ pub(super) fn butterfly<F: Real, N: Size>(values: &Values<F, N>) -> Values<F, N>
 
 /// Results `k` and `len - k` share their sums of cosines and of sines.
 #[cube]
-fn odd_prime<F: Real, N: Size>(values: &Values<F, N>, results: &mut Values<F, N>) {
+fn odd_prime<F: Real, N: Size>(values: &Packets<F, N>, results: &mut Packets<F, N>) {
     let len = values.len();
     let half = comptime!(len / 2);
-    let mut sums = Sequence::<Value<F, N>>::new();
-    let mut differences = Sequence::<Value<F, N>>::new();
+    let mut sums = Sequence::<Packet<F, N>>::new();
+    let mut differences = Sequence::<Packet<F, N>>::new();
     #[unroll]
     for at in 1..comptime!(half + 1) {
         sums.push(values[at].plus(values[comptime!(len - at)]));
         differences.push(values[at].minus(values[comptime!(len - at)]));
     }
 
-    let mut upper = Sequence::<Value<F, N>>::new();
+    let mut upper = Sequence::<Packet<F, N>>::new();
     #[unroll]
     for bin in 0..comptime!(half + 1) {
         // Each holds its partial sums, the last of which is the whole.
-        let mut cosines = Sequence::<Value<F, N>>::new();
-        let mut sines = Sequence::<Value<F, N>>::new();
+        let mut cosines = Sequence::<Packet<F, N>>::new();
+        let mut sines = Sequence::<Packet<F, N>>::new();
         cosines.push(values[0]);
         #[unroll]
         for at in 0..half {
@@ -71,7 +71,7 @@ fn odd_prime<F: Real, N: Size>(values: &Values<F, N>, results: &mut Values<F, N>
         if comptime!(bin == 0) {
             results.push(cosines[half]);
         } else {
-            let odd = sines[comptime!(half - 1)].turned();
+            let odd = sines[comptime!(half - 1)].times_minus_i();
             results.push(cosines[half].plus(odd));
             upper.push(cosines[half].minus(odd));
         }
@@ -85,14 +85,14 @@ fn odd_prime<F: Real, N: Size>(values: &Values<F, N>, results: &mut Values<F, N>
 /// Good and Thomas's indexing, which needs no twiddles, if the two factors are coprime. Otherwise
 /// Cooley and Tukey's.
 #[cube]
-fn composite<F: Real, N: Size>(values: &Values<F, N>, results: &mut Values<F, N>) {
+fn composite<F: Real, N: Size>(values: &Packets<F, N>, results: &mut Packets<F, N>) {
     let len = values.len();
     let first = comptime!(first_factor(len));
     let second = comptime!(len / first);
     let is_coprime =
         comptime!((2..=first).all(|by| !first.is_multiple_of(by) || !second.is_multiple_of(by)));
 
-    let mut columns = Sequence::<Values<F, N>>::new();
+    let mut columns = Sequence::<Packets<F, N>>::new();
     #[unroll]
     for column in 0..second {
         let start = comptime!(if is_coprime { first * column } else { column });
@@ -103,7 +103,7 @@ fn composite<F: Real, N: Size>(values: &Values<F, N>, results: &mut Values<F, N>
         }
         columns.push(butterfly::<F, N>(&inputs));
     }
-    let mut rows = Sequence::<Values<F, N>>::new();
+    let mut rows = Sequence::<Packets<F, N>>::new();
     #[unroll]
     for row in 0..first {
         let mut inputs = Sequence::new();
@@ -124,21 +124,21 @@ fn composite<F: Real, N: Size>(values: &Values<F, N>, results: &mut Values<F, N>
 /// `value` times a root of unity, with no products on the axes and two on the diagonals.
 #[cube]
 fn rotated<F: Real, N: Size>(
-    value: Value<F, N>,
+    value: Packet<F, N>,
     #[comptime] power: usize,
     #[comptime] order: usize,
-) -> Value<F, N> {
+) -> Packet<F, N> {
     if comptime!(power == 0) {
         value
     } else if comptime!(order.is_multiple_of(4) && 4 * power >= order) {
-        rotated::<F, N>(value.turned(), comptime!(power - order / 4), order)
+        rotated::<F, N>(value.times_minus_i(), comptime!(power - order / 4), order)
     } else {
         let cos = constant::<F>(comptime!(root(power, order).re));
         if comptime!(8 * power == order) {
-            value.plus(value.turned()).scaled(cos)
+            value.plus(value.times_minus_i()).scaled(cos)
         } else {
             let sin = constant::<F>(comptime!(-root(power, order).im));
-            value.scaled(cos).plus_scaled(value.turned(), sin)
+            value.scaled(cos).plus_scaled(value.times_minus_i(), sin)
         }
     }
 }

@@ -43,7 +43,7 @@ impl Source {
             if wanted != 0 {
                 // The hidden zero makes these new loads, so that the first need not stay in registers.
                 let loaded = self.load_at::<F>(rows, firsts, hidden_zero() as usize, lanes);
-                let looped = self.evaluate_in_turn::<F>(&loaded, len, is_short);
+                let looped = self.evaluate_in_loop::<F>(&loaded, len, is_short);
                 #[unroll]
                 for at in 0..comptime!(2 * len) {
                     results[at] = looped[at];
@@ -91,7 +91,7 @@ impl Source {
     }
 
     /// The real parts of the one output for `len` loaded elements, and then the imaginary parts.
-    fn evaluate_in_turn<F: Real>(
+    fn evaluate_in_loop<F: Real>(
         &self,
         loaded: &Lanes<F>,
         #[comptime] len: usize,

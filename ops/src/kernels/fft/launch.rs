@@ -1,23 +1,25 @@
 //! Turning a pass of a plan into a launch.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
-use super::cpu::{LANES, fft_lanes};
-use super::gpu::fft_team;
-use super::pass::{CourseLaunch, Entry, Exit, Recipe};
-use super::tables::Prepared;
+use super::cpu::{LANES, fft_cpu};
+use super::gpu::fft_gpu;
+use super::pass::{Load, PassArgsLaunch, PassConfig, Store};
+use super::tables::DevicePlan;
 use crate::Real;
-use crate::kernels::launch::operand::sizes;
-use crate::kernels::launch::view::reach;
+use crate::kernels::launch::strided::sizes;
+use crate::kernels::launch::view::index_bound;
 use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Walk;
-use crate::plan::fft::cube_layout::Team;
-use crate::plan::fft::{CORE_RADICES, Chip, Form, Pass, Problem, Transform};
+use crate::plan::fft::cube_layout::CubeLayout;
+use crate::plan::fft::{CPU_RADICES, Form, LineMemory, Pass, Problem, Transform};
 
 /// One launch of a transform.
-pub(super) struct Step<'a> {
+pub(super) struct PassLaunch<'a> {
     transform: &'a Transform,
-    prepared: &'a Prepared,
+    prepared: &'a DevicePlan,
     /// The position of its pass. That after the last one only untangles.
     at: usize,
     is_last: bool,
@@ -25,16 +27,18 @@ pub(super) struct Step<'a> {
     pub(super) shape: Vec<usize>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> PassLaunch<'a> {
     /// Those for an input of `shape`.
     pub(super) fn all(
         transform: &'a Transform,
-        prepared: &'a Prepared,
+        prepared: &'a DevicePlan,
         shape: &[usize],
     ) -> Vec<Self> {
         let plan = &prepared.plan;
-        assert_eq!(plan.problem, Problem::new(transform, shape, plan.problem.chip));
-        assert!(!shape.contains(&0) && transform.kept <= transform.form.sides(transform.len).1);
+        assert_eq!(plan.problem, Problem::new(transform, shape, plan.problem.memory));
+        assert!(
+            !shape.contains(&0) && transform.output_len <= transform.form.sides(transform.len).1
+        );
 
         let between = plan.between(transform.form);
         let step = |(at, &len): (usize, &usize)| {
@@ -42,47 +46,47 @@ impl<'a> Step<'a> {
             shape[transform.axis] = len;
             Self { transform, prepared, at, is_last: at == between.len(), shape }
         };
-        between.iter().chain([&transform.kept]).enumerate().map(step).collect()
+        between.iter().chain([&transform.output_len]).enumerate().map(step).collect()
     }
 
-    /// For lines of `given` elements.
-    fn recipe(&self, pass: &Pass, given: usize, column_axis: Option<usize>) -> Recipe {
+    /// For lines of `input_len` elements.
+    fn config(&self, pass: &Pass, input_len: usize, column_axis: Option<usize>) -> PassConfig {
         let (plan, form) = (&self.prepared.plan, self.transform.form);
         let (is_packed, size) = (plan.problem.is_packed, plan.size);
-        let entry = match form {
-            _ if self.at == plan.passes.len() => Entry::Untangle,
-            Form::FromReal if self.at == 0 && is_packed => Entry::Pairs,
-            Form::ToReal if self.at == 0 && is_packed => Entry::Tangle,
-            Form::ToReal if self.at == 0 => Entry::Bins,
-            _ => Entry::Plain,
+        let load = match form {
+            _ if self.at == plan.passes.len() => Load::R2cPostprocess,
+            Form::FromReal if self.at == 0 && is_packed => Load::PackedReals,
+            Form::ToReal if self.at == 0 && is_packed => Load::C2rPreprocess,
+            Form::ToReal if self.at == 0 => Load::Hermitian,
+            _ => Load::Plain,
         };
-        let untangles = form == Form::FromReal && is_packed && !plan.untangles_apart(form);
-        let exit = match form {
-            Form::FromReal if self.is_last && !untangles => Exit::Bins,
-            Form::ToReal if self.is_last && is_packed => Exit::Pairs,
-            _ => Exit::Plain,
+        let postprocesses = form == Form::FromReal && is_packed && !plan.postprocesses_apart(form);
+        let store = match form {
+            Form::FromReal if self.is_last && !postprocesses => Store::Hermitian,
+            Form::ToReal if self.is_last && is_packed => Store::PackedReals,
+            _ => Store::Plain,
         };
-        let read = match entry {
-            Entry::Plain | Entry::Bins => size,
-            Entry::Pairs => 2 * size,
-            Entry::Tangle => size + 1,
-            Entry::Untangle => given,
+        let read = match load {
+            Load::Plain | Load::Hermitian => size,
+            Load::PackedReals => 2 * size,
+            Load::C2rPreprocess => size + 1,
+            Load::R2cPostprocess => input_len,
         };
-        let written = match exit {
-            _ if untangles || entry == Entry::Untangle => plan.problem.core + 1,
-            Exit::Pairs => 2 * size,
+        let written = match store {
+            _ if postprocesses || load == Load::R2cPostprocess => plan.problem.complex_len + 1,
+            Store::PackedReals => 2 * size,
             _ => size,
         };
-        Recipe {
-            entry,
-            exit,
-            is_padded: given < read,
+        PassConfig {
+            load,
+            store,
+            is_padded: input_len < read,
             is_cut: self.shape[self.transform.axis] < written,
-            chirps_in: plan.is_chirped() && self.at == 0,
-            chirps_out: plan.is_chirped() && self.at + 1 == plan.passes.len(),
+            chirps_in: plan.is_bluestein() && self.at == 0,
+            chirps_out: plan.is_bluestein() && self.at + 1 == plan.passes.len(),
             is_twiddled: pass.before > 1,
-            is_twice: pass.is_twice,
-            untangles,
+            is_convolution: pass.is_convolution,
+            postprocesses,
             column_axis,
         }
     }
@@ -91,8 +95,9 @@ impl<'a> Step<'a> {
     fn factors(&self) -> [f64; 3] {
         let &Transform { form, is_inverse, scale, .. } = self.transform;
         let sign = |conjugates: bool| if is_inverse && conjugates { -1.0 } else { 1.0 };
-        let is_untangled = form == Form::FromReal && self.prepared.plan.problem.is_packed;
-        let scale = if self.is_last { scale / if is_untangled { 2.0 } else { 1.0 } } else { 1.0 };
+        let is_postprocessed = form == Form::FromReal && self.prepared.plan.problem.is_packed;
+        let scale =
+            if self.is_last { scale / if is_postprocessed { 2.0 } else { 1.0 } } else { 1.0 };
         [
             sign(self.at == 0 && form != Form::FromReal),
             scale,
@@ -102,70 +107,75 @@ impl<'a> Step<'a> {
 
     pub(super) fn launch<F: Real>(&self, grid: Grid, source: &Expression, target: &View) {
         let (plan, axis) = (&self.prepared.plan, self.transform.axis);
-        let alone = Pass { radices: vec![1], before: 1, is_twice: false };
+        let alone = Pass { radices: vec![1], before: 1, is_convolution: false };
         let (pass, columns) = match plan.passes.get(self.at) {
             Some(pass) => (pass, plan.size / pass.len()),
-            None => (&alone, plan.problem.core + 1),
+            None => (&alone, plan.problem.complex_len + 1),
         };
         let mut strides = source.strides([]);
         strides.push(target.strides_over(&self.shape));
         let lines = Batch::new(&self.shape, &strides, axis, columns);
         let (count, len) = (lines.extents.iter().product::<usize>(), source.shape[axis]);
-        let given = if self.at == 0 { self.transform.given(len) } else { len };
-        let recipe = self.recipe(pass, given, lines.column_axis);
+        let input_len = if self.at == 0 { self.transform.input_len(len) } else { len };
+        let config = self.config(pass, input_len, lines.column_axis);
 
-        let writes_across = plan.problem.is_across || (recipe.is_twiddled && !recipe.is_twice);
-        let across = (columns > 1 || lines.are_across(source.inputs.len()), writes_across);
-        let chip = plan.problem.chip;
-        let team = (chip != Chip::Core).then(|| Team::new(chip, pass, across, recipe.untangles));
+        let writes_strided =
+            plan.problem.is_strided || (config.is_twiddled && !config.is_convolution);
+        let strided = (columns > 1 || lines.are_strided(source.inputs.len()), writes_strided);
+        let memory = plan.problem.memory;
+        let layout = (memory != LineMemory::Cache)
+            .then(|| CubeLayout::new(memory, pass, strided, config.postprocesses));
         let arrays = source.inputs.iter().chain([target]).chain(self.prepared.arrays());
-        let reach = reach(arrays).max(2 * plan.size);
-        let launch = match &team {
-            Some(team) => {
-                grid.spread(count.div_ceil(team.lines) * team.units(), team.units(), reach)
-            }
-            None => grid.plan(count.div_ceil(LANES), reach),
+        let index_bound = index_bound(arrays).max(2 * plan.size);
+        let dims = match &layout {
+            Some(layout) => grid.cube_dims(
+                count.div_ceil(layout.lines) * layout.units(),
+                layout.units(),
+                index_bound,
+            ),
+            None => grid.dims(count.div_ceil(LANES), index_bound),
         };
 
         let lanes = |is_paired: bool| Some(1 + usize::from(is_paired));
-        let reads = lanes(recipe.entry == Entry::Pairs && !recipe.is_padded);
-        let writes = lanes(recipe.exit == Exit::Pairs && !recipe.is_cut);
-        let input = source.bind::<F>(&lines.strides, reads, &launch);
-        let output = target.operand(&lines.strides[source.inputs.len()], writes, &launch);
+        let reads = lanes(config.load == Load::PackedReals && !config.is_padded);
+        let writes = lanes(config.store == Store::PackedReals && !config.is_cut);
+        let input = source.bind::<F>(&lines.strides, reads, &dims);
+        let output = target.strided(&lines.strides[source.inputs.len()], writes, &dims);
         let scalar = |value: f64| InputScalar::new(F::host_from(value), F::elem_type_native());
         let [sign, scale, signed_scale] = self.factors().map(scalar);
-        let course = CourseLaunch::new(
+        let args = PassArgsLaunch::new(
             sizes(&lines.extents),
             count,
             columns,
             pass.before,
-            given,
+            input_len,
             self.shape[axis],
-            plan.problem.core,
+            plan.problem.complex_len,
             self.transform.nyquist(),
-            scalar(self.transform.ends),
+            scalar(self.transform.edge_scale),
             scale,
             sign,
             signed_scale,
-            recipe,
+            config,
         );
         let tables = self.prepared.bind(self.at.min(plan.passes.len() - 1));
-        let (client, cubes, dim, address) = (grid.client, launch.count, launch.dim, launch.address);
+
         // SAFETY: the kernels visit only lines within `extents`, over which `strides_over` has checked
-        // every array. Along the axis, the recipe has them test any index that could pass `given` or
+        // every array. Along the axis, the recipe has them test any index that could pass `input_len` or
         // the target's length. The tables are those of the plan, and so is the length of a line,
         // for which a team or a core has room. Their loops are bounded by it.
         unsafe {
-            match team {
-                Some(team) => fft_team::launch_unchecked::<F>(
-                    client, cubes, dim, address, input, output, course, tables, team,
-                ),
+            match layout {
+                Some(layout) => {
+                    launch!(grid, dims, fft_gpu::<F>(input, output, args, tables, layout))
+                }
                 None => {
                     let stages = |radix| pass.radices.iter().filter(|&&own| own == radix).count();
-                    let (len, counts) = (pass.len(), sizes(&CORE_RADICES.map(stages)));
-                    fft_lanes::launch_unchecked::<F>(
-                        client, cubes, dim, address, input, output, course, tables, len, counts,
-                        across,
+                    let (len, counts) = (pass.len(), sizes(&CPU_RADICES.map(stages)));
+                    launch!(
+                        grid,
+                        dims,
+                        fft_cpu::<F>(input, output, args, tables, len, counts, strided)
                     );
                 }
             }
@@ -195,7 +205,7 @@ impl Batch {
     }
 
     /// Whether the first `arrays` have neighbouring lines closer than neighbours on a line.
-    fn are_across(&self, arrays: usize) -> bool {
+    fn are_strided(&self, arrays: usize) -> bool {
         let last = self.extents.len() - 1;
         let moving = || self.strides[..arrays].iter().filter(|strides| strides[last] != 0);
         let steps =

@@ -2,8 +2,8 @@
 
 use cubecl::prelude::*;
 
-use super::packet::{Value, Values, packed, products};
-use super::pass::{Course, Entry, Lines, below, halves};
+use super::packet::{Packet, Packets, packed, products};
+use super::pass::{LineCoords, Load, PassArgs, clamped, even_odd};
 use super::tables::Tables;
 use crate::kernels::launch::source::Source;
 use crate::scalar::real::bits::zero;
@@ -13,20 +13,20 @@ use crate::{Complex, Real};
 #[cube]
 pub(super) fn read<F: Real, N: Size>(
     source: &Source,
-    course: &Course,
+    pass: &PassArgs,
     tables: &Tables,
-    lines: &Lines,
+    lines: &LineCoords,
     indices: &Sequence<usize>,
-) -> Values<F, N> {
-    let values = match comptime!(course.recipe.entry) {
-        Entry::Plain => signed::<F, N>(course, &fetch::<F>(source, course, lines, indices)),
-        Entry::Pairs => packed::<F, N>(&pairs::<F>(source, course, lines, indices)),
-        Entry::Bins => signed::<F, N>(course, &bins::<F>(source, course, lines, indices, 2.0f32)),
-        Entry::Tangle => tangled::<F, N>(source, course, tables, lines, indices),
-        Entry::Untangle => untangled::<F, N>(source, course, tables, lines, indices),
+) -> Packets<F, N> {
+    let values = match comptime!(pass.config.load) {
+        Load::Plain => signed::<F, N>(pass, &fetch::<F>(source, pass, lines, indices)),
+        Load::PackedReals => packed::<F, N>(&pairs::<F>(source, pass, lines, indices)),
+        Load::Hermitian => signed::<F, N>(pass, &bins::<F>(source, pass, lines, indices, 2.0f32)),
+        Load::C2rPreprocess => preprocessed::<F, N>(source, pass, tables, lines, indices),
+        Load::R2cPostprocess => postprocessed::<F, N>(source, pass, tables, lines, indices),
     };
-    if comptime!(course.recipe.chirps_in) {
-        products::<F, N>(&values, &tables.chirps::<F, N>(&below(indices, course.core)))
+    if comptime!(pass.config.chirps_in) {
+        products::<F, N>(&values, &tables.chirps::<F, N>(&clamped(indices, pass.complex_len)))
     } else {
         values
     }
@@ -36,20 +36,20 @@ pub(super) fn read<F: Real, N: Size>(
 #[cube]
 pub(super) fn read_mirrored<F: Real, N: Size>(
     source: &Source,
-    course: &Course,
-    lines: &Lines,
+    pass: &PassArgs,
+    lines: &LineCoords,
     bin: usize,
-) -> Values<F, N> {
-    let indices = course.mirrored(bin, lines.len());
-    let both = signed::<F, N>(course, &fetch::<F>(source, course, lines, &indices));
+) -> Packets<F, N> {
+    let indices = pass.mirrored(bin, lines.len());
+    let both = signed::<F, N>(pass, &fetch::<F>(source, pass, lines, &indices));
     // As in `bins`, but for all lines at once. The DC bin's mirror image is the Nyquist bin.
-    let weight = Vector::<F, N>::new(select(bin == 0, course.ends.get::<F>(), F::new(1.0)));
+    let weight = Vector::<F, N>::new(select(bin == 0, pass.edge_scale.get::<F>(), F::new(1.0)));
     let mut values = Sequence::new();
     #[unroll]
     for at in 0..both.len() {
         let value = both[at];
         let im = select(bin == 0, Vector::<F, N>::new(zero::<F>()), value.im);
-        values.push(Value::<F, N>::new(value.re * weight, im));
+        values.push(Packet::<F, N>::new(value.re * weight, im));
     }
     values
 }
@@ -58,16 +58,16 @@ pub(super) fn read_mirrored<F: Real, N: Size>(
 #[cube]
 fn fetch<F: Real>(
     source: &Source,
-    course: &Course,
-    lines: &Lines,
+    pass: &PassArgs,
+    lines: &LineCoords,
     indices: &Sequence<usize>,
 ) -> Sequence<Complex<F>> {
-    if comptime!(course.recipe.is_padded) {
-        let found = source.evaluate_at::<F>(lines, &below(indices, course.given), 1usize);
+    if comptime!(pass.config.is_padded) {
+        let found = source.evaluate_at::<F>(lines, &clamped(indices, pass.input_len), 1usize);
         let mut elements = Sequence::new();
         #[unroll]
         for at in 0..indices.len() {
-            let is_given = indices[at] < course.given;
+            let is_given = indices[at] < pass.input_len;
             elements.push(Complex::<F>::choose(is_given, found[at], Complex::<F>::zero()));
         }
         elements
@@ -77,13 +77,13 @@ fn fetch<F: Real>(
 }
 
 #[cube]
-fn signed<F: Real, N: Size>(course: &Course, elements: &Sequence<Complex<F>>) -> Values<F, N> {
-    let (values, sign) = (packed::<F, N>(elements), Vector::<F, N>::new(course.sign.get::<F>()));
+fn signed<F: Real, N: Size>(pass: &PassArgs, elements: &Sequence<Complex<F>>) -> Packets<F, N> {
+    let (values, sign) = (packed::<F, N>(elements), Vector::<F, N>::new(pass.sign.get::<F>()));
     let mut signed = Sequence::new();
     #[unroll]
     for at in 0..values.len() {
         let value = values[at];
-        signed.push(Value::<F, N>::new(value.re, value.im * sign));
+        signed.push(Packet::<F, N>::new(value.re, value.im * sign));
     }
     signed
 }
@@ -91,12 +91,12 @@ fn signed<F: Real, N: Size>(course: &Course, elements: &Sequence<Complex<F>>) ->
 #[cube]
 fn pairs<F: Real>(
     source: &Source,
-    course: &Course,
-    lines: &Lines,
+    pass: &PassArgs,
+    lines: &LineCoords,
     indices: &Sequence<usize>,
 ) -> Sequence<Complex<F>> {
     let count = indices.len();
-    let is_padded = comptime!(course.recipe.is_padded);
+    let is_padded = comptime!(pass.config.is_padded);
     // The input may end between two samples, so a padded one is read a sample at a time.
     let mut samples = Sequence::<usize>::new();
     #[unroll]
@@ -107,7 +107,7 @@ fn pairs<F: Real>(
         }
     }
     let found = if is_padded {
-        fetch::<F>(source, course, lines, &samples)
+        fetch::<F>(source, pass, lines, &samples)
     } else {
         source.evaluate_at::<F>(lines, &samples, 2usize)
     };
@@ -125,19 +125,19 @@ fn pairs<F: Real>(
 #[cube]
 fn bins<F: Real>(
     source: &Source,
-    course: &Course,
-    lines: &Lines,
+    pass: &PassArgs,
+    lines: &LineCoords,
     indices: &Sequence<usize>,
     #[comptime] weight: f32,
 ) -> Sequence<Complex<F>> {
-    let found = fetch::<F>(source, course, lines, indices);
+    let found = fetch::<F>(source, pass, lines, indices);
     let mut elements = Sequence::new();
     #[unroll]
     for at in 0..indices.len() {
         let (bin, index) = (found[at], indices[at]);
-        let is_end = (index == 0) | (index == course.nyquist);
+        let is_end = (index == 0) | (index == pass.nyquist);
         elements.push(Complex::<F>::new(
-            bin.re * select(is_end, course.ends.get::<F>(), F::new(weight)),
+            bin.re * select(is_end, pass.edge_scale.get::<F>(), F::new(weight)),
             select(is_end, zero::<F>(), bin.im * F::new(weight)),
         ));
     }
@@ -145,62 +145,65 @@ fn bins<F: Real>(
 }
 
 #[cube]
-fn tangled<F: Real, N: Size>(
+fn preprocessed<F: Real, N: Size>(
     source: &Source,
-    course: &Course,
+    pass: &PassArgs,
     tables: &Tables,
-    lines: &Lines,
+    lines: &LineCoords,
     indices: &Sequence<usize>,
-) -> Values<F, N> {
+) -> Packets<F, N> {
     let count = indices.len();
     let mut both = Sequence::<usize>::new();
     #[unroll]
     for at in 0..comptime!(2 * count) {
         let index = indices[comptime!(at % count)];
-        let wanted =
-            if comptime!(at < count) { index } else { course.core - min(index, course.core) };
+        let wanted = if comptime!(at < count) {
+            index
+        } else {
+            pass.complex_len - min(index, pass.complex_len)
+        };
         // Bluestein's padding reads as zero, by lying past the input.
-        if comptime!(course.recipe.chirps_in) {
-            both.push(select(index < course.core, wanted, course.given));
+        if comptime!(pass.config.chirps_in) {
+            both.push(select(index < pass.complex_len, wanted, pass.input_len));
         } else {
             both.push(wanted);
         }
     }
-    let found = signed::<F, N>(course, &bins::<F>(source, course, lines, &both, 1.0f32));
-    let roots = tables.halves::<F, N>(&below(indices, course.core));
+    let found = signed::<F, N>(pass, &bins::<F>(source, pass, lines, &both, 1.0f32));
+    let roots = tables.real_twiddles::<F, N>(&clamped(indices, pass.complex_len));
     let half = roots.len();
     let mut values = Sequence::new();
     #[unroll]
     for at in 0..half {
-        let (even, odd) = halves::<F, N>(found[at], found[comptime!(half + at)], roots[at]);
+        let (even, odd) = even_odd::<F, N>(found[at], found[comptime!(half + at)], roots[at]);
         values.push(even.minus(odd));
     }
     values
 }
 
 #[cube]
-fn untangled<F: Real, N: Size>(
+fn postprocessed<F: Real, N: Size>(
     source: &Source,
-    course: &Course,
+    pass: &PassArgs,
     tables: &Tables,
-    lines: &Lines,
+    lines: &LineCoords,
     indices: &Sequence<usize>,
-) -> Values<F, N> {
+) -> Packets<F, N> {
     let mut own = Sequence::<usize>::new();
     let mut mirrored = Sequence::<usize>::new();
     #[unroll]
     for at in 0..indices.len() {
         let index = indices[at];
-        own.push(select(index == course.core, 0, index));
-        mirrored.push(select(index == 0, 0, course.core - index));
+        own.push(select(index == pass.complex_len, 0, index));
+        mirrored.push(select(index == 0, 0, pass.complex_len - index));
     }
-    let own = packed::<F, N>(&fetch::<F>(source, course, lines, &own));
-    let mirrored = packed::<F, N>(&fetch::<F>(source, course, lines, &mirrored));
-    let roots = tables.halves::<F, N>(indices);
+    let own = packed::<F, N>(&fetch::<F>(source, pass, lines, &own));
+    let mirrored = packed::<F, N>(&fetch::<F>(source, pass, lines, &mirrored));
+    let roots = tables.real_twiddles::<F, N>(indices);
     let mut values = Sequence::new();
     #[unroll]
     for at in 0..roots.len() {
-        let (even, odd) = halves::<F, N>(own[at], mirrored[at], roots[at]);
+        let (even, odd) = even_odd::<F, N>(own[at], mirrored[at], roots[at]);
         values.push(even.plus(odd));
     }
     values

@@ -13,7 +13,7 @@ mod store;
 mod tables;
 
 pub use overlap_add::overlap_add;
-pub use tables::{Prepared, prepare_fft};
+pub use tables::{DevicePlan, prepare_fft};
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use super::launch::{Expression, Grid, View};
 use crate::Real;
 use crate::expr::Kind;
 use crate::plan::fft::Transform;
-use launch::Step;
+use launch::PassLaunch;
 
 /// Applies each transform in turn to the one output of `expression`, computing in `F`.
 ///
@@ -29,26 +29,27 @@ use launch::Step;
 pub fn fft<F: Real>(
     grid: Grid,
     expression: &Expression,
-    transforms: &[(Transform, Arc<Prepared>)],
+    transforms: &[(Transform, Arc<DevicePlan>)],
     out: &View,
 ) {
-    let mut steps: Vec<Step> = Vec::new();
+    let mut steps: Vec<PassLaunch> = Vec::new();
     for (transform, prepared) in transforms {
         let shape = steps.last().map_or(&expression.shape, |step| &step.shape).clone();
-        steps.extend(Step::all(transform, prepared, &shape));
+        steps.extend(PassLaunch::all(transform, prepared, &shape));
     }
     assert!(out.is_dense() && steps.last().is_some_and(|step| step.shape == out.shape));
 
     // Results go back and forth between two buffers. The output serves as one, if it has the room.
-    let room = |side: usize| {
+    let capacity = |side: usize| {
         let theirs = steps.iter().rev().skip(1 + side).step_by(2);
         theirs.map(|step| 2 * step.shape.iter().product::<usize>()).max()
     };
-    let spare = |numbers: usize| {
-        let fits = numbers * size_of::<F>() <= out.reach() * out.elem.size();
+    let output_or_scratch = |numbers: usize| {
+        let fits = numbers * size_of::<F>() <= out.buffer_len() * out.elem.size();
         if fits { out.handle.clone() } else { grid.scratch::<F>(numbers) }
     };
-    let buffers = [room(0).map(|numbers| grid.scratch::<F>(numbers)), room(1).map(spare)];
+    let buffers =
+        [capacity(0).map(|numbers| grid.scratch::<F>(numbers)), capacity(1).map(output_or_scratch)];
 
     let mut source = expression.clone();
     for (left, step) in steps.iter().rev().enumerate().rev() {

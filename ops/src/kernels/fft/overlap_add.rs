@@ -1,12 +1,14 @@
 //! Adding up frames that overlap, each sample in the order of its frames.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
 use crate::Real;
-use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::grid::item;
-use crate::kernels::launch::operand::strides;
-use crate::kernels::launch::view::reach;
+use crate::kernels::launch::strided::strides;
+use crate::kernels::launch::view::index_bound;
 use crate::kernels::launch::{Grid, View};
 use crate::plan::Traversal;
 use crate::scalar::real::{bits::zero, rounded::*};
@@ -22,21 +24,22 @@ pub fn overlap_add<F: Real>(grid: Grid, frames: &View, hop: usize, out: &View) {
     let spans = len.div_ceil(span);
     // A longer hop gives the same sums, and would overflow in the kernel, which adds it to a sample.
     let hop = hop.min(len);
-    let launch = grid.plan(rows * spans, reach([frames, out]).max(2 * len).max(count).max(size));
+    let dims =
+        grid.dims(rows * spans, index_bound([frames, out]).max(2 * len).max(count).max(size));
     // SAFETY: the kernel reads only frames below `count`, at offsets below `size`, and writes only
     // samples below `len`, all in rows below `rows`. No index wraps. Its loops are bounded by those.
     unsafe {
-        overlap_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            frames.column(),
-            out.column(),
-            strides(&frames.strides),
-            OverlapLaunch::new(rows, count, size, hop, len),
-            span,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            overlap_kernel::<F>(
+                frames.buffer(),
+                out.buffer(),
+                strides(&frames.strides),
+                OverlapLaunch::new(rows, count, size, hop, len),
+                span,
+                grid.traversal,
+            )
         );
     }
 }
@@ -52,8 +55,8 @@ struct Overlap {
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn overlap_kernel<F: Real>(
-    frames: &Column,
-    out: &mut Column,
+    frames: &Buffer,
+    out: &mut Buffer,
     strides: &Sequence<usize>,
     sizes: &Overlap,
     #[comptime] span: usize,

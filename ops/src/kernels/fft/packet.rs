@@ -10,66 +10,66 @@ use crate::{Complex, Real};
 /// An element of each of `N` lines. On a GPU, `N` is one.
 #[derive(CubeType, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
-pub(super) struct Value<F: Real, N: Size> {
+pub(super) struct Packet<F: Real, N: Size> {
     pub(super) re: Vector<F, N>,
     pub(super) im: Vector<F, N>,
 }
 
-pub(super) type Values<F, N> = Sequence<Value<F, N>>;
+pub(super) type Packets<F, N> = Sequence<Packet<F, N>>;
 
 #[cube]
-impl<F: Real, N: Size> Value<F, N> {
-    pub(super) fn new(re: Vector<F, N>, im: Vector<F, N>) -> Value<F, N> {
-        Value::<F, N> { re, im }
+impl<F: Real, N: Size> Packet<F, N> {
+    pub(super) fn new(re: Vector<F, N>, im: Vector<F, N>) -> Packet<F, N> {
+        Packet::<F, N> { re, im }
     }
 
     /// The same for each line.
-    pub(super) fn splat(value: Complex<F>) -> Value<F, N> {
-        Value::<F, N>::new(Vector::<F, N>::new(value.re), Vector::<F, N>::new(value.im))
+    pub(super) fn splat(value: Complex<F>) -> Packet<F, N> {
+        Packet::<F, N>::new(Vector::<F, N>::new(value.re), Vector::<F, N>::new(value.im))
     }
 
     pub(super) fn lane(self, #[comptime] lane: usize) -> Complex<F> {
         Complex::<F>::new(self.re.extract(lane), self.im.extract(lane))
     }
 
-    pub(super) fn plus(self, other: Value<F, N>) -> Value<F, N> {
-        Value::<F, N>::new(self.re + other.re, self.im + other.im)
+    pub(super) fn plus(self, other: Packet<F, N>) -> Packet<F, N> {
+        Packet::<F, N>::new(self.re + other.re, self.im + other.im)
     }
 
-    pub(super) fn minus(self, other: Value<F, N>) -> Value<F, N> {
-        Value::<F, N>::new(self.re - other.re, self.im - other.im)
+    pub(super) fn minus(self, other: Packet<F, N>) -> Packet<F, N> {
+        Packet::<F, N>::new(self.re - other.re, self.im - other.im)
     }
 
-    pub(super) fn times(self, other: Value<F, N>) -> Value<F, N> {
-        Value::<F, N>::new(
+    pub(super) fn times(self, other: Packet<F, N>) -> Packet<F, N> {
+        Packet::<F, N>::new(
             fma(self.re, other.re, -(self.im * other.im)),
             fma(self.re, other.im, self.im * other.re),
         )
     }
 
-    pub(super) fn scaled(self, factor: F) -> Value<F, N> {
+    pub(super) fn scaled(self, factor: F) -> Packet<F, N> {
         let factor = Vector::<F, N>::new(factor);
-        Value::<F, N>::new(self.re * factor, self.im * factor)
+        Packet::<F, N>::new(self.re * factor, self.im * factor)
     }
 
     /// `self + other * factor`.
-    pub(super) fn plus_scaled(self, other: Value<F, N>, factor: F) -> Value<F, N> {
+    pub(super) fn plus_scaled(self, other: Packet<F, N>, factor: F) -> Packet<F, N> {
         let factor = Vector::<F, N>::new(factor);
-        Value::<F, N>::new(fma(other.re, factor, self.re), fma(other.im, factor, self.im))
+        Packet::<F, N>::new(fma(other.re, factor, self.re), fma(other.im, factor, self.im))
     }
 
-    pub(super) fn conj(self) -> Value<F, N> {
-        Value::<F, N>::new(self.re, -self.im)
+    pub(super) fn conj(self) -> Packet<F, N> {
+        Packet::<F, N>::new(self.re, -self.im)
     }
 
     /// Times `-i`.
-    pub(super) fn turned(self) -> Value<F, N> {
-        Value::<F, N>::new(self.im, -self.re)
+    pub(super) fn times_minus_i(self) -> Packet<F, N> {
+        Packet::<F, N>::new(self.im, -self.re)
     }
 }
 
 /// Lets a kernel copy a value out of a `Sequence`.
-impl<F: Real, N: Size> DerefExpand for ValueExpand<F, N> {
+impl<F: Real, N: Size> DerefExpand for PacketExpand<F, N> {
     type Target = Self;
 
     fn __expand_deref_method(&self, scope: &Scope) -> Self {
@@ -79,7 +79,7 @@ impl<F: Real, N: Size> DerefExpand for ValueExpand<F, N> {
 
 /// Makes a value of every `N` elements.
 #[cube]
-pub(super) fn packed<F: Real, N: Size>(elements: &Sequence<Complex<F>>) -> Values<F, N> {
+pub(super) fn packed<F: Real, N: Size>(elements: &Sequence<Complex<F>>) -> Packets<F, N> {
     let (count, lanes) = (elements.len(), N::value());
     let mut values = Sequence::new();
     #[unroll]
@@ -92,14 +92,14 @@ pub(super) fn packed<F: Real, N: Size>(elements: &Sequence<Complex<F>>) -> Value
             re.insert(lane, element.re);
             im.insert(lane, element.im);
         }
-        values.push(Value::<F, N>::new(re, im));
+        values.push(Packet::<F, N>::new(re, im));
     }
     values
 }
 
 /// The products of each pair, as far as `b` goes.
 #[cube]
-pub(super) fn products<F: Real, N: Size>(a: &Values<F, N>, b: &Values<F, N>) -> Values<F, N> {
+pub(super) fn products<F: Real, N: Size>(a: &Packets<F, N>, b: &Packets<F, N>) -> Packets<F, N> {
     let mut products = Sequence::new();
     #[unroll]
     for at in 0..b.len() {
@@ -109,7 +109,7 @@ pub(super) fn products<F: Real, N: Size>(a: &Values<F, N>, b: &Values<F, N>) -> 
 }
 
 #[cube]
-pub(super) fn conjugates<F: Real, N: Size>(values: &Values<F, N>) -> Values<F, N> {
+pub(super) fn conjugates<F: Real, N: Size>(values: &Packets<F, N>) -> Packets<F, N> {
     let mut conjugates = Sequence::new();
     #[unroll]
     for at in 0..values.len() {
@@ -120,7 +120,7 @@ pub(super) fn conjugates<F: Real, N: Size>(values: &Values<F, N>) -> Values<F, N
 
 /// A sequence of one.
 #[cube]
-pub(super) fn just<T: CubeType>(item: T) -> Sequence<T> {
+pub(super) fn single<T: CubeType>(item: T) -> Sequence<T> {
     let mut sequence = Sequence::<T>::new();
     sequence.push(item);
     sequence

@@ -4,41 +4,41 @@
 
 use cubecl::prelude::*;
 
-use super::packet::{Value, Values, conjugates, products};
+use super::packet::{Packet, Packets, conjugates, products};
 use super::tables::Tables;
 use crate::Real;
-use crate::kernels::launch::operand::coordinates;
+use crate::kernels::launch::strided::coordinates;
 
 /// How an input becomes the elements to transform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Entry {
+pub(super) enum Load {
     Plain,
     /// Each is made of two real samples.
-    Pairs,
+    PackedReals,
     /// The bins of an odd number of real samples, each of which counts for its mirror image too.
-    Bins,
+    Hermitian,
     /// The bins of an even number, joined into the spectrum of their pairs.
-    Tangle,
+    C2rPreprocess,
     /// The spectrum of pairs, split into bins.
-    Untangle,
+    R2cPostprocess,
 }
 
 /// How results are stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Exit {
+pub(super) enum Store {
     /// As they are, or their real parts in a real array.
     Plain,
     /// Each as two real samples.
-    Pairs,
+    PackedReals,
     /// With real DC and Nyquist bins.
-    Bins,
+    Hermitian,
 }
 
 /// What a kernel knows of its launch when it is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Recipe {
-    pub(super) entry: Entry,
-    pub(super) exit: Exit,
+pub(super) struct PassConfig {
+    pub(super) load: Load,
+    pub(super) store: Store,
     /// Whether some elements lie past the input, and some results past the output.
     pub(super) is_padded: bool,
     pub(super) is_cut: bool,
@@ -47,26 +47,26 @@ pub(super) struct Recipe {
     pub(super) chirps_out: bool,
     /// Whether it follows another pass of the same FFT.
     pub(super) is_twiddled: bool,
-    pub(super) is_twice: bool,
+    pub(super) is_convolution: bool,
     /// Whether it splits the spectrum of pairs into bins before it stores them.
-    pub(super) untangles: bool,
+    pub(super) postprocesses: bool,
     /// Which coordinate of a line is its column, unless lines are whole sequences.
     pub(super) column_axis: Option<usize>,
 }
 
-impl Recipe {
+impl PassConfig {
     /// Whether a line holds each bin that it tangles together with its mirror image.
-    pub(super) fn tangles_whole_lines(self) -> bool {
-        self.entry == Entry::Tangle && self.column_axis.is_none() && !self.chirps_in
+    pub(super) fn preprocesses_whole_lines(self) -> bool {
+        self.load == Load::C2rPreprocess && self.column_axis.is_none() && !self.chirps_in
     }
 }
 
-/// The coordinates of each of the lines in a [`Value`].
-pub(super) type Lines = Sequence<Sequence<usize>>;
+/// The coordinates of each of the lines in a [`Packet`].
+pub(super) type LineCoords = Sequence<Sequence<usize>>;
 
 /// One launch.
 #[derive(CubeType, CubeLaunch)]
-pub(super) struct Course {
+pub(super) struct PassArgs {
     /// The shape in which its lines are counted.
     extents: Sequence<usize>,
     pub(super) lines: usize,
@@ -74,30 +74,30 @@ pub(super) struct Course {
     /// The length of the transforms that earlier passes have made.
     before: usize,
     /// The lengths of the input and of the output along the axis.
-    pub(super) given: usize,
-    pub(super) kept: usize,
+    pub(super) input_len: usize,
+    pub(super) output_len: usize,
     /// The length of the complex transform.
-    pub(super) core: usize,
+    pub(super) complex_len: usize,
     /// See [`crate::plan::fft::Transform`].
     pub(super) nyquist: usize,
-    pub(super) ends: InputScalar,
+    pub(super) edge_scale: InputScalar,
     pub(super) scale: InputScalar,
     /// The factors of the imaginary parts of the input, and of the output.
     pub(super) sign: InputScalar,
     pub(super) signed_scale: InputScalar,
     #[cube(comptime)]
-    pub(super) recipe: Recipe,
+    pub(super) config: PassConfig,
 }
 
 /// For each line, where its elements are in their sequence.
 #[derive(CubeType)]
-pub(super) struct Track {
+pub(super) struct LineIndexer {
     pub(super) firsts: Sequence<usize>,
     pub(super) step: usize,
 }
 
 #[cube]
-impl Track {
+impl LineIndexer {
     /// The index of each of these positions, line by line.
     pub(super) fn indices(&self, positions: &Sequence<usize>) -> Sequence<usize> {
         let mut indices = Sequence::<usize>::new();
@@ -113,9 +113,9 @@ impl Track {
 }
 
 #[cube]
-impl Course {
+impl PassArgs {
     /// So many lines from `first` on. The last one stands in for those past the end.
-    pub(super) fn locate(&self, first: usize, #[comptime] count: usize) -> Lines {
+    pub(super) fn locate(&self, first: usize, #[comptime] count: usize) -> LineCoords {
         let mut lines = Sequence::new();
         #[unroll]
         for lane in 0..count {
@@ -125,19 +125,19 @@ impl Course {
     }
 
     /// Where the lines are read.
-    pub(super) fn inward(&self, lines: &Lines) -> Track {
+    pub(super) fn input_indexer(&self, lines: &LineCoords) -> LineIndexer {
         let mut firsts = Sequence::<usize>::new();
         #[unroll]
         for lane in 0..lines.len() {
             firsts.push(self.column(&lines[lane]));
         }
-        let is_whole = comptime!(self.recipe.column_axis.is_none());
-        Track { firsts, step: if is_whole { 1usize.runtime() } else { self.columns } }
+        let is_whole = comptime!(self.config.column_axis.is_none());
+        LineIndexer { firsts, step: if is_whole { 1usize.runtime() } else { self.columns } }
     }
 
     /// Where lines of `len` are written.
-    pub(super) fn outward(&self, lines: &Lines, len: usize) -> Track {
-        let is_first = comptime!(!self.recipe.is_twiddled || self.recipe.is_twice);
+    pub(super) fn output_indexer(&self, lines: &LineCoords, len: usize) -> LineIndexer {
+        let is_first = comptime!(!self.config.is_twiddled || self.config.is_convolution);
         let step = if is_first { 1usize.runtime() } else { self.before };
         let mut firsts = Sequence::<usize>::new();
         #[unroll]
@@ -146,7 +146,7 @@ impl Course {
             let within = column % step;
             firsts.push((column - within) * len + within);
         }
-        Track { firsts, step }
+        LineIndexer { firsts, step }
     }
 
     /// The index of a bin in each of so many whole lines, and then that of its mirror image.
@@ -157,19 +157,19 @@ impl Course {
             if comptime!(at < lines) {
                 indices.push(bin);
             } else {
-                indices.push(self.core - bin);
+                indices.push(self.complex_len - bin);
             }
         }
         indices
     }
 
     /// The twiddles that earlier passes leave to be applied at these positions.
-    pub(super) fn turns<F: Real, N: Size>(
+    pub(super) fn pass_twiddles<F: Real, N: Size>(
         &self,
         tables: &Tables,
-        lines: &Lines,
+        lines: &LineCoords,
         positions: &Sequence<usize>,
-    ) -> Values<F, N> {
+    ) -> Packets<F, N> {
         let later = self.columns / self.before;
         let mut rates = Sequence::<usize>::new();
         #[unroll]
@@ -184,15 +184,15 @@ impl Course {
                 powers.push(rates[lane] * positions[at]);
             }
         }
-        tables.turns::<F, N>(&powers)
+        tables.pass_twiddles::<F, N>(&powers)
     }
 
     /// Between the two FFTs of a convolution, the second of which is an inverse.
     pub(super) fn filtered<F: Real, N: Size>(
         tables: &Tables,
         indices: &Sequence<usize>,
-        values: &Values<F, N>,
-    ) -> Values<F, N> {
+        values: &Packets<F, N>,
+    ) -> Packets<F, N> {
         conjugates::<F, N>(&products::<F, N>(values, &tables.filter::<F, N>(indices)))
     }
 
@@ -201,10 +201,10 @@ impl Course {
         &self,
         tables: &Tables,
         indices: &Sequence<usize>,
-        values: Values<F, N>,
-    ) -> Values<F, N> {
-        if comptime!(self.recipe.chirps_out) {
-            let chirps = tables.chirps::<F, N>(&below(indices, self.core));
+        values: Packets<F, N>,
+    ) -> Packets<F, N> {
+        if comptime!(self.config.chirps_out) {
+            let chirps = tables.chirps::<F, N>(&clamped(indices, self.complex_len));
             products::<F, N>(&conjugates::<F, N>(&values), &chirps)
         } else {
             values
@@ -212,8 +212,8 @@ impl Course {
     }
 
     fn column(&self, line: &Sequence<usize>) -> usize {
-        if comptime!(self.recipe.column_axis.is_some()) {
-            line[comptime!(self.recipe.column_axis.unwrap())]
+        if comptime!(self.config.column_axis.is_some()) {
+            line[comptime!(self.config.column_axis.unwrap())]
         } else {
             0usize.runtime()
         }
@@ -222,7 +222,7 @@ impl Course {
 
 /// The indices, with the last one below `bound` in place of any that is not.
 #[cube]
-pub(super) fn below(indices: &Sequence<usize>, bound: usize) -> Sequence<usize> {
+pub(super) fn clamped(indices: &Sequence<usize>, bound: usize) -> Sequence<usize> {
     let mut clamped = Sequence::<usize>::new();
     #[unroll]
     for at in 0..indices.len() {
@@ -236,10 +236,10 @@ pub(super) fn below(indices: &Sequence<usize>, bound: usize) -> Sequence<usize> 
 ///
 /// Their sum is twice that bin, and their difference the conjugate of twice its mirror image.
 #[cube]
-pub(super) fn halves<F: Real, N: Size>(
-    own: Value<F, N>,
-    mirrored: Value<F, N>,
-    root: Value<F, N>,
-) -> (Value<F, N>, Value<F, N>) {
-    (own.plus(mirrored.conj()), own.minus(mirrored.conj()).times(root).turned())
+pub(super) fn even_odd<F: Real, N: Size>(
+    own: Packet<F, N>,
+    mirrored: Packet<F, N>,
+    root: Packet<F, N>,
+) -> (Packet<F, N>, Packet<F, N>) {
+    (own.plus(mirrored.conj()), own.minus(mirrored.conj()).times(root).times_minus_i())
 }

@@ -3,24 +3,24 @@
 use cubecl::prelude::*;
 use num_complex::Complex64;
 
-use super::packet::{Values, packed, products};
+use super::packet::{Packets, packed, products};
 use crate::expr::Kind;
-use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::{Expression, Grid, View};
 use crate::plan::fft::roots::{chirp, root, twiddles};
-use crate::plan::fft::{Form, Plan, Problem, Transform};
+use crate::plan::fft::{FftPlan, Form, Problem, Transform};
 use crate::{Complex, Real};
 
 /// A plan with its tables, on one device and in one precision.
-pub struct Prepared {
-    pub(super) plan: Plan,
+pub struct DevicePlan {
+    pub(super) plan: FftPlan,
     all: View,
     /// The spectrum of Bluestein's filter.
     filter: Option<View>,
     /// For each pass, where the twiddles of its first FFT start, and those of its second.
     stages: Vec<[usize; 2]>,
-    turns: Powers,
-    halves: Powers,
+    pass_twiddles: Powers,
+    real_twiddles: Powers,
     chirp: usize,
 }
 
@@ -34,9 +34,9 @@ struct Powers {
 
 /// Tables, one after another.
 #[derive(Default)]
-struct Shelf<F>(Vec<F>);
+struct TableBuilder<F>(Vec<F>);
 
-impl<F: Real> Shelf<F> {
+impl<F: Real> TableBuilder<F> {
     /// Returns where they start.
     fn push(&mut self, values: impl IntoIterator<Item = Complex64>) -> usize {
         let start = self.0.len() / 2;
@@ -62,34 +62,35 @@ impl<F: Real> Shelf<F> {
 }
 
 /// Plans `problem`, with tables of `F`.
-pub fn prepare_fft<F: Real>(grid: Grid, problem: Problem) -> Prepared {
-    let plan = Plan::new(problem);
-    let (core, is_split) = (problem.core, plan.passes.len() > 1);
-    let mut shelf = Shelf::<F>::default();
+pub fn prepare_fft<F: Real>(grid: Grid, problem: Problem) -> DevicePlan {
+    let plan = FftPlan::new(problem);
+    let (complex_len, is_split) = (problem.complex_len, plan.passes.len() > 1);
+    let mut builder = TableBuilder::<F>::default();
     let mut stages = Vec::new();
     for pass in &plan.passes {
-        let first = shelf.push(twiddles(pass.radices.iter()));
-        let second = pass.is_twice.then(|| shelf.push(twiddles(pass.radices.iter().rev())));
+        let first = builder.push(twiddles(pass.radices.iter()));
+        let second = pass.is_convolution.then(|| builder.push(twiddles(pass.radices.iter().rev())));
         stages.push([first, second.unwrap_or(first)]);
     }
-    let turns = is_split.then(|| shelf.powers(plan.size, plan.size, true));
-    let halves = problem.is_packed.then(|| shelf.powers(core + 1, 2 * core, is_split));
-    let chirp: Vec<_> = if plan.is_chirped() { chirp(core).collect() } else { Vec::new() };
-    Prepared {
-        filter: plan.is_chirped().then(|| filter::<F>(grid, &plan, &chirp)),
+    let pass_twiddles = is_split.then(|| builder.powers(plan.size, plan.size, true));
+    let real_twiddles =
+        problem.is_packed.then(|| builder.powers(complex_len + 1, 2 * complex_len, is_split));
+    let chirp: Vec<_> = if plan.is_bluestein() { chirp(complex_len).collect() } else { Vec::new() };
+    DevicePlan {
+        filter: plan.is_bluestein().then(|| filter::<F>(grid, &plan, &chirp)),
         stages,
-        turns: turns.unwrap_or_default(),
-        halves: halves.unwrap_or_default(),
-        chirp: shelf.push(chirp),
-        all: shelf.upload(grid),
+        pass_twiddles: pass_twiddles.unwrap_or_default(),
+        real_twiddles: real_twiddles.unwrap_or_default(),
+        chirp: builder.push(chirp),
+        all: builder.upload(grid),
         plan,
     }
 }
 
-impl Prepared {
+impl DevicePlan {
     /// The device memory that it holds.
     pub fn bytes(&self) -> usize {
-        self.arrays().map(|array| array.reach() * array.elem.size()).sum()
+        self.arrays().map(|array| array.buffer_len() * array.elem.size()).sum()
     }
 
     /// Whether its tables were written: no upload or launch that made them has failed.
@@ -109,27 +110,28 @@ impl Prepared {
         };
         let [first, second] = self.stages[pass];
         TablesLaunch::new(
-            self.all.column_of(2),
-            self.filter.iter().map(|filter| filter.column_of(2)).collect(),
+            self.all.buffer_of(2),
+            self.filter.iter().map(|filter| filter.buffer_of(2)).collect(),
             first,
             second,
-            roots(self.turns),
-            roots(self.halves),
+            roots(self.pass_twiddles),
+            roots(self.real_twiddles),
             self.chirp,
         )
     }
 }
 
 /// The transform of the conjugate chirp, which runs both ways from the start, over its length.
-fn filter<F: Real>(grid: Grid, plan: &Plan, chirp: &[Complex64]) -> View {
-    let mut shelf = Shelf::<F>::default();
-    shelf.push(chirp.iter().map(Complex64::conj));
-    shelf.push(core::iter::repeat_n(Complex64::ZERO, plan.size + 1 - 2 * chirp.len()));
-    shelf.push(chirp[1..].iter().rev().map(Complex64::conj));
-    let taps = Expression::of(vec![shelf.upload(grid)]);
+fn filter<F: Real>(grid: Grid, plan: &FftPlan, chirp: &[Complex64]) -> View {
+    let mut builder = TableBuilder::<F>::default();
+    builder.push(chirp.iter().map(Complex64::conj));
+    builder.push(core::iter::repeat_n(Complex64::ZERO, plan.size + 1 - 2 * chirp.len()));
+    builder.push(chirp[1..].iter().rev().map(Complex64::conj));
+    let taps = Expression::of(vec![builder.upload(grid)]);
 
     let transform = Transform::new(0, plan.size, Form::Complex, false, 1.0 / plan.size as f64);
-    let prepared = prepare_fft::<F>(grid, Problem::new(&transform, &taps.shape, plan.problem.chip));
+    let prepared =
+        prepare_fft::<F>(grid, Problem::new(&transform, &taps.shape, plan.problem.memory));
     let spectrum = grid.array::<F>(Kind::Complex, vec![plan.size]);
     super::fft::<F>(grid, &taps, &[(transform, prepared.into())], &spectrum);
     spectrum
@@ -145,17 +147,17 @@ pub(super) struct Roots {
     is_split: bool,
 }
 
-/// See [`Prepared`].
+/// See [`DevicePlan`].
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct Tables {
-    all: Column,
-    filter: Sequence<Column>,
+    all: Buffer,
+    filter: Sequence<Buffer>,
     pub(super) first: usize,
     pub(super) second: usize,
     /// The root whose order is the length of the sequences, for the twiddles between passes.
-    turns: Roots,
+    pass_twiddles: Roots,
     /// The root whose order is the number of real samples.
-    halves: Roots,
+    real_twiddles: Roots,
     chirp: usize,
 }
 
@@ -165,23 +167,29 @@ impl Tables {
         self.all.read_pair::<F>(index)
     }
 
-    pub(super) fn turns<F: Real, N: Size>(&self, powers: &Sequence<usize>) -> Values<F, N> {
-        self.roots::<F, N>(&self.turns, powers)
+    pub(super) fn pass_twiddles<F: Real, N: Size>(
+        &self,
+        powers: &Sequence<usize>,
+    ) -> Packets<F, N> {
+        self.roots::<F, N>(&self.pass_twiddles, powers)
     }
 
-    pub(super) fn halves<F: Real, N: Size>(&self, powers: &Sequence<usize>) -> Values<F, N> {
-        self.roots::<F, N>(&self.halves, powers)
+    pub(super) fn real_twiddles<F: Real, N: Size>(
+        &self,
+        powers: &Sequence<usize>,
+    ) -> Packets<F, N> {
+        self.roots::<F, N>(&self.real_twiddles, powers)
     }
 
-    pub(super) fn chirps<F: Real, N: Size>(&self, indices: &Sequence<usize>) -> Values<F, N> {
+    pub(super) fn chirps<F: Real, N: Size>(&self, indices: &Sequence<usize>) -> Packets<F, N> {
         gathered::<F, N>(&self.all, self.chirp, indices)
     }
 
-    pub(super) fn filter<F: Real, N: Size>(&self, indices: &Sequence<usize>) -> Values<F, N> {
+    pub(super) fn filter<F: Real, N: Size>(&self, indices: &Sequence<usize>) -> Packets<F, N> {
         gathered::<F, N>(&self.filter[0], 0usize, indices)
     }
 
-    fn roots<F: Real, N: Size>(&self, roots: &Roots, powers: &Sequence<usize>) -> Values<F, N> {
+    fn roots<F: Real, N: Size>(&self, roots: &Roots, powers: &Sequence<usize>) -> Packets<F, N> {
         if comptime!(roots.is_split) {
             let mut lows = Sequence::<usize>::new();
             let mut highs = Sequence::<usize>::new();
@@ -201,10 +209,10 @@ impl Tables {
 
 #[cube]
 fn gathered<F: Real, N: Size>(
-    table: &Column,
+    table: &Buffer,
     start: usize,
     indices: &Sequence<usize>,
-) -> Values<F, N> {
+) -> Packets<F, N> {
     let mut elements = Sequence::<Complex<F>>::new();
     #[unroll]
     for at in 0..indices.len() {

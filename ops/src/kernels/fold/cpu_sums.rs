@@ -3,15 +3,17 @@
 //! A sum treats both parts alike, so here they stay interleaved and the totals stay in registers. The
 //! kernel for any fold parts them, and goes through memory for each block.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
-use super::cpu_blocks::BLOCK_TURNS;
-use super::partition::{Plan, Split, join_all, lane_of};
+use super::cpu_blocks::BLOCK_ITERS;
+use super::partition::{Chunking, FoldConfig, join_all, lane_of};
 use super::reduce::{Sink, SinkLaunch};
 use crate::expr::Program;
 use crate::kernels::launch::grid::item;
-use crate::kernels::launch::operand::{coordinates, joined, sizes};
 use crate::kernels::launch::source::{BLOCK, Lanes, Source};
+use crate::kernels::launch::strided::{coordinates, joined, sizes};
 use crate::kernels::launch::{Expression, Grid};
 use crate::layout::Lines;
 use crate::scalar::real::rounded::*;
@@ -22,9 +24,14 @@ const LANES: usize = 16;
 
 /// Whether [`sum_rows`] suits a fold. It unrolls a whole block, which would compile a costly
 /// program too slowly.
-pub(super) fn are_plain_rows(program: &Program, lines: &Lines, fold: Fold, split: &Split) -> bool {
+pub(super) fn are_plain_rows(
+    program: &Program,
+    lines: &Lines,
+    fold: Fold,
+    chunking: &Chunking,
+) -> bool {
     matches!(fold, Fold::Sum | Fold::Mean)
-        && !split.across
+        && !chunking.strided
         && program.cost() == 0
         && lines.along.row_len() >= BLOCK
 }
@@ -33,28 +40,28 @@ pub(super) fn sum_rows<F: Real>(
     grid: Grid,
     expression: &Expression,
     Lines { kept, along }: &Lines,
-    plan: Plan,
-    split: Split,
+    config: FoldConfig,
+    chunking: Chunking,
     sink: SinkLaunch,
 ) {
-    let launch = grid.plan(split.lines * split.parts, 0);
+    let dims = grid.dims(chunking.lines * chunking.chunks, 0);
     // SAFETY: the kernel reads a whole block only if the row holds it, and writes one element of the
     // sink for each part of each line.
     unsafe {
-        sums_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count.clone(),
-            launch.dim,
-            launch.address,
-            expression.bind::<F>(&kept.strides_before(along), None, &launch),
-            sink,
-            sizes(&kept.shape),
-            sizes(&along.spans(BLOCK)),
-            along.row_len(),
-            split.lines,
-            split.parts,
-            split.turns,
-            plan,
+        launch!(
+            grid,
+            dims,
+            sums_kernel::<F>(
+                expression.bind::<F>(&kept.strides_before(along), None, &dims),
+                sink,
+                sizes(&kept.shape),
+                sizes(&along.spans(BLOCK)),
+                along.row_len(),
+                chunking.lines,
+                chunking.chunks,
+                chunking.iters,
+                config,
+            )
         );
     }
 }
@@ -68,29 +75,29 @@ fn sums_kernel<F: Real>(
     spans: &Sequence<usize>,
     row_len: usize,
     lines: usize,
-    parts: usize,
+    chunks: usize,
     steps: usize,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) {
-    let item = item(plan.traversal);
-    if item < lines * parts {
-        let (line, part, rank) = (coordinates(item / parts, kept), item % parts, spans.len());
-        let mut rest = Partial::<F>::identity(plan.fold);
-        let width = comptime!(plan.fold.width());
+    let item = item(config.traversal);
+    if item < lines * chunks {
+        let (line, chunk, rank) = (coordinates(item / chunks, kept), item % chunks, spans.len());
+        let mut rest = Partial::<F>::identity(config.fold);
+        let width = comptime!(config.fold.width());
         let mut totals = Array::<F>::new(comptime!(2 * LANES * width));
         #[unroll]
         for number in 0..comptime!(2 * LANES * width) {
             totals[number] = rest.value.re;
         }
 
-        for step in part * BLOCK_TURNS..min((part + 1) * BLOCK_TURNS, steps) {
+        for step in chunk * BLOCK_ITERS..min((chunk + 1) * BLOCK_ITERS, steps) {
             let block = coordinates(step, spans);
             let (at, first) = (joined(&line, &block), block[comptime!(rank - 1)] * BLOCK);
             if first + BLOCK <= row_len {
                 let values = source.evaluate::<F>(&source.load::<F>(&at, first, BLOCK), BLOCK);
                 #[unroll]
                 for lane in 0..LANES {
-                    let own = sum_of_lane::<F>(&values, lane, comptime!(BLOCK / LANES), plan);
+                    let own = sum_of_lane::<F>(&values, lane, comptime!(BLOCK / LANES), config);
                     let fields = own.fields();
                     #[unroll]
                     for field in 0..width {
@@ -103,7 +110,7 @@ fn sums_kernel<F: Real>(
             } else {
                 for element in first..row_len {
                     let one = source.evaluate::<F>(&source.load::<F>(&at, element, 1usize), 1usize);
-                    rest = rest.extend(sum_of_lane::<F>(&one, 0usize, 1usize, plan), plan.fold);
+                    rest = rest.extend(sum_of_lane::<F>(&one, 0usize, 1usize, config), config.fold);
                 }
             }
         }
@@ -119,8 +126,8 @@ fn sums_kernel<F: Real>(
             }
             all.push(Partial::<F>::from_fields(&fields));
         }
-        let total = join_all::<F>(&all, 0usize, LANES, plan.fold).join(rest, plan.fold);
-        sink.write::<F>(item, total, plan.fold);
+        let total = join_all::<F>(&all, 0usize, LANES, config.fold).join(rest, config.fold);
+        sink.write::<F>(item, total, config.fold);
     }
 }
 
@@ -130,13 +137,13 @@ fn sum_of_lane<F: Real>(
     values: &Lanes<F>,
     #[comptime] lane: usize,
     #[comptime] count: usize,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) -> Partial<F> {
     let mut all = Sequence::<Partial<F>>::new();
     #[unroll]
-    for turn in 0..count {
-        let outputs = lane_of::<F>(values, comptime!(turn * LANES + lane));
-        all.push(Partial::<F>::from_outputs(&outputs, 0usize, plan));
+    for iter in 0..count {
+        let outputs = lane_of::<F>(values, comptime!(iter * LANES + lane));
+        all.push(Partial::<F>::from_outputs(&outputs, 0usize, config));
     }
-    join_all::<F>(&all, 0usize, count, plan.fold)
+    join_all::<F>(&all, 0usize, count, config.fold)
 }

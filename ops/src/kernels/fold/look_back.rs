@@ -2,19 +2,21 @@
 //!
 //! A plane folds its part, learns what came before it, and scans the part while a cache holds it.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
-use super::partition::{Plan, Split, Teams};
-use super::reduce::{extent, fold_part};
-use super::scan::{Scan, for_totals, scan_part};
-use super::tile_state::{PARTS_OF_A_CUBE, earlier_parts, ledger};
+use super::partition::{Chunking, FoldConfig, Partitions};
+use super::reduce::{fold_bound, fold_chunk};
+use super::scan::{Scan, for_totals, scan_chunk};
+use super::tile_state::{CHUNKS_PER_CUBE, look_back, tile_states};
 use crate::kernels::launch::grid::bind;
-use crate::kernels::launch::operand::{Operand, sizes};
 use crate::kernels::launch::source::Source;
+use crate::kernels::launch::strided::{StridedBuffer, sizes};
 use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Lines;
 use crate::plan::PLANE;
-use crate::{Fold, Real, Running};
+use crate::{Fold, Real, ScanState};
 
 /// The elements of a unit's step, and of all its steps, for parts of so many `bytes`. Longer shares
 /// fall out of the cache, and shorter ones wait more often.
@@ -35,37 +37,37 @@ pub(super) fn scan_looking_back<F: Real>(
     out: &View,
 ) {
     let (step, share) = step_and_share(how.fold, out.elem.size());
-    let plan = Plan::new(grid, &expression.program, lines, (how.fold, false), step);
-    let plan = Plan { has_teams: true, in_plane: true, fills_plane: true, ..plan };
-    let split = Split {
+    let config = FoldConfig::new(grid, &expression.program, lines, (how.fold, false), step);
+    let config = FoldConfig { is_cooperative: true, in_plane: true, fills_plane: true, ..config };
+    let chunking = Chunking {
         lines: lines.kept.count(),
-        parts: lines.along.count().div_ceil(PLANE * share).next_multiple_of(PARTS_OF_A_CUBE),
+        chunks: lines.along.count().div_ceil(PLANE * share).next_multiple_of(CHUNKS_PER_CUBE),
         members: PLANE,
-        turns: share / (plan.lanes * plan.loads),
-        across: false,
+        iters: share / (config.lanes * config.loads),
+        strided: false,
     };
-    let (totals_plan, totals) = for_totals(grid, &expression.program, lines, plan, split);
-    let reach = extent(expression, lines).max(out.reach());
-    let (launch, teams) = split.launch(grid, reach);
+    let (totals_config, totals) = for_totals(grid, &expression.program, lines, config, chunking);
+    let index_bound = fold_bound(expression, lines).max(out.buffer_len());
+    let (dims, partitions) = chunking.launch(grid, index_bound);
     let strides = lines.kept.strides_before(&lines.along);
     // SAFETY: it reads and writes elements as `scan_kernel` does, and the ledger was made for this
     // split. A cube waits only for earlier ones, which the strategy vouches have started.
     unsafe {
-        look_back_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count.clone(),
-            launch.dim,
-            launch.address,
-            expression.bind::<F>(&strides, Some(plan.lanes), &launch),
-            out.operand(&strides[expression.inputs.len()], Some(plan.lanes), &launch),
-            bind(&ledger::<F>(grid, &split, how.fold)),
-            totals.launch(grid, reach).1,
-            teams,
-            sizes(&lines.kept.shape),
-            sizes(&lines.along.spans(plan.lanes)),
-            how.exclusive,
-            totals_plan,
-            plan,
+        launch!(
+            grid,
+            dims,
+            look_back_kernel::<F>(
+                expression.bind::<F>(&strides, Some(config.lanes), &dims),
+                out.strided(&strides[expression.inputs.len()], Some(config.lanes), &dims),
+                bind(&tile_states::<F>(grid, &chunking, how.fold)),
+                totals.launch(grid, index_bound).1,
+                partitions,
+                sizes(&lines.kept.shape),
+                sizes(&lines.along.spans(config.lanes)),
+                how.exclusive,
+                totals_config,
+                config,
+            )
         );
     }
 }
@@ -73,19 +75,20 @@ pub(super) fn scan_looking_back<F: Real>(
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn look_back_kernel<F: Real>(
     source: &Source,
-    out: &mut Operand,
-    ledger: &mut [Atomic<F::Bits>],
-    totals: &Teams,
-    teams: &Teams,
+    out: &mut StridedBuffer,
+    tile_states: &mut [Atomic<F::Bits>],
+    totals: &Partitions,
+    partitions: &Partitions,
     kept: &Sequence<usize>,
     shape: &Sequence<usize>,
     #[comptime] exclusive: bool,
-    #[comptime] totals_plan: Plan,
-    #[comptime] plan: Plan,
+    #[comptime] totals_config: FoldConfig,
+    #[comptime] config: FoldConfig,
 ) {
-    let seat = teams.seat(plan.traversal);
-    let total = fold_part::<F>(source, totals, &seat, kept, shape, shape[0], totals_plan);
-    let before = earlier_parts::<F>(&*ledger, teams, &seat, total, plan);
-    let held = Running::<F>::start(plan.fold).leap(before, plan.fold).settled(plan.fold);
-    scan_part::<F>(source, out, teams, &seat, kept, shape, held, exclusive, plan);
+    let pos = partitions.pos(config.traversal);
+    let total = fold_chunk::<F>(source, totals, &pos, kept, shape, shape[0], totals_config);
+    let before = look_back::<F>(&*tile_states, partitions, &pos, total, config);
+    let initial =
+        ScanState::<F>::start(config.fold).advance(before, config.fold).flushed(config.fold);
+    scan_chunk::<F>(source, out, partitions, &pos, kept, shape, initial, exclusive, config);
 }

@@ -7,27 +7,27 @@ use cubecl::prelude::*;
 
 use crate::expr::Program;
 use crate::kernels::launch::Grid;
-use crate::kernels::launch::grid::{Launch, item};
+use crate::kernels::launch::grid::{LaunchDims, item};
 use crate::kernels::launch::source::Lanes;
 use crate::layout::Lines;
-use crate::plan::{FoldStrategy, PLANE, TEAM_CUBE, Traversal};
+use crate::plan::{CUBE_UNITS, FoldStrategy, PLANE, Traversal};
 use crate::scalar::fold::PartialExpand;
 use crate::{Complex, Fold, Partial, Real, SharedComplex};
 
 /// About four times as many units as a large GPU holds at once.
-const PLENTY: usize = 1 << 20;
+const TARGET_UNITS: usize = 1 << 20;
 
 /// What a kernel knows of its fold when it is compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Plan {
+pub(super) struct FoldConfig {
     pub(super) fold: Fold,
     /// The source holds the partial results of an earlier launch, and not elements.
-    pub(super) resumes: bool,
+    pub(super) reads_partials: bool,
     /// The elements of one load.
     pub(super) lanes: usize,
     /// The loads of one step.
     pub(super) loads: usize,
-    pub(super) has_teams: bool,
+    pub(super) is_cooperative: bool,
     /// Each team lies within a plane, and needs no shared memory.
     pub(super) in_plane: bool,
     /// Each team is a whole plane, so its scan unrolls.
@@ -37,48 +37,48 @@ pub(super) struct Plan {
 
 /// How the work is cut.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Split {
+pub(super) struct Chunking {
     pub(super) lines: usize,
-    pub(super) parts: usize,
+    pub(super) chunks: usize,
     pub(super) members: usize,
-    pub(super) turns: usize,
+    pub(super) iters: usize,
     /// Memory is adjacent from line to line, and not along a line.
-    pub(super) across: bool,
+    pub(super) strided: bool,
 }
 
 /// How an op likes its lines to be cut.
 #[derive(Clone, Copy)]
-pub(super) struct Wishes {
+pub(super) struct ChunkHints {
     pub(super) strategy: FoldStrategy,
     /// Cutting a line costs another launch, so that is left undone if so many units have work.
-    pub(super) enough: usize,
+    pub(super) min_units: usize,
     /// The most members of a team that lies along a line.
     pub(super) members: usize,
     /// The turns of a part are a multiple of this.
-    pub(super) turns: usize,
+    pub(super) iters: usize,
 }
 
-impl Plan {
+impl FoldConfig {
     /// A step takes up to so many `elements`.
     pub(super) fn new(
         grid: Grid,
         program: &Program,
         lines: &Lines,
-        (fold, resumes): (Fold, bool),
+        (fold, reads_partials): (Fold, bool),
         elements: usize,
     ) -> Self {
-        let lanes = if lines.is_across() { 1 } else { lines.along.lanes() };
+        let lanes = if lines.is_strided() { 1 } else { lines.along.lanes() };
         // Several loads in flight hide a memory's delay, but each repeats the program's code.
-        let is_short = program.cost() <= 8 && !fold.chooses();
+        let is_short = program.cost() <= 8 && !fold.has_positions();
         let elements =
             if is_short { elements.min(lines.along.count().next_power_of_two()) } else { 2 };
         let (loads, traversal) = (elements.div_ceil(lanes), grid.traversal);
         Self {
             fold,
-            resumes,
+            reads_partials,
             lanes,
             loads,
-            has_teams: false,
+            is_cooperative: false,
             in_plane: false,
             fills_plane: false,
             traversal,
@@ -86,149 +86,163 @@ impl Plan {
     }
 }
 
-impl Split {
-    /// Cuts the lines into the steps of `plan`, and tells it what teams there are.
+impl Chunking {
+    /// Cuts the lines into the steps of `config`, and tells it what teams there are.
     pub(super) fn new(
         grid: Grid,
         program: &Program,
         all: &Lines,
-        plan: &mut Plan,
-        wishes: Wishes,
+        config: &mut FoldConfig,
+        hints: ChunkHints,
     ) -> Self {
-        let (lines, across) = (all.kept.count(), all.is_across());
-        let steps = all.along.count().div_ceil(plan.lanes * plan.loads);
-        let plenty = grid.per_traversal(PLENTY, grid.units());
-        let (fewest, most) = if across {
-            (1, TEAM_CUBE / lines.next_power_of_two().min(PLANE))
+        let (lines, strided) = (all.kept.count(), all.is_strided());
+        let steps = all.along.count().div_ceil(config.lanes * config.loads);
+        let target_units = grid.per_traversal(TARGET_UNITS, grid.units());
+        let (fewest, most) = if strided {
+            (1, CUBE_UNITS / lines.next_power_of_two().min(PLANE))
         } else {
-            (PLANE, wishes.members)
+            (PLANE, hints.members)
         };
-        let wanted = plenty.div_ceil(lines).next_power_of_two().clamp(fewest, most);
+        let wanted = target_units.div_ceil(lines).next_power_of_two().clamp(fewest, most);
         let cooperates =
-            matches!(wishes.strategy, FoldStrategy::LookBack | FoldStrategy::SharedMemory);
+            matches!(hints.strategy, FoldStrategy::LookBack | FoldStrategy::SharedMemory);
         let members = if cooperates { wanted.min(steps.next_power_of_two()) } else { 1 };
-        plan.has_teams = members > 1;
-        plan.in_plane = !across && grid.plane.is_some_and(|size| members <= size as usize);
-        plan.fills_plane = plan.in_plane && members == PLANE;
+        config.is_cooperative = members > 1;
+        config.in_plane = !strided && grid.plane.is_some_and(|size| members <= size as usize);
+        config.fills_plane = config.in_plane && members == PLANE;
 
-        let all_turns = steps.div_ceil(members);
-        let mut turns = all_turns;
-        if lines * members < wishes.enough {
-            let parts = plenty.div_ceil(lines * members);
-            turns = turns.min(all_turns.div_ceil(parts).next_multiple_of(wishes.turns));
+        let all_iters = steps.div_ceil(members);
+        let mut iters = all_iters;
+        if lines * members < hints.min_units {
+            let chunks = target_units.div_ceil(lines * members);
+            iters = iters.min(all_iters.div_ceil(chunks).next_multiple_of(hints.iters));
         }
         // Mesa's software driver ends a unit's loops after 65,535 turns in all.
         let allowed = if program.has_loops() { 1 } else { 128 };
-        turns = turns.min(grid.per_traversal(allowed, usize::MAX));
-        Self { lines, parts: all_turns.div_ceil(turns), members, turns, across }
+        iters = iters.min(grid.per_traversal(allowed, usize::MAX));
+        Self { lines, chunks: all_iters.div_ceil(iters), members, iters, strided }
     }
 
     /// The shape of an array with an element for each part, whose middle axis runs along a line.
     pub(super) fn shape(&self) -> Vec<usize> {
-        if self.across { vec![1, self.parts, self.lines] } else { vec![self.lines, self.parts, 1] }
+        if self.strided {
+            vec![1, self.chunks, self.lines]
+        } else {
+            vec![self.lines, self.chunks, 1]
+        }
     }
 
-    /// Plans a launch whose indices stay below `reach`.
-    pub(super) fn launch(&self, grid: Grid, reach: usize) -> (Launch, TeamsLaunch) {
-        let teams = self.lines * self.parts;
-        let side_by_side = if self.members > 1 { TEAM_CUBE / self.members } else { 1 };
-        let launch = grid.plan(teams.next_multiple_of(side_by_side) * self.members, reach);
-        let (spacing, inner) = if self.across { (side_by_side, self.lines) } else { (1, 1) };
-        (launch, TeamsLaunch::new(teams, self.parts, inner, self.members, spacing, self.turns))
+    /// Plans a launch whose indices stay below `index_bound`.
+    pub(super) fn launch(&self, grid: Grid, index_bound: usize) -> (LaunchDims, PartitionsLaunch) {
+        let partitions = self.lines * self.chunks;
+        let side_by_side = if self.members > 1 { CUBE_UNITS / self.members } else { 1 };
+        let dims = grid.dims(partitions.next_multiple_of(side_by_side) * self.members, index_bound);
+        let (spacing, inner) = if self.strided { (side_by_side, self.lines) } else { (1, 1) };
+        (
+            dims,
+            PartitionsLaunch::new(
+                partitions,
+                self.chunks,
+                inner,
+                self.members,
+                spacing,
+                self.iters,
+            ),
+        )
     }
 }
 
 #[derive(CubeType, CubeLaunch)]
-pub(super) struct Teams {
+pub(super) struct Partitions {
     count: usize,
-    pub(super) parts: usize,
+    pub(super) chunks: usize,
     /// The distance between the teams of a line.
     inner: usize,
     pub(super) members: usize,
     /// The distance between the members of a team.
     spacing: usize,
-    pub(super) turns: usize,
+    pub(super) iters: usize,
 }
 
 /// A unit's place in the work.
 #[derive(CubeType)]
-pub(super) struct Seat {
-    /// The place of its part in [`Split::shape`].
-    pub(super) team: usize,
+pub(super) struct UnitPos {
+    /// The place of its part in [`Chunking::shape`].
+    pub(super) partition: usize,
     pub(super) line: usize,
-    pub(super) part: usize,
+    pub(super) chunk: usize,
     pub(super) member: usize,
     /// A spare unit repeats the last team's work, to take part in barriers, and must write nothing.
-    pub(super) is_spare: bool,
+    pub(super) is_padding: bool,
 }
 
 #[cube]
-impl Teams {
-    pub(super) fn seat(&self, #[comptime] traversal: Traversal) -> Seat {
+impl Partitions {
+    pub(super) fn pos(&self, #[comptime] traversal: Traversal) -> UnitPos {
         let mut unit = item(traversal);
         if comptime!(traversal == Traversal::Vectors) {
             unit = CUBE_POS * CUBE_DIM as usize + UNIT_POS as usize;
         }
         let rank = unit / self.spacing;
         let own = unit % self.spacing + rank / self.members * self.spacing;
-        let team = min(own, self.count - 1);
-        let layer = team / self.inner;
-        Seat {
-            team,
-            line: team % self.inner + layer / self.parts * self.inner,
-            part: layer % self.parts,
+        let partition = min(own, self.count - 1);
+        let layer = partition / self.inner;
+        UnitPos {
+            partition,
+            line: partition % self.inner + layer / self.chunks * self.inner,
+            chunk: layer % self.chunks,
             member: rank % self.members,
-            is_spare: own >= self.count,
+            is_padding: own >= self.count,
         }
     }
 
     /// A spare unit's turns are of use only for their barriers.
-    pub(super) fn busy_turns(&self, seat: &Seat, #[comptime] plan: Plan) -> usize {
-        let mut turns = self.turns;
-        if comptime!(!plan.has_teams) {
-            turns = select(seat.is_spare, 0usize, turns);
+    pub(super) fn active_iters(&self, pos: &UnitPos, #[comptime] config: FoldConfig) -> usize {
+        let mut iters = self.iters;
+        if comptime!(!config.is_cooperative) {
+            iters = select(pos.is_padding, 0usize, iters);
         }
-        turns
+        iters
     }
 
     /// Joins what each member `own`s, in their order, by Hillis and Steele's scan. Returns the fold
     /// of the members before this one, and that of all. Every unit of the cube must call it.
     pub(super) fn scan<F: Real>(
         &self,
-        board: &mut Board<F>,
+        exchange: &mut Exchange<F>,
         member: usize,
         own: Partial<F>,
     ) -> (Partial<F>, Partial<F>) {
-        let fold = comptime!(board.fold);
+        let fold = comptime!(exchange.fold);
         let unit = UNIT_POS as usize;
         let leader = unit - member * self.spacing;
         let mut so_far = own;
         let mut distance = 1usize;
-        let members = select(comptime!(board.fills_plane), PLANE, self.members);
-        let spacing = select(comptime!(board.fills_plane), 1usize, self.spacing);
-        let boards = board.shared.len();
-        if comptime!(boards == 0) {
+        let members = select(comptime!(exchange.fills_plane), PLANE, self.members);
+        let spacing = select(comptime!(exchange.fills_plane), 1usize, self.spacing);
+        let arrays = exchange.shared.len();
+        if comptime!(arrays == 0) {
             // CubeCL's shuffles leave out the units that are still elsewhere, as on a rare path.
             sync_plane();
         }
         while distance < members {
-            board.post(so_far);
-            let earlier = board.read(so_far, unit - min(distance, member) * spacing);
+            exchange.write(so_far);
+            let earlier = exchange.read(so_far, unit - min(distance, member) * spacing);
             so_far = Partial::<F>::choose(member >= distance, earlier.join(so_far, fold), so_far);
             distance *= 2;
         }
-        board.post(so_far);
-        let before = board.read(so_far, unit - min(1usize, member) * self.spacing);
+        exchange.write(so_far);
+        let before = exchange.read(so_far, unit - min(1usize, member) * self.spacing);
         (
             Partial::<F>::choose(member > 0, before, Partial::<F>::identity(fold)),
-            board.read(so_far, leader + (self.members - 1) * self.spacing),
+            exchange.read(so_far, leader + (self.members - 1) * self.spacing),
         )
     }
 }
 
 /// A partial result for each unit of the cube: in shared memory, or else in the unit itself.
 #[derive(CubeType)]
-pub(super) struct Board<F: Real> {
+pub(super) struct Exchange<F: Real> {
     /// Empty if each team lies within a plane.
     shared: Sequence<SharedComplex<F>>,
     /// Posts go to two halves in turn, so that one barrier serves each.
@@ -240,30 +254,30 @@ pub(super) struct Board<F: Real> {
 }
 
 #[cube]
-impl<F: Real> Board<F> {
-    pub(super) fn new(#[comptime] plan: Plan) -> Board<F> {
+impl<F: Real> Exchange<F> {
+    pub(super) fn new(#[comptime] config: FoldConfig) -> Exchange<F> {
         let mut shared = Sequence::<SharedComplex<F>>::new();
-        if comptime!(plan.has_teams && !plan.in_plane) {
-            shared.push(SharedComplex::<F>::new(comptime!(2 * TEAM_CUBE * plan.fold.width())));
+        if comptime!(config.is_cooperative && !config.in_plane) {
+            shared.push(SharedComplex::<F>::new(comptime!(2 * CUBE_UNITS * config.fold.width())));
         }
-        Board::<F> {
+        Exchange::<F> {
             shared,
             half: RuntimeCell::<usize>::new(0),
-            fold: plan.fold,
-            fills_plane: plan.fills_plane,
+            fold: config.fold,
+            fills_plane: config.fills_plane,
         }
     }
 
     /// Every unit of the cube must call it.
-    pub(super) fn post(&mut self, own: Partial<F>) {
-        let boards = self.shared.len();
-        if comptime!(boards > 0) {
-            self.half.store(TEAM_CUBE - self.half.read());
+    pub(super) fn write(&mut self, own: Partial<F>) {
+        let arrays = self.shared.len();
+        if comptime!(arrays > 0) {
+            self.half.store(CUBE_UNITS - self.half.read());
             let (fields, place) = (own.fields(), self.half.read() + UNIT_POS as usize);
             let shared = &mut self.shared[0];
             #[unroll]
             for field in 0..comptime!(self.fold.width()) {
-                shared.write(comptime!(2 * TEAM_CUBE * field) + place, fields[field]);
+                shared.write(comptime!(2 * CUBE_UNITS * field) + place, fields[field]);
             }
             sync_cube();
         }
@@ -271,12 +285,12 @@ impl<F: Real> Board<F> {
 
     /// What `unit` posted last, when this one posted its `own`.
     pub(super) fn read(&self, own: Partial<F>, unit: usize) -> Partial<F> {
-        let (boards, own) = (self.shared.len(), own.fields());
+        let (arrays, own) = (self.shared.len(), own.fields());
         let mut fields = Sequence::<Complex<F>>::new();
         #[unroll]
         for field in 0..comptime!(self.fold.width()) {
-            if comptime!(boards > 0) {
-                let place = comptime!(2 * TEAM_CUBE * field) + self.half.read() + unit;
+            if comptime!(arrays > 0) {
+                let place = comptime!(2 * CUBE_UNITS * field) + self.half.read() + unit;
                 fields.push(self.shared[0].read(place));
             } else {
                 let lane = UNIT_POS_PLANE + unit as u32 - UNIT_POS;
@@ -310,13 +324,13 @@ impl<F: Real> Partial<F> {
     pub(super) fn from_outputs(
         outputs: &Sequence<Complex<F>>,
         position: usize,
-        #[comptime] plan: Plan,
+        #[comptime] config: FoldConfig,
     ) -> Partial<F> {
         let count = outputs.len();
-        if comptime!(plan.resumes) {
+        if comptime!(config.reads_partials) {
             Partial::<F>::from_fields(outputs)
         } else {
-            Partial::<F>::of(plan.fold, outputs[0], outputs[comptime!(count - 1)], position)
+            Partial::<F>::of(config.fold, outputs[0], outputs[comptime!(count - 1)], position)
         }
     }
 }

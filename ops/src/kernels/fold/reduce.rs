@@ -1,18 +1,22 @@
 //! Reducing an expression over some of its axes, in as many launches as its length needs.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
-use super::cpu_blocks::{block_split, fold_blocks};
+use super::cpu_blocks::{block_chunking, fold_blocks};
 use super::cpu_sums::{are_plain_rows, sum_rows};
-use super::partition::{Board, Plan, Seat, Split, Teams, Wishes, join_all, lane_of};
+use super::partition::{
+    ChunkHints, Chunking, Exchange, FoldConfig, Partitions, UnitPos, join_all, lane_of,
+};
 use crate::expr::Kind;
-use crate::kernels::launch::buffer::Column;
-use crate::kernels::launch::operand::{coordinates, joined, sizes};
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::source::{Lanes, Source};
-use crate::kernels::launch::view::reach;
+use crate::kernels::launch::strided::{coordinates, joined, sizes};
+use crate::kernels::launch::view::index_bound;
 use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Lines;
-use crate::plan::{FoldStrategy, TEAM_CUBE};
+use crate::plan::{CUBE_UNITS, FoldStrategy};
 use crate::scalar::fold::POSITION_BITS;
 use crate::{Fold, Partial, Real};
 
@@ -33,55 +37,55 @@ pub struct Reduction<'a> {
 
 /// Reduces an expression that has elements, computing in `F`.
 pub fn reduce<F: Real>(grid: Grid, expression: &Expression, reduction: Reduction) {
-    let mut partials = stage::<F>(grid, expression, reduction, false);
+    let mut partials = pass::<F>(grid, expression, reduction, false);
     while let Some(arrays) = partials {
         let reduction = Reduction { axes: &[1], ..reduction };
-        partials = stage::<F>(grid, &Expression::of(arrays), reduction, true);
+        partials = pass::<F>(grid, &Expression::of(arrays), reduction, true);
     }
 }
 
 /// Writes the outputs, or else returns partial results to reduce along their middle axis.
-fn stage<F: Real>(
+fn pass<F: Real>(
     grid: Grid,
     expression: &Expression,
     Reduction { strategy, axes, fold, divisor, outputs }: Reduction,
-    resumes: bool,
+    reads_partials: bool,
 ) -> Option<Vec<View>> {
     let lines = Lines::new(&expression.shape, &expression.strides([]), axes);
     assert!(outputs.iter().all(|array| array.is_dense() && array.count() == lines.kept.count()));
     let program = &expression.program;
-    let mut plan = Plan::new(grid, program, &lines, (fold, resumes), 8);
-    let split = match strategy {
-        FoldStrategy::Chunks => block_split(program, &lines, &mut plan),
+    let mut config = FoldConfig::new(grid, program, &lines, (fold, reads_partials), 8);
+    let chunking = match strategy {
+        FoldStrategy::Chunks => block_chunking(program, &lines, &mut config),
         _ => {
-            let wishes = Wishes { strategy, enough: 1 << 17, members: TEAM_CUBE, turns: 16 };
-            Split::new(grid, program, &lines, &mut plan, wishes)
+            let hints = ChunkHints { strategy, min_units: 1 << 17, members: CUBE_UNITS, iters: 16 };
+            Chunking::new(grid, program, &lines, &mut config, hints)
         }
     };
-    let partials = (split.parts > 1).then(|| partial_arrays::<F>(grid, &split, fold));
+    let partials = (chunking.chunks > 1).then(|| partial_arrays::<F>(grid, &chunking, fold));
     let sink = match &partials {
         Some(arrays) => Sink::of(arrays, None),
         None => Sink::of(outputs, Some(InputScalar::new(divisor, F::elem_type_native()))),
     };
     match strategy {
-        FoldStrategy::Chunks if are_plain_rows(program, &lines, fold, &split) => {
-            sum_rows::<F>(grid, expression, &lines, plan, split, sink);
+        FoldStrategy::Chunks if are_plain_rows(program, &lines, fold, &chunking) => {
+            sum_rows::<F>(grid, expression, &lines, config, chunking, sink);
         }
-        FoldStrategy::Chunks => fold_blocks::<F>(grid, expression, &lines, plan, split, sink),
-        _ => fold_parts::<F>(grid, expression, &lines, plan, split, sink),
+        FoldStrategy::Chunks => fold_blocks::<F>(grid, expression, &lines, config, chunking, sink),
+        _ => fold_chunks::<F>(grid, expression, &lines, config, chunking, sink),
     }
     partials
 }
 
 /// Room for the partial result of each part.
-pub(super) fn partial_arrays<F: Real>(grid: Grid, split: &Split, fold: Fold) -> Vec<View> {
-    (0..fold.width()).map(|_| grid.array::<F>(Kind::Complex, split.shape())).collect()
+pub(super) fn partial_arrays<F: Real>(grid: Grid, chunking: &Chunking, fold: Fold) -> Vec<View> {
+    (0..fold.width()).map(|_| grid.array::<F>(Kind::Complex, chunking.shape())).collect()
 }
 
 /// Where each team's result goes.
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct Sink {
-    columns: Sequence<Column>,
+    buffers: Sequence<Buffer>,
     /// One if the results are final, and none if they are partial.
     divisors: Sequence<InputScalar>,
     #[cube(comptime)]
@@ -90,8 +94,8 @@ pub(super) struct Sink {
 
 impl Sink {
     pub(super) fn of(arrays: &[View], divisor: Option<InputScalar>) -> SinkLaunch {
-        let columns = arrays.iter().map(View::column).collect();
-        SinkLaunch::new(columns, divisor.into_iter().collect(), arrays[0].kind)
+        let buffers = arrays.iter().map(View::buffer).collect();
+        SinkLaunch::new(buffers, divisor.into_iter().collect(), arrays[0].kind)
     }
 }
 
@@ -107,22 +111,22 @@ impl Sink {
         if comptime!(divisors == 0) {
             let fields = result.fields();
             #[unroll]
-            for field in 0..self.columns.len() {
-                let column = &mut self.columns[field];
-                column.write::<F>(2 * index, fields[field]);
+            for field in 0..self.buffers.len() {
+                let buffer = &mut self.buffers[field];
+                buffer.write::<F>(2 * index, fields[field]);
             }
         } else {
             let value = result.finish(self.divisors[0].get::<F>(), fold);
-            let results = &mut self.columns[0];
+            let results = &mut self.buffers[0];
             if comptime!(self.kind == Kind::Complex) {
                 results.write::<F>(2 * index, value);
             } else {
                 results.write_one::<F>(index, value.re);
             }
-            if comptime!(fold.chooses()) {
+            if comptime!(fold.has_positions()) {
                 let high = u32::cast_from(result.tag.re) as usize;
                 let low = u32::cast_from(result.tag.im) as usize;
-                let positions = &mut self.columns[1];
+                let positions = &mut self.buffers[1];
                 positions.write_one::<usize>(index, high << POSITION_BITS as usize | low);
             }
         }
@@ -130,44 +134,44 @@ impl Sink {
 }
 
 /// No index of a fold over these lines is larger, whatever its last turn overshoots.
-pub(super) fn extent(expression: &Expression, lines: &Lines) -> usize {
-    reach(&expression.inputs).max(4 * lines.kept.count()).max(4 * lines.along.count())
+pub(super) fn fold_bound(expression: &Expression, lines: &Lines) -> usize {
+    index_bound(&expression.inputs).max(4 * lines.kept.count()).max(4 * lines.along.count())
 }
 
 /// Folds each part of each line into `sink`, which has an element for each.
-pub(super) fn fold_parts<F: Real>(
+pub(super) fn fold_chunks<F: Real>(
     grid: Grid,
     expression: &Expression,
     lines: &Lines,
-    plan: Plan,
-    split: Split,
+    config: FoldConfig,
+    chunking: Chunking,
     sink: SinkLaunch,
 ) {
-    let (launch, teams) = split.launch(grid, extent(expression, lines));
+    let (dims, partitions) = chunking.launch(grid, fold_bound(expression, lines));
     let strides = lines.kept.strides_before(&lines.along);
-    let lanes = grid.per_traversal(Some(plan.lanes), None);
+    let lanes = grid.per_traversal(Some(config.lanes), None);
     // SAFETY: the kernel clamps its coordinates to the expression's shape, and only the units that
     // are not spare write, each to its team's element. Its loops are bounded by the split.
     unsafe {
-        parts_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count.clone(),
-            launch.dim,
-            launch.address,
-            expression.bind::<F>(&strides, lanes, &launch),
-            sink,
-            teams,
-            sizes(&lines.kept.shape),
-            sizes(&lines.along.spans(plan.lanes)),
-            lines.along.count() / plan.lanes,
-            plan,
+        launch!(
+            grid,
+            dims,
+            reduce_kernel::<F>(
+                expression.bind::<F>(&strides, lanes, &dims),
+                sink,
+                partitions,
+                sizes(&lines.kept.shape),
+                sizes(&lines.along.spans(config.lanes)),
+                lines.along.count() / config.lanes,
+                config,
+            )
         );
     }
 }
 
 /// The loads of one step along a line: spans `first`, `first + stride`, and so on.
 #[derive(CubeType)]
-pub(super) struct Step<F: Real> {
+pub(super) struct Items<F: Real> {
     /// The source's outputs for each load.
     pub(super) outputs: Sequence<Lanes<F>>,
     /// The span of each load. One past the end of the line has read the last span again.
@@ -175,7 +179,7 @@ pub(super) struct Step<F: Real> {
 }
 
 #[cube]
-impl<F: Real> Step<F> {
+impl<F: Real> Items<F> {
     /// All loads come first, since a compiler moves none across a branch to a rare path.
     pub(super) fn load(
         source: &Source,
@@ -184,90 +188,95 @@ impl<F: Real> Step<F> {
         count: usize,
         first: usize,
         stride: usize,
-        #[comptime] plan: Plan,
-    ) -> Step<F> {
+        #[comptime] config: FoldConfig,
+    ) -> Items<F> {
         let rank = shape.len();
         let mut loaded = Sequence::<Lanes<F>>::new();
         let mut spans = Sequence::<usize>::new();
         #[unroll]
-        for load in 0..plan.loads {
+        for load in 0..config.loads {
             let span = first + load * stride;
             let at = coordinates(min(span, count - 1), shape);
-            let element = at[comptime!(rank - 1)] * plan.lanes;
-            loaded.push(source.load::<F>(&joined(line, &at), element, plan.lanes));
+            let element = at[comptime!(rank - 1)] * config.lanes;
+            loaded.push(source.load::<F>(&joined(line, &at), element, config.lanes));
             spans.push(span);
         }
         let mut outputs = Sequence::<Lanes<F>>::new();
         #[unroll]
-        for load in 0..plan.loads {
-            outputs.push(source.evaluate::<F>(&loaded[load], plan.lanes));
+        for load in 0..config.loads {
+            outputs.push(source.evaluate::<F>(&loaded[load], config.lanes));
         }
-        Step::<F> { outputs, spans }
+        Items::<F> { outputs, spans }
     }
 
     /// The fold of its elements, on a line of `count` spans.
-    pub(super) fn fold(&self, count: usize, #[comptime] plan: Plan) -> Partial<F> {
+    pub(super) fn fold(&self, count: usize, #[comptime] config: FoldConfig) -> Partial<F> {
         let mut all = Sequence::<Partial<F>>::new();
         #[unroll]
-        for load in 0..plan.loads {
+        for load in 0..config.loads {
             let span = self.spans[load];
             let mut lanes = Sequence::<Partial<F>>::new();
             #[unroll]
-            for lane in 0..plan.lanes {
+            for lane in 0..config.lanes {
                 let outputs = lane_of::<F>(&self.outputs[load], lane);
-                lanes.push(Partial::<F>::from_outputs(&outputs, span * plan.lanes + lane, plan));
+                lanes.push(Partial::<F>::from_outputs(
+                    &outputs,
+                    span * config.lanes + lane,
+                    config,
+                ));
             }
-            let own = join_all::<F>(&lanes, 0usize, plan.lanes, plan.fold);
-            all.push(Partial::<F>::choose(span < count, own, Partial::<F>::identity(plan.fold)));
+            let own = join_all::<F>(&lanes, 0usize, config.lanes, config.fold);
+            all.push(Partial::<F>::choose(span < count, own, Partial::<F>::identity(config.fold)));
         }
-        join_all::<F>(&all, 0usize, plan.loads, plan.fold)
+        join_all::<F>(&all, 0usize, config.loads, config.fold)
     }
 }
 
 /// `kept` is the shape of the lines, and `shape` that of one line, in spans, of which it has `count`.
 #[cube(launch_unchecked, address_type = "dynamic")]
-fn parts_kernel<F: Real>(
+fn reduce_kernel<F: Real>(
     source: &Source,
     sink: &mut Sink,
-    teams: &Teams,
+    partitions: &Partitions,
     kept: &Sequence<usize>,
     shape: &Sequence<usize>,
     count: usize,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) {
-    let seat = teams.seat(plan.traversal);
-    let total = fold_part::<F>(source, teams, &seat, kept, shape, count, plan);
-    if !seat.is_spare & (seat.member == 0) {
-        sink.write::<F>(seat.team, total, plan.fold);
+    let pos = partitions.pos(config.traversal);
+    let total = fold_chunk::<F>(source, partitions, &pos, kept, shape, count, config);
+    if !pos.is_padding & (pos.member == 0) {
+        sink.write::<F>(pos.partition, total, config.fold);
     }
 }
 
-/// The fold of the part at `seat`, which each member of its team gets.
+/// The fold of the part at `pos`, which each member of its team gets.
 #[cube]
-pub(super) fn fold_part<F: Real>(
+pub(super) fn fold_chunk<F: Real>(
     source: &Source,
-    teams: &Teams,
-    seat: &Seat,
+    partitions: &Partitions,
+    pos: &UnitPos,
     kept: &Sequence<usize>,
     shape: &Sequence<usize>,
     count: usize,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) -> Partial<F> {
-    let line = coordinates(seat.line, kept);
-    let share = teams.turns * plan.loads;
+    let line = coordinates(pos.line, kept);
+    let share = partitions.iters * config.loads;
     // Where order counts a member takes a range. Otherwise neighbours take neighbouring spans.
-    let is_ordered = comptime!(plan.fold == Fold::Affine);
-    let stride = select(is_ordered, 1usize, teams.members);
-    let first = seat.part * teams.members * share + seat.member * select(is_ordered, share, 1usize);
+    let is_ordered = comptime!(config.fold == Fold::Affine);
+    let stride = select(is_ordered, 1usize, partitions.members);
+    let first =
+        pos.chunk * partitions.members * share + pos.member * select(is_ordered, share, 1usize);
 
-    let mut total = Partial::<F>::identity(plan.fold);
-    for turn in 0..teams.busy_turns(seat, plan) {
-        let next = first + turn * plan.loads * stride;
-        let step = Step::<F>::load(source, &line, shape, count, next, stride, plan);
-        total = total.extend(step.fold(count, plan), plan.fold);
+    let mut total = Partial::<F>::identity(config.fold);
+    for iter in 0..partitions.active_iters(pos, config) {
+        let next = first + iter * config.loads * stride;
+        let step = Items::<F>::load(source, &line, shape, count, next, stride, config);
+        total = total.extend(step.fold(count, config), config.fold);
     }
-    if comptime!(plan.has_teams) {
-        let (_, all) = teams.scan::<F>(&mut Board::<F>::new(plan), seat.member, total);
+    if comptime!(config.is_cooperative) {
+        let (_, all) = partitions.scan::<F>(&mut Exchange::<F>::new(config), pos.member, total);
         total = all;
     }
     total

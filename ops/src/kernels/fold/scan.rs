@@ -3,20 +3,22 @@
 //! Given lines enough to fill the device, each is read once. Otherwise they are cut into parts, whose
 //! totals are scanned first: in the same launch if a cube may wait for another, and else in others.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
 use super::cpu_blocks::scan_blocks;
 use super::look_back::scan_looking_back;
-use super::partition::{Board, Plan, Seat, Split, Teams, Wishes, lane_of};
-use super::reduce::{Sink, Step, extent, fold_parts, partial_arrays};
+use super::partition::{ChunkHints, Chunking, Exchange, FoldConfig, Partitions, UnitPos, lane_of};
+use super::reduce::{Items, Sink, fold_bound, fold_chunks, partial_arrays};
 use crate::expr::{Kind, Program};
-use crate::kernels::launch::buffer::Column;
-use crate::kernels::launch::operand::{Operand, coordinates, sizes};
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::source::Source;
+use crate::kernels::launch::strided::{StridedBuffer, coordinates, sizes};
 use crate::kernels::launch::{Expression, Grid, View};
 use crate::layout::Lines;
-use crate::plan::{FoldStrategy, PLANE, TEAM_CUBE};
-use crate::{Complex, Fold, Partial, Real, Running};
+use crate::plan::{CUBE_UNITS, FoldStrategy, PLANE};
+use crate::{Complex, Fold, Partial, Real, ScanState};
 
 /// How to scan an expression.
 #[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
@@ -55,61 +57,66 @@ fn forward<F: Real>(
     expression: &Expression,
     how: Scan,
     out: &View,
-    resumes: bool,
+    reads_partials: bool,
 ) {
     let lines = Lines::new(&expression.shape, &expression.strides([out]), &[how.axis]);
-    let is_wide = lines.is_across() && lines.kept.row_len() >= 8;
-    if strategy == FoldStrategy::Chunks && is_wide && !resumes {
+    let is_wide = lines.is_strided() && lines.kept.row_len() >= 8;
+    if strategy == FoldStrategy::Chunks && is_wide && !reads_partials {
         return scan_blocks::<F>(grid, expression, &lines, how, out);
     }
     // A long step shares the cost of a team's scan, but along a line it spreads out the stores.
     let step = match how.fold {
-        _ if lines.is_across() || strategy == FoldStrategy::Chunks => 8,
+        _ if lines.is_strided() || strategy == FoldStrategy::Chunks => 8,
         Fold::Sum => 2,
         _ => 4,
     };
     let program = &expression.program;
-    let mut plan = Plan::new(grid, program, &lines, (how.fold, resumes), step);
+    let mut config = FoldConfig::new(grid, program, &lines, (how.fold, reads_partials), step);
     // The totals cost a CPU more than the scan itself, so it cuts lines only if most cores are idle.
-    let enough = grid.per_traversal(1 << 16, grid.units() / 4);
+    let min_units = grid.per_traversal(1 << 16, grid.units() / 4);
     // A plane scans quickest, but a cube is better if only that spares the lines from being cut.
-    let needs_cube = (enough / TEAM_CUBE..2 * enough / PLANE).contains(&lines.kept.count());
-    let members = if needs_cube { TEAM_CUBE } else { PLANE };
-    let wishes = Wishes { strategy, enough, members, turns: 4 };
-    let split = Split::new(grid, program, &lines, &mut plan, wishes);
-    if strategy == FoldStrategy::LookBack && split.parts > 1 && !split.across && !resumes {
+    let needs_cube = (min_units / CUBE_UNITS..2 * min_units / PLANE).contains(&lines.kept.count());
+    let members = if needs_cube { CUBE_UNITS } else { PLANE };
+    let hints = ChunkHints { strategy, min_units, members, iters: 4 };
+    let chunking = Chunking::new(grid, program, &lines, &mut config, hints);
+    if strategy == FoldStrategy::LookBack
+        && chunking.chunks > 1
+        && !chunking.strided
+        && !reads_partials
+    {
         return scan_looking_back::<F>(grid, expression, &lines, how, out);
     }
 
-    let starts = (split.parts > 1).then(|| {
-        let totals = partial_arrays::<F>(grid, &split, how.fold);
-        let (plan, split) = for_totals(grid, program, &lines, plan, split);
-        fold_parts::<F>(grid, expression, &lines, plan, split, Sink::of(&totals, None));
-        let starts = grid.array::<F>(Kind::Complex, split.shape());
+    let starts = (chunking.chunks > 1).then(|| {
+        let totals = partial_arrays::<F>(grid, &chunking, how.fold);
+        let (config, chunking) = for_totals(grid, program, &lines, config, chunking);
+        fold_chunks::<F>(grid, expression, &lines, config, chunking, Sink::of(&totals, None));
+        let starts = grid.array::<F>(Kind::Complex, chunking.shape());
         let how = Scan { axis: 1, exclusive: true, ..how };
         forward::<F>(grid, strategy, &Expression::of(totals), how, &starts, true);
         starts
     });
 
-    let (launch, teams) = split.launch(grid, extent(expression, &lines).max(out.reach()));
+    let (dims, partitions) =
+        chunking.launch(grid, fold_bound(expression, &lines).max(out.buffer_len()));
     let strides = lines.kept.strides_before(&lines.along);
-    let lanes = grid.per_traversal(Some(plan.lanes), None);
+    let lanes = grid.per_traversal(Some(config.lanes), None);
     // SAFETY: the kernel clamps the coordinates that it reads to the expression's shape, and writes
     // only within that shape, which is `out`'s. There is a start for each team.
     unsafe {
-        scan_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count.clone(),
-            launch.dim,
-            launch.address,
-            expression.bind::<F>(&strides, lanes, &launch),
-            out.operand(&strides[expression.inputs.len()], lanes, &launch),
-            starts.iter().map(View::column).collect(),
-            teams,
-            sizes(&lines.kept.shape),
-            sizes(&lines.along.spans(plan.lanes)),
-            how.exclusive,
-            plan,
+        launch!(
+            grid,
+            dims,
+            scan_kernel::<F>(
+                expression.bind::<F>(&strides, lanes, &dims),
+                out.strided(&strides[expression.inputs.len()], lanes, &dims),
+                starts.iter().map(View::buffer).collect(),
+                partitions,
+                sizes(&lines.kept.shape),
+                sizes(&lines.along.spans(config.lanes)),
+                how.exclusive,
+                config,
+            )
         );
     }
 }
@@ -119,98 +126,105 @@ pub(super) fn for_totals(
     grid: Grid,
     program: &Program,
     lines: &Lines,
-    plan: Plan,
-    split: Split,
-) -> (Plan, Split) {
-    let times = Plan::new(grid, program, lines, (plan.fold, plan.resumes), 8).loads / plan.loads;
-    let times = if split.turns.is_multiple_of(times) { times } else { 1 };
-    (Plan { loads: plan.loads * times, ..plan }, Split { turns: split.turns / times, ..split })
+    config: FoldConfig,
+    chunking: Chunking,
+) -> (FoldConfig, Chunking) {
+    let times = FoldConfig::new(grid, program, lines, (config.fold, config.reads_partials), 8)
+        .loads
+        / config.loads;
+    let times = if chunking.iters.is_multiple_of(times) { times } else { 1 };
+    (
+        FoldConfig { loads: config.loads * times, ..config },
+        Chunking { iters: chunking.iters / times, ..chunking },
+    )
 }
 
 /// `starts` is empty, or holds one array of what the scan holds at the start of each part.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn scan_kernel<F: Real>(
     source: &Source,
-    out: &mut Operand,
-    starts: &Sequence<Column>,
-    teams: &Teams,
+    out: &mut StridedBuffer,
+    starts: &Sequence<Buffer>,
+    partitions: &Partitions,
     kept: &Sequence<usize>,
     shape: &Sequence<usize>,
     #[comptime] exclusive: bool,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) {
-    let seat = teams.seat(plan.traversal);
-    let mut held = Running::<F>::start(plan.fold);
+    let pos = partitions.pos(config.traversal);
+    let mut initial = ScanState::<F>::start(config.fold);
     #[unroll]
     for given in 0..starts.len() {
-        held = Running::<F>::at(starts[given].read::<F>(2 * seat.team), plan.fold);
+        initial = ScanState::<F>::at(starts[given].read::<F>(2 * pos.partition), config.fold);
     }
-    scan_part::<F>(source, out, teams, &seat, kept, shape, held, exclusive, plan);
+    scan_chunk::<F>(source, out, partitions, &pos, kept, shape, initial, exclusive, config);
 }
 
-/// Scans the part at `seat`, from what is `held` at its start.
+/// Scans the part at `pos`, from what is `initial` at its start.
 #[cube]
 #[expect(clippy::too_many_arguments, reason = "they are a kernel's")]
-pub(super) fn scan_part<F: Real>(
+pub(super) fn scan_chunk<F: Real>(
     source: &Source,
-    out: &mut Operand,
-    teams: &Teams,
-    seat: &Seat,
+    out: &mut StridedBuffer,
+    partitions: &Partitions,
+    pos: &UnitPos,
     kept: &Sequence<usize>,
     shape: &Sequence<usize>,
-    held: Running<F>,
+    initial: ScanState<F>,
     #[comptime] exclusive: bool,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) {
-    let line = coordinates(seat.line, kept);
+    let line = coordinates(pos.line, kept);
     let row = out.row(&line);
     let count = shape[0];
-    let mut board = Board::<F>::new(plan);
-    let mut carried = held;
-    for turn in 0..teams.busy_turns(seat, plan) {
-        let first = ((seat.part * teams.turns + turn) * teams.members + seat.member) * plan.loads;
-        let step = Step::<F>::load(source, &line, shape, count, first, 1usize, plan);
-        let mut running = carried;
-        if comptime!(plan.has_teams) {
-            let (before, all) = teams.scan::<F>(&mut board, seat.member, step.fold(count, plan));
-            running = carried.leap(before, plan.fold);
-            carried = carried.leap(all, plan.fold).settled(plan.fold);
+    let mut exchange = Exchange::<F>::new(config);
+    let mut carried = initial;
+    for iter in 0..partitions.active_iters(pos, config) {
+        let first = ((pos.chunk * partitions.iters + iter) * partitions.members + pos.member)
+            * config.loads;
+        let step = Items::<F>::load(source, &line, shape, count, first, 1usize, config);
+        let mut state = carried;
+        if comptime!(config.is_cooperative) {
+            let (before, all) =
+                partitions.scan::<F>(&mut exchange, pos.member, step.fold(count, config));
+            state = carried.advance(before, config.fold);
+            carried = carried.advance(all, config.fold).flushed(config.fold);
         }
 
         #[unroll]
-        for load in 0..plan.loads {
+        for load in 0..config.loads {
             let mut results = Sequence::<Complex<F>>::new();
             #[unroll]
-            for lane in 0..plan.lanes {
-                // Without `mut`, CubeCL would make this another name for a field of `running`.
-                let mut result = running.value(plan.fold);
-                running = take::<F>(running, &lane_of::<F>(&step.outputs[load], lane), plan);
+            for lane in 0..config.lanes {
+                // Without `mut`, CubeCL would make this another name for a field of `state`.
+                let mut result = state.value(config.fold);
+                state = take::<F>(state, &lane_of::<F>(&step.outputs[load], lane), config);
                 if comptime!(!exclusive) {
-                    result = running.value(plan.fold);
+                    result = state.value(config.fold);
                 }
                 results.push(result);
             }
             let span = step.spans[load];
-            if !seat.is_spare & (span < count) {
-                out.write::<F>(row, span * plan.lanes, &results);
+            if !pos.is_padding & (span < count) {
+                out.write::<F>(row, span * config.lanes, &results);
             }
         }
-        if comptime!(!plan.has_teams) {
-            carried = running.settled(plan.fold);
+        if comptime!(!config.is_cooperative) {
+            carried = state.flushed(config.fold);
         }
     }
 }
 
 #[cube]
 fn take<F: Real>(
-    running: Running<F>,
+    state: ScanState<F>,
     outputs: &Sequence<Complex<F>>,
-    #[comptime] plan: Plan,
-) -> Running<F> {
+    #[comptime] config: FoldConfig,
+) -> ScanState<F> {
     let count = outputs.len();
-    if comptime!(plan.resumes) {
-        running.leap(Partial::<F>::from_fields(outputs), plan.fold)
+    if comptime!(config.reads_partials) {
+        state.advance(Partial::<F>::from_fields(outputs), config.fold)
     } else {
-        running.step(outputs[0], outputs[comptime!(count - 1)], plan.fold)
+        state.step(outputs[0], outputs[comptime!(count - 1)], config.fold)
     }
 }

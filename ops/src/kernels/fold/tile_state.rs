@@ -8,18 +8,18 @@ use cubecl::prelude::*;
 use cubecl::server::Handle;
 use cubecl::std::tensor::TensorHandle;
 
-use super::partition::{Board, Plan, Seat, Split, Teams};
+use super::partition::{Chunking, Exchange, FoldConfig, Partitions, UnitPos};
 use crate::kernels::launch::Grid;
-use crate::plan::{PLANE, TEAM_CUBE};
+use crate::plan::{CUBE_UNITS, PLANE};
 use crate::scalar::real::primitives::{from_bits, to_bits, widen};
 use crate::{Complex, Fold, Partial, Real};
 
 /// The parts that one cube takes, each with a plane. They are all of one line.
-pub(super) const PARTS_OF_A_CUBE: usize = TEAM_CUBE / PLANE;
+pub(super) const CHUNKS_PER_CUBE: usize = CUBE_UNITS / PLANE;
 
 /// An empty ledger. A line has two entries for each of its cubes, which is room for all the levels.
-pub(super) fn ledger<F: Real>(grid: Grid, split: &Split, fold: Fold) -> Handle {
-    let entries = 2 * split.lines * split.parts / PARTS_OF_A_CUBE;
+pub(super) fn tile_states<F: Real>(grid: Grid, chunking: &Chunking, fold: Fold) -> Handle {
+    let entries = 2 * chunking.lines * chunking.chunks / CHUNKS_PER_CUBE;
     TensorHandle::zeros(grid.client, [entries * 2 * fold.width()], F::elem_type_native()).handle
 }
 
@@ -27,52 +27,53 @@ pub(super) fn ledger<F: Real>(grid: Grid, split: &Split, fold: Fold) -> Handle {
 ///
 /// Every unit of the cube must call it. It waits for the cubes at lower positions.
 #[cube]
-pub(super) fn earlier_parts<F: Real>(
-    ledger: &[Atomic<F::Bits>],
-    teams: &Teams,
-    seat: &Seat,
+pub(super) fn look_back<F: Real>(
+    tile_states: &[Atomic<F::Bits>],
+    partitions: &Partitions,
+    pos: &UnitPos,
     total: Partial<F>,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) -> Partial<F> {
-    let (fold, plane) = (comptime!(plan.fold), UNIT_POS as usize / PLANE);
-    let mut board = Board::<F>::new(comptime!(Plan { in_plane: false, ..plan }));
-    board.post(total);
+    let (fold, plane) = (comptime!(config.fold), UNIT_POS as usize / PLANE);
+    let mut exchange = Exchange::<F>::new(comptime!(FoldConfig { in_plane: false, ..config }));
+    exchange.write(total);
     let mut start = Partial::<F>::identity(fold);
     if plane == 0 {
-        let posted = board.read(total, seat.member % PARTS_OF_A_CUBE * PLANE);
-        let part = Partial::<F>::choose(seat.member < PARTS_OF_A_CUBE, posted, start);
-        let (within, all) = teams.scan::<F>(&mut Board::<F>::new(plan), seat.member, part);
-        start = earlier_cubes::<F>(ledger, teams, seat, all, plan).join(within, fold);
+        let written = exchange.read(total, pos.member % CHUNKS_PER_CUBE * PLANE);
+        let chunk = Partial::<F>::choose(pos.member < CHUNKS_PER_CUBE, written, start);
+        let (within, all) =
+            partitions.scan::<F>(&mut Exchange::<F>::new(config), pos.member, chunk);
+        start = look_back_cubes::<F>(tile_states, partitions, pos, all, config).join(within, fold);
     }
-    board.post(start);
-    board.read(start, plane)
+    exchange.write(start);
+    exchange.read(start, plane)
 }
 
 /// The same for whole cubes. One plane of each calls it.
 #[cube]
-fn earlier_cubes<F: Real>(
-    ledger: &[Atomic<F::Bits>],
-    teams: &Teams,
-    seat: &Seat,
+fn look_back_cubes<F: Real>(
+    tile_states: &[Atomic<F::Bits>],
+    partitions: &Partitions,
+    pos: &UnitPos,
     total: Partial<F>,
-    #[comptime] plan: Plan,
+    #[comptime] config: FoldConfig,
 ) -> Partial<F> {
-    let fold = comptime!(plan.fold);
-    let mut len = teams.parts / PARTS_OF_A_CUBE;
-    let mut level = 2 * len * seat.line;
-    let mut place = seat.part / PARTS_OF_A_CUBE;
-    let mut is_last_of_group = !seat.is_spare;
+    let fold = comptime!(config.fold);
+    let mut len = partitions.chunks / CHUNKS_PER_CUBE;
+    let mut level = 2 * len * pos.line;
+    let mut place = pos.chunk / CHUNKS_PER_CUBE;
+    let mut is_last_of_group = !pos.is_padding;
     let mut before = Partial::<F>::identity(fold);
     while is_last_of_group | (place > 0) {
-        if is_last_of_group & (seat.member == 0) {
-            post::<F>(ledger, level + place, before.join(total, fold), fold);
+        if is_last_of_group & (pos.member == 0) {
+            publish::<F>(tile_states, level + place, before.join(total, fold), fold);
         }
         let rank = place % PLANE;
         let mut entry = Partial::<F>::identity(fold);
-        if seat.member < rank {
-            entry = wait_for::<F>(ledger, level + place - rank + seat.member, fold);
+        if pos.member < rank {
+            entry = wait_for::<F>(tile_states, level + place - rank + pos.member, fold);
         }
-        let (_, all) = teams.scan::<F>(&mut Board::<F>::new(plan), seat.member, entry);
+        let (_, all) = partitions.scan::<F>(&mut Exchange::<F>::new(config), pos.member, entry);
         before = all.join(before, fold);
         is_last_of_group &= rank == PLANE - 1;
         level += len;
@@ -85,8 +86,8 @@ fn earlier_cubes<F: Real>(
 /// No word of a posted entry is zero, so each shows by itself that it has arrived and no fence is
 /// needed. The one float that would give zero is a NaN, and becomes another.
 #[cube]
-fn post<F: Real>(
-    ledger: &[Atomic<F::Bits>],
+fn publish<F: Real>(
+    tile_states: &[Atomic<F::Bits>],
     entry: usize,
     value: Partial<F>,
     #[comptime] fold: Fold,
@@ -94,15 +95,15 @@ fn post<F: Real>(
     let (fields, width) = (value.fields(), comptime!(fold.width()));
     #[unroll]
     for word in 0..comptime!(2 * width) {
-        let parts = fields[comptime!(word / 2)].parts();
-        let bits = to_bits::<F>(parts[comptime!(word % 2)]) ^ F::MAGNITUDE_MASK;
-        ledger[2 * width * entry + word].store(max(bits, widen::<F>(1u32)));
+        let numbers = fields[comptime!(word / 2)].parts();
+        let bits = to_bits::<F>(numbers[comptime!(word % 2)]) ^ F::MAGNITUDE_MASK;
+        tile_states[2 * width * entry + word].store(max(bits, widen::<F>(1u32)));
     }
 }
 
 #[cube]
 fn wait_for<F: Real>(
-    ledger: &[Atomic<F::Bits>],
+    tile_states: &[Atomic<F::Bits>],
     entry: usize,
     #[comptime] fold: Fold,
 ) -> Partial<F> {
@@ -115,7 +116,7 @@ fn wait_for<F: Real>(
         #[unroll]
         for field in 0..width {
             let first = 2 * (width * entry + field);
-            let (re, im) = (ledger[first].load(), ledger[first + 1].load());
+            let (re, im) = (tile_states[first].load(), tile_states[first + 1].load());
             is_missing |= min(re, im) == widen::<F>(0u32);
             fields.push(Complex::<F>::new(
                 from_bits::<F>(re ^ F::MAGNITUDE_MASK),

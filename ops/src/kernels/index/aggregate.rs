@@ -9,43 +9,43 @@ use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
 
 /// Fewer updates of one slot than this are quicker left apart.
-const WORTH_COMBINING: u32 = 3;
+const MIN_PEERS: u32 = 3;
 
 /// The search for collisions ends after this many slots that had too few.
-const PATIENCE: u32 = 2;
+const MAX_MISSES: u32 = 2;
 
 /// An update on its way to the slot at `offset`, unless it is no longer live.
 #[derive(CubeType, CubeTypeMut, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
-pub(super) struct Pending<F: Real> {
+pub(super) struct SlotUpdate<F: Real> {
     pub(super) offset: usize,
     pub(super) value: Complex<F>,
-    pub(super) is_live: bool,
+    pub(super) is_active: bool,
 }
 
 #[cube]
-impl<F: Real> Pending<F> {
-    pub(super) fn new(offset: usize, value: Complex<F>, is_live: bool) -> Pending<F> {
-        Pending::<F> { offset, value, is_live }
+impl<F: Real> SlotUpdate<F> {
+    pub(super) fn new(offset: usize, value: Complex<F>, is_active: bool) -> SlotUpdate<F> {
+        SlotUpdate::<F> { offset, value, is_active }
     }
 
     /// Leaves the updates of each popular slot with the first unit that has one.
-    pub(super) fn combined(
+    pub(super) fn aggregated(
         self,
         #[comptime] update: Combiner,
         #[comptime] size: u32,
-    ) -> Pending<F> {
+    ) -> SlotUpdate<F> {
         let own_bit = 1u32 << UNIT_POS_PLANE;
         let mut own = self;
-        let mut unseen = ballot(self.is_live);
+        let mut unseen = ballot(self.is_active);
         let mut misses = 0u32;
-        while (unseen != 0) & (misses < PATIENCE) {
+        while (unseen != 0) & (misses < MAX_MISSES) {
             let leader = (unseen ^ (unseen - 1)).count_ones() - 1;
             let peers = unseen & ballot(self.offset == plane_shuffle(self.offset, leader));
-            if peers.count_ones() >= WORTH_COMBINING {
+            if peers.count_ones() >= MIN_PEERS {
                 let total = total_of::<F>(self.value, peers, update, size);
                 own.value = Complex::<F>::choose(UNIT_POS_PLANE == leader, total, own.value);
-                own.is_live &= (UNIT_POS_PLANE == leader) | (peers & own_bit == 0);
+                own.is_active &= (UNIT_POS_PLANE == leader) | (peers & own_bit == 0);
             } else {
                 misses += 1;
             }
@@ -59,14 +59,14 @@ impl<F: Real> Pending<F> {
     pub(super) fn add_in_pairs(self, parts: &[Atomic<F>]) {
         let side = UNIT_POS_PLANE & 1;
         let is_even = side == 0;
-        let is_other_live = (ballot(self.is_live) >> (UNIT_POS_PLANE ^ 1)) & 1 == 1;
+        let is_other_active = (ballot(self.is_active) >> (UNIT_POS_PLANE ^ 1)) & 1 == 1;
         let other_offset = plane_shuffle_xor(self.offset, 1);
         let other_part = plane_shuffle_xor(select(is_even, self.value.im, self.value.re), 1);
         let own_part = select(is_even, self.value.re, self.value.im);
         #[unroll]
         for owner in 0..2u32 {
             let is_own = side == owner;
-            if (is_own & self.is_live) | (!is_own & is_other_live) {
+            if (is_own & self.is_active) | (!is_own & is_other_active) {
                 let offset = select(is_own, self.offset, other_offset) + side as usize;
                 parts[offset].fetch_add(select(is_own, own_part, other_part));
             }

@@ -1,11 +1,13 @@
 //! Looking over indices on the device: whether all are in range, and how often they collide.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
-use crate::kernels::launch::buffer::Column;
-use crate::kernels::launch::grid::{Launch, bind, item};
-use crate::kernels::launch::operand::{coordinates, offset, sizes, strides};
+use crate::kernels::launch::buffer::Buffer;
+use crate::kernels::launch::grid::{LaunchDims, bind, item};
+use crate::kernels::launch::strided::{coordinates, offset, sizes, strides};
 use crate::kernels::launch::{Grid, View};
 use crate::layout::{Lines, Walk};
 use crate::plan::Traversal;
@@ -17,30 +19,30 @@ pub fn find_bad_index(grid: Grid, indices: &View, bound: usize, flag: &Handle) {
     // One small read a unit would not keep a GPU's memory busy.
     let per_item = grid.per_traversal(4, 256);
     let items = walk.count().div_ceil(per_item);
-    let launch = grid.plan(items, indices.reach().max(2 * walk.count()).max(bound));
+    let dims = grid.dims(items, indices.buffer_len().max(2 * walk.count()).max(bound));
     // SAFETY: the kernel reads only the array's own elements, and writes only the flag.
     unsafe {
-        bounds_kernel::launch_unchecked(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            indices.column(),
-            bind(flag),
-            sizes(&walk.shape),
-            strides(&walk.strides[0]),
-            walk.count(),
-            items,
-            bound,
-            per_item,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            bounds_kernel(
+                indices.buffer(),
+                bind(flag),
+                sizes(&walk.shape),
+                strides(&walk.strides[0]),
+                walk.count(),
+                items,
+                bound,
+                per_item,
+                grid.traversal,
+            )
         );
     }
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn bounds_kernel(
-    indices: &Column,
+    indices: &Buffer,
     flag: &mut [Atomic<i32>],
     shape: &Sequence<usize>,
     strides: &Sequence<usize>,
@@ -82,73 +84,56 @@ pub const BUCKETS: usize = 1 << 16;
 
 /// What to estimate from some of the indices, along an axis of at least two.
 #[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
-pub struct Sample {
+pub struct CollisionSample {
     /// The axis.
     pub dim: usize,
     /// Whether to count the updates of the hottest slot, and not those that share a typical one's.
-    pub is_of_hottest: bool,
+    pub finds_hottest: bool,
 }
 
-impl Sample {
-    /// The estimate, from the `tally` of the sample of indices of this `shape`.
-    pub fn load(self, tally: i32, shape: &[usize]) -> f64 {
-        let (all, drawn) = match self.is_of_hottest {
+impl CollisionSample {
+    /// The estimate, from the `counts` of the sample of indices of this `shape`.
+    pub fn collisions(self, counts: i32, shape: &[usize]) -> f64 {
+        let (all, drawn) = match self.finds_hottest {
             true => (shape.iter().product(), DRAWS),
             false => (shape[self.dim], PAIRS),
         };
-        f64::from(tally) * all as f64 / drawn as f64
+        f64::from(counts) * all as f64 / drawn as f64
     }
 }
 
-/// Adds to the second `i32` in `tally` how many of some scattered pairs of indices are equal. The two
+/// Adds to the second `i32` in `counts` how many of some scattered pairs of indices are equal. The two
 /// of a pair differ in their place along `dim` alone, and that axis has at least two.
-pub fn count_collisions(grid: Grid, indices: &View, dim: usize, bound: usize, tally: &Handle) {
-    assert!(tally.size_in_used() >= 8 && indices.shape[dim] > 1);
-    let (launch, pool) = Pool::of(grid, PAIRS, indices, dim, bound);
+pub fn count_collisions(grid: Grid, indices: &View, dim: usize, bound: usize, counts: &Handle) {
+    assert!(counts.size_in_used() >= 8 && indices.shape[dim] > 1);
+    let (dims, all) = IndexLines::of(grid, PAIRS, indices, dim, bound);
     // SAFETY: the kernel takes each coordinate modulo its length, and writes only the tally.
     unsafe {
-        collisions_kernel::launch_unchecked(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            pool,
-            bind(tally),
-            grid.traversal,
-        );
+        launch!(grid, dims, collisions_kernel(all, bind(counts), grid.traversal,));
     }
 }
 
-/// Sets the second `i32` in `tally` to the most draws that fell into one of the zeroed `i32` in
+/// Sets the second `i32` in `counts` to the most draws that fell into one of the zeroed `i32` in
 /// `buckets`, rounded down to a power of two. All draws of one slot fall into the same.
 pub fn find_hottest(
     grid: Grid,
     indices: &View,
     dim: usize,
     bound: usize,
-    [tally, buckets]: [&Handle; 2],
+    [counts, buckets]: [&Handle; 2],
 ) {
-    assert!(tally.size_in_used() >= 8 && buckets.size_in_used() as usize >= 4 * BUCKETS);
-    let (launch, pool) = Pool::of(grid, DRAWS, indices, dim, bound);
+    assert!(counts.size_in_used() >= 8 && buckets.size_in_used() as usize >= 4 * BUCKETS);
+    let (dims, all) = IndexLines::of(grid, DRAWS, indices, dim, bound);
     // SAFETY: the kernel takes each coordinate, and each bucket, modulo its length.
     unsafe {
-        hottest_kernel::launch_unchecked(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            pool,
-            bind(tally),
-            bind(buckets),
-            grid.traversal,
-        );
+        launch!(grid, dims, hottest_kernel(all, bind(counts), bind(buckets), grid.traversal,));
     }
 }
 
 /// Lines of indices to draw from.
 #[derive(CubeType, CubeLaunch)]
-struct Pool {
-    indices: Column,
+struct IndexLines {
+    indices: Buffer,
     shape: Sequence<usize>,
     strides: Sequence<usize>,
     lines: usize,
@@ -157,19 +142,19 @@ struct Pool {
     bound: usize,
 }
 
-impl Pool {
+impl IndexLines {
     fn of(
         grid: Grid,
         items: usize,
         indices: &View,
         dim: usize,
         bound: usize,
-    ) -> (Launch, PoolLaunch) {
+    ) -> (LaunchDims, IndexLinesLaunch) {
         assert!(indices.count() > 0);
         let Lines { kept, along } =
             Lines::new(&indices.shape, core::slice::from_ref(&indices.strides), &[dim]);
-        let pool = PoolLaunch::new(
-            indices.column(),
+        let all = IndexLinesLaunch::new(
+            indices.buffer(),
             sizes(&kept.shape),
             strides(&kept.strides[0]),
             kept.count(),
@@ -177,12 +162,12 @@ impl Pool {
             along.strides[0][0] as usize,
             bound,
         );
-        (grid.plan(items, indices.reach().max(2 * indices.count()).max(bound)), pool)
+        (grid.dims(items, indices.buffer_len().max(2 * indices.count()).max(bound)), all)
     }
 }
 
 #[cube]
-impl Pool {
+impl IndexLines {
     fn index(&self, line: usize, place: usize) -> usize {
         let start = offset(&coordinates(line, &self.shape), &self.strides);
         self.indices.read_index(start + place * self.step, self.bound)
@@ -190,40 +175,44 @@ impl Pool {
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
-fn collisions_kernel(pool: &Pool, tally: &mut [Atomic<i32>], #[comptime] traversal: Traversal) {
+fn collisions_kernel(
+    all: &IndexLines,
+    counts: &mut [Atomic<i32>],
+    #[comptime] traversal: Traversal,
+) {
     let pair = item(traversal);
     if pair < PAIRS {
-        let line = scrambled(3 * pair) % pool.lines;
-        let first = scrambled(3 * pair + 1) % pool.len;
-        let second = (first + 1 + scrambled(3 * pair + 2) % (pool.len - 1)) % pool.len;
-        if pool.index(line, first) == pool.index(line, second) {
-            tally[1].fetch_add(1);
+        let line = hash(3 * pair) % all.lines;
+        let first = hash(3 * pair + 1) % all.len;
+        let second = (first + 1 + hash(3 * pair + 2) % (all.len - 1)) % all.len;
+        if all.index(line, first) == all.index(line, second) {
+            counts[1].fetch_add(1);
         }
     }
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn hottest_kernel(
-    pool: &Pool,
-    tally: &mut [Atomic<i32>],
+    all: &IndexLines,
+    counts: &mut [Atomic<i32>],
     buckets: &mut [Atomic<i32>],
     #[comptime] traversal: Traversal,
 ) {
     let draw = item(traversal);
     if draw < DRAWS {
-        let line = scrambled(2 * draw) % pool.lines;
-        let index = pool.index(line, scrambled(2 * draw + 1) % pool.len);
-        let count = buckets[scrambled(scrambled(line) ^ index) % BUCKETS].fetch_add(1) + 1;
+        let line = hash(2 * draw) % all.lines;
+        let index = all.index(line, hash(2 * draw + 1) % all.len);
+        let count = buckets[hash(hash(line) ^ index) % BUCKETS].fetch_add(1) + 1;
         // Only powers of two are told, or the draws of a hot slot would queue a second time.
         if (count > 2) & (count.count_ones() == 1) {
-            tally[1].fetch_max(count);
+            counts[1].fetch_max(count);
         }
     }
 }
 
 /// Wellons's `lowbias32` hash.
 #[cube]
-fn scrambled(seed: usize) -> usize {
+fn hash(seed: usize) -> usize {
     let first = (seed as u32 ^ (seed as u32 >> 16)) * 0x7feb_352du32;
     let second = (first ^ (first >> 15)) * 0x846c_a68bu32;
     (second ^ (second >> 16)) as usize

@@ -1,5 +1,7 @@
 //! What each update of a scatter would find in its slot: a scan of each slot's sorted segment.
 
+use crate::kernels::launch::grid::launch;
+
 use core::marker::PhantomData;
 
 use cubecl::prelude::*;
@@ -7,21 +9,21 @@ use cubecl::server::Handle;
 
 use super::lookup::Indexing;
 use super::segmented::sort_updates;
-use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::grid::{bind, item};
-use crate::kernels::launch::view::reach;
+use crate::kernels::launch::view::index_bound;
 use crate::kernels::launch::{Grid, View};
-use crate::kernels::sort::{Entry, key, payload};
+use crate::kernels::sort::{SortEntry, key, payload};
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
 
 /// A complex value in scratch memory, kept in the compute precision.
-type Partial<F> = Vector<F, Const<2>>;
+type Interleaved<F> = Vector<F, Const<2>>;
 
 /// Writes to the dense `out` what each update would find in its slot, were they applied to
 /// `target` one by one, from the first or from the last. An index out of range finds zero.
-pub fn scatter_history<F: Real>(
+pub fn scatter_prefix<F: Real>(
     grid: Grid,
     target: &View,
     indexing: Indexing,
@@ -33,23 +35,23 @@ pub fn scatter_history<F: Real>(
     assert!(out.shape == values.shape && out.is_dense());
     let segments = Segments::<F>::new(grid, target, indexing, values, update, reverse);
     let len = values.count();
-    let launch = grid.plan(len, reach([target, out]));
+    let dims = grid.dims(len, index_bound([target, out]));
     // SAFETY: `Segments::new` made `len` entries and partials. The kernel skips the one key that
     // is not a slot of the dense target, and each payload is the position of an element of `out`.
     unsafe {
-        record_history::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            bind(&segments.entries),
-            bind(&segments.partials),
-            target.column(),
-            out.column(),
-            len,
-            target.count() as u32,
-            update,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            write_prefixes::<F>(
+                bind(&segments.entries),
+                bind(&segments.partials),
+                target.buffer(),
+                out.buffer(),
+                len,
+                target.count() as u32,
+                update,
+                grid.traversal,
+            )
         );
     }
 }
@@ -75,21 +77,21 @@ impl<F: Real> Segments<F> {
         assert!(target.is_dense() && values.is_dense());
         let entries = sort_updates(grid, indexing, (&values.shape, &target.shape), reverse);
         let len = values.count();
-        let launch = grid.plan(len, values.reach());
+        let dims = grid.dims(len, values.buffer_len());
         // SAFETY: there are `len` entries and partials, and each payload is the position of one of
         // the dense values.
         unsafe {
             let partials = grid.scratch::<[F; 2]>(len);
-            fetch_values::launch_unchecked::<F>(
-                grid.client,
-                launch.count,
-                launch.dim,
-                launch.address,
-                bind(&entries),
-                values.column(),
-                bind(&partials),
-                len,
-                grid.traversal,
+            launch!(
+                grid,
+                dims,
+                fetch_values::<F>(
+                    bind(&entries),
+                    values.buffer(),
+                    bind(&partials),
+                    len,
+                    grid.traversal,
+                )
             );
             let segments = Self { entries, partials, precision: PhantomData };
             segments.scan(grid, len, update);
@@ -110,31 +112,13 @@ impl<F: Real> Segments<F> {
             partials: grid.scratch::<[F; 2]>(chunks),
             precision: PhantomData,
         };
-        let launch = grid.plan(chunks, len + chunk);
+        let dims = grid.dims(chunks, len + chunk);
         // SAFETY: the kernels touch `len` entries and partials, and one tail for each chunk.
         unsafe {
-            scan_chunks::launch_unchecked::<F>(
-                grid.client,
-                launch.count,
-                launch.dim,
-                launch.address,
-                bind(&self.entries),
-                bind(&self.partials),
-                bind(&tails.entries),
-                bind(&tails.partials),
-                len,
-                chunk,
-                update,
-                grid.traversal,
-            );
-            if chunks > 1 {
-                tails.scan(grid, chunks, update);
-                let launch = grid.plan(len, len);
-                carry_tails::launch_unchecked::<F>(
-                    grid.client,
-                    launch.count,
-                    launch.dim,
-                    launch.address,
+            launch!(
+                grid,
+                dims,
+                scan_chunks::<F>(
                     bind(&self.entries),
                     bind(&self.partials),
                     bind(&tails.entries),
@@ -143,6 +127,24 @@ impl<F: Real> Segments<F> {
                     chunk,
                     update,
                     grid.traversal,
+                )
+            );
+            if chunks > 1 {
+                tails.scan(grid, chunks, update);
+                let dims = grid.dims(len, len);
+                launch!(
+                    grid,
+                    dims,
+                    carry_tails::<F>(
+                        bind(&self.entries),
+                        bind(&self.partials),
+                        bind(&tails.entries),
+                        bind(&tails.partials),
+                        len,
+                        chunk,
+                        update,
+                        grid.traversal,
+                    )
                 );
             }
         }
@@ -151,9 +153,9 @@ impl<F: Real> Segments<F> {
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn fetch_values<F: Real>(
-    entries: &[Entry],
-    values: &Column,
-    partials: &mut [Partial<F>],
+    entries: &[SortEntry],
+    values: &Buffer,
+    partials: &mut [Interleaved<F>],
     len: usize,
     #[comptime] traversal: Traversal,
 ) {
@@ -165,10 +167,10 @@ fn fetch_values<F: Real>(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn scan_chunks<F: Real>(
-    entries: &[Entry],
-    partials: &mut [Partial<F>],
-    tail_entries: &mut [Entry],
-    tails: &mut [Partial<F>],
+    entries: &[SortEntry],
+    partials: &mut [Interleaved<F>],
+    tail_entries: &mut [SortEntry],
+    tails: &mut [Interleaved<F>],
     len: usize,
     #[comptime] chunk: usize,
     #[comptime] update: Combiner,
@@ -195,10 +197,10 @@ fn scan_chunks<F: Real>(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn carry_tails<F: Real>(
-    entries: &[Entry],
-    partials: &mut [Partial<F>],
-    tail_entries: &[Entry],
-    tails: &[Partial<F>],
+    entries: &[SortEntry],
+    partials: &mut [Interleaved<F>],
+    tail_entries: &[SortEntry],
+    tails: &[Interleaved<F>],
     len: usize,
     #[comptime] chunk: usize,
     #[comptime] update: Combiner,
@@ -216,11 +218,11 @@ fn carry_tails<F: Real>(
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
-fn record_history<F: Real>(
-    entries: &[Entry],
-    partials: &[Partial<F>],
-    target: &Column,
-    out: &mut Column,
+fn write_prefixes<F: Real>(
+    entries: &[SortEntry],
+    partials: &[Interleaved<F>],
+    target: &Buffer,
+    out: &mut Buffer,
     len: usize,
     slots: u32,
     #[comptime] update: Combiner,

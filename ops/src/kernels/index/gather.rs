@@ -1,29 +1,31 @@
 //! Reading by index.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
 use super::lookup::{Indexing, Lookup};
-use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::grid::item;
-use crate::kernels::launch::view::reach;
+use crate::kernels::launch::view::index_bound;
 use crate::kernels::launch::{Grid, View};
 use crate::plan::Traversal;
 use crate::{Complex, Real};
 
 /// Fills `out` from `source`. An index out of range gives zero.
 pub fn gather<F: Real>(grid: Grid, source: &View, indexing: Indexing, out: &View) {
-    let launch = grid.plan(out.count(), reach([source, indexing.indices, out]));
+    let dims = grid.dims(out.count(), index_bound([source, indexing.indices, out]));
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. It has no loop.
     unsafe {
-        gather_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            indexing.lookup(out, source),
-            source.column(),
-            out.column(),
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            gather_kernel::<F>(
+                indexing.lookup(out, source),
+                source.buffer(),
+                out.buffer(),
+                grid.traversal,
+            )
         );
     }
 }
@@ -31,8 +33,8 @@ pub fn gather<F: Real>(grid: Grid, source: &View, indexing: Indexing, out: &View
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn gather_kernel<F: Real>(
     lookup: &Lookup,
-    source: &Column,
-    out: &mut Column,
+    source: &Buffer,
+    out: &mut Buffer,
     #[comptime] traversal: Traversal,
 ) {
     let position = item(traversal);

@@ -3,6 +3,8 @@
 //!
 //! A list is walked one read after another, so the longest one sets the time.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
@@ -10,9 +12,9 @@ use super::lookup::Lookup;
 use super::scatter::{Scatter, own_update};
 use crate::expr::Kind;
 use crate::kernels::launch::Grid;
-use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::grid::{bind, item};
-use crate::kernels::launch::view::reach;
+use crate::kernels::launch::view::index_bound;
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
@@ -27,42 +29,42 @@ pub fn scatter_lists<F: Real>(grid: Grid, scatter: Scatter, heads: &Handle) {
     let (updates, slots) = (values.count(), target.count());
     assert!(u32::try_from(updates).is_ok() && heads.size_in_used() as usize >= 4 * slots);
     let links = grid.array::<F>(Kind::Real, vec![updates, LINK]);
-    let (mut launch, lookup, stride) = scatter.plan(grid);
-    launch.address = launch.address.max(grid.address(links.reach()));
+    let (mut dims, lookup, stride) = scatter.prepare(grid);
+    dims.address = dims.address.max(grid.address(links.buffer_len()));
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. There is a head
     // for each slot and a link for each update.
     unsafe {
-        link_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            lookup,
-            values.column(),
-            bind(heads),
-            links.column_of(LINK),
-            scatter.copies,
-            stride,
-            update,
-            grid.plane,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            link_kernel::<F>(
+                lookup,
+                values.buffer(),
+                bind(heads),
+                links.buffer_of(LINK),
+                scatter.copies,
+                stride,
+                update,
+                grid.plane,
+                grid.traversal,
+            )
         );
     }
-    let launch = grid.plan(slots, reach([target, &links]));
+    let dims = grid.dims(slots, index_bound([target, &links]));
     // SAFETY: a head or a link names only a link that the first launch wrote. Each was exchanged into
     // one list once, so no list has a cycle.
     unsafe {
-        fold_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            bind(heads),
-            links.column_of(LINK),
-            target.column(),
-            slots,
-            update,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            walk_kernel::<F>(
+                bind(heads),
+                links.buffer_of(LINK),
+                target.buffer(),
+                slots,
+                update,
+                grid.traversal,
+            )
         );
     }
 }
@@ -70,9 +72,9 @@ pub fn scatter_lists<F: Real>(grid: Grid, scatter: Scatter, heads: &Handle) {
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn link_kernel<F: Real>(
     lookup: &Lookup,
-    values: &Column,
+    values: &Buffer,
     heads: &mut [Atomic<u32>],
-    links: &mut Column,
+    links: &mut Buffer,
     copies: usize,
     stride: usize,
     #[comptime] update: Combiner,
@@ -80,7 +82,7 @@ fn link_kernel<F: Real>(
     #[comptime] traversal: Traversal,
 ) {
     let own = own_update::<F>(lookup, values, copies, stride, update, plane, traversal);
-    if own.is_live {
+    if own.is_active {
         let position = item(traversal);
         let next = heads[own.offset / 2].exchange(position as u32 + 1);
         let mut link = own.value.parts();
@@ -91,10 +93,10 @@ fn link_kernel<F: Real>(
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
-fn fold_kernel<F: Real>(
+fn walk_kernel<F: Real>(
     heads: &[u32],
-    links: &Column,
-    target: &mut Column,
+    links: &Buffer,
+    target: &mut Buffer,
     slots: usize,
     #[comptime] update: Combiner,
     #[comptime] traversal: Traversal,

@@ -3,8 +3,8 @@
 use cubecl::prelude::*;
 
 use crate::kernels::launch::View;
-use crate::kernels::launch::buffer::Column;
-use crate::kernels::launch::operand::{coordinates, offset, sizes, strides};
+use crate::kernels::launch::buffer::Buffer;
+use crate::kernels::launch::strided::{coordinates, offset, sizes, strides};
 use crate::layout::{Walk, dense_strides};
 
 /// Pairs each element of one array with an element of an indexed array: the one at the same
@@ -46,7 +46,7 @@ impl Indexing<'_> {
         let index_strides = self.indices.strides_over(shape);
         let walk = Walk::new(shape, &[index_strides, element_strides, layer_strides]);
         LookupLaunch::new(
-            self.indices.column(),
+            self.indices.buffer(),
             sizes(&walk.shape),
             strides(&walk.strides[0]),
             strides(&walk.strides[1]),
@@ -60,7 +60,7 @@ impl Indexing<'_> {
 
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct Lookup {
-    indices: Column,
+    indices: Buffer,
     shape: Sequence<usize>,
     index_strides: Sequence<usize>,
     element_strides: Sequence<usize>,
@@ -72,7 +72,7 @@ pub(super) struct Lookup {
 
 /// The offsets of a pair of elements.
 #[derive(CubeType)]
-pub(super) struct Pair {
+pub(super) struct OffsetPair {
     pub(super) element: usize,
     /// Must not be touched unless `in_range`.
     pub(super) indexed: usize,
@@ -82,10 +82,10 @@ pub(super) struct Pair {
 #[cube]
 impl Lookup {
     /// The pair at `position`, which must be below the count.
-    pub(super) fn pair(&self, position: usize) -> Pair {
+    pub(super) fn pair(&self, position: usize) -> OffsetPair {
         let at = coordinates(position, &self.shape);
         let index = self.indices.read_index(offset(&at, &self.index_strides), self.bound);
-        Pair {
+        OffsetPair {
             element: offset(&at, &self.element_strides),
             indexed: offset(&at, &self.indexed_strides) + index * self.dim_stride,
             in_range: index < self.bound,

@@ -9,10 +9,10 @@ mod lookup;
 mod scatter;
 mod segmented;
 
-pub use check::{BUCKETS, Sample, count_collisions, find_bad_index, find_hottest};
-pub use exclusive_prefix::scatter_history;
+pub use check::{BUCKETS, CollisionSample, count_collisions, find_bad_index, find_hottest};
+pub use exclusive_prefix::scatter_prefix;
 pub use gather::gather;
 pub use linked_lists::{LINK, scatter_lists};
 pub use lookup::Indexing;
-pub use scatter::{Scatter, scatter_add_parts, scatter_by_cores, scatter_words};
-pub use segmented::{MAX_SORTED, scatter_sorted, sort_slices};
+pub use scatter::{Scatter, scatter_add_parts, scatter_privatized, scatter_words};
+pub use segmented::{MAX_SORTED, scatter_segmented, sort_slices};

@@ -1,12 +1,14 @@
 //! Scatter straight into the slots, or into copies of them: through atomics, or a core to a copy.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
-use super::aggregate::Pending;
+use super::aggregate::SlotUpdate;
 use super::lookup::{Indexing, Lookup, LookupLaunch};
-use crate::kernels::launch::buffer::Column;
-use crate::kernels::launch::grid::{Launch, bind, item};
-use crate::kernels::launch::view::reach;
+use crate::kernels::launch::buffer::Buffer;
+use crate::kernels::launch::grid::{LaunchDims, bind, item};
+use crate::kernels::launch::view::index_bound;
 use crate::kernels::launch::{Grid, View};
 use crate::plan::Traversal;
 use crate::scalar::atomic::{Packed, atomic_add_parts, atomic_merge};
@@ -30,37 +32,37 @@ pub struct Scatter<'a> {
 
 impl Scatter<'_> {
     /// Plans an item for each value. Also returns the distance from copy to copy.
-    pub(super) fn plan(&self, grid: Grid) -> (Launch, LookupLaunch, usize) {
+    pub(super) fn prepare(&self, grid: Grid) -> (LaunchDims, LookupLaunch, usize) {
         let Self { target, copies, indexing, values, .. } = *self;
         assert!(target.is_dense() && target.shape[0].is_multiple_of(copies));
         let mut one = target.clone();
         one.shape[0] /= copies;
-        let launch = grid.plan(values.count(), reach([target, indexing.indices, values]));
-        (launch, indexing.lookup(values, &one), 2 * one.count())
+        let dims = grid.dims(values.count(), index_bound([target, indexing.indices, values]));
+        (dims, indexing.lookup(values, &one), 2 * one.count())
     }
 }
 
 /// Applies the updates with one atomic word to a slot.
 pub fn scatter_words<P: Packed>(grid: Grid, scatter: Scatter) {
     let Scatter { target, values, .. } = scatter;
-    assert!(target.elem == P::elem_type_native() && target.column().width == 2);
-    let (launch, lookup, stride) = scatter.plan(grid);
+    assert!(target.elem == P::elem_type_native() && target.buffer().width == 2);
+    let (dims, lookup, stride) = scatter.prepare(grid);
     // SAFETY: the lookup has checked the shapes, the kernel checks each index, and a slot is one
     // aligned word. No unit waits for another, so all of them end.
     unsafe {
-        words_kernel::launch_unchecked::<P>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            lookup,
-            values.column(),
-            bind(&target.handle),
-            scatter.copies,
-            stride,
-            scatter.update,
-            grid.plane,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            words_kernel::<P>(
+                lookup,
+                values.buffer(),
+                bind(&target.handle),
+                scatter.copies,
+                stride,
+                scatter.update,
+                grid.plane,
+                grid.traversal,
+            )
         );
     }
 }
@@ -69,44 +71,46 @@ pub fn scatter_words<P: Packed>(grid: Grid, scatter: Scatter) {
 pub fn scatter_add_parts<F: Real>(grid: Grid, scatter: Scatter) {
     let Scatter { target, values, update, .. } = scatter;
     assert!(target.elem == F::elem_type_native() && update == Combiner::Add);
-    let (launch, lookup, stride) = scatter.plan(grid);
+    let (dims, lookup, stride) = scatter.prepare(grid);
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index.
     unsafe {
-        parts_kernel::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            lookup,
-            values.column(),
-            bind(&target.handle),
-            scatter.copies,
-            stride,
-            grid.plane,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            parts_kernel::<F>(
+                lookup,
+                values.buffer(),
+                bind(&target.handle),
+                scatter.copies,
+                stride,
+                grid.plane,
+                grid.traversal,
+            )
         );
     }
 }
 
 /// Gives a copy to each core of a CPU, which applies its share of the updates in order.
-pub fn scatter_by_cores<F: Real>(grid: Grid, scatter: Scatter) {
+pub fn scatter_privatized<F: Real>(grid: Grid, scatter: Scatter) {
     assert!(grid.traversal == Traversal::Chunks);
     let cores = scatter.copies.min(grid.units());
-    let (launch, lookup, stride) = scatter.plan(grid);
+    let (dims, lookup, stride) = scatter.prepare(grid);
+    let dims =
+        LaunchDims { count: CubeCount::new_single(), dim: CubeDim::new_1d(cores as u32), ..dims };
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. No two units
     // share a copy.
     unsafe {
-        cores_kernel::launch_unchecked::<F>(
-            grid.client,
-            CubeCount::new_single(),
-            CubeDim::new_1d(cores as u32),
-            launch.address,
-            lookup,
-            scatter.values.column(),
-            scatter.target.column(),
-            scatter.values.count().div_ceil(cores),
-            scatter.copies / cores * stride,
-            scatter.update,
+        launch!(
+            grid,
+            dims,
+            privatized_kernel::<F>(
+                lookup,
+                scatter.values.buffer(),
+                scatter.target.buffer(),
+                scatter.values.count().div_ceil(cores),
+                scatter.copies / cores * stride,
+                scatter.update
+            )
         );
     }
 }
@@ -115,19 +119,19 @@ pub fn scatter_by_cores<F: Real>(grid: Grid, scatter: Scatter) {
 #[cube]
 pub(super) fn own_update<F: Real>(
     lookup: &Lookup,
-    values: &Column,
+    values: &Buffer,
     copies: usize,
     stride: usize,
     #[comptime] update: Combiner,
     #[comptime] plane: Option<u32>,
     #[comptime] traversal: Traversal,
-) -> Pending<F> {
+) -> SlotUpdate<F> {
     let position = item(traversal);
     let pair = lookup.pair(min(position, lookup.count - 1));
-    let is_live = pair.in_range & (position < lookup.count);
-    let mut own = Pending::<F>::new(pair.indexed, values.read::<F>(pair.element), is_live);
+    let is_active = pair.in_range & (position < lookup.count);
+    let mut own = SlotUpdate::<F>::new(pair.indexed, values.read::<F>(pair.element), is_active);
     if comptime!(plane.is_some()) {
-        own = own.combined(update, comptime!(plane.unwrap()));
+        own = own.aggregated(update, comptime!(plane.unwrap()));
     }
     if copies > 1 {
         // One unit of a plane may be all that is left, and it must not always take the same copies.
@@ -139,7 +143,7 @@ pub(super) fn own_update<F: Real>(
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn words_kernel<P: Packed>(
     lookup: &Lookup,
-    values: &Column,
+    values: &Buffer,
     slots: &mut [Atomic<P::Word>],
     copies: usize,
     stride: usize,
@@ -148,7 +152,7 @@ fn words_kernel<P: Packed>(
     #[comptime] traversal: Traversal,
 ) {
     let own = own_update::<f32>(lookup, values, copies, stride, update, plane, traversal);
-    if own.is_live {
+    if own.is_active {
         atomic_merge::<P>(&slots[own.offset / 2], own.value, update);
     }
 }
@@ -156,7 +160,7 @@ fn words_kernel<P: Packed>(
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn parts_kernel<F: Real>(
     lookup: &Lookup,
-    values: &Column,
+    values: &Buffer,
     parts: &mut [Atomic<F>],
     copies: usize,
     stride: usize,
@@ -166,16 +170,16 @@ fn parts_kernel<F: Real>(
     let own = own_update::<F>(lookup, values, copies, stride, Combiner::Add, plane, traversal);
     if comptime!(plane.is_some()) {
         own.add_in_pairs(&*parts);
-    } else if own.is_live {
+    } else if own.is_active {
         atomic_add_parts::<F>(&*parts, own.offset / 2, own.value);
     }
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
-fn cores_kernel<F: Real>(
+fn privatized_kernel<F: Real>(
     lookup: &Lookup,
-    values: &Column,
-    target: &mut Column,
+    values: &Buffer,
+    target: &mut Buffer,
     share: usize,
     stride: usize,
     #[comptime] update: Combiner,

@@ -2,6 +2,8 @@
 //!
 //! The result is the same on every run, and the time does not depend on how the indices collide.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
@@ -9,10 +11,10 @@ use super::lookup::{Indexing, Lookup};
 use super::scatter::Scatter;
 use crate::expr::Kind;
 use crate::kernels::launch::Grid;
-use crate::kernels::launch::buffer::Column;
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::grid::{bind, item};
-use crate::kernels::launch::view::reach;
-use crate::kernels::sort::{Entry, entry, key, payload, sort};
+use crate::kernels::launch::view::index_bound;
+use crate::kernels::sort::{SortEntry, entry, key, payload, sort};
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
@@ -32,25 +34,25 @@ pub(super) fn sort_updates(
     let [len, slots] = [shape, indexed].map(|shape| shape.iter().product::<usize>());
     assert!(len.max(slots) <= MAX_SORTED);
     let entries = grid.scratch::<[u32; 2]>(len);
-    let launch = grid.plan(len, indexing.indices.reach().max(2 * slots));
+    let dims = grid.dims(len, indexing.indices.buffer_len().max(2 * slots));
     // SAFETY: there is an entry for each update, and the lookup has checked the shapes.
     unsafe {
-        list_updates::launch_unchecked(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            indexing.dense_lookup(shape, indexed),
-            bind(&entries),
-            slots as u32,
-            u32::from(reverse),
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            list_updates(
+                indexing.dense_lookup(shape, indexed),
+                bind(&entries),
+                slots as u32,
+                u32::from(reverse),
+                grid.traversal,
+            )
         );
         sort(grid, entries, len, slots as u32)
     }
 }
 
-/// Sorts indices that each choose a whole slice, out of `bound`. See [`scatter_sorted`].
+/// Sorts indices that each choose a whole slice, out of `bound`. See [`scatter_segmented`].
 pub fn sort_slices(grid: Grid, indexing: Indexing, bound: usize) -> Handle {
     let shape = &indexing.indices.shape;
     let mut indexed = shape.clone();
@@ -60,7 +62,7 @@ pub fn sort_slices(grid: Grid, indexing: Indexing, bound: usize) -> Handle {
 
 /// Applies dense values to one copy of the slots. Indices that choose whole slices may come
 /// `sorted` already, by [`sort_slices`].
-pub fn scatter_sorted<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<Handle>) {
+pub fn scatter_segmented<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<Handle>) {
     let Scatter { target, indexing, values, update, .. } = scatter;
     assert!(target.is_dense() && values.is_dense() && scatter.copies == 1);
     let dim = indexing.dim;
@@ -83,27 +85,27 @@ pub fn scatter_sorted<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<Hand
         let chunks = len.div_ceil(chunk);
         let tail_entries = grid.scratch::<[u32; 2]>(chunks);
         let tails = grid.array::<F>(Kind::Complex, vec![outer, chunks, inner]);
-        let launch = grid.plan(tails.count(), reach([target, &values, &tails]) + chunk);
+        let dims = grid.dims(tails.count(), index_bound([target, &values, &tails]) + chunk);
         // SAFETY: there are `len` entries, and a tail for each chunk of each column. The kernel
         // clamps each position, and skips each key that is not a slot.
         unsafe {
-            apply_segments::launch_unchecked::<F>(
-                grid.client,
-                launch.count,
-                launch.dim,
-                launch.address,
-                bind(&entries),
-                values.column(),
-                target.column(),
-                bind(&tail_entries),
-                tails.column(),
-                outer,
-                len,
-                inner,
-                slots,
-                chunk,
-                update,
-                grid.traversal,
+            launch!(
+                grid,
+                dims,
+                apply_segments::<F>(
+                    bind(&entries),
+                    values.buffer(),
+                    target.buffer(),
+                    bind(&tail_entries),
+                    tails.buffer(),
+                    outer,
+                    len,
+                    inner,
+                    slots,
+                    chunk,
+                    update,
+                    grid.traversal,
+                )
             );
         }
         // The end of a segment holds the last assignment, and the earlier ones do not matter.
@@ -117,7 +119,7 @@ pub fn scatter_sorted<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<Hand
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn list_updates(
     lookup: &Lookup,
-    entries: &mut [Entry],
+    entries: &mut [SortEntry],
     slots: u32,
     reverse: u32,
     #[comptime] traversal: Traversal,
@@ -136,11 +138,11 @@ fn list_updates(
 /// goes on is its tail, and the tails are the values of the next launch.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn apply_segments<F: Real>(
-    entries: &[Entry],
-    values: &Column,
-    target: &mut Column,
-    tail_entries: &mut [Entry],
-    tails: &mut Column,
+    entries: &[SortEntry],
+    values: &Buffer,
+    target: &mut Buffer,
+    tail_entries: &mut [SortEntry],
+    tails: &mut Buffer,
     outer: usize,
     len: usize,
     inner: usize,

@@ -11,21 +11,21 @@ use crate::{Complex, Real};
 define_scalar!(Stored);
 define_size!(Width);
 
-type Buffer = Box<[Vector<Stored, Width>]>;
+type Vectors = Box<[Vector<Stored, Width>]>;
 
 /// Numbers in global memory. Offsets count numbers, and are multiples of the width.
 #[derive(CubeType)]
-pub(crate) struct Column {
-    buffer: Buffer,
+pub(crate) struct Buffer {
+    vectors: Vectors,
     #[cube(comptime)]
     elem: ElemType,
     #[cube(comptime)]
     pub(crate) width: usize,
 }
 
-/// What a launch takes for a [`Column`].
-pub(crate) struct ColumnArg {
-    pub(crate) buffer: BufferArg,
+/// What a launch takes for a [`Buffer`].
+pub(crate) struct BufferLaunch {
+    pub(crate) binding: BufferArg,
     pub(crate) elem: ElemType,
     pub(crate) width: usize,
 }
@@ -36,31 +36,31 @@ fn define(scope: &Scope, elem: ElemType, width: usize) {
     scope.register_size::<Width>(width);
 }
 
-impl LaunchArg for Column {
-    type RuntimeArg = ColumnArg;
+impl LaunchArg for Buffer {
+    type RuntimeArg = BufferLaunch;
     type CompilationArg = (BufferCompilationArg, ElemType, usize);
 
-    fn register(arg: ColumnArg, launcher: &mut KernelLauncher) -> Self::CompilationArg {
-        // `Buffer::register` would find the size by building the type, anew for every launch.
-        let inplace = match arg.buffer {
+    fn register(arg: BufferLaunch, launcher: &mut KernelLauncher) -> Self::CompilationArg {
+        // `Vectors::register` would find the size by building the type, anew for every launch.
+        let inplace = match arg.binding {
             BufferArg::Alias { input_pos, .. } => Some(input_pos),
             BufferArg::Handle { .. } => None,
         };
-        launcher.register_buffer(arg.buffer, arg.elem.size() * arg.width);
+        launcher.register_buffer(arg.binding, arg.elem.size() * arg.width);
         (BufferCompilationArg { inplace }, arg.elem, arg.width)
     }
 
     fn expand(
         &(ref buffer, elem, width): &Self::CompilationArg,
         builder: &mut KernelBuilder,
-    ) -> ColumnExpand {
+    ) -> BufferExpand {
         define(&builder.scope, elem, width);
-        ColumnExpand { buffer: Buffer::expand(buffer, builder), elem, width }
+        BufferExpand { vectors: Vectors::expand(buffer, builder), elem, width }
     }
 }
 
 #[cube]
-impl Column {
+impl Buffer {
     fn define(&self) {
         intrinsic!(|scope| define(scope, self.elem, self.width))
     }
@@ -85,7 +85,7 @@ impl Column {
         let mut numbers = Sequence::<T>::new();
         #[unroll]
         for step in 0..comptime!(len / width) {
-            let lanes = load_lanes::<Stored, Width, T>(self.buffer[index + step]);
+            let lanes = load_lanes::<Stored, Width, T>(self.vectors[index + step]);
             #[unroll]
             for lane in 0..width {
                 numbers.push(lanes[lane]);
@@ -106,7 +106,7 @@ impl Column {
         let len = numbers.len();
         #[unroll]
         for step in 0..comptime!(len / width) {
-            self.buffer[index + step] =
+            self.vectors[index + step] =
                 store_lanes::<Stored, Width, T>(numbers, comptime!(step * width));
         }
     }

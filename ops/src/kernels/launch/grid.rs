@@ -6,7 +6,7 @@ use cubecl::server::Handle;
 use super::view::View;
 use crate::Real;
 use crate::expr::Kind;
-use crate::plan::{TEAM_CUBE, Traversal};
+use crate::plan::{CUBE_UNITS, Traversal};
 
 /// A device, and how to launch on it.
 #[derive(Clone, Copy)]
@@ -20,13 +20,13 @@ pub struct Grid<'a> {
 }
 
 /// The arguments that every launch starts with.
-pub(crate) struct Launch {
+pub(crate) struct LaunchDims {
     pub(crate) count: CubeCount,
     pub(crate) dim: CubeDim,
     pub(crate) address: AddressType,
 }
 
-impl Launch {
+impl LaunchDims {
     /// A stride as the kernel's `usize`. A negative one wraps, and so does the sum that it enters.
     pub(crate) fn stride(&self, stride: isize) -> usize {
         match self.address {
@@ -37,13 +37,13 @@ impl Launch {
 }
 
 impl Grid<'_> {
-    /// Plans at least `items` items, for a kernel whose indices stay below `reach`.
-    pub(crate) fn plan(&self, items: usize, reach: usize) -> Launch {
+    /// Plans at least `items` items, for a kernel whose indices stay below `index_bound`.
+    pub(crate) fn dims(&self, items: usize, index_bound: usize) -> LaunchDims {
         let units = self.units() as u32;
         match self.traversal {
-            Traversal::Vectors => self.spread(items, self.units().min(TEAM_CUBE), reach),
+            Traversal::Vectors => self.cube_dims(items, self.units().min(CUBE_UNITS), index_bound),
             // With 32-bit indices, LLVM must allow for wrapping and does not vectorise.
-            Traversal::Chunks => Launch {
+            Traversal::Chunks => LaunchDims {
                 count: CubeCount::new_1d(items.div_ceil(units as usize) as u32),
                 dim: CubeDim::new_1d(units),
                 address: AddressType::U64,
@@ -51,27 +51,27 @@ impl Grid<'_> {
         }
     }
 
-    /// [`Self::plan`] on a GPU, with cubes of so many `units`.
-    pub(crate) fn spread(&self, items: usize, units: usize, reach: usize) -> Launch {
+    /// [`Self::dims`] on a GPU, with cubes of so many `units`.
+    pub(crate) fn cube_dims(&self, items: usize, units: usize, index_bound: usize) -> LaunchDims {
         let dim = CubeDim::new_1d(units as u32);
-        Launch {
+        LaunchDims {
             count: cubecl::calculate_cube_count_elemwise(self.client, items, dim),
             dim,
             // The launch is rounded up to whole cubes, whose positions must not wrap.
-            address: self.address(reach.max(2 * items)),
+            address: self.address(index_bound.max(2 * items)),
         }
     }
 
-    /// The type of indices that stay below `reach`.
+    /// The type of indices that stay below `index_bound`.
     ///
     /// # Panics
     ///
     /// If they need 64 bits, and the device has none, as through WGSL.
-    pub(crate) fn address(&self, reach: usize) -> AddressType {
-        let address = AddressType::from_len(reach);
+    pub(crate) fn address(&self, index_bound: usize) -> AddressType {
+        let address = AddressType::from_len(index_bound);
         assert!(
             self.client.properties().supports_address(address),
-            "the op needs indices up to {reach}, and those of {} end at {}; split the tensor",
+            "the op needs indices up to {index_bound}, and those of {} end at {}; split the tensor",
             self.client.name(),
             u32::MAX,
         );
@@ -102,6 +102,16 @@ impl Grid<'_> {
         View::dense(handle, F::elem_type_native(), kind, shape)
     }
 }
+
+/// Launches a kernel with these dimensions, and without CubeCL's bounds checks.
+macro_rules! launch {
+    ($grid:expr, $dims:expr, $kernel:ident $(::<$generic:ty>)? ($($argument:expr),* $(,)?)) => {
+        $kernel::launch_unchecked $(::<$generic>)? (
+            $grid.client, $dims.count.clone(), $dims.dim, $dims.address, $($argument),*
+        )
+    };
+}
+pub(crate) use launch;
 
 /// Binds a whole buffer. Kernels are told their lengths apart, and never ask the binding.
 pub(crate) fn bind(handle: &Handle) -> BufferArg {

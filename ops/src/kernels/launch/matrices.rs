@@ -2,9 +2,9 @@
 
 use cubecl::prelude::*;
 
-use super::buffer::Column;
-use super::grid::Launch;
-use super::operand::{coordinates, offset, sizes};
+use super::buffer::Buffer;
+use super::grid::LaunchDims;
+use super::strided::{coordinates, offset, sizes};
 use super::view::View;
 use crate::layout::Walk;
 use crate::plan::matmul::label_strides;
@@ -37,29 +37,34 @@ impl Labelled {
     }
 
     /// Binds it as array number `array` of the walks along its batch, its lines and a line.
-    pub(crate) fn bind(&self, walks: [&Walk; 3], array: usize, launch: &Launch) -> MatricesLaunch {
+    pub(crate) fn bind(
+        &self,
+        walks: [&Walk; 3],
+        array: usize,
+        dims: &LaunchDims,
+    ) -> MatricesLaunch {
         let parts = self.view.kind.parts();
         let width = self.view.aligned_width(parts, self.strides());
         let [batch, lines, along] = walks.map(|walk| {
             let Walk { shape, strides } = Walk::new(&walk.shape, &[&walk.strides[array]]);
-            let strides = strides[0].iter().map(|&stride| launch.stride(stride / width as isize));
-            RulerLaunch::new(sizes(&shape), strides.collect())
+            let strides = strides[0].iter().map(|&stride| dims.stride(stride / width as isize));
+            StridedAxesLaunch::new(sizes(&shape), strides.collect())
         });
-        let (column, start) = (self.view.column_of(width), self.view.start / width);
+        let (buffer, start) = (self.view.buffer_of(width), self.view.start / width);
         let sign = if self.is_conjugated { -1.0 } else { 1.0 };
-        MatricesLaunch::new(column, start, batch, lines, along, sign, parts)
+        MatricesLaunch::new(buffer, start, batch, lines, along, sign, parts)
     }
 }
 
 /// Some axes, counted as one.
 #[derive(CubeType, CubeLaunch)]
-pub(crate) struct Ruler {
+pub(crate) struct StridedAxes {
     shape: Sequence<usize>,
     strides: Sequence<usize>,
 }
 
 #[cube]
-impl Ruler {
+impl StridedAxes {
     pub(crate) fn offset(&self, index: usize) -> usize {
         offset(&coordinates(index, &self.shape), &self.strides)
     }
@@ -68,11 +73,11 @@ impl Ruler {
 /// An element is at the sum of a `matrix`, and of an offset in `lines` and in `along`.
 #[derive(CubeType, CubeLaunch)]
 pub(crate) struct Matrices {
-    column: Column,
+    buffer: Buffer,
     start: usize,
-    batch: Ruler,
-    pub(crate) lines: Ruler,
-    pub(crate) along: Ruler,
+    batch: StridedAxes,
+    pub(crate) lines: StridedAxes,
+    pub(crate) along: StridedAxes,
     /// Of the imaginary parts that are read.
     sign: f32,
     #[cube(comptime)]
@@ -91,7 +96,7 @@ impl Matrices {
 
     /// An element as it is stored. Nothing waits for it until it is [signed](Self::signed).
     pub(crate) fn load<F: Real>(&self, at: usize) -> Complex<F> {
-        let numbers = self.column.read_vectors::<F>(at, comptime!(self.parts));
+        let numbers = self.buffer.read_vectors::<F>(at, comptime!(self.parts));
         Complex::<F>::new(
             numbers[0],
             if comptime!(self.parts == 2) { numbers[1] } else { F::new(0.0) },
@@ -108,6 +113,6 @@ impl Matrices {
         if comptime!(self.parts == 2) {
             numbers.push(value.im);
         }
-        self.column.write_vectors::<F>(at, &numbers);
+        self.buffer.write_vectors::<F>(at, &numbers);
     }
 }

@@ -4,8 +4,8 @@ pub(super) mod buffer;
 pub(super) mod grid;
 pub(super) mod local;
 pub(super) mod matrices;
-pub(super) mod operand;
 pub(super) mod source;
+pub(super) mod strided;
 pub(super) mod view;
 
 pub use grid::Grid;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use cubecl::prelude::*;
 use num_complex::Complex64;
 
-use super::grid::Launch;
-use super::operand::Operand;
+use super::grid::LaunchDims;
+use super::strided::StridedBuffer;
 use super::view::View;
 use crate::expr::{Node, Program};
 use crate::scalar::op::formula::{apply, attempt};
@@ -48,17 +48,17 @@ impl Expression {
         self.inputs.iter().chain(others).map(|array| array.strides_over(&self.shape)).collect()
     }
 
-    /// Binds it for a walk with these `strides`. See [`View::operand`].
+    /// Binds it for a walk with these `strides`. See [`View::strided`].
     pub(crate) fn bind<F: Real>(
         &self,
         strides: &[Vec<isize>],
         lanes: Option<usize>,
-        launch: &Launch,
+        dims: &LaunchDims,
     ) -> SourceLaunch {
         let inputs = self.inputs.iter().zip(strides);
         let scalars = self.scalars.iter().map(|&scalar| Complex::<F>::rounded(scalar));
         SourceLaunch::new(
-            inputs.map(|(array, steps)| array.operand(steps, lanes, launch)).collect(),
+            inputs.map(|(array, steps)| array.strided(steps, lanes, dims)).collect(),
             scalars
                 .flat_map(|scalar| [scalar.re, scalar.im])
                 .map(|part| InputScalar::new(part, F::elem_type_native()))
@@ -73,7 +73,7 @@ pub(crate) type Lanes<F> = Sequence<Sequence<Complex<F>>>;
 
 #[derive(CubeType, CubeLaunch)]
 pub(crate) struct Source {
-    pub(crate) inputs: Sequence<Operand>,
+    pub(crate) inputs: Sequence<StridedBuffer>,
     pub(crate) scalars: Sequence<InputScalar>,
     #[cube(comptime)]
     pub(crate) program: Arc<Program>,
@@ -115,7 +115,7 @@ impl Source {
         at: &Sequence<usize>,
         first: usize,
         len: usize,
-        staged: &mut Staged<F>,
+        local: &mut LocalBlocks<F>,
     ) {
         let program = comptime!(self.program.clone());
         let mut wanted = 1u32;
@@ -134,7 +134,7 @@ impl Source {
                     rare |= was_rare as u32;
                     #[unroll]
                     for position in 0..results.len() {
-                        staged.write(position, element, results[position][0]);
+                        local.write(position, element, results[position][0]);
                     }
                 }
                 wanted = rare;
@@ -145,14 +145,14 @@ impl Source {
 
 /// Local blocks of complex values, with the parts apart so that loops over them vectorise.
 #[derive(CubeType)]
-pub(crate) struct Staged<F: Real> {
+pub(crate) struct LocalBlocks<F: Real> {
     parts: Array<F>,
 }
 
 #[cube]
-impl<F: Real> Staged<F> {
-    pub(crate) fn new(#[comptime] blocks: usize) -> Staged<F> {
-        Staged::<F> { parts: Array::<F>::new(comptime!(2 * BLOCK * blocks)) }
+impl<F: Real> LocalBlocks<F> {
+    pub(crate) fn new(#[comptime] blocks: usize) -> LocalBlocks<F> {
+        LocalBlocks::<F> { parts: Array::<F>::new(comptime!(2 * BLOCK * blocks)) }
     }
 
     pub(crate) fn read(&self, #[comptime] block: usize, element: usize) -> Complex<F> {

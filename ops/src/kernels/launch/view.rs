@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
-use super::buffer::ColumnArg;
+use super::buffer::BufferLaunch;
 use super::grid::bind;
 use crate::Window;
 use crate::expr::Kind;
@@ -42,7 +42,7 @@ impl View {
                 len.saturating_sub(1) * usize::try_from(stride).expect("a forward stride")
             })
             .sum();
-        let fits = array.count() == 0 || last + kind.parts() <= array.reach();
+        let fits = array.count() == 0 || last + kind.parts() <= array.buffer_len();
         assert!(fits, "{array:?} reaches past its buffer");
         array
     }
@@ -74,7 +74,7 @@ impl View {
     }
 
     /// How many numbers its buffer holds.
-    pub(crate) fn reach(&self) -> usize {
+    pub(crate) fn buffer_len(&self) -> usize {
         self.handle.size_in_used() as usize / self.elem.size()
     }
 
@@ -108,18 +108,18 @@ impl View {
     }
 
     /// Binds it for access an element at a time.
-    pub(crate) fn column(&self) -> ColumnArg {
-        assert!(self.start == 0, "a column starts where its buffer does");
+    pub(crate) fn buffer(&self) -> BufferLaunch {
+        assert!(self.start == 0, "only a strided buffer can start at an offset");
         let moving = self.strides_over(&self.shape);
-        self.column_of(self.aligned_width(self.kind.parts(), &moving))
+        self.buffer_of(self.aligned_width(self.kind.parts(), &moving))
     }
 
-    pub(crate) fn column_of(&self, width: usize) -> ColumnArg {
-        ColumnArg { buffer: bind(&self.handle), elem: self.elem, width }
+    pub(crate) fn buffer_of(&self, width: usize) -> BufferLaunch {
+        BufferLaunch { binding: bind(&self.handle), elem: self.elem, width }
     }
 }
 
 /// The largest reach among `arrays`.
-pub(crate) fn reach<'a>(arrays: impl IntoIterator<Item = &'a View>) -> usize {
-    arrays.into_iter().map(View::reach).max().unwrap_or(0)
+pub(crate) fn index_bound<'a>(arrays: impl IntoIterator<Item = &'a View>) -> usize {
+    arrays.into_iter().map(View::buffer_len).max().unwrap_or(0)
 }

@@ -1,11 +1,13 @@
 //! Batches of small linear systems.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 
 use super::launch::grid::item;
 use super::launch::local::unwritten;
 use super::launch::matrices::Matrices;
-use super::launch::view::reach;
+use super::launch::view::index_bound;
 use super::launch::{Grid, Labelled};
 use crate::layout::Walk;
 use crate::plan::{SHARED_BYTES, SolveStrategy, Traversal};
@@ -13,14 +15,14 @@ use crate::scalar::elimination::{MAX_UNKNOWNS, System};
 use crate::{Complex, Real};
 
 /// The right-hand sides that a unit takes on its own. With more, Mesa would end its loops.
-const SIDES_ALONE: usize = 8;
+const RHS_PER_UNIT: usize = 8;
 
 /// Up to so many unknowns, a team has a kernel for each number.
 const UNROLLED: usize = 8;
 
 /// The shape of the kernel. An item is one matrix with some of its right-hand sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Room {
+struct SolveConfig {
     /// The most unknowns.
     rows: usize,
     /// The most right-hand sides of an item.
@@ -33,14 +35,14 @@ struct Room {
     is_unrolled: bool,
 }
 
-impl Room {
+impl SolveConfig {
     fn new<F>(grid: Grid, strategy: SolveStrategy, unknowns: usize, sides: usize) -> Self {
         let shared = grid.client.properties().hardware.max_shared_memory_size.min(SHARED_BYTES);
         let alone = |rows, sides| Self { rows, sides, members: 1, items: 1, is_unrolled: false };
-        let in_registers = alone(Self::rows(unknowns), SIDES_ALONE);
+        let in_registers = alone(Self::rows(unknowns), RHS_PER_UNIT);
         match strategy {
             SolveStrategy::SharedMemory => {
-                Self::of_team::<F>(shared, unknowns, sides).unwrap_or(in_registers)
+                Self::in_shared_memory::<F>(shared, unknowns, sides).unwrap_or(in_registers)
             }
             SolveStrategy::Registers => in_registers,
             // A CPU gains nothing from a smaller array, and so compiles one kernel.
@@ -50,14 +52,15 @@ impl Room {
 
     /// A team takes fewer right-hand sides at a time if they do not fit so many `shared` bytes. A
     /// unit alone could not hold them, since WGSL allows it only 8,192 bytes.
-    fn of_team<F>(shared: usize, unknowns: usize, sides: usize) -> Option<Self> {
+    fn in_shared_memory<F>(shared: usize, unknowns: usize, sides: usize) -> Option<Self> {
         let (rows, members) = (Self::rows(unknowns), unknowns.next_power_of_two().max(4));
         let most = if sides == 1 { 1 } else { members };
         (0..=most.ilog2()).find_map(|halvings| {
             let is_unrolled = unknowns <= UNROLLED;
-            let team = Self { rows, sides: most >> halvings, members, items: 1, is_unrolled };
-            let fitting = shared / (2 * team.cells() * size_of::<F>());
-            Some(Self { items: (1 << fitting.checked_ilog2()?).min(128 / members), ..team })
+            let cooperative =
+                Self { rows, sides: most >> halvings, members, items: 1, is_unrolled };
+            let fitting = shared / (2 * cooperative.cells() * size_of::<F>());
+            Some(Self { items: (1 << fitting.checked_ilog2()?).min(128 / members), ..cooperative })
         })
     }
 
@@ -75,7 +78,7 @@ impl Room {
     }
 }
 
-/// Solves `matrices * solutions = given`, which have elements, computing in `F`. The last three labels
+/// Solves `matrices * solutions = rhs`, which have elements, computing in `F`. The last three labels
 /// run over the equations, the unknowns and the right-hand sides, and the others over the batch.
 ///
 /// # Panics
@@ -84,43 +87,43 @@ impl Room {
 pub fn solve<F: Real>(
     grid: Grid,
     strategy: SolveStrategy,
-    [matrices, given, solutions]: [&Labelled; 3],
+    [matrices, rhs, solutions]: [&Labelled; 3],
 ) {
     let (outer, &[equations, unknowns, sides]) =
         matrices.view.shape.split_last_chunk().expect("there are three labels");
     assert!(equations == unknowns && unknowns <= MAX_UNKNOWNS, "{matrices:?} cannot be solved");
-    let strides = [matrices, given, solutions].map(Labelled::strides);
+    let strides = [matrices, rhs, solutions].map(Labelled::strides);
     let batch = Walk::new(outer, &strides);
     let [equation, unknown, side] = [0, 1, 2].map(|at| {
         let label = outer.len() + at;
         Walk::new(&matrices.view.shape[label..=label], &strides.map(|all| &all[label..=label]))
     });
-    let room = Room::new::<F>(grid, strategy, unknowns, sides);
-    let items = batch.count() * sides.div_ceil(room.sides);
-    let reach = reach([&matrices.view, &given.view, &solutions.view]);
-    let launch = match room.members {
-        1 => grid.plan(items, reach),
-        members => grid.spread(items * members, room.items * members, reach),
+    let config = SolveConfig::new::<F>(grid, strategy, unknowns, sides);
+    let items = batch.count() * sides.div_ceil(config.sides);
+    let index_bound = index_bound([&matrices.view, &rhs.view, &solutions.view]);
+    let dims = match config.members {
+        1 => grid.dims(items, index_bound),
+        members => grid.cube_dims(items * members, config.items * members, index_bound),
     };
-    let matrices = matrices.bind([&batch, &equation, &unknown], 0, &launch);
-    let given = given.bind([&batch, &equation, &side], 1, &launch);
-    let solutions = solutions.bind([&batch, &unknown, &side], 2, &launch);
+    let matrices = matrices.bind([&batch, &equation, &unknown], 0, &dims);
+    let rhs = rhs.bind([&batch, &equation, &side], 1, &dims);
+    let solutions = solutions.bind([&batch, &unknown, &side], 2, &dims);
     // SAFETY: `Labelled::new` has checked the arrays against the labels, within which the kernel stays.
     // An item has no more unknowns and right-hand sides than its room.
     unsafe {
-        solve_systems::launch_unchecked::<F>(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            matrices,
-            given,
-            solutions,
-            items,
-            unknowns,
-            sides,
-            room,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            solve_systems::<F>(
+                matrices,
+                rhs,
+                solutions,
+                items,
+                unknowns,
+                sides,
+                config,
+                grid.traversal,
+            )
         );
     }
 }
@@ -128,48 +131,48 @@ pub fn solve<F: Real>(
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn solve_systems<F: Real>(
     matrices: &Matrices,
-    given: &Matrices,
+    rhs: &Matrices,
     solutions: &mut Matrices,
     items: usize,
     unknowns: usize,
     sides: usize,
-    #[comptime] room: Room,
+    #[comptime] config: SolveConfig,
     #[comptime] traversal: Traversal,
 ) {
-    let members = comptime!(room.members);
+    let members = comptime!(config.members);
     let own = item(traversal) / members;
     // The members of a spare team repeat the last item, since they must reach every barrier.
     let task = min(own, items - 1);
-    let groups = sides.div_ceil(comptime!(room.sides));
-    let first = task % groups * comptime!(room.sides);
+    let groups = sides.div_ceil(comptime!(config.sides));
+    let first = task % groups * comptime!(config.sides);
     let system = System {
-        start: own % comptime!(room.items) * comptime!(room.cells()),
-        apart: comptime!(room.items * room.cells()).runtime(),
-        stride: comptime!(room.stride()).runtime(),
-        unknowns: if comptime!(room.is_unrolled) {
-            comptime!(room.rows).runtime()
+        start: own % comptime!(config.items) * comptime!(config.cells()),
+        apart: comptime!(config.items * config.cells()).runtime(),
+        stride: comptime!(config.stride()).runtime(),
+        unknowns: if comptime!(config.is_unrolled) {
+            comptime!(config.rows).runtime()
         } else {
             unknowns
         },
-        width: unknowns + min(sides - first, comptime!(room.sides)),
+        width: unknowns + min(sides - first, comptime!(config.sides)),
     };
-    let len = comptime!(2 * room.items * room.cells());
+    let len = comptime!(2 * config.items * config.cells());
     let place = (task / groups, first);
     if comptime!(members > 1) {
         let mut cells = Shared::<[F]>::new_slice(len);
-        solve_item::<F>(matrices, given, solutions, &mut cells, &system, place, own < items, room);
+        solve_item::<F>(matrices, rhs, solutions, &mut cells, &system, place, own < items, config);
     } else {
         let mut cells = unwritten::<F>(len);
         if own < items {
             solve_item::<F>(
                 matrices,
-                given,
+                rhs,
                 solutions,
                 cells.as_mut_slice(),
                 &system,
                 place,
                 true,
-                room,
+                config,
             );
         }
     }
@@ -179,16 +182,16 @@ fn solve_systems<F: Real>(
 #[cube]
 fn solve_item<F: Real>(
     matrices: &Matrices,
-    given: &Matrices,
+    rhs: &Matrices,
     solutions: &mut Matrices,
     cells: &mut [F],
     system: &System,
     place: (usize, usize),
     is_wanted: bool,
-    #[comptime] room: Room,
+    #[comptime] config: SolveConfig,
 ) {
-    let members = comptime!(room.members);
-    let is_unrolled = comptime!(room.is_unrolled);
+    let members = comptime!(config.members);
+    let is_unrolled = comptime!(config.is_unrolled);
     let (matrix, first) = place;
     let member = UNIT_POS as usize % members;
     let (unknowns, sides) = (system.unknowns, system.width - system.unknowns);
@@ -200,11 +203,11 @@ fn solve_item<F: Real>(
             system.write::<F>(cells, row, column, matrices.read::<F>(at));
         }
     }
-    let start = given.matrix(matrix);
+    let start = rhs.matrix(matrix);
     for element in range_stepped(member, unknowns * sides, members) {
         let (row, side) = (element / sides, element % sides);
-        let at = start + given.lines.offset(row) + given.along.offset(first + side);
-        system.write::<F>(cells, row, unknowns + side, given.read::<F>(at));
+        let at = start + rhs.lines.offset(row) + rhs.along.offset(first + side);
+        system.write::<F>(cells, row, unknowns + side, rhs.read::<F>(at));
     }
     if comptime!(members > 1) {
         sync_cube();
@@ -232,8 +235,8 @@ mod tests {
     #[test]
     fn every_system_fits_the_least_shared_memory() {
         for (unknowns, sides) in (1..=MAX_UNKNOWNS).flat_map(|n| [(n, 1), (n, 2), (n, 99)]) {
-            assert!(Room::of_team::<f32>(16 << 10, unknowns, sides).is_some());
-            assert!(Room::of_team::<f64>(32 << 10, unknowns, sides).is_some());
+            assert!(SolveConfig::in_shared_memory::<f32>(16 << 10, unknowns, sides).is_some());
+            assert!(SolveConfig::in_shared_memory::<f64>(32 << 10, unknowns, sides).is_some());
         }
     }
 }

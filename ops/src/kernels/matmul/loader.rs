@@ -2,19 +2,19 @@
 
 use cubecl::prelude::*;
 
-use super::shape::Course;
+use super::shape::MatmulShape;
 use crate::kernels::launch::matrices::Matrices;
-use crate::plan::matmul::{Spread, Tiling};
+use crate::plan::matmul::{Tiling, UnitLayout};
 use crate::{Complex, Real, SharedComplex};
 
 /// The coordinates of this unit.
 #[cube]
-pub(super) fn place_of_unit(#[comptime] spread: Spread) -> Sequence<usize> {
+pub(super) fn place_of_unit(#[comptime] layout: UnitLayout) -> Sequence<usize> {
     let mut place = Sequence::<usize>::new();
     #[unroll]
     for axis in 0..3usize {
         place
-            .push(UNIT_POS as usize / comptime!(spread.step(axis)) % comptime!(spread.units[axis]));
+            .push(UNIT_POS as usize / comptime!(layout.step(axis)) % comptime!(layout.units[axis]));
     }
     place
 }
@@ -22,7 +22,7 @@ pub(super) fn place_of_unit(#[comptime] spread: Spread) -> Sequence<usize> {
 impl Tiling {
     /// How many of a factor's products, lines and terms a unit reads in a step, and how far apart.
     fn reads(&self, side: usize) -> ([usize; 3], [usize; 3]) {
-        let own = [self.spread.units[0], self.spread.units[1 + side], 1];
+        let own = [self.layout.units[0], self.layout.units[1 + side], 1];
         let apart = self.fetches.map_or(own, |fetches| fetches[side].units);
         let lens = [self.tile()[0], self.tile()[1 + side], self.depth];
         ([0, 1, 2].map(|axis| lens[axis] / apart[axis]), apart)
@@ -31,7 +31,7 @@ impl Tiling {
 
 /// The elements of a factor that a unit reads. Lines past the last one repeat it.
 #[derive(CubeType)]
-pub(super) struct Reader<F: Real> {
+pub(super) struct TileLoader<F: Real> {
     /// The parts that were loaded last, by product, term and line.
     loaded: Array<F>,
     /// Where each line starts, product by product.
@@ -39,7 +39,7 @@ pub(super) struct Reader<F: Real> {
     /// The first term of each product.
     firsts: Sequence<usize>,
     /// The unit's first turn in a step.
-    turn: usize,
+    iter: usize,
     #[cube(comptime)]
     tiling: Tiling,
     #[cube(comptime)]
@@ -47,17 +47,17 @@ pub(super) struct Reader<F: Real> {
 }
 
 #[cube]
-impl<F: Real> Reader<F> {
+impl<F: Real> TileLoader<F> {
     pub(super) fn new(
         factor: &Matrices,
-        course: &Course,
+        shape: &MatmulShape,
         corner: &Sequence<usize>,
         lines: usize,
         #[comptime] tiling: Tiling,
         #[comptime] side: usize,
-    ) -> Reader<F> {
+    ) -> TileLoader<F> {
         let is_staged = comptime!(tiling.fetches.is_some());
-        let place = place_of_unit(comptime!(tiling.fetches.map_or(tiling.spread, |all| all[side])));
+        let place = place_of_unit(comptime!(tiling.fetches.map_or(tiling.layout, |all| all[side])));
         let first_line =
             corner[comptime!(1 + side)] + place[comptime!(if is_staged { 1 } else { 1 + side })];
         let counts = comptime!(tiling.reads(side).0);
@@ -66,7 +66,7 @@ impl<F: Real> Reader<F> {
         let mut firsts = Sequence::<usize>::new();
         #[unroll]
         for item in 0..comptime!(counts[0]) {
-            let (product, first) = course.locate(corner[0] + place[0] + comptime!(item * apart[0]));
+            let (product, first) = shape.locate(corner[0] + place[0] + comptime!(item * apart[0]));
             let matrix = factor.matrix(product);
             firsts.push(first);
             #[unroll]
@@ -75,24 +75,24 @@ impl<F: Real> Reader<F> {
                 starts.push(matrix + factor.lines.offset(line));
             }
         }
-        let turn = place[2] * comptime!(usize::from(is_staged));
+        let iter = place[2] * comptime!(usize::from(is_staged));
         let loaded = Array::<F>::new(comptime!(2 * counts[0] * counts[1] * counts[2]));
-        Reader::<F> { loaded, starts, firsts, turn, tiling, side }
+        TileLoader::<F> { loaded, starts, firsts, iter, tiling, side }
     }
 
-    /// See [`Course::term`]. `at` counts the unit's terms of a step, product by product.
-    fn term(&self, course: &Course, step: usize, #[comptime] at: usize) -> (usize, bool) {
+    /// See [`MatmulShape::term`]. `at` counts the unit's terms of a step, product by product.
+    fn term(&self, shape: &MatmulShape, step: usize, #[comptime] at: usize) -> (usize, bool) {
         let terms = comptime!(self.tiling.reads(self.side).0[2]);
         let within = comptime!(at % terms * self.tiling.reads(self.side).1[2]);
-        let turn = step * comptime!(self.tiling.depth) + self.turn + within;
-        course.term(self.firsts[comptime!(at / terms)], turn)
+        let iter = step * comptime!(self.tiling.depth) + self.iter + within;
+        shape.term(self.firsts[comptime!(at / terms)], iter)
     }
 
-    pub(super) fn load(&mut self, factor: &Matrices, course: &Course, step: usize) {
+    pub(super) fn load(&mut self, factor: &Matrices, shape: &MatmulShape, step: usize) {
         let counts = comptime!(self.tiling.reads(self.side).0);
         #[unroll]
         for at in 0..comptime!(counts[0] * counts[2]) {
-            let (place, _) = self.term(course, step, at);
+            let (place, _) = self.term(shape, step, at);
             let along = factor.along.offset(place);
             #[unroll]
             for line in 0..comptime!(counts[1]) {
@@ -108,14 +108,14 @@ impl<F: Real> Reader<F> {
     pub(super) fn values(
         &self,
         factor: &Matrices,
-        course: &Course,
+        shape: &MatmulShape,
         step: usize,
     ) -> Sequence<Complex<F>> {
         let counts = comptime!(self.tiling.reads(self.side).0);
         let mut values = Sequence::<Complex<F>>::new();
         #[unroll]
         for at in 0..comptime!(counts[0] * counts[2]) {
-            let (_, exists) = self.term(course, step, at);
+            let (_, exists) = self.term(shape, step, at);
             #[unroll]
             for line in 0..comptime!(counts[1]) {
                 let first = comptime!(2 * (at * counts[1] + line));
@@ -136,7 +136,7 @@ impl<F: Real> Reader<F> {
 
 /// A step of a factor in shared memory.
 #[derive(CubeType)]
-pub(super) struct Stage<F: Real> {
+pub(super) struct SharedTile<F: Real> {
     values: SharedComplex<F>,
     #[cube(comptime)]
     tiling: Tiling,
@@ -145,10 +145,10 @@ pub(super) struct Stage<F: Real> {
 }
 
 #[cube]
-impl<F: Real> Stage<F> {
-    pub(super) fn new(#[comptime] tiling: Tiling, #[comptime] side: usize) -> Stage<F> {
+impl<F: Real> SharedTile<F> {
+    pub(super) fn new(#[comptime] tiling: Tiling, #[comptime] side: usize) -> SharedTile<F> {
         let values = SharedComplex::<F>::new(comptime!(tiling.depth * tiling.slice(side)));
-        Stage::<F> { values, tiling, side }
+        SharedTile::<F> { values, tiling, side }
     }
 
     fn index(&self, item: usize, line: usize, term: usize) -> usize {
@@ -158,7 +158,7 @@ impl<F: Real> Stage<F> {
             + term * comptime!(self.tiling.slice(self.side))
     }
 
-    /// Stores what a [`Reader`] read.
+    /// Stores what a [`TileLoader`] read.
     pub(super) fn fill(&mut self, values: &Sequence<Complex<F>>) {
         let fetch = comptime!(self.tiling.fetches.expect("the terms are staged")[self.side]);
         let counts = comptime!(self.tiling.reads(self.side).0);
@@ -188,9 +188,9 @@ impl<F: Real> Stage<F> {
         let first = self.index(own[0], own[axis], term);
         let mut values = Sequence::<Complex<F>>::new();
         #[unroll]
-        for line in 0..comptime!(self.tiling.held[axis]) {
+        for line in 0..comptime!(self.tiling.per_unit[axis]) {
             let offset =
-                self.index(0usize, comptime!(line * self.tiling.spread.units[axis]), 0usize);
+                self.index(0usize, comptime!(line * self.tiling.layout.units[axis]), 0usize);
             values.push(self.values.read(first + offset));
         }
         values

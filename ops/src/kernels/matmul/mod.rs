@@ -8,42 +8,44 @@ mod tiles;
 
 pub use tensor_cores::packed_bytes;
 
+use crate::kernels::launch::grid::launch;
+
 use self::panels::{SIDE, multiply_panels};
-use self::shape::Course;
+use self::shape::MatmulShape;
 use self::tiles::multiply_tiles;
 use super::fold::{Reduction, reduce};
-use super::launch::grid::Launch;
+use super::launch::grid::LaunchDims;
 use super::launch::matrices::MatricesLaunch;
-use super::launch::operand::sizes;
-use super::launch::view::reach;
+use super::launch::strided::sizes;
+use super::launch::view::index_bound;
 use super::launch::{Expression, Grid, Labelled, View};
 use crate::layout::Walk;
-use crate::plan::matmul::{Groups, Sizes, Split, Tiling};
-use crate::plan::{FoldStrategy, MatmulStrategy, PLANE, TEAM_CUBE, Traversal};
+use crate::plan::matmul::{MatmulAxes, MatmulSizes, SplitK, Tiling};
+use crate::plan::{CUBE_UNITS, FoldStrategy, MatmulStrategy, PLANE, Traversal};
 use crate::{Fold, Real};
 
 /// So many units keep a large GPU busy.
-const BUSY: usize = 1 << 17;
+const TARGET_UNITS: usize = 1 << 17;
 
 /// From so many adjacent terms on, neighbouring units take turns at a sum.
 const INTERLEAVED: usize = 256;
 
 /// A product that has terms and results.
-pub struct Product<'a> {
+pub struct Matmul<'a> {
     /// The left factor, the right one and the result, which is dense.
     pub arrays: [Labelled; 3],
     /// Made from their strides.
-    pub groups: Groups,
+    pub groups: MatmulAxes,
     /// Where it runs.
     pub grid: Grid<'a>,
 }
 
-impl Product<'_> {
-    /// Writes the result, computing in `F`. Tensor cores round the factors to TF32 if it `is_coarse`.
-    pub fn launch<F: Real>(mut self, strategy: MatmulStrategy, is_coarse: bool) {
+impl Matmul<'_> {
+    /// Writes the result, computing in `F`. Tensor cores round the factors to TF32 if it `allows_tf32`.
+    pub fn launch<F: Real>(mut self, strategy: MatmulStrategy, allows_tf32: bool) {
         let split = self.split::<F>(strategy);
         let (grid, result) = (self.grid, self.arrays[2].view.clone());
-        let Sizes { batch, rows, columns, .. } = self.groups.sizes();
+        let MatmulSizes { batch, rows, columns, .. } = self.groups.sizes();
         let count = batch * rows * columns;
         let partial =
             (split.parts > 1).then(|| grid.array::<F>(result.kind, vec![split.parts, count]));
@@ -53,7 +55,7 @@ impl Product<'_> {
 
         match strategy {
             MatmulStrategy::Registers => {
-                let units = grid.per_traversal(grid.units().min(TEAM_CUBE), 1);
+                let units = grid.per_traversal(grid.units().min(CUBE_UNITS), 1);
                 self.tiles::<F>(split, Tiling::in_registers(&self.groups, split, units), None);
             }
             MatmulStrategy::Tiles => self.tiles::<F>(
@@ -62,7 +64,7 @@ impl Product<'_> {
                 None,
             ),
             MatmulStrategy::Panels => self.panels::<F>(split),
-            MatmulStrategy::TensorCores => self.on_tensor_cores(split, is_coarse),
+            MatmulStrategy::TensorCores => self.on_tensor_cores(split, allows_tf32),
         }
 
         if let Some(partial) = partial {
@@ -81,8 +83,8 @@ impl Product<'_> {
 
     /// Splits the sums until the device is busy. Their partial results take at most half as much
     /// memory as the factors.
-    fn split<F: Real>(&self, strategy: MatmulStrategy) -> Split {
-        let sizes @ Sizes { batch, rows, columns, inner } = self.groups.sizes();
+    fn split<F: Real>(&self, strategy: MatmulStrategy) -> SplitK {
+        let sizes @ MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
         let tiles = |side: usize| batch * rows.div_ceil(side) * columns.div_ceil(side);
         let larger = usize::from(columns > rows);
         let is_interleaved = strategy == MatmulStrategy::Registers
@@ -94,16 +96,16 @@ impl Product<'_> {
             (_, Traversal::Chunks) => self.grid.units() / tiles(4),
             // Two cubes for each multiprocessor.
             (MatmulStrategy::TensorCores, _) => 256 / tiles(64),
-            _ if is_interleaved => (BUSY / tiles(4)).max(PLANE),
-            _ => BUSY / tiles(4),
+            _ if is_interleaved => (TARGET_UNITS / tiles(4)).max(PLANE),
+            _ => TARGET_UNITS / tiles(4),
         };
         let [left, right, out] = self.arrays.each_ref().map(|array| &array.view);
         let bytes = |view: &View, lines: usize| {
             batch * lines * inner * view.kind.parts() * view.elem.size()
         };
         let most = self.grid.client.properties().memory.max_page_size as usize;
-        let room = ((bytes(left, rows) + bytes(right, columns)) / 2).min(most);
-        Split::new(sizes, wanted, room / out.kind.parts() / size_of::<F>(), is_interleaved)
+        let capacity = ((bytes(left, rows) + bytes(right, columns)) / 2).min(most);
+        SplitK::new(sizes, wanted, capacity / out.kind.parts() / size_of::<F>(), is_interleaved)
     }
 
     /// The bytes of an element in shared memory, and of all that a cube may use.
@@ -112,93 +114,86 @@ impl Product<'_> {
     }
 
     /// Plans so many cubes of a GPU, or items of a CPU, for a kernel that also reads `others`.
-    fn plan(&self, cubes: usize, units: usize, others: &[&View]) -> Launch {
+    fn dims(&self, cubes: usize, units: usize, others: &[&View]) -> LaunchDims {
         let arrays = self.arrays.iter().map(|array| &array.view).chain(others.iter().copied());
-        let Sizes { batch, rows, columns, inner } = self.groups.sizes();
+        let MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
         // Positions run past the ends by less than a tile, or a step of every part.
-        let reach = reach(arrays).max(2 * (batch * rows * columns).max(inner));
+        let index_bound = index_bound(arrays).max(2 * (batch * rows * columns).max(inner));
         match self.grid.traversal {
-            Traversal::Vectors => self.grid.spread(cubes * units, units, reach),
-            Traversal::Chunks => self.grid.plan(cubes, reach),
+            Traversal::Vectors => self.grid.cube_dims(cubes * units, units, index_bound),
+            Traversal::Chunks => self.grid.dims(cubes, index_bound),
         }
     }
 
-    fn factor(&self, side: usize, launch: &Launch) -> MatricesLaunch {
-        self.arrays[side].bind(self.groups.of(side), side, launch)
+    fn factor(&self, side: usize, dims: &LaunchDims) -> MatricesLaunch {
+        self.arrays[side].bind(self.groups.of(side), side, dims)
     }
 
     /// The result, or the partial ones, with a matrix for each item.
-    fn out(&self, split: Split, lines: [&Walk; 2], launch: &Launch) -> MatricesLaunch {
+    fn out(&self, split: SplitK, lines: [&Walk; 2], dims: &LaunchDims) -> MatricesLaunch {
         let (out, batch) = (&self.arrays[2], &self.groups.batch);
         let (mut shape, mut strides) = (batch.shape.clone(), vec![batch.strides[2].clone(); 3]);
         let at = if split.is_interleaved { shape.len() } else { 0 };
         shape.insert(at, split.parts);
-        let Sizes { batch, rows, columns, .. } = self.groups.sizes();
+        let MatmulSizes { batch, rows, columns, .. } = self.groups.sizes();
         strides[2].insert(at, (batch * rows * columns * out.view.kind.parts()) as isize);
-        out.bind([&Walk { shape, strides }, lines[0], lines[1]], 2, launch)
+        out.bind([&Walk { shape, strides }, lines[0], lines[1]], 2, dims)
     }
 
-    fn tiles<F: Real>(&self, split: Split, tiling: Tiling, wanted: Option<View>) {
+    fn tiles<F: Real>(&self, split: SplitK, tiling: Tiling, wanted: Option<View>) {
         let lens = self.groups.sizes();
         let tiles = tiling.tiles(lens, split);
-        let launch = self.plan(tiles.iter().product(), tiling.spread.count(), &[]);
-        let [fast, middle, slow] = tiling.spread.order;
-        let [left, right] = [0, 1].map(|side| self.factor(side, &launch));
-        let out = self.out(split, [&self.groups.rows, &self.groups.columns], &launch);
+        let dims = self.dims(tiles.iter().product(), tiling.layout.count(), &[]);
+        let [fast, middle, slow] = tiling.layout.order;
+        let [left, right] = [0, 1].map(|side| self.factor(side, &dims));
+        let out = self.out(split, [&self.groups.rows, &self.groups.columns], &dims);
         // SAFETY: `Labelled::new` has checked the arrays against the labels, from which the groups
         // are made. The kernel holds what it reads within their sizes, and tests what it writes.
         // `wanted` has an entry for each tile, and the stages hold a step of one.
         unsafe {
-            multiply_tiles::launch_unchecked::<F>(
-                self.grid.client,
-                launch.count,
-                launch.dim,
-                launch.address,
-                left,
-                right,
-                out,
-                Course::of(lens, split),
-                sizes(&[tiles[slow], tiles[middle], tiles[fast]]),
-                wanted.iter().map(View::column).collect(),
-                tiling,
-                self.grid.traversal,
+            launch!(
+                self.grid,
+                dims,
+                multiply_tiles::<F>(
+                    left,
+                    right,
+                    out,
+                    MatmulShape::of(lens, split),
+                    sizes(&[tiles[slow], tiles[middle], tiles[fast]]),
+                    wanted.iter().map(View::buffer).collect(),
+                    tiling,
+                    self.grid.traversal,
+                )
             );
         }
     }
 
-    fn panels<F: Real>(&self, split: Split) {
+    fn panels<F: Real>(&self, split: SplitK) {
         let bits = self.grid.client.properties().hardware.load_width as usize;
         let lanes = (bits / 8 / size_of::<F>()).max(2);
         let mut lens = self.groups.sizes();
         let cubes =
             lens.batch * split.parts * lens.rows.div_ceil(SIDE) * lens.columns.div_ceil(SIDE);
-        let launch = self.plan(cubes, 1, &[]);
+        let dims = self.dims(cubes, 1, &[]);
         // Too few columns for the lanes change places with the rows.
         let (mut sides, mut lines) = ([0, 1], [&self.groups.rows, &self.groups.columns]);
         if lens.columns < lens.rows.min(lanes) {
             (sides, lines) = ([1, 0], [lines[1], lines[0]]);
-            lens = Sizes { rows: lens.columns, columns: lens.rows, ..lens };
+            lens = MatmulSizes { rows: lens.columns, columns: lens.rows, ..lens };
         }
         // AVX-512 has the registers for two vectors of sums in each row.
         let lanes = if bits >= 512 && lens.columns > lanes { 2 * lanes } else { lanes };
         let by_columns = matches!(self.groups.order(sides[1]), [2, ..] | [0, 2, _]);
-        let [left, right] = sides.map(|side| self.factor(side, &launch));
-        let out = self.out(split, lines, &launch);
-        let (client, course) = (self.grid.client, Course::of(lens, split));
+        let [left, right] = sides.map(|side| self.factor(side, &dims));
+        let out = self.out(split, lines, &dims);
+        let shape = MatmulShape::of(lens, split);
         // SAFETY: as for the tiles. The local arrays hold a run of terms of a whole tile, whose side
         // is a multiple of the lanes and of the rows that are held.
         unsafe {
-            multiply_panels::launch_unchecked::<F>(
-                client,
-                launch.count,
-                launch.dim,
-                launch.address,
-                lanes,
-                left,
-                right,
-                out,
-                course,
-                by_columns,
+            launch!(
+                self.grid,
+                dims,
+                multiply_panels::<F>(lanes, left, right, out, shape, by_columns,)
             );
         }
     }

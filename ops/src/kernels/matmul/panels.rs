@@ -3,7 +3,7 @@
 
 use cubecl::prelude::*;
 
-use super::shape::Course;
+use super::shape::MatmulShape;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::local::unwritten;
 use crate::kernels::launch::matrices::Matrices;
@@ -15,7 +15,7 @@ use crate::{Complex, Real};
 pub(super) const SIDE: usize = 128;
 
 /// The rows whose sums stay in registers. With the operands they fit AVX2's sixteen.
-const HELD: usize = 4;
+const PER_UNIT: usize = 4;
 
 /// The right factor is packed in the order of its memory, which may be `by_columns`.
 #[cube(launch_unchecked, address_type = "dynamic")]
@@ -23,13 +23,13 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
     left: &Matrices,
     right: &Matrices,
     out: &mut Matrices,
-    course: &Course,
+    shape: &MatmulShape,
     #[comptime] by_columns: bool,
 ) {
     let lanes = N::value();
     let position = item(Traversal::Chunks);
-    let across = course.columns.div_ceil(SIDE);
-    let tiles = course.rows.div_ceil(SIDE) * across;
+    let across = shape.columns.div_ceil(SIDE);
+    let tiles = shape.rows.div_ceil(SIDE) * across;
     let own = position / tiles;
     // Each holds the two parts of a value side by side.
     let mut lefts = unwritten::<F>(comptime!(2 * SIDE * RUN));
@@ -39,14 +39,14 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
     // Where the columns are: in the right factor, and at the end in the result.
     let mut starts = unwritten::<usize>(SIDE);
 
-    if own < course.items {
-        let (product, first) = course.locate(own);
+    if own < shape.items {
+        let (product, first) = shape.locate(own);
         let first_row = position % tiles / across * SIDE;
         let first_column = position % across * SIDE;
-        let rows = min(course.rows - first_row, SIDE);
-        let columns = min(course.columns - first_column, SIDE);
+        let rows = min(shape.rows - first_row, SIDE);
+        let columns = min(shape.columns - first_column, SIDE);
         let (left_matrix, right_matrix) = (left.matrix(product), right.matrix(product));
-        let terms = course.terms(first);
+        let terms = shape.terms(first);
         let panels = columns.div_ceil(lanes);
         for column in 0..panels * lanes {
             starts[column] = right.lines.offset(first_column + min(column, columns - 1));
@@ -59,7 +59,7 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
                 places[2 * term + 1] = right_matrix + right.along.offset(place);
             }
             // Lines past the last one repeat it.
-            for row in 0..rows.div_ceil(HELD) * HELD {
+            for row in 0..rows.div_ceil(PER_UNIT) * PER_UNIT {
                 let line = left.lines.offset(first_row + min(row, rows - 1));
                 for term in 0..len {
                     let value = left.read::<F>(line + places[2 * term]);
@@ -85,12 +85,13 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
                 }
             }
             for panel in 0..panels {
-                for group in 0..rows.div_ceil(HELD) {
+                for group in 0..rows.div_ceil(PER_UNIT) {
                     let parts = comptime!([left.parts, right.parts, out.parts]);
-                    let sums = multiply::<F, N>(&lefts, &rights, panel, group * HELD, len, parts);
+                    let sums =
+                        multiply::<F, N>(&lefts, &rights, panel, group * PER_UNIT, len, parts);
                     #[unroll]
-                    for at in 0..2 * HELD {
-                        let index = 2 * (panel * SIDE + group * HELD) + at;
+                    for at in 0..2 * PER_UNIT {
+                        let index = 2 * (panel * SIDE + group * PER_UNIT) + at;
                         if run == 0 {
                             totals[index] = sums[at];
                         } else {
@@ -139,9 +140,9 @@ fn multiply<F: Real, N: Size>(
     #[comptime] parts: [usize; 3],
 ) -> Array<Vector<F, N>> {
     let pairs = comptime!(pairs(parts));
-    let mut sums = Array::<Vector<F, N>>::new(comptime!(2 * HELD));
+    let mut sums = Array::<Vector<F, N>>::new(comptime!(2 * PER_UNIT));
     #[unroll]
-    for at in 0..2 * HELD {
+    for at in 0..2 * PER_UNIT {
         sums[at] = Vector::<F, N>::new(F::new(0.0));
     }
     for term in 0..len {
@@ -151,7 +152,7 @@ fn multiply<F: Real, N: Size>(
             let b = rights[2 * (panel * RUN + term) + comptime!(pair.1)];
             let b = if comptime!(pair == (1, 1)) { -b } else { b };
             #[unroll]
-            for row in 0..HELD {
+            for row in 0..PER_UNIT {
                 let a = Vector::<F, N>::new(
                     lefts[2 * ((first + row) * RUN + term) + comptime!(pair.0)],
                 );

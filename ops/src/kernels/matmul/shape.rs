@@ -2,11 +2,11 @@
 
 use cubecl::prelude::*;
 
-use crate::kernels::launch::operand::{coordinates, sizes};
-use crate::plan::matmul::{Sizes, Split};
+use crate::kernels::launch::strided::{coordinates, sizes};
+use crate::plan::matmul::{MatmulSizes, SplitK};
 
 #[derive(CubeType, CubeLaunch)]
-pub(super) struct Course {
+pub(super) struct MatmulShape {
     /// The shape of the items: the batch, with the parts before or after it if there are several.
     shape: Sequence<usize>,
     pub(super) items: usize,
@@ -19,19 +19,30 @@ pub(super) struct Course {
     is_interleaved: bool,
 }
 
-impl Course {
-    pub(super) fn of(Sizes { batch, rows, columns, inner }: Sizes, split: Split) -> CourseLaunch {
-        let Split { parts, span, is_interleaved } = split;
+impl MatmulShape {
+    pub(super) fn of(
+        MatmulSizes { batch, rows, columns, inner }: MatmulSizes,
+        split: SplitK,
+    ) -> MatmulShapeLaunch {
+        let SplitK { parts, span, is_interleaved } = split;
         let mut shape = vec![batch];
         if parts > 1 {
             shape.insert(usize::from(is_interleaved), parts);
         }
-        CourseLaunch::new(sizes(&shape), batch * parts, rows, columns, inner, span, is_interleaved)
+        MatmulShapeLaunch::new(
+            sizes(&shape),
+            batch * parts,
+            rows,
+            columns,
+            inner,
+            span,
+            is_interleaved,
+        )
     }
 }
 
 #[cube]
-impl Course {
+impl MatmulShape {
     /// The product that an item belongs to, and its first term. Past the last item, it is the last.
     pub(super) fn locate(&self, item: usize) -> (usize, usize) {
         let at = coordinates(min(item, self.items - 1), &self.shape);
@@ -46,13 +57,13 @@ impl Course {
         (product, first)
     }
 
-    /// Where an item's term number `turn` lies on the inner axis, and whether it exists. If not, the
+    /// Where an item's term number `iter` lies on the inner axis, and whether it exists. If not, the
     /// place is still safe to read.
-    pub(super) fn term(&self, first: usize, turn: usize) -> (usize, bool) {
+    pub(super) fn term(&self, first: usize, iter: usize) -> (usize, bool) {
         let place = if comptime!(self.is_interleaved) {
-            first + turn * self.shape[1]
+            first + iter * self.shape[1]
         } else {
-            first + turn
+            first + iter
         };
         (min(place, self.inner - 1), place < self.inner)
     }

@@ -2,12 +2,12 @@
 
 use cubecl::prelude::*;
 
-use super::loader::{Reader, Stage, place_of_unit};
-use super::shape::Course;
-use crate::kernels::launch::buffer::Column;
+use super::loader::{SharedTile, TileLoader, place_of_unit};
+use super::shape::MatmulShape;
+use crate::kernels::launch::buffer::Buffer;
 use crate::kernels::launch::grid::item;
 use crate::kernels::launch::matrices::Matrices;
-use crate::kernels::launch::operand::coordinates;
+use crate::kernels::launch::strided::coordinates;
 use crate::plan::Traversal;
 use crate::plan::matmul::{RUN, Tiling, pairs};
 use crate::{Complex, Real};
@@ -19,9 +19,9 @@ pub(super) fn multiply_tiles<F: Real>(
     left: &Matrices,
     right: &Matrices,
     out: &mut Matrices,
-    course: &Course,
+    shape: &MatmulShape,
     tiles: &Sequence<usize>,
-    wanted: &Sequence<Column>,
+    wanted: &Sequence<Buffer>,
     #[comptime] tiling: Tiling,
     #[comptime] traversal: Traversal,
 ) {
@@ -32,7 +32,7 @@ pub(super) fn multiply_tiles<F: Real>(
     let mut index = 0usize;
     #[unroll]
     for axis in 0..3usize {
-        let place = comptime!(2 - crate::inverse(&tiling.spread.order)[axis]);
+        let place = comptime!(2 - crate::inverse(&tiling.layout.order)[axis]);
         corner.push(at[place] * comptime!(tiling.tile()[axis]));
         index = index * tiles[place] + at[place];
     }
@@ -43,30 +43,30 @@ pub(super) fn multiply_tiles<F: Real>(
         is_wanted = is_wanted && list.read_index(select(is_wanted, index, 0), 1usize) == 1;
     }
     if is_wanted {
-        let own = place_of_unit(comptime!(tiling.spread));
+        let own = place_of_unit(comptime!(tiling.layout));
         let parts = comptime!([left.parts, right.parts, out.parts]);
-        let mut sums = Sums::<F>::new(tiling, parts);
-        let mut lefts = Reader::<F>::new(left, course, &corner, course.rows, tiling, 0usize);
-        let mut rights = Reader::<F>::new(right, course, &corner, course.columns, tiling, 1usize);
+        let mut sums = Accumulators::<F>::new(tiling, parts);
+        let mut lefts = TileLoader::<F>::new(left, shape, &corner, shape.rows, tiling, 0usize);
+        let mut rights = TileLoader::<F>::new(right, shape, &corner, shape.columns, tiling, 1usize);
         let mut steps = 1usize;
         if comptime!(!tiling.is_one_step) {
-            steps = course.span.div_ceil(comptime!(tiling.depth));
+            steps = shape.span.div_ceil(comptime!(tiling.depth));
         }
 
         if comptime!(tiling.fetches.is_some()) {
-            let mut left_stage = Stage::<F>::new(tiling, 0usize);
-            let mut right_stage = Stage::<F>::new(tiling, 1usize);
-            lefts.load(left, course, 0usize);
-            rights.load(right, course, 0usize);
+            let mut left_stage = SharedTile::<F>::new(tiling, 0usize);
+            let mut right_stage = SharedTile::<F>::new(tiling, 1usize);
+            lefts.load(left, shape, 0usize);
+            rights.load(right, shape, 0usize);
             for step in 0..steps {
-                left_stage.fill(&lefts.values(left, course, step));
-                right_stage.fill(&rights.values(right, course, step));
-                lefts.load(left, course, step + 1);
-                rights.load(right, course, step + 1);
+                left_stage.fill(&lefts.values(left, shape, step));
+                right_stage.fill(&rights.values(right, shape, step));
+                lefts.load(left, shape, step + 1);
+                rights.load(right, shape, step + 1);
                 sync_cube();
                 // The next loads are under way during the arithmetic. Without this branch, NVIDIA's
                 // assembler would move them below it.
-                if corner[1] + own[1] < course.rows {
+                if corner[1] + own[1] < shape.rows {
                     sums.add_staged(&left_stage, &right_stage, &own);
                 }
                 sums.end_step(step);
@@ -76,21 +76,21 @@ pub(super) fn multiply_tiles<F: Real>(
             }
         } else {
             for step in 0..steps {
-                lefts.load(left, course, step);
-                rights.load(right, course, step);
+                lefts.load(left, shape, step);
+                rights.load(right, shape, step);
                 let (of_left, of_right) =
-                    (lefts.values(left, course, step), rights.values(right, course, step));
+                    (lefts.values(left, shape, step), rights.values(right, shape, step));
                 sums.add(&of_left, &of_right, comptime!(tiling.depth));
                 sums.end_step(step);
             }
         }
-        sums.write(out, course, &corner, &own);
+        sums.write(out, shape, &corner, &own);
     }
 }
 
 /// A unit's results, row by row, each as two parts.
 #[derive(CubeType)]
-struct Sums<F: Real> {
+struct Accumulators<F: Real> {
     run: Array<F>,
     total: Array<F>,
     #[cube(comptime)]
@@ -100,9 +100,9 @@ struct Sums<F: Real> {
 }
 
 #[cube]
-impl<F: Real> Sums<F> {
-    fn new(#[comptime] tiling: Tiling, #[comptime] parts: [usize; 3]) -> Sums<F> {
-        let len = comptime!(2 * tiling.held[1] * tiling.held[2]);
+impl<F: Real> Accumulators<F> {
+    fn new(#[comptime] tiling: Tiling, #[comptime] parts: [usize; 3]) -> Accumulators<F> {
+        let len = comptime!(2 * tiling.per_unit[1] * tiling.per_unit[2]);
         let mut run = Array::<F>::new(len);
         let mut total = Array::<F>::new(len);
         #[unroll]
@@ -110,7 +110,7 @@ impl<F: Real> Sums<F> {
             run[at] = F::new(0.0);
             total[at] = F::new(0.0);
         }
-        Sums::<F> { run, total, tiling, parts }
+        Accumulators::<F> { run, total, tiling, parts }
     }
 
     /// Adds so many `terms`, each of which has a value for every line.
@@ -120,8 +120,8 @@ impl<F: Real> Sums<F> {
         right: &Sequence<Complex<F>>,
         #[comptime] terms: usize,
     ) {
-        let rows = comptime!(self.tiling.held[1]);
-        let columns = comptime!(self.tiling.held[2]);
+        let rows = comptime!(self.tiling.per_unit[1]);
+        let columns = comptime!(self.tiling.per_unit[2]);
         let pairs = comptime!(pairs(self.parts));
         #[unroll]
         for term in 0..terms {
@@ -150,7 +150,7 @@ impl<F: Real> Sums<F> {
         }
     }
 
-    fn add_staged(&mut self, left: &Stage<F>, right: &Stage<F>, own: &Sequence<usize>) {
+    fn add_staged(&mut self, left: &SharedTile<F>, right: &SharedTile<F>, own: &Sequence<usize>) {
         #[unroll]
         for term in 0..comptime!(self.tiling.depth) {
             self.add(&left.term(own, term), &right.term(own, term), 1usize);
@@ -162,7 +162,7 @@ impl<F: Real> Sums<F> {
             let steps = comptime!(RUN / self.tiling.depth);
             if step % steps == comptime!(steps - 1) {
                 #[unroll]
-                for at in 0..comptime!(2 * self.tiling.held[1] * self.tiling.held[2]) {
+                for at in 0..comptime!(2 * self.tiling.per_unit[1] * self.tiling.per_unit[2]) {
                     self.total[at] += self.run[at];
                     self.run[at] = F::new(0.0);
                 }
@@ -177,23 +177,23 @@ impl<F: Real> Sums<F> {
     fn write(
         &self,
         out: &mut Matrices,
-        course: &Course,
+        shape: &MatmulShape,
         corner: &Sequence<usize>,
         own: &Sequence<usize>,
     ) {
-        let held = comptime!(self.tiling.held);
-        let apart = comptime!(self.tiling.spread.units);
+        let per_unit = comptime!(self.tiling.per_unit);
+        let apart = comptime!(self.tiling.layout.units);
         let item = corner[0] + own[0];
         let matrix = out.matrix(item);
         #[unroll]
-        for j in 0..comptime!(held[2]) {
+        for j in 0..comptime!(per_unit[2]) {
             let column = corner[2] + own[2] + comptime!(j * apart[2]);
             let start = matrix + out.along.offset(column);
             #[unroll]
-            for i in 0..comptime!(held[1]) {
+            for i in 0..comptime!(per_unit[1]) {
                 let row = corner[1] + own[1] + comptime!(i * apart[1]);
-                if item < course.items && row < course.rows && column < course.columns {
-                    let at = comptime!(2 * (i * held[2] + j));
+                if item < shape.items && row < shape.rows && column < shape.columns {
+                    let at = comptime!(2 * (i * per_unit[2] + j));
                     let value = Complex::<F>::new(self.part(at), self.part(comptime!(at + 1)));
                     let place = start + out.lines.offset(row);
                     out.write::<F>(place, value);

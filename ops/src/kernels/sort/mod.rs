@@ -6,37 +6,41 @@
 mod multisplit;
 mod prefix_sum;
 
+use crate::kernels::launch::grid::launch;
+
+use self::multisplit::{count_tiles, move_tiles};
+
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
 use self::prefix_sum::prefix_sum;
 use super::launch::Grid;
-use super::launch::grid::{Launch, bind, item};
-use crate::plan::{TEAM_CUBE, Traversal};
+use super::launch::grid::{bind, item};
+use crate::plan::{CUBE_UNITS, Traversal};
 
 /// A key and what travels with it.
-pub(super) type Entry = Vector<u32, Const<2>>;
+pub(super) type SortEntry = Vector<u32, Const<2>>;
 
 #[cube]
-pub(super) fn entry(key: u32, payload: u32) -> Entry {
+pub(super) fn entry(key: u32, payload: u32) -> SortEntry {
     let mut entry = Vector::<u32, Const<2>>::new(key);
     entry.insert(1usize, payload);
     entry
 }
 
 #[cube]
-pub(super) fn key(entry: Entry) -> u32 {
+pub(super) fn key(entry: SortEntry) -> u32 {
     entry.extract(0usize)
 }
 
 #[cube]
-pub(super) fn payload(entry: Entry) -> usize {
+pub(super) fn payload(entry: SortEntry) -> usize {
     entry.extract(1usize) as usize
 }
 
 /// How a pass divides the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Plan {
+struct SortConfig {
     radix: usize,
     chunk: usize,
     traversal: Traversal,
@@ -52,35 +56,34 @@ pub(super) unsafe fn sort(grid: Grid, mut entries: Handle, len: usize, largest: 
         Some(_) => (1 << multisplit::BITS, multisplit::TILE),
         None => grid.per_traversal((16, 32), (256, 16384)),
     };
-    let plan = Plan { radix, chunk, traversal: grid.traversal };
+    let config = SortConfig { radix, chunk, traversal: grid.traversal };
     let chunks = len.div_ceil(chunk);
     let counts = grid.scratch::<u32>(radix * chunks);
     let mut moved = grid.scratch::<[u32; 2]>(len);
-    let units = if grid.plane.is_some() { chunks * TEAM_CUBE } else { chunks };
-    let Launch { count, dim, address } = grid.plan(units, 2 * (len + chunk));
+    let units = if grid.plane.is_some() { chunks * CUBE_UNITS } else { chunks };
+    let dims = grid.dims(units, 2 * (len + chunk));
     for shift in (0..u32::BITS - largest.leading_zeros()).step_by(radix.ilog2() as usize) {
-        /// Launches a kernel of this pass, whose last arguments follow its `buffers`.
-        macro_rules! launch {
-            ($($kernel:ident)::+, [$($buffer:ident),*] $(, $last:expr)?) => {
-                $($kernel)::+::launch_unchecked(
-                    grid.client, count.clone(), dim, address, $(bind(&$buffer),)*
-                    len, chunks, shift $(, $last)?
-                )
-            };
-        }
+        let [from, starts] = [&entries, &counts].map(|buffer| || bind(buffer));
         // SAFETY: there is a count for each digit and chunk. They add up to `len`, so their prefix
         // sums send the entries to distinct places below it.
         unsafe {
             match grid.plane {
-                Some(_) => launch!(multisplit::count_tiles, [entries, counts]),
-                None => launch!(count_digits, [entries, counts], plan),
+                Some(_) => launch!(grid, dims, count_tiles(from(), starts(), len, chunks, shift)),
+                None => {
+                    launch!(grid, dims, count_digits(from(), starts(), len, chunks, shift, config))
+                }
             }
             prefix_sum(grid, &counts, radix * chunks);
-            match grid.plane {
+            let to = bind(&moved);
+            match grid.plane.map(|size| size as usize) {
                 Some(size) => {
-                    launch!(multisplit::move_tiles, [entries, counts, moved], size as usize);
+                    launch!(grid, dims, move_tiles(from(), starts(), to, len, chunks, shift, size))
                 }
-                None => launch!(move_entries, [entries, counts, moved], plan),
+                None => launch!(
+                    grid,
+                    dims,
+                    move_entries(from(), starts(), to, len, chunks, shift, config)
+                ),
             }
         }
         core::mem::swap(&mut entries, &mut moved);
@@ -89,29 +92,29 @@ pub(super) unsafe fn sort(grid: Grid, mut entries: Handle, len: usize, largest: 
 }
 
 #[cube]
-fn digit(entry: Entry, shift: u32, #[comptime] plan: Plan) -> usize {
-    (key(entry) >> shift) as usize % plan.radix
+fn digit(entry: SortEntry, shift: u32, #[comptime] config: SortConfig) -> usize {
+    (key(entry) >> shift) as usize % config.radix
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn count_digits(
-    entries: &[Entry],
+    entries: &[SortEntry],
     counts: &mut [u32],
     len: usize,
     chunks: usize,
     shift: u32,
-    #[comptime] plan: Plan,
+    #[comptime] config: SortConfig,
 ) {
-    let own = item(plan.traversal);
+    let own = item(config.traversal);
     if own < chunks {
-        let mut seen = Array::<u32>::new(plan.radix);
-        for digit in 0..plan.radix {
+        let mut seen = Array::<u32>::new(config.radix);
+        for digit in 0..config.radix {
             seen[digit] = 0;
         }
-        for at in own * plan.chunk..min((own + 1) * plan.chunk, len) {
-            seen[digit(entries[at], shift, plan)] += 1;
+        for at in own * config.chunk..min((own + 1) * config.chunk, len) {
+            seen[digit(entries[at], shift, config)] += 1;
         }
-        for digit in 0..plan.radix {
+        for digit in 0..config.radix {
             counts[digit * chunks + own] = seen[digit];
         }
     }
@@ -119,23 +122,23 @@ fn count_digits(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn move_entries(
-    entries: &[Entry],
+    entries: &[SortEntry],
     starts: &[u32],
-    moved: &mut [Entry],
+    moved: &mut [SortEntry],
     len: usize,
     chunks: usize,
     shift: u32,
-    #[comptime] plan: Plan,
+    #[comptime] config: SortConfig,
 ) {
-    let own = item(plan.traversal);
+    let own = item(config.traversal);
     if own < chunks {
-        let mut next = Array::<u32>::new(plan.radix);
-        for digit in 0..plan.radix {
+        let mut next = Array::<u32>::new(config.radix);
+        for digit in 0..config.radix {
             next[digit] = starts[digit * chunks + own];
         }
-        for at in own * plan.chunk..min((own + 1) * plan.chunk, len) {
+        for at in own * config.chunk..min((own + 1) * config.chunk, len) {
             let entry = entries[at];
-            let digit = digit(entry, shift, plan);
+            let digit = digit(entry, shift, config);
             let place = next[digit];
             moved[place as usize] = entry;
             next[digit] = place + 1;

@@ -3,26 +3,26 @@
 
 use cubecl::prelude::*;
 
-use super::{Entry, key};
+use super::{SortEntry, key};
 use crate::kernels::launch::grid::ballot;
-use crate::plan::TEAM_CUBE;
+use crate::plan::CUBE_UNITS;
 
 /// The bits of a digit.
 pub(super) const BITS: u32 = 7;
 const RADIX: usize = 1 << BITS;
 
 /// The entries of one unit, and of one cube.
-const TURNS: usize = 16;
-pub(super) const TILE: usize = TURNS * TEAM_CUBE;
+const ITEMS_PER_UNIT: usize = 16;
+pub(super) const TILE: usize = ITEMS_PER_UNIT * CUBE_UNITS;
 
 #[cube]
-fn digit(entry: Entry, shift: u32) -> usize {
+fn digit(entry: SortEntry, shift: u32) -> usize {
     (key(entry) >> shift) as usize % RADIX
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub(super) fn count_tiles(
-    entries: &[Entry],
+    entries: &[SortEntry],
     counts: &mut [u32],
     len: usize,
     tiles: usize,
@@ -36,13 +36,14 @@ pub(super) fn count_tiles(
     sync_cube();
     let mut digits = Sequence::<usize>::new();
     #[unroll]
-    for turn in 0..TURNS {
-        digits.push(digit(entries[min(CUBE_POS * TILE + turn * TEAM_CUBE + unit, len - 1)], shift));
+    for iter in 0..ITEMS_PER_UNIT {
+        digits
+            .push(digit(entries[min(CUBE_POS * TILE + iter * CUBE_UNITS + unit, len - 1)], shift));
     }
     #[unroll]
-    for turn in 0..TURNS {
-        if CUBE_POS * TILE + turn * TEAM_CUBE + unit < len {
-            seen[digits[turn]].fetch_add(1);
+    for iter in 0..ITEMS_PER_UNIT {
+        if CUBE_POS * TILE + iter * CUBE_UNITS + unit < len {
+            seen[digits[iter]].fetch_add(1);
         }
     }
     sync_cube();
@@ -53,36 +54,36 @@ pub(super) fn count_tiles(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub(super) fn move_tiles(
-    entries: &[Entry],
+    entries: &[SortEntry],
     starts: &[u32],
-    moved: &mut [Entry],
+    moved: &mut [SortEntry],
     len: usize,
     tiles: usize,
     shift: u32,
     #[comptime] size: usize,
 ) {
-    let planes = comptime!(TEAM_CUBE / size);
+    let planes = comptime!(CUBE_UNITS / size);
     // For each plane and digit: first how many entries it has seen, and then where they go.
-    let mut tally = Shared::<[u32]>::new_slice(comptime!(planes * RADIX));
+    let mut offsets = Shared::<[u32]>::new_slice(comptime!(planes * RADIX));
     let unit = UNIT_POS as usize;
     #[unroll]
-    for turn in 0..comptime!(planes * RADIX / TEAM_CUBE) {
-        tally[turn * TEAM_CUBE + unit] = 0;
+    for iter in 0..comptime!(planes * RADIX / CUBE_UNITS) {
+        offsets[iter * CUBE_UNITS + unit] = 0;
     }
     let row = unit / size * RADIX;
-    let first = CUBE_POS * TILE + unit / size * size * TURNS + unit % size;
-    let mut own = Sequence::<Entry>::new();
+    let first = CUBE_POS * TILE + unit / size * size * ITEMS_PER_UNIT + unit % size;
+    let mut own = Sequence::<SortEntry>::new();
     #[unroll]
-    for turn in 0..TURNS {
-        own.push(entries[min(first + turn * size, len - 1)]);
+    for iter in 0..ITEMS_PER_UNIT {
+        own.push(entries[min(first + iter * size, len - 1)]);
     }
     sync_cube();
 
     // Units past the end come last in the tile, so what they count moves no entry.
     let mut ranks = Sequence::<u32>::new();
     #[unroll]
-    for turn in 0..TURNS {
-        let digit = digit(own[turn], shift);
+    for iter in 0..ITEMS_PER_UNIT {
+        let digit = digit(own[iter], shift);
         let mut peers = comptime!(u32::MAX >> (32 - size)).runtime();
         #[unroll]
         for bit in 0..comptime!(BITS as usize) {
@@ -90,10 +91,10 @@ pub(super) fn move_tiles(
             peers &= ballot(is_set) ^ select(is_set, 0u32, u32::MAX);
         }
         let ahead = (peers & ((1u32 << UNIT_POS_PLANE) - 1)).count_ones();
-        let earlier = tally[row + digit];
+        let earlier = offsets[row + digit];
         sync_plane();
         if ahead == 0 {
-            tally[row + digit] = earlier + peers.count_ones();
+            offsets[row + digit] = earlier + peers.count_ones();
         }
         sync_plane();
         ranks.push(earlier + ahead);
@@ -104,16 +105,16 @@ pub(super) fn move_tiles(
         let mut next = starts[unit * tiles + min(CUBE_POS, tiles - 1)];
         #[unroll]
         for plane in 0..planes {
-            let count = tally[plane * RADIX + unit];
-            tally[plane * RADIX + unit] = next;
+            let count = offsets[plane * RADIX + unit];
+            offsets[plane * RADIX + unit] = next;
             next += count;
         }
     }
     sync_cube();
     #[unroll]
-    for turn in 0..TURNS {
-        if first + turn * size < len {
-            moved[(tally[row + digit(own[turn], shift)] + ranks[turn]) as usize] = own[turn];
+    for iter in 0..ITEMS_PER_UNIT {
+        if first + iter * size < len {
+            moved[(offsets[row + digit(own[iter], shift)] + ranks[iter]) as usize] = own[iter];
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Exclusive prefix sums of counts, with a bounded loop in each unit and no shared memory.
 
+use crate::kernels::launch::grid::launch;
+
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
@@ -16,34 +18,21 @@ pub(super) unsafe fn prefix_sum(grid: Grid, counts: &Handle, len: usize) {
     let chunk = grid.per_traversal(16, 4096);
     let chunks = len.div_ceil(chunk);
     let totals = grid.scratch::<u32>(chunks);
-    let launch = grid.plan(chunks, len + chunk);
+    let dims = grid.dims(chunks, len + chunk);
     // SAFETY: the kernels touch `len` counts, and one total for each chunk.
     unsafe {
-        sum_chunks::launch_unchecked(
-            grid.client,
-            launch.count,
-            launch.dim,
-            launch.address,
-            bind(counts),
-            bind(&totals),
-            len,
-            chunks,
-            chunk,
-            grid.traversal,
+        launch!(
+            grid,
+            dims,
+            sum_chunks(bind(counts), bind(&totals), len, chunks, chunk, grid.traversal,)
         );
         if chunks > 1 {
             prefix_sum(grid, &totals, chunks);
-            let launch = grid.plan(len, len);
-            add_earlier_chunks::launch_unchecked(
-                grid.client,
-                launch.count,
-                launch.dim,
-                launch.address,
-                bind(counts),
-                bind(&totals),
-                len,
-                chunk,
-                grid.traversal,
+            let dims = grid.dims(len, len);
+            launch!(
+                grid,
+                dims,
+                add_earlier_chunks(bind(counts), bind(&totals), len, chunk, grid.traversal,)
             );
         }
     }

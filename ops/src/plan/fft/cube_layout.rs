@@ -1,14 +1,14 @@
 //! How the units of a GPU's cube share out the lines of a pass, and its shared memory.
 
-use super::{Chip, Pass};
-use crate::plan::TEAM_CUBE;
+use super::{LineMemory, Pass};
+use crate::plan::CUBE_UNITS;
 
 /// Units that read shared memory together, and how many complex `f32` values it serves at once.
 const BANKS: usize = 16;
 
 /// One radix of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Stage {
+pub(crate) struct RadixStage {
     pub(crate) radix: usize,
     /// The length of the transforms that earlier stages have made.
     pub(crate) before: usize,
@@ -18,7 +18,7 @@ pub(crate) struct Stage {
     pub(crate) is_second: bool,
 }
 
-impl Stage {
+impl RadixStage {
     /// The length of the transforms that it makes.
     pub(crate) fn after(self) -> usize {
         self.before * self.radix
@@ -34,60 +34,60 @@ impl Stage {
 
 /// A cube.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Team {
+pub(crate) struct CubeLayout {
     /// Those of a second FFT run backward, so that its first starts from the registers of the last.
-    pub(crate) stages: Vec<Stage>,
+    pub(crate) stages: Vec<RadixStage>,
     pub(crate) lines: usize,
     /// The units of one line.
     pub(crate) width: usize,
     /// The shared values of one line, or zero if there is nothing to exchange.
     pub(crate) pitch: usize,
     /// Whether neighbouring units read neighbouring lines, and not along one line.
-    pub(crate) reads_across: bool,
-    pub(crate) writes_across: bool,
+    pub(crate) reads_strided: bool,
+    pub(crate) writes_strided: bool,
 }
 
-impl Team {
-    /// If it `untangles`, whole lines pass through shared memory after the last stage too.
+impl CubeLayout {
+    /// If it `postprocesses`, whole lines pass through shared memory after the last stage too.
     pub(crate) fn new(
-        chip: Chip,
+        memory: LineMemory,
         pass: &Pass,
-        (reads_across, writes_across): (bool, bool),
-        untangles: bool,
+        (reads_strided, writes_strided): (bool, bool),
+        postprocesses: bool,
     ) -> Self {
         let len = pass.len();
         let mut stages = stages(pass.radices.iter(), len, false);
-        if pass.is_twice {
+        if pass.is_convolution {
             stages.extend(self::stages(pass.radices.iter().rev(), len, true));
         }
         let exchanged = stages.iter().filter(|stage| stage.after() < len);
         let padded = exchanged.map(|stage| len + len / stage.after() * stage.gap());
-        let padded = padded.chain(untangles.then_some(len)).max().unwrap_or(0);
+        let padded = padded.chain(postprocesses.then_some(len)).max().unwrap_or(0);
 
-        let is_across = reads_across || writes_across;
+        let is_strided = reads_strided || writes_strided;
         let pitch = |lines: usize| match padded {
             0 => 0,
             // Each line then starts in the bank where the last one's neighbouring units end.
-            _ if is_across && lines > 1 => {
+            _ if is_strided && lines > 1 => {
                 (padded - 1).next_multiple_of(BANKS) + BANKS.div_ceil(lines)
             }
             _ => padded,
         };
-        let (values, units) = match chip {
-            Chip::Teams { values } => (values, TEAM_CUBE),
-            _ => (0, TEAM_CUBE / 2),
+        let (values, units) = match memory {
+            LineMemory::Shared { values } => (values, CUBE_UNITS),
+            _ => (0, CUBE_UNITS / 2),
         };
         let butterflies = stages[0].count;
         // Small cubes wait less at their barriers. Lines that lie across memory fill its cache lines.
         let mut lines = ((units / 2) / butterflies).max(1);
-        if is_across {
+        if is_strided {
             lines = lines.next_power_of_two().max(BANKS);
         }
         while lines > 1 && lines * pitch(lines) > values {
             lines /= 2;
         }
         let width = butterflies.div_ceil(butterflies.div_ceil(units / lines));
-        Self { stages, lines, width, pitch: pitch(lines), reads_across, writes_across }
+        Self { stages, lines, width, pitch: pitch(lines), reads_strided, writes_strided }
     }
 
     pub(crate) fn units(&self) -> usize {
@@ -95,10 +95,14 @@ impl Team {
     }
 }
 
-fn stages<'a>(radices: impl Iterator<Item = &'a usize>, len: usize, is_second: bool) -> Vec<Stage> {
+fn stages<'a>(
+    radices: impl Iterator<Item = &'a usize>,
+    len: usize,
+    is_second: bool,
+) -> Vec<RadixStage> {
     let mut before = 1;
     let stage = |&radix: &usize| {
-        let stage = Stage { radix, before, count: len / radix, is_second };
+        let stage = RadixStage { radix, before, count: len / radix, is_second };
         before = stage.after();
         stage
     };

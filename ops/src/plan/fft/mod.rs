@@ -5,6 +5,6 @@ mod passes;
 pub(crate) mod roots;
 mod transform;
 
-pub(crate) use passes::{CORE_RADICES, Pass};
-pub use passes::{Chip, Plan, Problem, is_smooth, quick_len};
+pub(crate) use passes::{CPU_RADICES, Pass};
+pub use passes::{FftPlan, LineMemory, Problem, is_smooth, next_fast_len};
 pub use transform::{Form, MAX_LEN, Transform};

@@ -8,50 +8,50 @@ use super::{Form, Transform};
 const PRIMES: [usize; 4] = [7, 5, 3, 2];
 
 /// The radices of a CPU's one kernel, in the order of its stages.
-pub(crate) const CORE_RADICES: [usize; 6] = [8, 4, 2, 3, 5, 7];
+pub(crate) const CPU_RADICES: [usize; 6] = [8, 4, 2, 3, 5, 7];
 
 /// The most elements that a GPU's unit transforms in its registers.
 const MAX_RADIX: usize = 16;
 
 /// Where a device keeps a line while it transforms it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Chip {
+pub enum LineMemory {
     /// In the registers of a cube's units, which exchange values through shared memory.
-    Teams {
+    Shared {
         /// How many complex values that memory holds.
         values: usize,
     },
     /// In the registers of one unit.
-    Units,
+    Registers,
     /// In the cache of a CPU's core.
-    Core,
+    Cache,
 }
 
-impl Chip {
+impl LineMemory {
     /// The longest line of a core. Two copies of eight such lines in `f64` take a megabyte.
-    pub(crate) const CORE_LINE: usize = 4096;
+    pub(crate) const CPU_MAX_LEN: usize = 4096;
 
     /// The teams of a device with so much shared memory, for values of `value_bytes`.
-    pub fn teams(shared_bytes: usize, value_bytes: usize) -> Self {
+    pub fn shared(shared_bytes: usize, value_bytes: usize) -> Self {
         // With more, too few cubes run at once to hide each other's waits.
-        Self::Teams { values: shared_bytes.min(96 << 10) / value_bytes }
+        Self::Shared { values: shared_bytes.min(96 << 10) / value_bytes }
     }
 
     /// The longest line of a pass. Lines that lie across memory come at least four at a time.
-    fn longest(self, is_across: bool) -> usize {
+    fn longest(self, is_strided: bool) -> usize {
         match self {
             // The rest is for the gaps that keep units off each other's banks.
-            Self::Teams { values } => values * 3 / 4 / if is_across { 4 } else { 1 },
-            Self::Units => MAX_RADIX,
-            Self::Core => Self::CORE_LINE,
+            Self::Shared { values } => values * 3 / 4 / if is_strided { 4 } else { 1 },
+            Self::Registers => MAX_RADIX,
+            Self::Cache => Self::CPU_MAX_LEN,
         }
     }
 
-    fn radices(self, len: usize, is_across: bool) -> Vec<usize> {
+    fn radices(self, len: usize, is_strided: bool) -> Vec<usize> {
         match self {
-            Self::Core => factors(len, &CORE_RADICES),
+            Self::Cache => factors(len, &CPU_RADICES),
             // Smaller radices give a short row more units, which then use whole sectors of memory.
-            Self::Teams { .. } if !is_across => {
+            Self::Shared { .. } if !is_strided => {
                 split(len, (len / 32).clamp(if len < 16 { 2 } else { 4 }, MAX_RADIX))
             }
             _ => split(len, MAX_RADIX),
@@ -63,20 +63,20 @@ impl Chip {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
     /// The length of the complex transform.
-    pub(crate) core: usize,
+    pub(crate) complex_len: usize,
     /// Whether each of its elements holds two real samples.
     pub(crate) is_packed: bool,
     /// Whether neighbouring lines are adjacent in the output.
-    pub(crate) is_across: bool,
-    pub(crate) chip: Chip,
+    pub(crate) is_strided: bool,
+    pub(crate) memory: LineMemory,
 }
 
 impl Problem {
     /// That of `transform`, for an input of `shape`.
-    pub fn new(transform: &Transform, shape: &[usize], chip: Chip) -> Self {
+    pub fn new(transform: &Transform, shape: &[usize], memory: LineMemory) -> Self {
         let is_packed = transform.form != Form::Complex && transform.len.is_multiple_of(2);
-        let is_across = shape[transform.axis + 1..].iter().any(|&len| len > 1);
-        Self { core: transform.len >> usize::from(is_packed), is_packed, is_across, chip }
+        let is_strided = shape[transform.axis + 1..].iter().any(|&len| len > 1);
+        Self { complex_len: transform.len >> usize::from(is_packed), is_packed, is_strided, memory }
     }
 }
 
@@ -88,7 +88,7 @@ pub(crate) struct Pass {
     /// The length of the transforms that earlier passes have made.
     pub(crate) before: usize,
     /// It ends the first FFT of a convolution, applies the filter, and starts the second.
-    pub(crate) is_twice: bool,
+    pub(crate) is_convolution: bool,
 }
 
 impl Pass {
@@ -99,59 +99,63 @@ impl Pass {
 
 /// How a device computes a [`Problem`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Plan {
+pub struct FftPlan {
     pub(crate) problem: Problem,
     /// The length of the sequences between passes.
     pub(crate) size: usize,
     pub(crate) passes: Vec<Pass>,
 }
 
-impl Plan {
+impl FftPlan {
     /// Takes as few passes as fit the chip.
     pub fn new(problem: Problem) -> Self {
-        let Problem { core, is_across, chip, .. } = problem;
-        let size = if is_smooth(core) { core } else { quick_len(2 * core - 1) };
-        let mut lens = if size <= chip.longest(is_across) {
+        let Problem { complex_len, is_strided, memory, .. } = problem;
+        let size =
+            if is_smooth(complex_len) { complex_len } else { next_fast_len(2 * complex_len - 1) };
+        let mut lens = if size <= memory.longest(is_strided) {
             vec![size]
         } else {
-            split(size, chip.longest(true))
+            split(size, memory.longest(true))
         };
         let middle = lens.len() - 1;
-        if size != core {
+        if size != complex_len {
             lens.extend_from_within(..middle);
         }
         let mut before = 1;
         let pass = |(at, len): (usize, usize)| {
-            let is_twice = size != core && at == middle;
-            let pass =
-                Pass { radices: chip.radices(len, is_across || middle > 0), before, is_twice };
-            before = if is_twice { len } else { before * len };
+            let is_convolution = size != complex_len && at == middle;
+            let pass = Pass {
+                radices: memory.radices(len, is_strided || middle > 0),
+                before,
+                is_convolution,
+            };
+            before = if is_convolution { len } else { before * len };
             pass
         };
         Self { problem, size, passes: lens.into_iter().enumerate().map(pass).collect() }
     }
 
     /// Whether it is Bluestein's.
-    pub(crate) fn is_chirped(&self) -> bool {
-        self.size != self.problem.core
+    pub(crate) fn is_bluestein(&self) -> bool {
+        self.size != self.problem.complex_len
     }
 
     /// Whether a launch of its own turns the spectrum of packed samples into their bins.
-    pub(crate) fn untangles_apart(&self, form: Form) -> bool {
-        let has_both_ends = self.passes.len() == 1 && self.problem.chip != Chip::Units;
+    pub(crate) fn postprocesses_apart(&self, form: Form) -> bool {
+        let has_both_ends = self.passes.len() == 1 && self.problem.memory != LineMemory::Registers;
         self.problem.is_packed && form == Form::FromReal && !has_both_ends
     }
 
     /// The length of a line after each launch but the last.
     pub fn between(&self, form: Form) -> Vec<usize> {
         let mut lens = vec![self.size; self.passes.len() - 1];
-        lens.extend(self.untangles_apart(form).then_some(self.problem.core));
+        lens.extend(self.postprocesses_apart(form).then_some(self.problem.complex_len));
         lens
     }
 }
 
 /// The first length from `least` on that is a power of two times 1, 3 or 5. Those need few stages.
-pub fn quick_len(least: usize) -> usize {
+pub fn next_fast_len(least: usize) -> usize {
     let [one, three, five] = [1, 3, 5].map(|odd| odd * least.div_ceil(odd).next_power_of_two());
     one.min(three).min(five)
 }

@@ -49,7 +49,7 @@ pub struct Transform {
     /// The period, from 1 to [`MAX_LEN`].
     pub len: usize,
     /// How many of the first results are wanted.
-    pub kept: usize,
+    pub output_len: usize,
     /// Which side is real.
     pub form: Form,
     /// Whether the exponent is positive.
@@ -58,24 +58,25 @@ pub struct Transform {
     pub scale: f64,
     /// A further factor of the DC and Nyquist bins, if a side is real. Adjoints need it, since each
     /// of the other bins stands for two.
-    pub ends: f64,
+    pub edge_scale: f64,
 }
 
 impl Hash for Transform {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { axis, len, kept, form, is_inverse, scale, ends } = *self;
-        (axis, len, kept, form, is_inverse, scale.to_bits(), ends.to_bits()).hash(state);
+        let Self { axis, len, output_len, form, is_inverse, scale, edge_scale } = *self;
+        (axis, len, output_len, form, is_inverse, scale.to_bits(), edge_scale.to_bits())
+            .hash(state);
     }
 }
 
 impl Transform {
     /// With all of its results.
     pub fn new(axis: usize, len: usize, form: Form, is_inverse: bool, scale: f64) -> Self {
-        Self { axis, len, kept: form.sides(len).1, form, is_inverse, scale, ends: 1.0 }
+        Self { axis, len, output_len: form.sides(len).1, form, is_inverse, scale, edge_scale: 1.0 }
     }
 
     /// How many elements it reads of a line of `len`.
-    pub fn given(&self, len: usize) -> usize {
+    pub fn input_len(&self, len: usize) -> usize {
         len.min(self.form.sides(self.len).0)
     }
 
@@ -87,8 +88,15 @@ impl Transform {
             Form::FromReal => (Form::ToReal, 0.5),
             Form::ToReal => (Form::FromReal, 2.0),
         };
-        let (scale, ends) = (self.scale * weight, self.ends / weight);
-        Self { kept: self.given(len), form, is_inverse: !self.is_inverse, scale, ends, ..self }
+        let (scale, edge_scale) = (self.scale * weight, self.edge_scale / weight);
+        Self {
+            output_len: self.input_len(len),
+            form,
+            is_inverse: !self.is_inverse,
+            scale,
+            edge_scale,
+            ..self
+        }
     }
 
     /// The position of the Nyquist bin, or of the DC bin if an odd length has none.
@@ -99,7 +107,7 @@ impl Transform {
     /// The shape of the results for an input of `shape`.
     pub fn output_shape(&self, shape: &[usize]) -> Vec<usize> {
         let mut shape = shape.to_vec();
-        shape[self.axis] = self.kept;
+        shape[self.axis] = self.output_len;
         shape
     }
 }

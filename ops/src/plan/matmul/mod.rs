@@ -9,8 +9,8 @@ mod tiling;
 use core::cmp::Reverse;
 
 use crate::layout::Walk;
-pub(crate) use split_k::Split;
-pub(crate) use tiling::{Spread, Tiling};
+pub(crate) use split_k::SplitK;
+pub(crate) use tiling::{Tiling, UnitLayout};
 
 /// So many terms are added up apart before they join a total, which keeps rounding errors from
 /// growing with the length of the sum.
@@ -39,7 +39,7 @@ pub(crate) fn pairs([left, right, out]: [usize; 3]) -> Vec<(usize, usize)> {
 /// The labels as a batch of matrix products. Each walk has the strides of the left factor, the right
 /// one and the result.
 #[derive(Debug)]
-pub struct Groups {
+pub struct MatmulAxes {
     /// All three arrays move.
     pub batch: Walk,
     /// The right factor stays.
@@ -52,7 +52,7 @@ pub struct Groups {
 
 /// The lengths of a batch of matrix products.
 #[derive(Clone, Copy, Debug)]
-pub struct Sizes {
+pub struct MatmulSizes {
     /// How many products there are.
     pub batch: usize,
     /// Of a result.
@@ -63,7 +63,7 @@ pub struct Sizes {
     pub inner: usize,
 }
 
-impl Groups {
+impl MatmulAxes {
     /// Sorts the labels by the `strides` of the three arrays.
     pub fn new(lens: &[usize], strides: [&[isize]; 3]) -> Self {
         let [left, right, out] = strides;
@@ -85,10 +85,10 @@ impl Groups {
     }
 
     /// How long each group is.
-    pub fn sizes(&self) -> Sizes {
+    pub fn sizes(&self) -> MatmulSizes {
         let [batch, rows, columns, inner] =
             [&self.batch, &self.rows, &self.columns, &self.inner].map(Walk::count);
-        Sizes { batch, rows, columns, inner }
+        MatmulSizes { batch, rows, columns, inner }
     }
 
     /// The groups that a factor, or the result, moves along: the batch, its lines, and along a line.
@@ -121,7 +121,7 @@ mod tests {
         let gate = label_strides(&[vec![1], vec![2]], &[4, 2], &lens);
         let before = label_strides(&[vec![0], vec![2], vec![3]], &state, &lens);
         let after = label_strides(&[vec![0, 1, 3]], &[2], &lens);
-        let groups = Groups::new(&lens, [&gate, &before, &after]);
+        let groups = MatmulAxes::new(&lens, [&gate, &before, &after]);
         assert_eq!(groups.of(1).map(|walk| walk.shape.clone()), [vec![1], vec![8, 4], vec![2]]);
         assert_eq!(groups.columns.strides, [[0, 0], [16, 2], [16, 2]]);
         assert_eq!(groups.order(2), [2, 1, 0]);

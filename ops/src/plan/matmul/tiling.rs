@@ -1,20 +1,20 @@
 //! How the units of a cube share a tile of results. Its three axes are the batch, rows and columns.
 
-use super::{Groups, RUN, Sizes, Split};
-use crate::plan::{SHARED_BYTES, TEAM_CUBE};
+use super::{MatmulAxes, MatmulSizes, RUN, SplitK};
+use crate::plan::{CUBE_UNITS, SHARED_BYTES};
 
 /// The results that a unit holds, at most and as a rule, along the rows, and along the columns.
-const HELD: usize = 4;
+const PER_UNIT: usize = 4;
 
 /// Units laid over three axes. All counts are powers of two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Spread {
+pub(crate) struct UnitLayout {
     pub(crate) units: [usize; 3],
     /// The axes, from the one along which units are neighbours.
     pub(crate) order: [usize; 3],
 }
 
-impl Spread {
+impl UnitLayout {
     /// Gives each axis in turn as many of the units as its length can use.
     fn filling(lens: [usize; 3], order: [usize; 3], mut count: usize) -> Self {
         let mut units = [1; 3];
@@ -38,13 +38,13 @@ impl Spread {
 /// The shape of the tile kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Tiling {
-    pub(crate) spread: Spread,
+    pub(crate) layout: UnitLayout,
     /// A unit's results along each axis, which lie a whole spread apart.
-    pub(crate) held: [usize; 3],
+    pub(crate) per_unit: [usize; 3],
     /// The terms of a step.
     pub(crate) depth: usize,
     /// How the units bring each factor's batch, lines and terms into shared memory, if they do.
-    pub(crate) fetches: Option<[Spread; 2]>,
+    pub(crate) fetches: Option<[UnitLayout; 2]>,
     pub(crate) is_one_step: bool,
     /// Whether a sum has several runs.
     pub(crate) is_long: bool,
@@ -52,78 +52,101 @@ pub(crate) struct Tiling {
 
 impl Tiling {
     /// Up to `units` units, each of which reads its own terms. Neighbours write neighbours.
-    pub(crate) fn in_registers(groups: &Groups, split: Split, units: usize) -> Self {
-        let Sizes { batch, rows, columns, .. } = groups.sizes();
+    pub(crate) fn in_registers(groups: &MatmulAxes, split: SplitK, units: usize) -> Self {
+        let MatmulSizes { batch, rows, columns, .. } = groups.sizes();
         let lens = [batch * split.parts, rows, columns];
         let order = if split.is_interleaved { [0, 2, 1] } else { groups.order(2) };
-        let spread = Spread::filling(lens, order, units);
-        let held = |axis: usize| (lens[axis].next_power_of_two() / spread.units[axis]).min(HELD);
-        Self::new(spread, [1, held(1), held(2)], split.span.next_power_of_two().min(4), split)
+        let layout = UnitLayout::filling(lens, order, units);
+        let per_unit =
+            |axis: usize| (lens[axis].next_power_of_two() / layout.units[axis]).min(PER_UNIT);
+        Self::new(
+            layout,
+            [1, per_unit(1), per_unit(2)],
+            split.span.next_power_of_two().min(4),
+            split,
+        )
     }
 
     /// Units that share the terms. An element takes `bytes` of the `shared` ones that there are.
-    pub(crate) fn shared(groups: &Groups, split: Split, memory: (usize, usize)) -> Self {
-        let Sizes { batch, rows, columns, .. } = groups.sizes();
+    pub(crate) fn shared(groups: &MatmulAxes, split: SplitK, memory: (usize, usize)) -> Self {
+        let MatmulSizes { batch, rows, columns, .. } = groups.sizes();
         let items = batch * split.parts;
         // If the batch lies along memory, a cube needs several products to use all that it fetches.
-        let is_across = batch > 1 && (0..3).any(|array| groups.order(array)[0] == 0);
+        let is_strided = batch > 1 && (0..3).any(|array| groups.order(array)[0] == 0);
         let is_few = items * rows.div_ceil(64) * columns.div_ceil(64) < 128;
         let side = |own: usize, other: usize| {
             let most = match other {
-                _ if is_across => 32,
-                ..=HELD => 128,
+                _ if is_strided => 32,
+                ..=PER_UNIT => 128,
                 _ if is_few => 32,
                 _ => 64,
             };
             own.next_power_of_two().min(most)
         };
         let sides = [side(rows, columns), side(columns, rows)];
-        let held = |own: usize, other: usize, most: usize| match (own, other) {
-            (..=HELD, _) => own,
-            (_, ..=HELD) => 1,
-            _ if is_across => (own / 4).min(most),
-            _ => (own / 8).clamp(2, HELD),
+        let per_unit = |own: usize, other: usize, most: usize| match (own, other) {
+            (..=PER_UNIT, _) => own,
+            (_, ..=PER_UNIT) => 1,
+            _ if is_strided => (own / 4).min(most),
+            _ => (own / 8).clamp(2, PER_UNIT),
         };
         // Short sums of `f32` leave registers for twice the results.
-        let most = if split.span <= RUN && memory.0 == 8 { 2 * HELD } else { HELD };
-        let held = [1, held(sides[0], sides[1], most), held(sides[1], sides[0], HELD)];
-        let each = sides[0] / held[1] * (sides[1] / held[2]);
-        let products = (128 / each).max(if is_across { 8 } else { 1 });
-        let products = products.min(TEAM_CUBE / each).min(items.next_power_of_two());
-        Self::sharing(groups, split, [products, sides[0], sides[1]], held, memory)
+        let most = if split.span <= RUN && memory.0 == 8 { 2 * PER_UNIT } else { PER_UNIT };
+        let per_unit =
+            [1, per_unit(sides[0], sides[1], most), per_unit(sides[1], sides[0], PER_UNIT)];
+        let each = sides[0] / per_unit[1] * (sides[1] / per_unit[2]);
+        let products = (128 / each).max(if is_strided { 8 } else { 1 });
+        let products = products.min(CUBE_UNITS / each).min(items.next_power_of_two());
+        Self::sharing(groups, split, [products, sides[0], sides[1]], per_unit, memory)
     }
 
     /// [`Self::shared`] with this `tile`, of which a unit holds so much.
     pub(crate) fn sharing(
-        groups: &Groups,
-        split: Split,
+        groups: &MatmulAxes,
+        split: SplitK,
         tile: [usize; 3],
-        held: [usize; 3],
+        per_unit: [usize; 3],
         (bytes, shared): (usize, usize),
     ) -> Self {
-        let units = [0, 1, 2].map(|axis| tile[axis] / held[axis]);
-        let spread = Spread { units, order: groups.order(2) };
-        let mut tiling = Self::new(spread, held, 1, split);
+        let units = [0, 1, 2].map(|axis| tile[axis] / per_unit[axis]);
+        let layout = UnitLayout { units, order: groups.order(2) };
+        let mut tiling = Self::new(layout, per_unit, 1, split);
         let slices = shared.min(SHARED_BYTES) / bytes / (tiling.slice(0) + tiling.slice(1));
         let depth = split.span.next_power_of_two().min(1 << slices.ilog2()).min(16);
-        tiling = Self::new(spread, held, depth, split);
+        tiling = Self::new(layout, per_unit, depth, split);
         let fetch = |side: usize| {
-            Spread::filling([tile[0], tile[1 + side], depth], groups.order(side), spread.count())
+            UnitLayout::filling(
+                [tile[0], tile[1 + side], depth],
+                groups.order(side),
+                layout.count(),
+            )
         };
         Self { fetches: Some([fetch(0), fetch(1)]), ..tiling }
     }
 
-    fn new(spread: Spread, held: [usize; 3], depth: usize, Split { span, .. }: Split) -> Self {
-        Self { spread, held, depth, fetches: None, is_one_step: span <= depth, is_long: span > RUN }
+    fn new(
+        layout: UnitLayout,
+        per_unit: [usize; 3],
+        depth: usize,
+        SplitK { span, .. }: SplitK,
+    ) -> Self {
+        Self {
+            layout,
+            per_unit,
+            depth,
+            fetches: None,
+            is_one_step: span <= depth,
+            is_long: span > RUN,
+        }
     }
 
     /// The results of a cube along each axis.
     pub(crate) fn tile(&self) -> [usize; 3] {
-        [0, 1, 2].map(|axis| self.spread.units[axis] * self.held[axis])
+        [0, 1, 2].map(|axis| self.layout.units[axis] * self.per_unit[axis])
     }
 
     /// How many tiles there are along each axis.
-    pub(crate) fn tiles(&self, sizes: Sizes, split: Split) -> [usize; 3] {
+    pub(crate) fn tiles(&self, sizes: MatmulSizes, split: SplitK) -> [usize; 3] {
         let lens = [sizes.batch * split.parts, sizes.rows, sizes.columns];
         [0, 1, 2].map(|axis| lens[axis].div_ceil(self.tile()[axis]))
     }
@@ -132,10 +155,10 @@ impl Tiling {
     /// different banks.
     pub(crate) fn shared_steps(&self, side: usize) -> [usize; 2] {
         let (tile, axis) = (self.tile(), 1 + side);
-        if self.spread.step(0) < self.spread.step(axis) {
+        if self.layout.step(0) < self.layout.step(axis) {
             [1, tile[0]]
         } else {
-            [tile[axis] + self.spread.units[axis] % tile[axis] * usize::from(tile[0] > 1), 1]
+            [tile[axis] + self.layout.units[axis] % tile[axis] * usize::from(tile[0] > 1), 1]
         }
     }
 

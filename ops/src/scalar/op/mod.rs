@@ -49,7 +49,7 @@ macro_rules! ops {
 
             /// Gives `task` the op as a constant, so that its loop compiles for that op alone.
             #[inline(always)]
-            pub(crate) fn specialize(self, task: impl Task) {
+            pub(crate) fn specialize(self, task: impl OpLoop) {
                 match self {
                     $(Self::$plain => task.run(|| Self::$plain),)*
                     $(Self::$guarded => task.run(|| Self::$guarded),)*
@@ -61,7 +61,7 @@ macro_rules! ops {
 }
 
 /// See [`Op::specialize`].
-pub(crate) trait Task {
+pub(crate) trait OpLoop {
     fn run(self, op: impl Fn() -> Op);
 }
 

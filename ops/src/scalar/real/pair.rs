@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Real, bits::*, per_format, primitives::*, rounded::*, series::Table};
+use super::{Real, bits::*, per_format, primitives::*, rounded::*, series::Coefficients};
 
 /// The number `hi + lo`, in which `lo` is small beside `hi` unless `hi` has cancelled.
 #[derive(CubeType, Clone, Copy)]
@@ -25,7 +25,7 @@ impl<F: Real> Pair<F> {
     }
 
     #[inline]
-    pub(crate) fn constant(#[comptime] table: Table) -> Pair<F> {
+    pub(crate) fn constant(#[comptime] table: Coefficients) -> Pair<F> {
         Pair::<F>::new(
             constant::<F>(comptime!(table.of::<F>()[0])),
             constant::<F>(comptime!(table.of::<F>()[1])),

@@ -2,10 +2,10 @@
 
 #![expect(clippy::approx_constant, reason = "they come with their rounding errors")]
 
-use super::series::Table;
+use super::series::Coefficients;
 
 /// `(e^x - 1 - x) / x^2`, for `x` from -0.348 to 0.348.
-pub(crate) const EXP: Table = Table {
+pub(crate) const EXP: Coefficients = Coefficients {
     single: &[
         0.5,
         0.1666666567325592,
@@ -29,7 +29,7 @@ pub(crate) const EXP: Table = Table {
 };
 
 /// `(sinh x - x) / x^3`, in `x^2`, for `x` from 0 to 0.348.
-pub(crate) const SINH: Table = Table {
+pub(crate) const SINH: Coefficients = Coefficients {
     single: &[0.1666666716337204, 0.008333191275596619, 0.0001995921484194696],
     double: &[
         0.16666666666666677,
@@ -41,7 +41,7 @@ pub(crate) const SINH: Table = Table {
 };
 
 /// `(cosh x - 1) / x^2`, in `x^2`, for `x` from 0 to 0.348.
-pub(crate) const COSH: Table = Table {
+pub(crate) const COSH: Coefficients = Coefficients {
     single: &[0.5, 0.04166645556688309, 0.0013935825554654002],
     double: &[
         0.5000000000000012,
@@ -53,7 +53,7 @@ pub(crate) const COSH: Table = Table {
 };
 
 /// `(sin x - x) / x^3`, in `x^2`, for `x` from 0 to 0.8.
-pub(crate) const SIN: Table = Table {
+pub(crate) const SIN: Coefficients = Coefficients {
     single: &[-0.16666653752326965, 0.008332096971571445, -0.00019505858654156327],
     double: &[
         -0.16666666666666627,
@@ -66,7 +66,7 @@ pub(crate) const SIN: Table = Table {
 };
 
 /// `(cos x - 1) / x^2`, in `x^2`, for `x` from 0 to 0.8.
-pub(crate) const COS: Table = Table {
+pub(crate) const COS: Coefficients = Coefficients {
     single: &[-0.5, 0.04166664183139801, -0.0013887141831219196, 2.4414255676674657e-05],
     double: &[
         -0.5,
@@ -80,7 +80,7 @@ pub(crate) const COS: Table = Table {
 };
 
 /// `(ln(1 + x) - x) / x^2`, for `x` from -0.293 to 0.415.
-pub(crate) const LOG: Table = Table {
+pub(crate) const LOG: Coefficients = Coefficients {
     single: &[
         -0.49999988079071045,
         0.3333333730697632,
@@ -117,7 +117,7 @@ pub(crate) const LOG: Table = Table {
 };
 
 /// `(atan x - x) / x^3`, in `x^2`, for `x` from 0 to 0.501.
-pub(crate) const ATAN: Table = Table {
+pub(crate) const ATAN: Coefficients = Coefficients {
     single: &[
         -0.3333323895931244,
         0.19994357228279114,
@@ -142,67 +142,67 @@ pub(crate) const ATAN: Table = Table {
 };
 
 /// `ln 2` and its rounding error.
-pub(crate) const LN_2: Table = Table {
+pub(crate) const LN_2: Coefficients = Coefficients {
     single: &[0.6931471824645996, -1.9046542121259336e-09],
     double: &[0.6931471805599453, 2.3190468138462996e-17],
 };
 
 /// `1 / ln 2` and its rounding error.
-pub(crate) const LOG2_E: Table = Table {
+pub(crate) const LOG2_E: Coefficients = Coefficients {
     single: &[1.4426950216293335, 1.925963033500011e-08],
     double: &[1.4426950408889634, 2.0355273740931033e-17],
 };
 
 /// `1 / ln 10` and its rounding error.
-pub(crate) const LOG10_E: Table = Table {
+pub(crate) const LOG10_E: Coefficients = Coefficients {
     single: &[0.4342944920063019, -1.0103049952192578e-08],
     double: &[0.4342944819032518, 1.098319650216765e-17],
 };
 
 /// `ln 2 / ln 10` and its rounding error.
-pub(crate) const LOG10_2: Table = Table {
+pub(crate) const LOG10_2: Coefficients = Coefficients {
     single: &[0.3010300099849701, -1.432098883924482e-08],
     double: &[0.3010299956639812, -2.8037281277851704e-18],
 };
 
 /// `pi / 2` and its rounding error.
-pub(crate) const HALF_PI: Table = Table {
+pub(crate) const HALF_PI: Coefficients = Coefficients {
     single: &[1.5707963705062866, -4.371138828673793e-08],
     double: &[1.5707963267948966, 6.123233995736766e-17],
 };
 
 /// `2 / pi` and its rounding error.
-pub(crate) const PER_HALF_PI: Table = Table {
+pub(crate) const PER_HALF_PI: Coefficients = Coefficients {
     single: &[0.6366197466850281, 2.5682552973194106e-08],
     double: &[0.6366197723675814, -3.935735335036497e-17],
 };
 
 /// `pi / (2 ln 2)` and its rounding error.
-pub(crate) const HALF_PI_OVER_LN_2: Table = Table {
+pub(crate) const HALF_PI_OVER_LN_2: Coefficients = Coefficients {
     single: &[2.2661800384521484, 3.2461446863862875e-08],
     double: &[2.266180070913597, -1.7290587296149343e-16],
 };
 
 /// `2 ln 2 / pi` and its rounding error.
-pub(crate) const LN_2_OVER_HALF_PI: Table = Table {
+pub(crate) const LN_2_OVER_HALF_PI: Coefficients = Coefficients {
     single: &[0.44127118587493896, 1.4430364458917211e-08],
     double: &[0.4412712003053032, -1.4923443078826813e-17],
 };
 
 /// `ln 2` in two pieces, the first so short that its multiples are exact without fma.
-pub(crate) const SHORT_LN_2: Table = Table {
+pub(crate) const SHORT_LN_2: Coefficients = Coefficients {
     single: &[0.693145751953125, 1.428606765330187e-06],
     double: &[0.6931471805601177, -1.7239444525614835e-13],
 };
 
 /// `pi / 4` in two pieces, the first so short that its multiples are exact without fma.
-pub(crate) const SHORT_QUARTER_PI: Table = Table {
+pub(crate) const SHORT_QUARTER_PI: Coefficients = Coefficients {
     single: &[0.785398006439209, 1.5695823663008923e-07],
     double: &[0.7853981633974483, 3.061616997868383e-17],
 };
 
 /// `pi / 2` in four pieces, for Cody and Waite's reduction.
-pub(crate) const QUADRANT_E: Table = Table {
+pub(crate) const QUADRANT_E: Coefficients = Coefficients {
     single: &[
         1.57080078125,
         -4.470348358154297e-06,
@@ -218,7 +218,7 @@ pub(crate) const QUADRANT_E: Table = Table {
 };
 
 /// `pi / (2 ln 2)` in four pieces, for Cody and Waite's reduction.
-pub(crate) const QUADRANT_2: Table = Table {
+pub(crate) const QUADRANT_2: Coefficients = Coefficients {
     single: &[2.2666015625, -0.0004215240478515625, 3.2465322874486446e-08, -3.874407305398675e-12],
     double: &[
         2.2661800710484385,

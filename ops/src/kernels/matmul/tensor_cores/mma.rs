@@ -3,29 +3,29 @@
 use cubecl::cmma::MmaDefinition;
 use cubecl::prelude::*;
 
-use super::split_f16::{BLOCK, Fragment, LIFT, Note, scaled};
+use super::split_f16::{BLOCK, Fragment, LOW_SCALE, LineScale, scaled};
 use crate::Complex;
 use crate::kernels::launch::matrices::Matrices;
-use crate::kernels::launch::operand::coordinates;
-use crate::kernels::matmul::shape::Course;
+use crate::kernels::launch::strided::coordinates;
+use crate::kernels::matmul::shape::MatmulShape;
 use crate::plan::PLANE;
 use crate::plan::matmul::pairs;
 
 /// A unit's share of 16 x 8 sums: two adjacent columns, in two rows that are eight apart.
-type Quad = Vector<f32, Const<4>>;
+type Accumulator = Vector<f32, Const<4>>;
 
 /// A faint part is off by at most 2^-36 and meets parts below 2^15. Against a result of twice their
 /// number, faint parts thus cost no more than the 2^-22 that the others do. With one half it is
 /// 2^-25, and 2^-11.
-const TRUSTED_PER_FAINT: f32 = 2.0;
+const TRUSTED_PER_SUBNORMAL: f32 = 2.0;
 
 /// The shape of the kernel. Each pair is for the rows and the columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Crew {
+pub(super) struct MmaTiling {
     /// The planes of a cube.
     pub(super) planes: [usize; 2],
     /// The blocks of lines of a plane.
-    pub(super) held: [usize; 2],
+    pub(super) per_plane: [usize; 2],
     /// The parts of each factor's elements.
     pub(super) parts: [usize; 2],
     /// Two for the accuracy of `f32`, and one for eleven bits.
@@ -34,14 +34,14 @@ pub(super) struct Crew {
     pub(super) depth: usize,
 }
 
-impl Crew {
+impl MmaTiling {
     pub(super) fn units(&self) -> usize {
         self.planes[0] * self.planes[1] * PLANE
     }
 
     /// A cube's blocks of lines of one factor.
     pub(super) fn blocks(&self, side: usize) -> usize {
-        self.planes[side] * self.held[side]
+        self.planes[side] * self.per_plane[side]
     }
 
     /// The fragments of one of those blocks in a step.
@@ -54,17 +54,17 @@ impl Crew {
     }
 }
 
-/// A factor as `pack_halves` left it.
+/// A factor as `pack_split_f16` left it.
 #[derive(CubeType, CubeLaunch)]
-pub(super) struct Packed {
+pub(super) struct PackedFactor {
     fragments: Box<[Fragment]>,
-    notes: Box<[Note]>,
+    scales: Box<[LineScale]>,
     /// The blocks of lines of an item.
     blocks: usize,
 }
 
 #[cube]
-impl Packed {
+impl PackedFactor {
     /// Loads this unit's share of a step of the blocks of a `tile`. Those past the last repeat it.
     fn fetch(
         &self,
@@ -72,120 +72,123 @@ impl Packed {
         tile: &Sequence<usize>,
         step: usize,
         steps: usize,
-        #[comptime] crew: Crew,
+        #[comptime] tiling: MmaTiling,
         #[comptime] side: usize,
     ) {
-        let run = comptime!(crew.run(side));
-        let (item, first) = (tile[0], tile[comptime!(1 + side)] * comptime!(crew.blocks(side)));
+        let run = comptime!(tiling.run(side));
+        let (item, first) = (tile[0], tile[comptime!(1 + side)] * comptime!(tiling.blocks(side)));
         #[unroll]
-        for turn in 0..comptime!(crew.stage(side) / crew.units()) {
-            let at = UNIT_POS as usize + comptime!(turn * crew.units());
+        for iter in 0..comptime!(tiling.stage(side) / tiling.units()) {
+            let at = UNIT_POS as usize + comptime!(iter * tiling.units());
             let block = item * self.blocks + min(first + at / run, self.blocks - 1);
-            carried[comptime!(side * crew.stage(0) / crew.units() + turn)] =
+            carried[comptime!(side * tiling.stage(0) / tiling.units() + iter)] =
                 self.fragments[block * steps * run + at % run + step * run];
         }
     }
 
-    fn note(&self, item: usize, line: usize) -> Note {
-        self.notes[item * self.blocks * BLOCK + line]
+    fn scale(&self, item: usize, line: usize) -> LineScale {
+        self.scales[item * self.blocks * BLOCK + line]
     }
 }
 
-/// `tiles` counts the items, and the tiles along rows and columns. Each plane says in `doubts`
+/// `tiles` counts the items, and the tiles along rows and columns. Each plane says in `redo`
 /// whether its results must be computed again without scaling, since faint parts may have spoilt
 /// them or they are not finite.
 #[cube(launch_unchecked, address_type = "dynamic")]
-pub(super) fn multiply_halves(
-    left: &Packed,
-    right: &Packed,
+pub(super) fn multiply_mma(
+    left: &PackedFactor,
+    right: &PackedFactor,
     out: &mut Matrices,
-    doubts: &mut [u32],
-    course: &Course,
+    redo: &mut [u32],
+    shape: &MatmulShape,
     tiles: &Sequence<usize>,
     steps: usize,
-    #[comptime] crew: Crew,
+    #[comptime] tiling: MmaTiling,
 ) {
     let at = coordinates(CUBE_POS, tiles);
     let item = at[0];
     let (plane, lane) = (UNIT_POS as usize / PLANE, UNIT_POS as usize % PLANE);
-    let (down, across) = (plane / comptime!(crew.planes[1]), plane % comptime!(crew.planes[1]));
+    let (down, across) = (plane / comptime!(tiling.planes[1]), plane % comptime!(tiling.planes[1]));
     let (first_left, first_right) =
-        (at[1] * comptime!(crew.blocks(0)), at[2] * comptime!(crew.blocks(1)));
+        (at[1] * comptime!(tiling.blocks(0)), at[2] * comptime!(tiling.blocks(1)));
     // With two stages, a plane may fill one while a slower plane still reads the other.
-    let stage = comptime!(crew.stage(0) + crew.stage(1));
+    let stage = comptime!(tiling.stage(0) + tiling.stage(1));
     let mut stages = Shared::<[Fragment]>::new_slice(comptime!(2 * stage));
 
-    if item < course.items {
-        let count = comptime!(4 * crew.held[0] * crew.held[1]);
-        let mut sums = Array::<Quad>::new(count);
+    if item < shape.items {
+        let count = comptime!(4 * tiling.per_plane[0] * tiling.per_plane[1]);
+        let mut sums = Array::<Accumulator>::new(count);
         #[unroll]
         for at in 0..count {
-            sums[at] = Quad::new(0.0);
+            sums[at] = Accumulator::new(0.0);
         }
-        let (height, width) = (comptime!(crew.held[0] * BLOCK), comptime!(crew.held[1] * BLOCK));
+        let (height, width) =
+            (comptime!(tiling.per_plane[0] * BLOCK), comptime!(tiling.per_plane[1] * BLOCK));
         let (top, edge) =
             (first_left * BLOCK + down * height, first_right * BLOCK + across * width);
-        let has_results = top < course.rows && edge < course.columns;
-        let turns = comptime!(stage / crew.units());
-        let mut carried = Array::<Fragment>::new(turns);
-        left.fetch(&mut carried, &at, 0usize, steps, crew, 0usize);
-        right.fetch(&mut carried, &at, 0usize, steps, crew, 1usize);
+        let has_results = top < shape.rows && edge < shape.columns;
+        let iters = comptime!(stage / tiling.units());
+        let mut carried = Array::<Fragment>::new(iters);
+        left.fetch(&mut carried, &at, 0usize, steps, tiling, 0usize);
+        right.fetch(&mut carried, &at, 0usize, steps, tiling, 1usize);
         for step in 0..steps {
             #[unroll]
-            for turn in 0..turns {
-                stages[step % 2 * stage + UNIT_POS as usize + comptime!(turn * crew.units())] =
-                    carried[turn];
+            for iter in 0..iters {
+                stages[step % 2 * stage + UNIT_POS as usize + comptime!(iter * tiling.units())] =
+                    carried[iter];
             }
             let next = min(step + 1, steps - 1);
-            left.fetch(&mut carried, &at, next, steps, crew, 0usize);
-            right.fetch(&mut carried, &at, next, steps, crew, 1usize);
+            left.fetch(&mut carried, &at, next, steps, tiling, 0usize);
+            right.fetch(&mut carried, &at, next, steps, tiling, 1usize);
             sync_cube();
             let start = step % 2 * stage + lane;
-            let own_left = start + down * comptime!(crew.held[0] * crew.run(0));
-            let own_right =
-                start + comptime!(crew.stage(0)) + across * comptime!(crew.held[1] * crew.run(1));
+            let own_left = start + down * comptime!(tiling.per_plane[0] * tiling.run(0));
+            let own_right = start
+                + comptime!(tiling.stage(0))
+                + across * comptime!(tiling.per_plane[1] * tiling.run(1));
             // As for the tiles, the branch keeps the next loads ahead of the arithmetic.
             if has_results {
-                add_step(&mut sums, &stages, own_left, own_right, crew, comptime!(out.parts));
+                add_step(&mut sums, &stages, own_left, own_right, tiling, comptime!(out.parts));
             }
         }
 
         let matrix = out.matrix(item);
-        let mut is_doubtful = false;
+        let mut needs_redo = false;
         #[unroll]
-        for i in 0..comptime!(2 * crew.held[0]) {
+        for i in 0..comptime!(2 * tiling.per_plane[0]) {
             let row = top + 8 * i + lane / 4;
-            let row_note = left.note(item, min(row, course.rows - 1));
+            let row_scale = left.scale(item, min(row, shape.rows - 1));
             let start = matrix + out.lines.offset(row);
             #[unroll]
-            for j in 0..comptime!(4 * crew.held[1]) {
+            for j in 0..comptime!(4 * tiling.per_plane[1]) {
                 let column = edge + comptime!(j / 2 * 8 + j % 2) + lane % 4 * 2;
-                let note = row_note + right.note(item, min(column, course.columns - 1));
-                let least = f32::cast_from(note.extract(1usize)) * TRUSTED_PER_FAINT;
+                let scale = row_scale + right.scale(item, min(column, shape.columns - 1));
+                let least = f32::cast_from(scale.extract(1usize)) * TRUSTED_PER_SUBNORMAL;
                 let mut parts = Sequence::<f32>::new();
                 #[unroll]
                 for part in 0..2usize {
-                    let quad = sums[comptime!(2 * (i / 2 * 2 * crew.held[1] + j / 2) + part)];
-                    let sum = quad.extract(comptime!(i % 2 * 2 + j % 2));
+                    let accumulator =
+                        sums[comptime!(2 * (i / 2 * 2 * tiling.per_plane[1] + j / 2) + part)];
+                    let sum = accumulator.extract(comptime!(i % 2 * 2 + j % 2));
                     if comptime!(part < out.parts) {
                         // A NaN fails the comparison.
                         let is_trusted = sum.abs() >= least;
-                        is_doubtful = is_doubtful || !is_trusted;
+                        needs_redo = needs_redo || !is_trusted;
                     }
-                    parts.push(scaled(sum, note.extract(0usize)));
+                    parts.push(scaled(sum, scale.extract(0usize)));
                 }
                 let place = start + out.along.offset(column);
-                if row < course.rows && column < course.columns {
+                if row < shape.rows && column < shape.columns {
                     out.write::<f32>(place, Complex::<f32>::new(parts[0], parts[1]));
                 }
             }
         }
         // A vote leaves out the units that are still writing.
         sync_plane();
-        let is_doubtful = plane_any(is_doubtful);
+        let needs_redo = plane_any(needs_redo);
         if lane == 0 && has_results {
-            let band = item * course.rows.div_ceil(height) + top / height;
-            doubts[band * course.columns.div_ceil(width) + edge / width] = is_doubtful as u32;
+            let band = item * shape.rows.div_ceil(height) + top / height;
+            redo[band * shape.columns.div_ceil(width) + edge / width] = needs_redo as u32;
         }
     }
 }
@@ -196,15 +199,15 @@ fn block(
     stages: &Shared<[Fragment]>,
     start: usize,
     #[comptime] place: (usize, usize),
-    #[comptime] crew: Crew,
+    #[comptime] tiling: MmaTiling,
     #[comptime] side: usize,
 ) -> Sequence<Fragment> {
-    let count = comptime!(crew.parts[side] * crew.halves);
+    let count = comptime!(tiling.parts[side] * tiling.halves);
     let mut fragments = Sequence::<Fragment>::new();
     #[unroll]
     for at in 0..count {
         fragments.push(
-            stages[start + comptime!(place.0 * crew.run(side) + (place.1 * count + at) * PLANE)],
+            stages[start + comptime!(place.0 * tiling.run(side) + (place.1 * count + at) * PLANE)],
         );
     }
     fragments
@@ -212,43 +215,43 @@ fn block(
 
 #[cube]
 fn add_step(
-    sums: &mut Array<Quad>,
+    sums: &mut Array<Accumulator>,
     stages: &Shared<[Fragment]>,
     own_left: usize,
     own_right: usize,
-    #[comptime] crew: Crew,
+    #[comptime] tiling: MmaTiling,
     #[comptime] out_parts: usize,
 ) {
     #[unroll]
-    for term in 0..comptime!(crew.depth) {
+    for term in 0..comptime!(tiling.depth) {
         let mut rights = Sequence::<Sequence<Fragment>>::new();
         #[unroll]
-        for j in 0..comptime!(crew.held[1]) {
-            rights.push(block(stages, own_right, comptime!((j, term)), crew, 1usize));
+        for j in 0..comptime!(tiling.per_plane[1]) {
+            rights.push(block(stages, own_right, comptime!((j, term)), tiling, 1usize));
         }
         #[unroll]
-        for i in 0..comptime!(crew.held[0]) {
-            let a = block(stages, own_left, comptime!((i, term)), crew, 0usize);
+        for i in 0..comptime!(tiling.per_plane[0]) {
+            let a = block(stages, own_left, comptime!((i, term)), tiling, 0usize);
             #[unroll]
-            for j in 0..comptime!(2 * crew.held[1]) {
+            for j in 0..comptime!(2 * tiling.per_plane[1]) {
                 let b = &rights[comptime!(j / 2)];
                 #[unroll]
                 for part in 0..out_parts {
-                    let at = comptime!(2 * (i * 2 * crew.held[1] + j) + part);
+                    let at = comptime!(2 * (i * 2 * tiling.per_plane[1] + j) + part);
                     let own = comptime!(Operands {
-                        parts: crew.parts,
-                        halves: crew.halves,
+                        parts: tiling.parts,
+                        halves: tiling.halves,
                         part,
                         eight: j % 2
                     });
-                    if comptime!(crew.halves == 1) {
+                    if comptime!(tiling.halves == 1) {
                         sums[at] = add_pairs(sums[at], &a, b, own, 0usize, 0usize);
                     } else {
                         // Tensor cores round toward zero, so the long sum is kept outside them.
-                        let low = add_pairs(Quad::new(0.0), &a, b, own, 0usize, 1usize);
+                        let low = add_pairs(Accumulator::new(0.0), &a, b, own, 0usize, 1usize);
                         let low = add_pairs(low, &a, b, own, 1usize, 0usize);
-                        let high = add_pairs(Quad::new(0.0), &a, b, own, 0usize, 0usize);
-                        sums[at] += fma(low, Quad::new(comptime!(1.0 / LIFT)), high);
+                        let high = add_pairs(Accumulator::new(0.0), &a, b, own, 0usize, 0usize);
+                        sums[at] += fma(low, Accumulator::new(comptime!(1.0 / LOW_SCALE)), high);
                     }
                 }
             }
@@ -277,13 +280,13 @@ impl Operands {
 /// Adds the products of one half of each block.
 #[cube]
 fn add_pairs(
-    sum: Quad,
+    sum: Accumulator,
     a: &Sequence<Fragment>,
     b: &Sequence<Fragment>,
     #[comptime] operands: Operands,
     #[comptime] left_half: usize,
     #[comptime] right_half: usize,
-) -> Quad {
+) -> Accumulator {
     let pairs = comptime!(operands.pairs());
     let mut sums = Array::<Vector<f32, Const<2>>>::new(2usize);
     #[unroll]
@@ -308,7 +311,7 @@ fn add_pairs(
         );
         mma.execute_inplace(&left, &right, &mut sums);
     }
-    let mut result = Quad::empty();
+    let mut result = Accumulator::empty();
     #[unroll]
     for at in 0..4usize {
         result.insert(at, sums[comptime!(at / 2)].extract(comptime!(at % 2)));

@@ -8,7 +8,7 @@ use cubecl::prelude::*;
 use half::f16;
 
 use crate::kernels::launch::matrices::Matrices;
-use crate::kernels::matmul::shape::Course;
+use crate::kernels::matmul::shape::MatmulShape;
 use crate::plan::PLANE;
 use crate::scalar::real::bits::{exponent, magnitude_bits, power_of_two};
 
@@ -16,30 +16,30 @@ use crate::scalar::real::bits::{exponent, magnitude_bits, power_of_two};
 pub(super) const BLOCK: usize = 16;
 
 /// The units that pack one block of lines.
-pub(super) const PACKERS: usize = 512;
+pub(super) const PACK_UNITS: usize = 512;
 
 /// What `low` is multiplied by, so that it is as far from underflow as `high`.
-pub(super) const LIFT: f32 = 2048.0;
+pub(super) const LOW_SCALE: f32 = 2048.0;
 
 const TOP: i32 = 14;
 
 /// The bits of the smallest normal `f16`, as an `f32`.
-const FAINT: u32 = (127 - 14) << 23;
+const MIN_NORMAL: u32 = (127 - 14) << 23;
 
 /// A unit's share of one half of one part of a block.
 pub(super) type Fragment = Vector<u32, Const<4>>;
 
 /// The exponent that undoes a line's scaling, and how many faint parts it has.
-pub(super) type Note = Vector<i32, Const<2>>;
+pub(super) type LineScale = Vector<i32, Const<2>>;
 
 /// Cube by cube, packs the blocks of `lines` lines of each item. A line has `steps` blocks of terms,
 /// and each of those has so many `halves` of each part.
 #[cube(launch_unchecked, address_type = "dynamic")]
-pub(super) fn pack_halves(
+pub(super) fn pack_split_f16(
     factor: &Matrices,
     fragments: &mut [Fragment],
-    notes: &mut [Note],
-    course: &Course,
+    scales: &mut [LineScale],
+    shape: &MatmulShape,
     lines: usize,
     steps: usize,
     #[comptime] halves: usize,
@@ -48,11 +48,11 @@ pub(super) fn pack_halves(
     let blocks = lines.div_ceil(BLOCK);
     let parts = comptime!(factor.parts);
     let (plane, lane) = (UNIT_POS as usize / PLANE, UNIT_POS as usize % PLANE);
-    let mut largest = Shared::<[u32]>::new_slice(comptime!(2 * PACKERS));
-    let mut faint = Shared::<[u32]>::new_slice(comptime!(2 * PACKERS));
+    let mut largest = Shared::<[u32]>::new_slice(comptime!(2 * PACK_UNITS));
+    let mut subnormal = Shared::<[u32]>::new_slice(comptime!(2 * PACK_UNITS));
 
-    if CUBE_POS < course.items * blocks {
-        let (product, first) = course.locate(CUBE_POS / blocks);
+    if CUBE_POS < shape.items * blocks {
+        let (product, first) = shape.locate(CUBE_POS / blocks);
         let mut starts = Sequence::<usize>::new();
         #[unroll]
         for line in 0..2usize {
@@ -62,8 +62,8 @@ pub(super) fn pack_halves(
         let mut found = Array::<u32>::new(2usize);
         found[0] = 0;
         found[1] = 0;
-        for step in range_stepped(plane, steps, comptime!(PACKERS / PLANE)) {
-            let numbers = read(factor, course, &starts, first, step);
+        for step in range_stepped(plane, steps, comptime!(PACK_UNITS / PLANE)) {
+            let numbers = read(factor, shape, &starts, first, step);
             #[unroll]
             for at in 0..comptime!(8 * factor.parts) {
                 let line = comptime!(at / 4 % 2);
@@ -78,8 +78,8 @@ pub(super) fn pack_halves(
             found[line] = 0;
         }
 
-        for step in range_stepped(plane, steps, comptime!(PACKERS / PLANE)) {
-            let numbers = read(factor, course, &starts, first, step);
+        for step in range_stepped(plane, steps, comptime!(PACK_UNITS / PLANE)) {
+            let numbers = read(factor, shape, &starts, first, step);
             #[unroll]
             for part in 0..parts {
                 let mut highs = Sequence::<f16>::new();
@@ -88,11 +88,11 @@ pub(super) fn pack_halves(
                 for at in 0..8usize {
                     let (number, line) = (numbers[comptime!(8 * part + at)], comptime!(at / 4));
                     let value = scaled(number, shifts[line]);
-                    let is_faint = magnitude_bits::<f32>(value) < FAINT && number != 0.0;
-                    found[line] += is_faint as u32;
+                    let is_subnormal = magnitude_bits::<f32>(value) < MIN_NORMAL && number != 0.0;
+                    found[line] += is_subnormal as u32;
                     let high = f16::cast_from(value);
                     highs.push(high);
-                    lows.push(f16::cast_from((value - f32::cast_from(high)) * LIFT));
+                    lows.push(f16::cast_from((value - f32::cast_from(high)) * LOW_SCALE));
                 }
                 let at = ((CUBE_POS * steps + step) * parts + part) * halves * PLANE + lane;
                 fragments[at] = fragment(&highs, is_left);
@@ -101,14 +101,14 @@ pub(super) fn pack_halves(
                 }
             }
         }
-        let counts = of_lines(&mut faint, &found, false);
+        let counts = of_lines(&mut subnormal, &found, false);
         if plane == 0 && lane % 4 == 0 {
             #[unroll]
             for line in 0..2usize {
-                let mut note = Note::empty();
-                note.insert(0usize, -shifts[line]);
-                note.insert(1usize, counts[line] as i32);
-                notes[CUBE_POS * BLOCK + 8 * line + lane / 4] = note;
+                let mut scale = LineScale::empty();
+                scale.insert(0usize, -shifts[line]);
+                scale.insert(1usize, counts[line] as i32);
+                scales[CUBE_POS * BLOCK + 8 * line + lane / 4] = scale;
             }
         }
     }
@@ -127,7 +127,7 @@ pub(super) fn scaled(x: f32, e: i32) -> f32 {
 #[cube]
 fn read(
     factor: &Matrices,
-    course: &Course,
+    shape: &MatmulShape,
     starts: &Sequence<usize>,
     first: usize,
     step: usize,
@@ -136,8 +136,8 @@ fn read(
     let mut imaginary = Sequence::<f32>::new();
     #[unroll]
     for at in 0..8usize {
-        let turn = step * BLOCK + comptime!(at % 4 * 4) + UNIT_POS as usize % 4;
-        let (place, exists) = course.term(first, turn);
+        let iter = step * BLOCK + comptime!(at % 4 * 4) + UNIT_POS as usize % 4;
+        let (place, exists) = shape.term(first, iter);
         let value = factor.read::<f32>(starts[comptime!(at / 4)] + factor.along.offset(place));
         numbers.push(select(exists, value.re, 0.0));
         imaginary.push(select(exists, value.im, 0.0));
@@ -152,20 +152,21 @@ fn read(
 /// The largest, or else the sum, of what all units `found` for each of this one's lines.
 #[cube]
 fn of_lines(
-    room: &mut Shared<[u32]>,
+    capacity: &mut Shared<[u32]>,
     found: &Array<u32>,
     #[comptime] is_largest: bool,
 ) -> Sequence<u32> {
     let unit = UNIT_POS as usize;
-    room[unit] = found[0];
-    room[PACKERS + unit] = found[1];
+    capacity[unit] = found[0];
+    capacity[PACK_UNITS + unit] = found[1];
     sync_cube();
     let mut results = Sequence::<u32>::new();
     #[unroll]
     for line in 0..2usize {
         let mut result = 0u32;
-        for other in 0..PACKERS / 8 {
-            let value = room[line * PACKERS + other / 4 * PLANE + unit % PLANE / 4 * 4 + other % 4];
+        for other in 0..PACK_UNITS / 8 {
+            let value =
+                capacity[line * PACK_UNITS + other / 4 * PLANE + unit % PLANE / 4 * 4 + other % 4];
             result = if is_largest { max(result, value) } else { result + value };
         }
         results.push(result);

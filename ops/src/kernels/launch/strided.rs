@@ -2,8 +2,8 @@
 
 use cubecl::prelude::*;
 
-use super::buffer::Column;
-use super::grid::Launch;
+use super::buffer::Buffer;
+use super::grid::LaunchDims;
 use super::view::View;
 use crate::{Complex, Real};
 
@@ -68,12 +68,12 @@ pub(crate) enum Spacing {
 
 impl View {
     /// Binds it for a walk with these strides, `lanes` elements at a time or else number by number.
-    pub(crate) fn operand(
+    pub(crate) fn strided(
         &self,
         strides: &[isize],
         lanes: Option<usize>,
-        launch: &Launch,
-    ) -> OperandLaunch {
+        dims: &LaunchDims,
+    ) -> StridedBufferLaunch {
         let parts = self.kind.parts();
         let (&step, row_strides) = strides.split_last().expect("a walk has an axis");
         let spacing = match step {
@@ -86,11 +86,11 @@ impl View {
             (Some(lanes), Spacing::Adjacent) => self.aligned_width(lanes * parts, row_strides),
             (Some(_), _) => self.aligned_width(parts, strides),
         };
-        OperandLaunch::new(
-            self.column_of(width),
+        StridedBufferLaunch::new(
+            self.buffer_of(width),
             self.start,
-            row_strides.iter().map(|&stride| launch.stride(stride)).collect(),
-            launch.stride(step),
+            row_strides.iter().map(|&stride| dims.stride(stride)).collect(),
+            dims.stride(step),
             spacing,
             parts,
         )
@@ -99,8 +99,8 @@ impl View {
 
 /// An array that is read or written a row at a time.
 #[derive(CubeType, CubeLaunch)]
-pub(crate) struct Operand {
-    pub(crate) column: Column,
+pub(crate) struct StridedBuffer {
+    pub(crate) buffer: Buffer,
     start: usize,
     /// The strides of all axes but the last.
     row_strides: Sequence<usize>,
@@ -113,7 +113,7 @@ pub(crate) struct Operand {
 }
 
 #[cube]
-impl Operand {
+impl StridedBuffer {
     /// Where the row at these coordinates starts.
     pub(crate) fn row(&self, coordinates: &Sequence<usize>) -> usize {
         self.start + offset(coordinates, &self.row_strides)
@@ -132,7 +132,7 @@ impl Operand {
         #[unroll]
         for run in 0..comptime!(lanes / per_run) {
             let start = self.position(row, first + run);
-            let numbers = self.column.read_run::<F>(start, comptime!(per_run * parts));
+            let numbers = self.buffer.read_run::<F>(start, comptime!(per_run * parts));
             #[unroll]
             for lane in 0..per_run {
                 let re = numbers[comptime!(lane * parts)];
@@ -167,14 +167,14 @@ impl Operand {
                 }
             }
             let start = self.position(row, first + run);
-            self.column.write_run::<F>(start, &numbers);
+            self.buffer.write_run::<F>(start, &numbers);
         }
     }
 
     /// Some number of the vector that holds an element.
-    pub(crate) fn touch<F: Real>(&self, row: usize, element: usize) -> F {
-        let width = comptime!(self.column.width);
-        let numbers = self.column.read_run::<F>(self.position(row, element), width);
+    pub(crate) fn prefetch<F: Real>(&self, row: usize, element: usize) -> F {
+        let width = comptime!(self.buffer.width);
+        let numbers = self.buffer.read_run::<F>(self.position(row, element), width);
         numbers[0]
     }
 
