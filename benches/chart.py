@@ -1,8 +1,9 @@
-"""Draws the README's chart from the tables of docs/performance.md. It needs Matplotlib.
+"""Draws the README's chart from docs/results/gpu.csv. It needs Matplotlib.
 
 python benches/chart.py
 """
 
+import csv
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -34,14 +35,10 @@ SHOWN = {
 
 
 def speed_ups() -> dict[str, float]:
-    """The first speed-up that the page gives for each work, which is CUDA's in `f32`."""
-    found: dict[str, float] = {}
-    for line in (DOCS / "performance.md").read_text(encoding="utf-8").splitlines():
-        cells = [cell.strip(" `") for cell in line.strip("|").split("|")]
-        ratios = [cell for cell in cells[1:] if cell.endswith("x")]
-        if cells[0] in SHOWN and ratios:
-            found.setdefault(cells[0], float(ratios[0][:-1]))
-    return found
+    """The first row of each work, which is that of CUDA in `f32`."""
+    with (DOCS / "results/gpu.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["work"] in SHOWN]
+    return {row["work"]: float(row["speed_up"]) for row in reversed(rows) if row["speed_up"]}
 
 
 def main() -> None:

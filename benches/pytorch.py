@@ -1,19 +1,21 @@
 """Times in PyTorch the work that `cargo bench` timed, and prints the ratios.
 
 cargo bench --features cpu -- --json results.json
-python benches/pytorch.py results.json
+python benches/pytorch.py results.json --csv results.csv
 """
 
 import argparse
+import csv
 import functools
 import gc
 import json
 import math
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
 import training
@@ -34,6 +36,23 @@ class Setting:
     slots: int
     calls_per_sync: int
     budget_ms: int
+
+
+class Row(NamedTuple):
+    """A line of the CSV file. A cell is empty where PyTorch refuses, or nothing was measured."""
+
+    runtime: str
+    fusion: str
+    precision: str
+    elements: int
+    work: str
+    ms: float
+    pytorch_ms: float | None
+    speed_up: float | None
+    percent_of_copy: int
+    first_call_ms: int
+    peak_mib: int | None
+    pytorch_peak_mib: float | None
 
 
 def scatter_mul(slots: torch.Tensor, indices: torch.Tensor, values: torch.Tensor) -> torch.Tensor:
@@ -272,11 +291,42 @@ def peak_bytes(work: str, setting: Setting) -> int:
     return int(torch.cuda.max_memory_allocated() - before)
 
 
+def compare(column: dict[str, Any]) -> Iterator[Row]:
+    """A row for each result of one runtime, with PyTorch's time for the same work."""
+    sizes = (column[field.name] for field in fields(Setting)[1:])
+    setting = Setting("cuda" if column["is_gpu"] else "cpu", *sizes)
+    results = [(result["work"], result) for result in column["results"]]
+    # PyTorch has no scan of its own, so ours is compared with two.
+    results += [(f"{work}_pairing", result) for work, result in results if work == "train_lru"]
+    for work, result in results:
+        theirs = median_ms(work.removesuffix("_unchecked"), setting)
+        peak = result["peak_bytes"] if column["is_gpu"] else None
+        yield Row(
+            runtime=column["runtime"],
+            fusion="on" if column["has_fusion"] else "off",
+            precision=setting.precision,
+            elements=setting.elements,
+            work=work,
+            ms=rounded(result["ms"]),
+            pytorch_ms=theirs and rounded(theirs),
+            speed_up=theirs and rounded(theirs / result["ms"]),
+            percent_of_copy=round(100 * result["share_of_copy"]),
+            first_call_ms=round(result["first_ms"]),
+            peak_mib=peak and round(peak / 2**20),
+            pytorch_peak_mib=peak and theirs and round(peak_bytes(work, setting) / 2**20),
+        )
+
+
+def rounded(value: float) -> float:
+    return float(f"{value:.3g}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compares `cargo bench` with PyTorch.")
     parser.add_argument("results", type=Path, nargs="+", help="files from `cargo bench -- --json`")
-    columns = []
-    for path in parser.parse_args().results:
+    parser.add_argument("--csv", type=Path, help="also write every row to this file")
+    args, columns = parser.parse_args(), []
+    for path in args.results:
         try:
             columns += json.loads(path.read_bytes())
         except (OSError, ValueError) as error:
@@ -285,27 +335,24 @@ def main() -> None:
         parser.error("the results are from a GPU, but this PyTorch has no CUDA device")
 
     print(f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads")
-    print(f"{'runtime':<16}{'work':<26}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
+    rows: list[Row] = []
     for column in columns:
-        sizes = (column[field.name] for field in fields(Setting)[1:])
-        setting = Setting("cuda" if column["is_gpu"] else "cpu", *sizes)
-        runtime, speed_ups = f"{column['runtime']} {column['precision']}".ljust(16), []
-        rows = [(result["work"], result) for result in column["results"]]
-        # PyTorch has no scan of its own, so ours is compared with two.
-        rows += [(f"{work}_pairing", result) for work, result in rows if work == "train_lru"]
-        for work, result in rows:
-            ours = result["ms"]
-            theirs = median_ms(work.removesuffix("_unchecked"), setting)
-            peer = f"{'refused':>13}" if theirs is None else f"{theirs:13.3f}{theirs / ours:9.2f}x"
-            print(f"{runtime}{work:<26}{ours:10.3f}{peer}")
-            if theirs and result["is_function"]:
-                speed_ups.append(theirs / ours)
-            if theirs and result["peak_bytes"] and column["is_gpu"]:
-                peaks = result["peak_bytes"] / 2**20, peak_bytes(work, setting) / 2**20
-                print(f"{runtime}{'  MiB at the peak':<26}{peaks[0]:10.0f}{peaks[1]:13.0f}")
+        print(f"\n{column['runtime']} {column['precision']}, on {column['device']}")
+        print(f"{'work':<34}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
+        functions = {result["work"] for result in column["results"] if result["is_function"]}
+        speed_ups = []
+        for row in compare(column):
+            peer = f"{row.pytorch_ms:13g}{row.speed_up:9g}x" if row.speed_up else f"{'refused':>13}"
+            print(f"{row.work:<34}{row.ms:10g}{peer}")
+            rows.append(row)
+            if row.speed_up and row.work in functions:
+                speed_ups.append(row.speed_up)
         if speed_ups:
             mean = statistics.geometric_mean(speed_ups)
-            print(f"{runtime}{f'geometric mean of {len(speed_ups)} functions':<49}{mean:9.2f}x")
+            print(f"{f'geometric mean of {len(speed_ups)} functions':<57}{mean:9.2f}x")
+    if args.csv:
+        with args.csv.open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])
 
 
 if __name__ == "__main__":

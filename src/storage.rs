@@ -141,7 +141,7 @@ impl Storage {
         Self::cat(vec![end, self.narrow(axis, 0..len - shift)], axis)
     }
 
-    /// Adds so many elements before and after each axis.
+    /// Adds this many elements before and after each axis.
     #[track_caller]
     pub(crate) fn pad(mut self, padding: &[(usize, usize)], border: Border) -> Self {
         let dims = self.shape();

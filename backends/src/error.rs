@@ -1,6 +1,5 @@
 //! Failures that depend on the data or on the machine.
 
-use core::fmt::Debug;
 use std::path::{Path, PathBuf};
 
 use burn_core::tensor::DType;

@@ -10,7 +10,7 @@ use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionTensor};
 use burn_ir::{CustomOpIr, HandleContainer, OperationIr};
 
 use crate::call::Call;
-use crate::extension::queue::{enqueue, store_outputs, take_inputs};
+use crate::extension::{enqueue, store_outputs, take_inputs};
 use crate::{ComplexOps, Tensors};
 
 struct Deferred<B> {

@@ -6,6 +6,7 @@
 mod autodiff;
 #[cfg(any(feature = "cube", feature = "flex"))]
 mod cache;
+#[expect(missing_docs, reason = "it is internal, and a comment must say more than the name")]
 mod call;
 #[cfg(feature = "cube")]
 mod cube;
@@ -25,12 +26,9 @@ mod wire;
 
 pub use call::*;
 pub use error::{Error, raise};
-pub use extension::ComplexOps;
-pub use extension::compose::{dispatch, filled};
-pub use extension::queue::hold;
 #[cfg(feature = "cube")]
-pub use extension::stream::configure_cubecl;
-pub use extension::tensors::Tensors;
+pub use extension::configure_cubecl;
+pub use extension::{ComplexOps, Tensors, dispatch, filled, hold};
 pub use storage::{MAX_ELEMENTS, SLAB, element_shape, is_countable, stored_shape, wide};
 pub use strategy::{MatmulMethod, ScatterChoice, Strategy};
 pub use update::Update;

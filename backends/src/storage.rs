@@ -6,7 +6,7 @@ use burn_core::tensor::{DType, Shape};
 /// The most elements of a broadcast, which a reduction may go through without storing them.
 pub const MAX_ELEMENTS: u64 = 1 << 40;
 
-/// A long expression over a larger broadcast is reduced so many elements at a time.
+/// A long expression over a larger broadcast is reduced this many elements at a time.
 pub const SLAB: usize = 1 << 20;
 
 /// Whether a shape stays within [`MAX_ELEMENTS`], even were its empty axes one long.

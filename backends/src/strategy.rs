@@ -1,7 +1,6 @@
 //! The strategies as users name and force them. Kernels take the type of their own family instead.
 
-use core::fmt::{self, Debug, Display, Formatter};
-use core::hash::Hash;
+use core::fmt::{self, Display, Formatter};
 
 use argand_ops::plan::{
     FftStrategy, FoldStrategy, MatmulStrategy, ScatterStrategy, SolveStrategy, Traversal,
@@ -14,9 +13,9 @@ use serde::{Deserialize, Serialize};
 pub enum Strategy {
     /// One short vector for each unit of a GPU.
     Vectors,
-    /// [`Self::Vectors`], and the units of a cube join or exchange their results in shared memory.
+    /// The units of a cube cooperate through shared memory.
     Teams,
-    /// [`Self::Teams`], and in a long scan each cube waits for the totals of those before it.
+    /// [`Self::Teams`], with decoupled look-back for a long scan.
     LookBack,
     /// One contiguous chunk for each core of a CPU.
     Chunks,
@@ -38,8 +37,8 @@ pub enum Strategy {
     Registers,
     /// The units of a cube share the terms of a tile of results, in shared memory.
     Tiles,
-    /// NVIDIA's tensor cores multiply scaled `f16` halves of the factors. [`Self::Tiles`] repeats
-    /// the results for which those may have had too little range.
+    /// NVIDIA's tensor cores multiply the factors as scaled, split `f16` numbers. [`Self::Tiles`]
+    /// redoes the results for which those may have had too little range.
     TensorCores,
     /// Each core of a CPU packs panels of the factors for its vectors.
     Panels,

@@ -1,8 +1,5 @@
 //! The choice of update for a scatter.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::Order;
 use burn_core::tensor::IndexingUpdateOp;
 use serde::{Deserialize, Serialize};

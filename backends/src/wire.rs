@@ -7,7 +7,7 @@ use burn_ir::{CustomOpIr, ScalarIr};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-/// The operation that gives a device's profile, as bytes in a tensor of so many `i32`.
+/// The operation that gives a device's profile, as bytes in a tensor of this many `i32`.
 pub(crate) const PROFILE_ID: &str = concat!("burn-argand ", env!("CARGO_PKG_VERSION"), " profile");
 pub(crate) const PROFILE_WORDS: usize = 256;
 

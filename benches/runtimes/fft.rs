@@ -16,7 +16,7 @@ macro_rules! work {
     };
 }
 
-pub const FOURIER: &[Work] = work! {
+pub const FFT: &[Work] = work! {
     "fft_16", 4: fft(16);
     "fft_256", 4: fft(256);
     "fft_1000", 4: fft(1000);

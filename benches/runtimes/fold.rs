@@ -43,7 +43,7 @@ macro_rules! work {
     };
 }
 
-pub const AXES: &[Work] = work! {
+pub const FOLD: &[Work] = work! {
     "sum", Long, 1: |[z]| z.sum();
     "sum_last", Last, 1: |[z]| z.sum_dim(1);
     "sum_middle", Middle, 1: |[z]| z.sum_dim(1);

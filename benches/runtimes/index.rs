@@ -12,7 +12,7 @@ use super::work::{Call, Setting, Work, phases};
 pub enum Spread {
     /// Evenly into the setting's slots.
     Even,
-    /// Evenly into only so many slots.
+    /// Evenly into only this many slots.
     Into(usize),
     /// As `Even`, but nine in ten of them into the first slot.
     Skewed,
@@ -56,7 +56,7 @@ macro_rules! scatter {
     };
 }
 
-pub const INDEXED: &[Work] = &[
+pub const INDEX: &[Work] = &[
     Work {
         name: "gather",
         bytes: |setting| Spread::Even.bytes(setting, 1),

@@ -7,6 +7,7 @@ mod fft;
 mod fold;
 mod index;
 mod launches;
+mod linalg;
 mod map;
 mod matmul;
 mod pairs;
@@ -26,11 +27,12 @@ use clap::{Parser, ValueEnum};
 use serde::Serialize;
 
 use devices::Runtime;
-use fft::FOURIER;
-use fold::AXES;
-use index::INDEXED;
+use fft::FFT;
+use fold::FOLD;
+use index::INDEX;
+use linalg::LINALG;
 use map::FUNCTIONS;
-use matmul::{GATES, PRODUCTS};
+use matmul::{GATES, MATMUL};
 use threads::THREADED;
 use training::TRAINING;
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
@@ -81,6 +83,8 @@ enum Precision {
 #[derive(Serialize)]
 struct Column {
     runtime: String,
+    device: String,
+    has_fusion: bool,
     is_gpu: bool,
     precision: &'static str,
     #[serde(flatten)]
@@ -111,7 +115,7 @@ fn main() -> Result<()> {
     };
     let kinds: &[&[Work]] = match args.pairs {
         true => &[pairs::PAIRS],
-        false => &[FUNCTIONS, CHAINS, AXES, INDEXED, FOURIER, PRODUCTS, GATES, TRAINING, THREADED],
+        false => &[FUNCTIONS, CHAINS, FOLD, INDEX, FFT, MATMUL, GATES, LINALG, TRAINING, THREADED],
     };
     let all = kinds.iter().copied().flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
@@ -178,6 +182,8 @@ fn measure(
     };
     Column {
         runtime: if args.pairs { format!("{runtime} pairs") } else { runtime.to_string() },
+        device: DispatchTable::of(device).expect("it has just run").name().into(),
+        has_fusion: cfg!(feature = "fusion"),
         is_gpu,
         precision: setting.dtype.name(),
         setting,

@@ -7,7 +7,7 @@ use crate::work::{Call, Setting, Work, elementwise, normal};
 
 type Z = ComplexTensor<1>;
 
-/// A function of complex tensors, which reads and writes so many real `numbers` for an element.
+/// A function of complex tensors, which reads and writes this many real `numbers` for an element.
 macro_rules! function {
     ($name:ident) => {
         function!($name, 4, |a| a.$name().into_interleaved())

@@ -1,24 +1,13 @@
-//! Products of matrices, and small linear systems.
+//! Products of matrices.
 
 use burn::tensor::Device;
-use burn_argand::{ComplexTensor, MatmulOptions, linalg};
+use burn_argand::{ComplexTensor, MatmulOptions};
 
-use super::work::{Call, Setting, Work, normal};
+use super::work::{Call, Setting, Work, random, work};
 
 type Matrix = ComplexTensor<2>;
 
-/// Each line has a name, how many elements it must read and write, and its call.
-macro_rules! work {
-    ($($name:expr, |$setting:ident| $elements:expr => $call:ident($($argument:expr),*);)*) => {
-        &[$(Work {
-            name: $name,
-            bytes: |$setting| 2 * $setting.dtype.size() * $elements,
-            prepare: |device, setting| $call(device, setting, $($argument),*),
-        }),*]
-    };
-}
-
-pub const PRODUCTS: &[Work] = work! {
+pub const MATMUL: &[Work] = work! {
     "matmul_512", |s| 3 * side(s, 512).pow(2) => square(512, Matrix::matmul);
     "matmul_1024", |s| 3 * side(s, 1024).pow(2) => square(1024, Matrix::matmul);
     "matmul_4096", |s| 3 * side(s, 4096).pow(2) => square(4096, Matrix::matmul);
@@ -30,9 +19,6 @@ pub const PRODUCTS: &[Work] = work! {
     "matmul_batch16", |s| 3 * s.elements / 4 => batch(16);
     "matmul_batch4", |s| 3 * s.elements / 4 => batch(4);
     "matmul_spectral", |s| 128 * 64 * modes(s).pow(2) => spectral();
-    "solve_8", |s| 80 * systems(s, 8) => solve(8);
-    "solve_32", |s| 1088 * systems(s, 32) => solve(32);
-    "solve_inverse8", |s| 128 * systems(s, 8) => inverse(8);
 };
 
 macro_rules! gates {
@@ -52,18 +38,6 @@ pub fn side(setting: Setting, most: usize) -> usize {
 
 fn modes(setting: Setting) -> usize {
     (setting.elements >> 19).clamp(1, 32)
-}
-
-fn systems(setting: Setting, unknowns: usize) -> usize {
-    (setting.elements / 16 / unknowns.pow(2)).max(1)
-}
-
-fn random<const D: usize>(
-    device: &Device,
-    setting: Setting,
-    shape: [usize; D],
-) -> ComplexTensor<D> {
-    normal(device, Setting { elements: shape.iter().product(), ..setting }).reshape(shape)
 }
 
 fn square(
@@ -113,15 +87,4 @@ fn spectral(device: &Device, setting: Setting) -> Call {
     Box::new(move || {
         Box::new(ComplexTensor::<4>::einsum("bixy,ioxy->boxy", [(&x).into(), (&weights).into()]))
     })
-}
-
-fn solve(device: &Device, setting: Setting, unknowns: usize) -> Call {
-    let [a, b] = [unknowns, 1]
-        .map(|len| random(device, setting, [systems(setting, unknowns), unknowns, len]));
-    Box::new(move || Box::new(linalg::solve(a.clone(), b.clone())))
-}
-
-fn inverse(device: &Device, setting: Setting, unknowns: usize) -> Call {
-    let a = random(device, setting, [systems(setting, unknowns), unknowns, unknowns]);
-    Box::new(move || Box::new(linalg::inverse(a.clone())))
 }

@@ -26,7 +26,7 @@ pub const THREADED: &[Work] = &[
     },
 ];
 
-/// Each thread applies `op` so many `times` to its own tensor, and waits for the device.
+/// Each thread applies `op` this many `times` to its own tensor, and waits for the device.
 fn on_each_thread(
     device: &Device,
     setting: Setting,

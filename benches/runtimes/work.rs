@@ -126,3 +126,24 @@ fn chain_and_gradients(leaves: &[ComplexTensor<1>; 3]) -> (Tensor<1>, Gradients)
     let gradients = result.backward();
     (result, gradients)
 }
+
+/// Each line has a name, how many elements it must read and write, and its call.
+macro_rules! work {
+    ($($name:expr, |$setting:ident| $elements:expr => $call:ident($($argument:expr),*);)*) => {
+        &[$(Work {
+            name: $name,
+            bytes: |$setting| 2 * $setting.dtype.size() * $elements,
+            prepare: |device, setting| $call(device, setting, $($argument),*),
+        }),*]
+    };
+}
+
+pub(crate) use work;
+
+pub fn random<const D: usize>(
+    device: &Device,
+    setting: Setting,
+    shape: [usize; D],
+) -> ComplexTensor<D> {
+    normal(device, Setting { elements: shape.iter().product(), ..setting }).reshape(shape)
+}

@@ -10,7 +10,7 @@ use plotters::style::register_font;
 
 pub const FONT: &str = "sans-serif";
 
-/// Writes what `draw` puts on a white page of so many pixels.
+/// Writes what `draw` puts on a white page of this many pixels.
 pub fn save(
     path: &Path,
     size: (u32, u32),

@@ -4,8 +4,11 @@
 //! that `burn_argand::kernel` re-exports. It knows nothing of Burn.
 
 pub mod expr;
+#[expect(missing_docs, reason = "it is internal, and a comment must say more than the name")]
 pub mod kernels;
+#[expect(missing_docs, reason = "as above")]
 pub mod layout;
+#[expect(missing_docs, reason = "as above")]
 pub mod plan;
 pub mod scalar;
 

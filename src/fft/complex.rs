@@ -20,35 +20,30 @@ impl<const D: usize> ComplexTensor<D> {
     /// let spectrum = ComplexTensor::<1>::from_data(impulse, &device).fft(0);
     /// assert_eq!(spectrum.into_data().to_vec(), [Complex::new(0.0, 1.0), Complex::new(0.0, -1.0)]);
     /// ```
-    #[must_use]
     #[track_caller]
     pub fn fft(self, dim: impl AsIndex) -> Self {
         self.fft_with(dim, FftOptions::new())
     }
 
     /// [`Self::fft`] with a length or another scaling.
-    #[must_use]
     #[track_caller]
     pub fn fft_with(self, dim: impl AsIndex, options: FftOptions) -> Self {
         self.transformed(Function::forward("fft", Complex), &[dim], options)
     }
 
     /// The inverse of [`Self::fft`]: `x[j] = sum of X[k] exp(2 pi i j k / n) / n`.
-    #[must_use]
     #[track_caller]
     pub fn ifft(self, dim: impl AsIndex) -> Self {
         self.ifft_with(dim, FftOptions::new())
     }
 
     /// [`Self::ifft`] with a length or another scaling.
-    #[must_use]
     #[track_caller]
     pub fn ifft_with(self, dim: impl AsIndex, options: FftOptions) -> Self {
         self.transformed(Function::inverse("ifft", Complex), &[dim], options)
     }
 
     /// [`Self::fftn`] over the last two axes.
-    #[must_use]
     #[track_caller]
     pub fn fft2(self) -> Self {
         let dims = plane("fft2", &self.dims());
@@ -56,7 +51,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::ifftn`] over the last two axes.
-    #[must_use]
     #[track_caller]
     pub fn ifft2(self) -> Self {
         let dims = plane("ifft2", &self.dims());
@@ -64,28 +58,24 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::fft`] along each of `dims`.
-    #[must_use]
     #[track_caller]
     pub fn fftn(self, dims: &[impl AsIndex]) -> Self {
         self.fftn_with(dims, FftOptions::new())
     }
 
     /// [`Self::fftn`] with lengths or another scaling.
-    #[must_use]
     #[track_caller]
     pub fn fftn_with(self, dims: &[impl AsIndex], options: FftOptions) -> Self {
         self.transformed(Function::forward("fftn", Complex), dims, options)
     }
 
     /// [`Self::ifft`] along each of `dims`.
-    #[must_use]
     #[track_caller]
     pub fn ifftn(self, dims: &[impl AsIndex]) -> Self {
         self.ifftn_with(dims, FftOptions::new())
     }
 
     /// [`Self::ifftn`] with lengths or another scaling.
-    #[must_use]
     #[track_caller]
     pub fn ifftn_with(self, dims: &[impl AsIndex], options: FftOptions) -> Self {
         self.transformed(Function::inverse("ifftn", Complex), dims, options)
@@ -137,7 +127,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Moves the DC bin to the centre of each of `dims`.
-    #[must_use]
     #[track_caller]
     pub fn fftshift(self, dims: &[impl AsIndex]) -> Self {
         let shifts = shifts("fftshift", dims, &self.dims(), false);
@@ -145,7 +134,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The inverse of [`Self::fftshift`], from which it differs for odd lengths.
-    #[must_use]
     #[track_caller]
     pub fn ifftshift(self, dims: &[impl AsIndex]) -> Self {
         let shifts = shifts("ifftshift", dims, &self.dims(), true);

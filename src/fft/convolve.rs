@@ -8,8 +8,7 @@ use argand_ops::plan::fft::Form::{Complex, FromReal, ToReal};
 use argand_ops::plan::fft::next_fast_len;
 use burn_core::tensor::{AsIndex, Tensor};
 
-use super::real::transformed;
-use super::{FftOptions, Function};
+use super::{FftOptions, Function, transformed};
 use crate::pending::Pending;
 use crate::storage::Storage;
 use crate::{ComplexTensor, check};
@@ -94,7 +93,6 @@ impl<const D: usize> ComplexTensor<D> {
     ///
     /// The error of each result is relative to the largest ones, and one NaN spoils them all.
     #[doc(alias = "fftconvolve")]
-    #[must_use]
     #[track_caller]
     pub fn fft_convolve(self, kernel: Self, dims: &[impl AsIndex], mode: ConvolveMode) -> Self {
         let (layout, dtype) =

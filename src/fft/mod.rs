@@ -13,9 +13,11 @@ pub use options::{FftNorm, FftOptions, StftOptions};
 pub use real::FftTensorExt;
 
 use argand_backends::FftSpec;
+use argand_ops::expr::Kind;
 use argand_ops::plan::fft::{Form, MAX_LEN, Transform};
 use burn_core::tensor::{AsIndex, Tensor};
 
+use crate::ComplexTensor;
 use crate::check::{self, or_panic};
 use crate::pending::{Consumer, Pending};
 
@@ -88,6 +90,17 @@ impl Function {
         or_panic(spec.check_sizes(op, table));
         Tensor::from_dispatch(inputs.run(spec).into_single())
     }
+}
+
+#[track_caller]
+fn transformed<const D: usize>(
+    samples: Tensor<D>,
+    function: Function,
+    dims: &[impl AsIndex],
+    options: FftOptions,
+) -> ComplexTensor<D> {
+    let samples = Pending::stored(function.name, samples, Kind::Real);
+    ComplexTensor::from_interleaved(function.apply(samples, dims, options))
 }
 
 #[track_caller]

@@ -27,6 +27,7 @@ impl FftNorm {
 
 /// Options of [`fft_with`](crate::ComplexTensor::fft_with) and the other transforms.
 #[derive(Clone, Debug, Default)]
+#[must_use]
 #[non_exhaustive]
 pub struct FftOptions {
     pub(super) lengths: Option<Vec<usize>>,
@@ -42,26 +43,22 @@ impl FftOptions {
     }
 
     /// The length of the signal, NumPy's `n`. The input is cut, or padded with zeros, to fit it.
-    #[must_use]
     pub fn length(self, length: usize) -> Self {
         self.lengths(&[length])
     }
 
     /// [`Self::length`] for each of the transformed axes, NumPy's `s`.
-    #[must_use]
     pub fn lengths(self, lengths: &[usize]) -> Self {
         Self { lengths: Some(lengths.to_vec()), ..self }
     }
 
     /// How the results are scaled.
-    #[must_use]
     pub fn norm(self, norm: FftNorm) -> Self {
         Self { norm, ..self }
     }
 
     /// Gives only the first `count` results along the last of the transformed axes, such as the
     /// lowest bins of `rfft`. The others are never stored.
-    #[must_use]
     pub fn first(self, count: usize) -> Self {
         Self { kept: Some(count), ..self }
     }
@@ -69,6 +66,7 @@ impl FftOptions {
 
 /// Options of [`stft`](crate::FftTensorExt::stft) and [`istft`](crate::ComplexTensor::istft).
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 #[non_exhaustive]
 pub struct StftOptions {
     pub(super) n_fft: usize,
@@ -97,38 +95,32 @@ impl StftOptions {
     }
 
     /// The samples from one frame to the next.
-    #[must_use]
     pub fn hop_length(self, hop_length: usize) -> Self {
         Self { hop_length, ..self }
     }
 
     /// Whether frame `t` is centred on sample `t * hop_length`, or starts there.
-    #[must_use]
     pub fn center(self, center: bool) -> Self {
         Self { center, ..self }
     }
 
     /// What a centred frame finds beyond the ends of the signal.
-    #[must_use]
     pub fn pad_mode(self, pad_mode: PadMode) -> Self {
         Self { pad_mode, ..self }
     }
 
     /// How each frame's transform is scaled. PyTorch's `normalized` is [`FftNorm::Ortho`].
-    #[must_use]
     pub fn norm(self, norm: FftNorm) -> Self {
         Self { norm, ..self }
     }
 
     /// How many samples `istft` returns. Those that no frame reaches are zero.
-    #[must_use]
     pub fn length(self, length: usize) -> Self {
         Self { length: Some(length), ..self }
     }
 
     /// `istft` does not wait for the device to check the window. A sample that the windows leave out is
     /// then not finite.
-    #[must_use]
     pub fn unchecked(self) -> Self {
         Self { unchecked: true, ..self }
     }

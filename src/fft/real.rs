@@ -1,11 +1,11 @@
 //! The transforms of real tensors.
 
-use argand_ops::expr::Kind;
 use argand_ops::plan::fft::Form::FromReal;
 use burn_core::tensor::{AsIndex, Tensor};
 
-use super::{ConvolveMode, FftOptions, Function, StftOptions, convolve, plane, shifts, stft};
-use crate::pending::Pending;
+use super::{
+    ConvolveMode, FftOptions, Function, StftOptions, convolve, plane, shifts, stft, transformed,
+};
 use crate::storage::Storage;
 use crate::{ComplexTensor, RealTensorExt};
 
@@ -105,17 +105,6 @@ pub trait FftTensorExt<const D: usize>: RealTensorExt<D> + Into<Tensor<D>> {
 }
 
 impl<const D: usize> FftTensorExt<D> for Tensor<D> {}
-
-#[track_caller]
-pub(super) fn transformed<const D: usize>(
-    samples: Tensor<D>,
-    function: Function,
-    dims: &[impl AsIndex],
-    options: FftOptions,
-) -> ComplexTensor<D> {
-    let samples = Pending::stored(function.name, samples, Kind::Real);
-    ComplexTensor::from_interleaved(function.apply(samples, dims, options))
-}
 
 #[track_caller]
 fn shifted<const D: usize>(

@@ -15,8 +15,9 @@ use crate::pending::Pending;
 use crate::storage::{Border, Storage};
 use crate::{Complex, ComplexTensor, Order, RealTensorExt};
 
-/// A sample is lost if the squares of its windows add up to less than this share of the largest sum.
-const FAINT: f64 = 1e-11;
+/// A sample cannot be recovered if its squared windows add up to less than this share of the largest
+/// sum.
+const MIN_ENVELOPE: f64 = 1e-11;
 
 const ZEROS: Border = Border::Constant(Complex::ZERO);
 
@@ -195,7 +196,7 @@ fn check_envelope(op: &'static str, envelope: Tensor<2>, hop: usize) -> Result<(
     let (least, sample) = sums.clone().min_dim_with_indices(1, Order::Lexicographic);
     let both = ComplexTensor::cat(vec![least, sums.max_dim(1, Order::Lexicographic)], 1);
     let both = both.try_into_data()?.to_vec::<f64>();
-    if both[0].re > FAINT * both[1].re {
+    if both[0].re > MIN_ENVELOPE * both[1].re {
         return Ok(());
     }
     let sample = crate::data::read(op, sample)?;

@@ -8,10 +8,10 @@ use burn_core::tensor::{Bytes, DType, Element, TensorData};
 use bytemuck::Pod;
 
 use super::IoResult;
-use super::values::{as_floats, converted};
+use super::convert::{as_floats, converted};
 use crate::check;
 
-/// So many elements are converted at a time.
+/// This many elements are converted at a time.
 const CHUNK: usize = 1 << 16;
 
 /// How a file stores an array.

@@ -16,6 +16,7 @@
 //! ```
 
 mod array;
+mod convert;
 mod file;
 mod npy;
 mod npz;

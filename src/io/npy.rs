@@ -9,8 +9,9 @@ use npyz::{AutoSerialize, Endianness, NpyHeader, Order, TypeChar, WriterBuilder}
 use num_complex::Complex;
 
 use super::array::Array;
+use super::convert::as_floats;
 use super::file::{open, replace};
-use super::values::{self, as_floats};
+use super::values;
 use super::{IoResult, in_file};
 use crate::{ComplexData, ComplexTensor, Error, check};
 

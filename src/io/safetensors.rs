@@ -14,8 +14,9 @@ use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorView};
 
 use super::array::Array;
+use super::convert::as_floats;
 use super::file::{open, replace};
-use super::values::{self, as_floats};
+use super::values;
 use super::{IoResult, absent, in_array, in_file};
 use crate::{ComplexData, ComplexTensor, Error};
 

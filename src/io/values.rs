@@ -3,45 +3,12 @@
 use std::io::Read;
 
 use argand_ops::expr::Kind;
-use burn_core::tensor::{DType, TensorCreationOptions, TensorData};
+use burn_core::tensor::TensorCreationOptions;
 
 use super::IoResult;
 use super::array::Array;
 use crate::check::Placement;
 use crate::{ComplexData, ComplexTensor};
-
-/// Floats as they are, and integers as `f64` if that holds them exactly.
-pub(super) fn as_floats(data: TensorData) -> IoResult<TensorData> {
-    let is_exact = |&value: &i128| value as f64 as i128 == value;
-    let inexact = match data.dtype() {
-        dtype if dtype.is_float() => return Ok(data),
-        _ if data.num_elements() == 0 => None,
-        DType::I64 => data.iter::<i64>().map(i128::from).find(|value| !is_exact(value)),
-        DType::U64 => data.iter::<u64>().map(i128::from).find(|value| !is_exact(value)),
-        _ => None,
-    };
-    match inexact {
-        Some(value) => Err(format!("no float holds the integer {value} exactly").into()),
-        None => converted(data, DType::F64),
-    }
-}
-
-/// Floats are rounded, and integers must fit.
-pub(super) fn converted(data: TensorData, dtype: DType) -> IoResult<TensorData> {
-    if data.num_elements() == 0 {
-        return Ok(TensorData::from_bytes_vec(Vec::new(), data.shape().clone(), dtype));
-    }
-    if data.dtype() != dtype && (dtype.is_int() || dtype.is_uint()) {
-        let count = 256f64.powi(dtype.size() as i32);
-        let least = if dtype.is_int() { -count / 2.0 } else { 0.0 };
-        if let Some(value) =
-            data.iter::<f64>().find(|value| !(least..least + count).contains(value))
-        {
-            return Err(format!("{value} does not fit the parameter's {}", dtype.name()).into());
-        }
-    }
-    Ok(data.try_cast(dtype)?)
-}
 
 /// Its values in their own precision.
 pub(super) fn read(array: &Array, reader: impl Read) -> IoResult<ComplexData> {

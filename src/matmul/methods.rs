@@ -14,14 +14,12 @@ impl<const D: usize> ComplexTensor<D> {
     /// `other` may be real, at half the cost. A transposed, sliced or conjugated operand is read
     /// where it lies. Half precisions add up in `f32`.
     #[doc(alias = "mm", alias = "bmm")]
-    #[must_use]
     #[track_caller]
     pub fn matmul(self, other: impl TensorOperand<D>) -> Self {
         self.matmul_with(other, MatmulOptions::new())
     }
 
     /// [`Self::matmul`] with options.
-    #[must_use]
     #[track_caller]
     pub fn matmul_with(self, other: impl TensorOperand<D>, options: MatmulOptions) -> Self {
         matmul("matmul", self, other, Kind::Complex, options.method).into_tensor()
@@ -36,7 +34,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The Kronecker product: a copy of `other` for each element, which multiplies it. Along every
     /// axis, the length is the product of the two.
-    #[must_use]
     #[track_caller]
     pub fn kron(self, other: impl TensorOperand<D>) -> Self {
         let (op, lens) = ("kron", [self.dims(), other.lengths()].concat());

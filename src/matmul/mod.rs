@@ -94,7 +94,7 @@ pub(crate) fn apart(labels: impl IntoIterator<Item = usize>) -> Axes {
     if axes.is_empty() { vec![Vec::new()] } else { axes }
 }
 
-/// The batch that two shapes broadcast to, which is what lies before so many last axes of each.
+/// The batch that two shapes broadcast to, which is what lies before this many last axes of each.
 #[track_caller]
 pub(crate) fn batch(op: &str, shapes: [&[usize]; 2], last: [usize; 2]) -> Vec<usize> {
     let [a, b] = [0, 1].map(|side| &shapes[side][..shapes[side].len().saturating_sub(last[side])]);

@@ -3,10 +3,10 @@
 /// Some labels, a bit for each.
 pub(super) type Set = u64;
 
-/// Up to so many tensors, every order is tried.
+/// Up to this many tensors, every order is tried.
 const SEARCHED: usize = 8;
 
-/// Beyond that, the next pair has one of so many smallest tensors, which keeps the time quadratic.
+/// Beyond that, the next pair has one of this many smallest tensors, which keeps the time quadratic.
 const CANDIDATES: usize = 16;
 
 /// Multiplies two tensors, and numbers the result after all that exist so far.

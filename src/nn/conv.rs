@@ -27,7 +27,7 @@ pub struct ComplexConv1dConfig {
     /// The step from one tap to the next.
     #[config(default = 1)]
     pub dilation: usize,
-    /// So many groups of channels are kept apart.
+    /// This many groups of channels are kept apart.
     #[config(default = 1)]
     pub groups: usize,
     /// The zeros around the input.
@@ -111,7 +111,7 @@ pub struct ComplexConv2dConfig {
     /// The steps from one tap to the next.
     #[config(default = "[1, 1]")]
     pub dilation: [usize; 2],
-    /// So many groups of channels are kept apart.
+    /// This many groups of channels are kept apart.
     #[config(default = 1)]
     pub groups: usize,
     /// The zeros around the input.

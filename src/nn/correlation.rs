@@ -6,7 +6,7 @@ use super::{biased, check_features};
 use crate::{ComplexParam, ComplexTensor};
 
 /// The gradient of a product holds a value for each tap at each place. A kernel is halved until that
-/// is at most so many times the input.
+/// is at most this many times the input.
 const OVERLAP: usize = 16;
 
 /// How the kernel moves along one axis.

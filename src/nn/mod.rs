@@ -71,7 +71,7 @@ macro_rules! stateless {
 }
 use stateless;
 
-/// The input must have so many features along `axis`.
+/// The input must have this many features along `axis`.
 #[track_caller]
 fn check_features(layer: &str, shape: &[usize], axis: usize, features: usize) {
     assert!(

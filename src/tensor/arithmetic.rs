@@ -61,7 +61,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// `-self`.
-    #[must_use]
     #[expect(clippy::should_implement_trait, reason = "it does; Burn's tensors have both")]
     pub fn neg(self) -> Self {
         self.then(Op::Neg)
@@ -96,7 +95,6 @@ macro_rules! operator {
     ($(#[$doc:meta])* $name:ident, $scalar:ident: $trait:ident::$method:ident, $assign_trait:ident::$assign:ident) => {
         impl<const D: usize> ComplexTensor<D> {
             $(#[$doc])*
-            #[must_use]
             #[track_caller]
             #[allow(clippy::should_implement_trait, reason = "it does; Burn's tensors have both")]
             pub fn $name(self, other: impl Operand<D>) -> Self {
@@ -104,7 +102,6 @@ macro_rules! operator {
             }
 
             #[doc = concat!("[`Self::", stringify!($name), "`] with a scalar, under Burn's name.")]
-            #[must_use]
             pub fn $scalar(self, other: impl Scalar) -> Self {
                 self.$name(other)
             }

@@ -6,19 +6,16 @@ use super::ComplexTensor;
 
 impl<const D: usize> ComplexTensor<D> {
     /// Turns autodiff on for this tensor.
-    #[must_use]
     pub fn autodiff(self) -> Self {
         if self.is_autodiff() { self } else { self.map_storage(Tensor::autodiff) }
     }
 
     /// Turns autodiff off for this tensor, and leaves its graph behind.
-    #[must_use]
     pub fn without_autodiff(self) -> Self {
         if self.is_autodiff() { self.map_storage(Tensor::without_autodiff) } else { self }
     }
 
     /// The same as [`Self::without_autodiff`].
-    #[must_use]
     pub fn inner(self) -> Self {
         self.without_autodiff()
     }
@@ -29,7 +26,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Makes this tensor a leaf whose gradient the backward pass keeps.
-    #[must_use]
     pub fn require_grad(self) -> Self {
         self.map_storage(Tensor::require_grad)
     }
@@ -40,7 +36,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The same values, cut off from the ops that made them.
-    #[must_use]
     pub fn detach(self) -> Self {
         self.map_storage(Tensor::detach)
     }

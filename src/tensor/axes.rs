@@ -9,7 +9,6 @@ use crate::check;
 /// None of these moves any data: the next op reads the elements where they are.
 impl<const D: usize> ComplexTensor<D> {
     /// Axis `i` of the result is axis `axes[i]` of `self`.
-    #[must_use]
     #[track_caller]
     pub fn permute(self, axes: [impl AsIndex; D]) -> Self {
         let axes = check::axes("permute", &axes, D);
@@ -18,7 +17,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// Exchanges two axes.
     #[doc(alias = "swapaxes")]
-    #[must_use]
     #[track_caller]
     pub fn swap_dims(self, dim1: impl AsIndex, dim2: impl AsIndex) -> Self {
         let mut axes: [usize; D] = core::array::from_fn(|axis| axis);
@@ -28,7 +26,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// Moves an axis, or each of a `Vec` of them, from `src` to `dst`. The others keep their order.
     #[doc(alias = "moveaxis")]
-    #[must_use]
     #[track_caller]
     pub fn movedim(self, src: impl MovedimArgs, dst: impl MovedimArgs) -> Self {
         let src = check::axes("movedim", &src.into_dim_vec::<D>(), D);
@@ -42,7 +39,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Exchanges the last two axes, without conjugating.
-    #[must_use]
     #[track_caller]
     pub fn transpose(self) -> Self {
         check::matrices("transpose", self.pending.shape());
@@ -50,7 +46,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The same as [`Self::transpose`].
-    #[must_use]
     #[track_caller]
     pub fn t(self) -> Self {
         self.transpose()
@@ -58,7 +53,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The conjugate transpose of the last two axes.
     #[doc(alias = "hermitian", alias = "dagger", alias = "mH")]
-    #[must_use]
     #[track_caller]
     pub fn adjoint(self) -> Self {
         check::matrices("adjoint", self.pending.shape());
@@ -66,7 +60,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Reverses the order of the elements along each of `axes`.
-    #[must_use]
     #[track_caller]
     pub fn flip<const N: usize>(self, axes: [impl AsIndex; N]) -> Self {
         let axes = check::axes("flip", &axes, D);

@@ -99,7 +99,6 @@ impl<const D: usize> ComplexTensor<D> {
     /// The later of each pair. A tie gives `other`, and NaN wins: that of `self`, if both are.
     /// The gradient goes to the operand that was chosen.
     #[doc(alias = "maximum")]
-    #[must_use]
     #[track_caller]
     pub fn max_pair(self, other: impl Operand<D>, order: Order) -> Self {
         self.extreme("max_pair", other, |own, other| (Op::greater(order), vec![own, other]))
@@ -107,7 +106,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The earlier of each pair, with ties, NaN and gradients as in [`Self::max_pair`].
     #[doc(alias = "minimum")]
-    #[must_use]
     #[track_caller]
     pub fn min_pair(self, other: impl Operand<D>, order: Order) -> Self {
         self.extreme("min_pair", other, |own, other| (Op::greater(order), vec![other, own]))

@@ -62,7 +62,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Rounds the parts to another precision, given as a `FloatDType` or a `DType`.
-    #[must_use]
     #[track_caller]
     pub fn cast(self, dtype: impl Into<DType>) -> Self {
         let target = or_panic(Placement::new("cast", self.device(), dtype.into()));
@@ -80,7 +79,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Moves the tensor to `device`, keeping its precision.
-    #[must_use]
     #[track_caller]
     pub fn to_device(self, device: &Device) -> Self {
         let target = or_panic(Placement::new("to_device", device.clone(), self.dtype()));

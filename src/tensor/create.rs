@@ -119,19 +119,16 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Zeros with the shape, device and precision of `self`.
-    #[must_use]
     pub fn zeros_like(&self) -> Self {
         self.filled_like("zeros_like", self.pending.shape(), 0)
     }
 
     /// Ones with the shape, device and precision of `self`.
-    #[must_use]
     pub fn ones_like(&self) -> Self {
         self.filled_like("ones_like", self.pending.shape(), 1)
     }
 
     /// `value` with the shape, device and precision of `self`.
-    #[must_use]
     pub fn full_like(&self, value: impl Scalar) -> Self {
         self.filled_like("full_like", self.pending.shape(), value)
     }

@@ -10,7 +10,6 @@ macro_rules! functions {
         /// side: `sqrt(-1 - 0i)` is `-i`.
         impl<const D: usize> ComplexTensor<D> {$(
             $(#[$attribute])*
-            #[must_use]
             pub fn $name(self) -> Self {
                 self.then(Op::$op)
             }

@@ -52,7 +52,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Lays `times` copies of the tensor one after another along `dim`.
-    #[must_use]
     #[track_caller]
     pub fn repeat_dim(self, dim: impl AsIndex, times: usize) -> Self {
         let (op, mut shape) = ("repeat_dim", self.dims());
@@ -67,7 +66,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// [`Self::repeat_dim`] along each of the first axes.
     #[doc(alias = "tile")]
-    #[must_use]
     #[track_caller]
     pub fn repeat(mut self, sizes: &[usize]) -> Self {
         assert!(sizes.len() <= D, "repeat: {sizes:?} has more sizes than the rank, {D}");
@@ -78,7 +76,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Moves each element `shift` places up along `dim`. Those that pass the end come in at the start.
-    #[must_use]
     #[track_caller]
     pub fn roll_dim(self, shift: impl AsIndex, dim: impl AsIndex) -> Self {
         let axis = check::axis("roll", dim, D);
@@ -91,7 +88,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::roll_dim`] by each of `shifts`, along the matching one of `dims`.
-    #[must_use]
     #[track_caller]
     pub fn roll(mut self, shifts: &[impl AsIndex], dims: &[impl AsIndex]) -> Self {
         assert!(
@@ -107,7 +103,6 @@ impl<const D: usize> ComplexTensor<D> {
     /// Adds elements before and after each of the last axes, as in `z.pad([(0, 8)], 0)`.
     ///
     /// A reflection leaves out the element at the edge, so it must be shorter than its axis.
-    #[must_use]
     #[track_caller]
     pub fn pad(self, padding: impl IntoPadding<D>, with: impl PadWith) -> Self {
         let (dims, padding, border) = (self.dims(), padding.into_padding(), with.into_border());

@@ -11,7 +11,6 @@ impl<const D: usize> ComplexTensor<D> {
     /// `value` where `mask` is true, and `self` elsewhere. All three broadcast. The gradient goes to
     /// the operand that was chosen.
     #[doc(alias = "where")]
-    #[must_use]
     #[track_caller]
     pub fn mask_where(self, mask: Tensor<D, Bool>, value: impl Operand<D>) -> Self {
         self.masked("mask_where", mask, value)
@@ -19,7 +18,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// [`Self::mask_where`] with a scalar, under Burn's name.
     #[doc(alias = "masked_fill")]
-    #[must_use]
     #[track_caller]
     pub fn mask_fill(self, mask: Tensor<D, Bool>, value: impl Scalar) -> Self {
         self.masked("mask_fill", mask, value)

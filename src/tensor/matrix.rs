@@ -35,14 +35,12 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// Keeps the elements on and above a diagonal, which is the main one at 0 and higher if positive.
     /// The others become zero.
-    #[must_use]
     #[track_caller]
     pub fn triu(self, diagonal: i64) -> Self {
         self.triangle("triu", |offsets| diagonal.clamp(offsets.start, offsets.end)..offsets.end)
     }
 
     /// Keeps the elements on and below a diagonal, counted as in [`Self::triu`].
-    #[must_use]
     #[track_caller]
     pub fn tril(self, diagonal: i64) -> Self {
         self.triangle("tril", |offsets| {

@@ -47,6 +47,7 @@ use crate::storage::Storage;
 ///
 /// Mismatched shapes, axes, devices or precisions panic, with the op and the values in the message.
 #[derive(Clone)]
+#[must_use]
 pub struct ComplexTensor<const D: usize> {
     pub(crate) pending: Pending,
 }
@@ -76,7 +77,6 @@ impl<const D: usize> ComplexTensor<D> {
     ///
     /// Any op that needs the values does this itself. Call it before `Device::sync` when you time
     /// code, since the device does not know of what is still pending.
-    #[must_use]
     pub fn eval(self) -> Self {
         self.pending.force();
         self

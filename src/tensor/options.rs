@@ -7,6 +7,7 @@ use crate::{ComplexTensor, Strategy};
 /// Options of [`gather_with`](crate::ComplexTensor::gather_with) and
 /// [`select_with`](crate::ComplexTensor::select_with).
 #[derive(Clone, Copy, Debug, Default)]
+#[must_use]
 #[non_exhaustive]
 pub struct GatherOptions {
     pub(crate) unchecked: bool,
@@ -20,13 +21,11 @@ impl GatherOptions {
     }
 
     /// Skips the check of the indices, which waits for the device. One out of range reads zero.
-    #[must_use]
     pub fn unchecked(self) -> Self {
         Self { unchecked: true, ..self }
     }
 
     /// Makes the gradient, which is a scatter, [deterministic](ScatterOptions::deterministic).
-    #[must_use]
     pub fn deterministic(self) -> Self {
         Self { deterministic: true, ..self }
     }
@@ -35,6 +34,7 @@ impl GatherOptions {
 /// Options of [`scatter_with`](crate::ComplexTensor::scatter_with) and
 /// [`select_assign_with`](crate::ComplexTensor::select_assign_with).
 #[derive(Clone, Copy, Debug, Default)]
+#[must_use]
 #[non_exhaustive]
 pub struct ScatterOptions {
     pub(crate) unchecked: bool,
@@ -49,20 +49,17 @@ impl ScatterOptions {
     }
 
     /// Skips the check of the indices, which waits for the device. One out of range is ignored.
-    #[must_use]
     pub fn unchecked(self) -> Self {
         Self { unchecked: true, ..self }
     }
 
     /// Gives the same bits on every run on one machine, and so do the gradients. Of colliding
     /// assignments the last wins.
-    #[must_use]
     pub fn deterministic(self) -> Self {
         Self { deterministic: true, ..self }
     }
 
     /// Forces one of [`DispatchTable::scatter_strategies`](crate::DispatchTable::scatter_strategies).
-    #[must_use]
     pub fn strategy(self, strategy: Strategy) -> Self {
         Self { strategy: Some(strategy), ..self }
     }
@@ -70,6 +67,7 @@ impl ScatterOptions {
 
 /// Options of [`linear_scan_with`](ComplexTensor::linear_scan_with).
 #[derive(Clone, Debug, Default)]
+#[must_use]
 #[non_exhaustive]
 pub struct ScanOptions<const D: usize> {
     pub(crate) initial: Option<ComplexTensor<D>>,
@@ -83,13 +81,11 @@ impl<const D: usize> ScanOptions<D> {
     }
 
     /// Starts from `state`, which has a length of one along the axis and broadcasts along the others.
-    #[must_use]
     pub fn initial(self, state: ComplexTensor<D>) -> Self {
         Self { initial: Some(state), ..self }
     }
 
     /// Runs from the last element to the first: `h[t] = a[t] * h[t+1] + b[t]`.
-    #[must_use]
     pub fn reverse(self) -> Self {
         Self { reverse: true, ..self }
     }
@@ -98,6 +94,7 @@ impl<const D: usize> ScanOptions<D> {
 /// Options of [`matmul_with`](ComplexTensor::matmul_with) and
 /// [`einsum_with`](ComplexTensor::einsum_with). They hold for the gradients too.
 #[derive(Clone, Copy, Debug, Default)]
+#[must_use]
 #[non_exhaustive]
 pub struct MatmulOptions {
     pub(crate) method: MatmulMethod,
@@ -111,13 +108,11 @@ impl MatmulOptions {
 
     /// Lets NVIDIA's tensor cores round `f32` factors to the eleven bits of TF32, for a relative
     /// error near 3e-4. Products that do not run on them are as they were.
-    #[must_use]
     pub fn tf32(self) -> Self {
         Self { method: MatmulMethod { allows_tf32: true, ..self.method } }
     }
 
     /// Forces one of [`DispatchTable::matmul_strategies`](crate::DispatchTable::matmul_strategies).
-    #[must_use]
     pub fn strategy(self, strategy: Strategy) -> Self {
         Self { method: MatmulMethod { forced: Some(strategy), ..self.method } }
     }

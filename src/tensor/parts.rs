@@ -39,39 +39,33 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// Negates the imaginary part, a zero's sign too.
     #[doc(alias = "conjugate")]
-    #[must_use]
     pub fn conj(self) -> Self {
         self.then(Op::Conj)
     }
 
     /// `z / abs(z)`, and zero at zero. An infinity gives its direction.
     #[doc(alias = "sgn")]
-    #[must_use]
     pub fn sign(self) -> Self {
         self.then(Op::Sign)
     }
 
     /// Rounds each part down.
-    #[must_use]
     pub fn floor(self) -> Self {
         self.then(Op::Floor)
     }
 
     /// Rounds each part up.
-    #[must_use]
     pub fn ceil(self) -> Self {
         self.then(Op::Ceil)
     }
 
     /// Rounds each part toward zero.
-    #[must_use]
     pub fn trunc(self) -> Self {
         self.then(Op::Trunc)
     }
 
     /// Rounds each part to the nearest integer, halves to even.
     #[doc(alias = "rint")]
-    #[must_use]
     pub fn round(self) -> Self {
         self.then(Op::Round)
     }

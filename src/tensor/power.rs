@@ -12,21 +12,18 @@ use crate::{Operand, Scalar};
 impl<const D: usize> ComplexTensor<D> {
     /// `1 / z`.
     #[doc(alias = "reciprocal", alias = "inv")]
-    #[must_use]
     pub fn recip(self) -> Self {
         1 / self
     }
 
     /// `self` to the power `exponent`. The two broadcast.
     #[doc(alias = "pow", alias = "power")]
-    #[must_use]
     #[track_caller]
     pub fn powc(self, exponent: impl Operand<D>) -> Self {
         Self::power("powc", self, exponent)
     }
 
     /// [`Self::powc`] with a scalar. A real one is taken as by [`Self::powf_scalar`].
-    #[must_use]
     pub fn powc_scalar(self, exponent: impl Scalar) -> Self {
         match exponent.to_complex() {
             exponent if exponent.im == 0.0 => self.powf_scalar(exponent.re),
@@ -35,7 +32,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// `self` to a real power. The two broadcast.
-    #[must_use]
     #[track_caller]
     pub fn powf(self, exponent: Tensor<D>) -> Self {
         Self::power("powf", self, exponent)
@@ -43,7 +39,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// `self` to a real power. Integers up to 32 in magnitude go by repeated squaring, and 0.5 and
     /// -0.5 by [`Self::sqrt`] and [`Self::rsqrt`]; each of those compiles a kernel of its own.
-    #[must_use]
     pub fn powf_scalar(self, exponent: impl ElementConversion) -> Self {
         match exponent.elem::<f64>() {
             -1.0 => self.recip(),
@@ -60,7 +55,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// `self` to an integer power. The two broadcast. With parts other than `f64`, an exponent
     /// beyond 2^24 is rounded.
-    #[must_use]
     #[track_caller]
     pub fn powi(self, exponent: Tensor<D, Int>) -> Self {
         let exponent = self.pending.companion(exponent.device(), exponent.into_dispatch());
@@ -68,14 +62,12 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::powf_scalar`] with an integer, under Burn's name.
-    #[must_use]
     pub fn powi_scalar(self, exponent: impl ElementConversion) -> Self {
         self.powf_scalar(exponent)
     }
 
     /// `base` to the power `self`, for a scalar or real base.
     #[doc(alias = "expf", alias = "rpow")]
-    #[must_use]
     #[track_caller]
     pub fn exp_base(self, base: impl Operand<D>) -> Self {
         Self::power("exp_base", base, self)

@@ -10,7 +10,6 @@ impl<const D: usize> ComplexTensor<D> {
     /// Takes a range along each of the first axes, as in `z.slice(s![1.., ..;-2])`.
     ///
     /// As in Burn, a range is cut to its axis, and a negative step starts from the range's end.
-    #[must_use]
     #[track_caller]
     pub fn slice(self, slices: impl SliceArg) -> Self {
         let turn = self.slicer("slice", slices);
@@ -18,14 +17,12 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::slice`] along one axis.
-    #[must_use]
     #[track_caller]
     pub fn slice_dim(self, dim: impl AsIndex, slice: impl Into<Slice>) -> Self {
         self.slice(along::<D>(check::axis("slice_dim", dim, D), slice))
     }
 
     /// Takes `length` elements along `dim`, from `start` on.
-    #[must_use]
     #[track_caller]
     pub fn narrow(self, dim: impl AsIndex, start: usize, length: usize) -> Self {
         let (axis, dims) = (check::axis("narrow", dim, D), self.dims());
@@ -37,7 +34,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Replaces what [`Self::slice`] would take by `values`, which have its shape.
-    #[must_use]
     #[track_caller]
     pub fn slice_assign(self, slices: impl SliceArg, values: Self) -> Self {
         let window = self.slicer("slice_assign", slices)(Window::whole(&self.dims()));
@@ -50,7 +46,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// Replaces what [`Self::slice`] would take by `value`.
-    #[must_use]
     #[track_caller]
     pub fn slice_fill(self, slices: impl SliceArg, value: impl Scalar) -> Self {
         let window = self.slicer("slice_fill", slices)(Window::whole(&self.dims()));

@@ -34,7 +34,7 @@ pub fn process_bytes(field: &str) -> usize {
     1024 * line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap()
 }
 
-/// Runs `work` with room for so many more `bytes`, as under `ulimit -v`.
+/// Runs `work` with room for this many more `bytes`, as under `ulimit -v`.
 #[cfg(target_os = "linux")]
 pub fn with_room<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     let (_, hard) = rlimit::Resource::AS.get().unwrap();

@@ -16,7 +16,7 @@ pub fn add(tests: &mut Tests) {
         return;
     }
     add!(tests, long_broadcasts_and_their_gradients, long_broadcasts_in_every_fold);
-    add!(tests, the_gradient_of_split_is_joined_once);
+    add!(tests, the_gradient_of_split_is_joined_once, pieces_may_be_untracked_or_unused);
     if tests.site.runtime != Runtime::Flex {
         tests.add_alone("memory::many_pieces_share_their_kernels", many_pieces_share_their_kernels);
         tests.add_alone("memory::terms_share_their_gradient", terms_share_their_gradient);
@@ -113,6 +113,20 @@ fn the_gradient_of_split_is_joined_once(site: &Site) {
     let loss = (Z::cat(pieces, 0) * site.complex(&weights, [rows - 1, 1])).real();
     let expected: Vec<_> = (0..rows * columns).map(|at| c((at / columns) as f64, 0.0)).collect();
     assert_equal(&leaf.grad(&loss.backward()).unwrap().values(), &expected);
+}
+
+/// Each count has another tree of steps above the pieces, and one piece of the split has no gradient.
+fn pieces_may_be_untracked_or_unused(site: &Site) {
+    for count in [1, 2, 4, 5, 8, 21] {
+        let leaf = Z::ones([count + 1, 1], site.options()).autodiff().require_grad();
+        let constant = Z::ones([1, 1], site.options()).autodiff();
+        let pieces = leaf.clone().split(1, 0).into_iter().skip(1);
+        let joined = Z::cat(pieces.flat_map(|piece| [constant.clone(), piece]).collect(), 0);
+        let weights: Vec<_> = (1..=2 * count).map(|row| c(row as f64, 0.0)).collect();
+        let loss = (joined * site.complex(&weights, [2 * count, 1])).real();
+        let expected: Vec<_> = (0..=count).map(|row| c(2.0 * row as f64, 0.0)).collect();
+        assert_equal(&leaf.grad(&loss.backward()).unwrap().values(), &expected);
+    }
 }
 
 /// The split kernel of a long convolution is such a sum.

@@ -126,7 +126,7 @@ fn batch_norm_averages_its_workers(site: &Site) {
             [c(1.0, 0.0), c(0.0, 1.0), c(-1.0, 0.0), c(0.0, -1.0)].map(|z| centre + z * radius);
         let (worker, batch) =
             (layer.clone().fork(&site.device), site.complex(&values, [4, 1]).autodiff());
-        thread::spawn(move || worker.forward(batch)).join().unwrap();
+        thread::spawn(move || drop(worker.forward(batch))).join().unwrap();
     }
     // The mean is 1 + i and each variance is 12. The weight halves the variance.
     let found = layer.valid().forward(site.complex(&[c(4.0, -5.0)], [1, 1])).values();

@@ -7,7 +7,7 @@ use burn_core::backend::TensorMetadata;
 use super::pullback::{GradientTarget, Pullback, placed};
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{FftSpec, MapSpec};
-use crate::extension::compose::apply;
+use crate::extension::apply;
 use crate::{ComplexOps, FramesSpec, OverlapAddSpec, Tensors, element_shape};
 
 impl Differentiate for FftSpec {

@@ -3,7 +3,7 @@
 
 use argand_ops::expr::Kind::{Complex, Real};
 use argand_ops::expr::{Program, Value};
-use argand_ops::kernels::fold::Scan;
+use argand_ops::plan::Scan;
 use argand_ops::{Fold, Window, inverse, nodes};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
@@ -13,7 +13,7 @@ use super::map::elementwise;
 use super::pullback::Pullback;
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{MapSpec, ReduceSpec, ScanSpec};
-use crate::extension::compose::{apply, reshaped, shown, zeros};
+use crate::extension::{apply, reshaped, shown, zeros};
 use crate::{ComplexOps, ReshapeSpec, ScatterChoice, ScatterSpec, Tensors, Update, stored_shape};
 
 impl Differentiate for ReduceSpec {

@@ -13,7 +13,7 @@ use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 
 use super::vjp::GradientRule;
-use crate::extension::tensors::first;
+use crate::extension::first;
 
 /// The most parents of one step.
 const ARITY: usize = 4;

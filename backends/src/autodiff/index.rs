@@ -9,7 +9,7 @@ use burn_core::tensor::DType;
 use super::map::elementwise;
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{Call, GatherSpec, MapSpec, ScatterSpec};
-use crate::extension::compose::{apply, zeros};
+use crate::extension::{apply, zeros};
 use crate::{
     CheckIndicesSpec, ComplexOps, ScatterChoice, ScatterPrefixSpec, SortSpec, Tensors, Update,
     element_shape, wide,

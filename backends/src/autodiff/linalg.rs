@@ -9,7 +9,7 @@ use super::matmul::Share;
 use super::pullback::GradientTarget;
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{Factor, shape_of};
-use crate::extension::compose::apply;
+use crate::extension::apply;
 use crate::{ComplexOps, MapSpec, MatmulMethod, MatmulSpec, ReduceSpec, SolveSpec, Tensors};
 
 impl Differentiate for SolveSpec {

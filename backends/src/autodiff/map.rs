@@ -6,7 +6,7 @@ use burn_core::backend::tensor::FloatTensor;
 
 use super::pullback::Pullback;
 use super::vjp::{Differentiate, GradientRule, Vjp, only};
-use crate::extension::compose::apply;
+use crate::extension::apply;
 use crate::{ComplexOps, MapSpec, Tensors, TruncateSpec, element_shape};
 
 /// Each output has a rule of its own, so that losses of different outputs can run `backward` apart.

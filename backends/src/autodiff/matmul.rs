@@ -7,7 +7,7 @@ use burn_core::backend::{Backend, TensorMetadata};
 use super::pullback::{GradientTarget, placed};
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{Factor, MatmulSpec};
-use crate::extension::compose::{apply, zeros};
+use crate::extension::{apply, zeros};
 use crate::{ComplexOps, Tensors, element_shape};
 
 impl Differentiate for MatmulSpec {

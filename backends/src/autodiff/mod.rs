@@ -19,7 +19,7 @@ use burn_core::backend::{AutodiffBackend, BackendTensor};
 use self::graph::record;
 use self::vjp::{Differentiate, Vjp};
 use crate::call::{Call, with_spec};
-use crate::extension::tensors::as_float;
+use crate::extension::as_float;
 use crate::{ComplexOps, Tensors};
 
 impl<B: ComplexOps, C: CheckpointStrategy> ComplexOps for Autodiff<B, C> {

@@ -1,15 +1,12 @@
 //! From the gradient of a program's outputs to those of its inputs.
 
-use core::fmt::Debug;
-
 use argand_ops::expr::{Kind, Program, Value};
 use argand_ops::{Fold, Frames, Window, inverse};
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, BackendTensor, TensorMetadata};
 
 use crate::call::{AssignSpec, MapSpec, ReduceSpec};
-use crate::extension::compose::{apply, reshaped, shown, zeros};
-use crate::extension::tensors::as_float;
+use crate::extension::{apply, as_float, reshaped, shown, zeros};
 use crate::{ComplexOps, OverlapAddSpec, Tensors, element_shape, filled, stored_shape};
 
 /// The backward pass of a program, holding only the inputs that it reads.

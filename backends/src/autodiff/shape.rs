@@ -4,7 +4,7 @@ use burn_core::backend::TensorMetadata;
 
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{AssignSpec, CatSpec};
-use crate::extension::compose::{apply, reshaped, shown, zeros};
+use crate::extension::{apply, reshaped, shown, zeros};
 use crate::{ComplexOps, ReshapeSpec, SplitSpec, Tensors, element_shape};
 
 impl Differentiate for AssignSpec {

@@ -1,8 +1,5 @@
 //! Replacing the elements of a window. The inputs are the tensor and the values.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::expr::Kind;
 use argand_ops::{Window, require};
 use serde::{Deserialize, Serialize};
@@ -11,12 +8,10 @@ use super::check::{Checked, Layout, exactly, precision, shown};
 use super::primitive::{Empty, Primitive};
 use crate::table::Table;
 
-/// The elements that an assignment replaces.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct AssignSpec {
     /// It shows each of them once.
     pub window: Window,
-    /// How the tensor and the values are stored.
     pub kind: Kind,
 }
 

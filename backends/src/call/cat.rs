@@ -1,8 +1,5 @@
 //! Joining tensors whose shapes differ only along one axis.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::expr::Kind;
 use argand_ops::{Window, require};
 use burn_core::backend::TensorMetadata;
@@ -17,9 +14,7 @@ use crate::table::Table;
 /// The axis along which tensors are joined or split.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct CatSpec {
-    /// The axis.
     pub axis: usize,
-    /// How the elements are stored.
     pub kind: Kind,
 }
 

@@ -1,8 +1,5 @@
 //! Checking indices on the device.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::kernels::index::CollisionSample;
 use argand_ops::require;
 use burn_core::tensor::DType;

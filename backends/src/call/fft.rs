@@ -1,8 +1,5 @@
 //! Fourier transforms of the one output of a program.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::expr::Kind;
 use argand_ops::plan::fft::{FftPlan, MAX_LEN, Problem, Transform};
 use argand_ops::require;
@@ -14,7 +11,6 @@ use super::primitive::{Empty, Primitive};
 use crate::table::Table;
 use crate::{Error, stored_shape, wide};
 
-/// Fourier transforms along distinct axes.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct FftSpec {
     /// The elements. Its one output is of the kind that the first transform reads.

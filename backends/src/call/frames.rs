@@ -1,8 +1,5 @@
 //! Cutting real signals into frames that may overlap.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::require;
 use serde::{Deserialize, Serialize};
 

@@ -3,9 +3,6 @@
 //! Indices have the tensor's rank, and broadcast along every axis but `dim`. One that is out of range
 //! touches no memory.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::expr::Kind;
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +11,8 @@ use super::primitive::Primitive;
 use crate::table::Table;
 use crate::{element_shape, stored_shape};
 
-/// A read by index.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct GatherSpec {
-    /// The axis that the indices choose along.
     pub dim: usize,
     /// Whether its gradient, which is a scatter, must have the same bits on every run.
     pub is_deterministic: bool,

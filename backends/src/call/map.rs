@@ -1,6 +1,5 @@
 //! Evaluating an elementwise program. A plain copy may share the storage of its input.
 
-use core::fmt::Debug;
 use core::hash::{Hash, Hasher};
 use core::ops::Range;
 use std::sync::Arc;
@@ -16,10 +15,8 @@ use super::primitive::{Empty, Primitive};
 use crate::table::Table;
 use crate::{element_shape, stored_shape, wide};
 
-/// An elementwise computation.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct MapSpec {
-    /// What to compute.
     pub program: Arc<Program>,
     /// The values of the program's scalars.
     #[serde(with = "pairs")]

@@ -1,8 +1,5 @@
 //! Products of tensors with labelled axes. See [`argand_ops::plan::matmul`].
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::expr::Kind;
 use argand_ops::{Window, require};
 use serde::{Deserialize, Serialize};
@@ -27,13 +24,11 @@ pub fn shape_of(axes: &Axes, lens: &[usize]) -> Vec<usize> {
 /// How a tensor is read or written. No label appears in it twice.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct Factor {
-    /// How its elements are stored.
     pub kind: Kind,
     /// Only complex elements are seen through one.
     pub window: Option<Window>,
     /// Those of the window, if there is one.
     pub axes: Axes,
-    /// Whether it is read as its conjugate.
     pub is_conjugated: bool,
 }
 
@@ -82,7 +77,6 @@ pub struct MatmulSpec {
     pub factors: [Factor; 2],
     /// A [plain](Factor::plain) one. It is real only if both factors are complex.
     pub result: Factor,
-    /// How to compute it.
     pub method: MatmulMethod,
 }
 

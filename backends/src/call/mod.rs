@@ -25,9 +25,6 @@ pub(crate) use check::{Checked, Layout};
 pub use matmul::{Axes, Factor, shape_of};
 pub(crate) use primitive::{Empty, Primitive};
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::require;
 
 use crate::table::Table;
@@ -39,7 +36,7 @@ macro_rules! calls {
         /// A primitive with all of its arguments but the tensors.
         #[derive(Clone, Debug, Hash, serde::Serialize, serde::Deserialize)]
         pub enum Call {
-            $(#[doc = concat!("See [`", stringify!($spec), "`].")] $variant($spec),)*
+            $($variant($spec),)*
         }
 
         $(impl From<$spec> for Call {

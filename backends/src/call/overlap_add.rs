@@ -1,8 +1,5 @@
 //! The adjoint of cutting signals into frames.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::require;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,5 @@
 //! Reducing the one output of a program over some axes.
 
-use core::fmt::Debug;
 use core::hash::{Hash, Hasher};
 
 use argand_ops::expr::Kind;
@@ -22,7 +21,7 @@ pub struct ReduceSpec {
     pub map: MapSpec,
     /// The axes to reduce, in ascending order.
     pub axes: Vec<usize>,
-    /// How elements combine. One that chooses needs an element for each result.
+    /// A fold with positions needs an element for each result.
     pub fold: Fold,
     /// See [`Fold`].
     pub divisor: f64,
@@ -60,7 +59,7 @@ impl ReduceSpec {
         kept.chain(self.axes.iter().copied()).collect()
     }
 
-    /// The kind and type of the results, and of their positions if the fold chooses.
+    /// The kind and type of the results, and of their positions if the fold has those.
     pub(crate) fn output_types(&self) -> Vec<(Kind, DType)> {
         let values = self.map.program.output_kinds().map(|kind| (kind, self.map.dtype));
         let least = if i32::try_from(self.line_len()).is_ok() { DType::I32 } else { DType::I64 };

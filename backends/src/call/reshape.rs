@@ -1,8 +1,5 @@
 //! Giving floats or integers another shape.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::require;
 use serde::{Deserialize, Serialize};
 

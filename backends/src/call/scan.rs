@@ -1,11 +1,8 @@
 //! Scanning the outputs of a program along one axis.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::Fold;
 use argand_ops::expr::Kind;
-use argand_ops::kernels::fold::Scan;
+use argand_ops::plan::Scan;
 use serde::{Deserialize, Serialize};
 
 use super::check::{Checked, Layout, axis};
@@ -14,7 +11,6 @@ use super::primitive::{Empty, Primitive};
 use crate::stored_shape;
 use crate::table::Table;
 
-/// A scan.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct ScanSpec {
     /// The elements: one complex output, or for an affine fold `b` and then `a`.

@@ -1,8 +1,5 @@
 //! Updating by index. The inputs are those of a gather, with the values after the tensor.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::require;
 use serde::{Deserialize, Serialize};
 
@@ -11,14 +8,10 @@ use super::primitive::{Empty, Primitive};
 use crate::table::Table;
 use crate::{ScatterChoice, Update};
 
-/// An update by index.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct ScatterSpec {
-    /// The axis that the indices choose along.
     pub dim: usize,
-    /// How each value meets its slot.
     pub update: Update,
-    /// The row of the dispatch table to use.
     pub choice: ScatterChoice,
 }
 

@@ -1,8 +1,5 @@
 //! The exclusive prefix of a scatter. Gradients are built from it, and it has none itself.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use serde::{Deserialize, Serialize};
 
 use super::check::{Checked, Layout, exactly};

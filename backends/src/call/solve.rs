@@ -1,8 +1,5 @@
 //! Solving batches of small linear systems.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::expr::Kind;
 use argand_ops::require;
 use argand_ops::scalar::elimination::MAX_UNKNOWNS;

@@ -1,8 +1,5 @@
 //! Sorting a vector of indices, on a device whose table sorts.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::require;
 use burn_core::tensor::{DType, FloatDType};
 use serde::{Deserialize, Serialize};

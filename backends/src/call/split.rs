@@ -1,8 +1,5 @@
 //! The adjoint of joining tensors.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::require;
 use serde::{Deserialize, Serialize};
 
@@ -12,10 +9,8 @@ use super::primitive::Primitive;
 use crate::table::Table;
 use crate::{element_shape, stored_shape};
 
-/// Cuts a tensor into consecutive pieces.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct SplitSpec {
-    /// The axis.
     pub along: CatSpec,
     /// The length of each piece. There is at least one.
     pub sizes: Vec<usize>,

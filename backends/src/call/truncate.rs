@@ -1,8 +1,5 @@
 //! Evaluating a program into integers or booleans.
 
-use core::fmt::Debug;
-use core::hash::Hash;
-
 use argand_ops::expr::Kind;
 use argand_ops::require;
 use burn_core::tensor::DType;
@@ -16,9 +13,7 @@ use crate::table::Table;
 /// A map whose one real output becomes booleans or, rounded toward zero, integers.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct TruncateSpec {
-    /// The real values.
     pub map: MapSpec,
-    /// The type of the result.
     pub dtype: DType,
 }
 

@@ -12,7 +12,7 @@ use burn_cubecl::{CubeBackend, CubeDevice};
 use super::tensor::{Context, computed_in, expression, view};
 use crate::cache::Cache;
 use crate::call::FftSpec;
-use crate::extension::execute::Execute;
+use crate::extension::Execute;
 use crate::{OverlapAddSpec, wide};
 
 type Key = (CubeDevice, DType, Problem);

@@ -7,7 +7,7 @@ use burn_cubecl::tensor::CubeTensor;
 
 use super::tensor::{Context, computed_in, labelled};
 use crate::SolveSpec;
-use crate::extension::execute::Execute;
+use crate::extension::Execute;
 use crate::table::rules::SOLVE;
 
 impl Execute<CubeBackend> for SolveSpec {

@@ -10,8 +10,7 @@ use burn_cubecl::tensor::CubeTensor;
 
 use super::tensor::{Context, computed_in, expression, is_dense, is_reusable, view};
 use crate::call::MapSpec;
-use crate::extension::execute::Execute;
-use crate::extension::views::Alias;
+use crate::extension::{Alias, Execute};
 use crate::{TruncateSpec, element_shape};
 
 /// Gives a view of the input, or else launches as many kernels as the program needs.

@@ -9,7 +9,7 @@ use burn_cubecl::tensor::CubeTensor;
 
 use super::tensor::{Context, labelled};
 use crate::MatmulSpec;
-use crate::extension::execute::Execute;
+use crate::extension::Execute;
 
 impl Execute<CubeBackend> for MatmulSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {

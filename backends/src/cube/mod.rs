@@ -12,8 +12,7 @@ mod tensor;
 use burn_cubecl::CubeBackend;
 
 use crate::call::{Call, with_spec};
-use crate::extension::execute::{Execute, guarded};
-use crate::extension::first_launch::await_if_first;
+use crate::extension::{Execute, await_if_first, guarded};
 use crate::{ComplexOps, Tensors};
 
 impl ComplexOps for CubeBackend {

@@ -7,9 +7,7 @@ use burn_cubecl::tensor::CubeTensor;
 
 use super::map::{burn_keeps_bits, copy, owned};
 use super::tensor::{Context, view};
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
-use crate::extension::views::joined;
+use crate::extension::{Execute, first, joined};
 use crate::{AssignSpec, CatSpec, ReshapeSpec};
 
 impl Execute<CubeBackend> for ReshapeSpec {

@@ -2,7 +2,7 @@
 //!
 //! CubeCL compiles on the device's thread. An error there is reported when the output is read, but a panic
 //! is only logged, and the output is left unwritten. So a call that may need a new kernel runs on that
-//! thread, where the panic unwinds through it. Later calls of the same form do not wait.
+//! thread, where the panic unwinds through it. Later calls with the same signature do not wait.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -13,7 +13,7 @@ use foldhash::quality::FixedState;
 
 use crate::call::Call;
 
-/// So many forms are remembered, and then all are forgotten.
+/// This many signatures are remembered, and then all are forgotten.
 const MAX_SIGNATURES: usize = 1 << 16;
 
 /// The compilers recurse over a kernel's blocks, and in a debug build a long kernel overflows the 2 MiB of
@@ -23,7 +23,7 @@ const STACK_BYTES: usize = 64 << 20;
 static SIGNATURES: LazyLock<RwLock<HashSet<u64, FixedState>>> = LazyLock::new(RwLock::default);
 
 /// Runs `launch` on the `call` and its `inputs`.
-pub(crate) fn await_if_first(
+pub fn await_if_first(
     call: Call,
     inputs: Vec<CubeTensor>,
     launch: fn(Call, Vec<CubeTensor>) -> Vec<CubeTensor>,

@@ -2,24 +2,28 @@
 // With no backend, the dispatch that the macro writes has no arm to use the arguments.
 #![cfg_attr(not(any(feature = "cube", feature = "flex")), allow(unused_variables))]
 
-pub(crate) mod compose;
+mod compose;
 #[cfg(any(feature = "cube", feature = "flex"))]
-pub(crate) mod execute;
+mod execute;
 #[cfg(feature = "cube")]
-pub(crate) mod first_launch;
-pub(crate) mod queue;
+mod first_launch;
+mod queue;
 #[cfg(feature = "cube")]
-pub(crate) mod stream;
-pub(crate) mod tensors;
+mod stream;
+mod tensors;
 #[cfg(any(feature = "cube", feature = "flex"))]
-pub(crate) mod views;
+mod views;
 
-use burn_core::backend::{Backend, backend_extension};
-
-use self::tensors::Tensors;
-use crate::call::Call;
+pub use self::{compose::*, queue::*, tensors::*};
+#[cfg(any(feature = "cube", feature = "flex"))]
+pub(crate) use self::{execute::*, views::*};
+#[cfg(feature = "cube")]
+pub use {first_launch::await_if_first, stream::configure_cubecl};
 
 use burn_core as burn;
+use burn_core::backend::{Backend, backend_extension};
+
+use crate::call::Call;
 
 /// The primitives of complex tensors, on interleaved storage.
 #[backend_extension(

@@ -1,7 +1,5 @@
 //! A list of tensors that can cross Burn's dispatch, which takes no `Vec`.
 
-use core::fmt::Debug;
-
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{
     Backend, BackendTensor, Dispatch, DispatchAutodiffContext, DispatchTensor, DispatchTensorKind,

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use argand_ops::expr::Kind;
-use argand_ops::kernels::fold::Scan;
+use argand_ops::plan::Scan;
 use argand_ops::{Complex, Fold, Partial, Real, ScanState, Window, inverse};
 use burn_core::backend::TensorMetadata;
 use burn_core::backend::ops::IntTensorOps;
@@ -16,7 +16,7 @@ use super::memory::zeros;
 use super::source::{Source, TASK};
 use super::storage::{Part, tensor, with_part};
 use crate::call::{MapSpec, ReduceSpec, ScanSpec};
-use crate::extension::execute::Execute;
+use crate::extension::Execute;
 use crate::stored_shape;
 
 /// How many elements a sum takes before it makes up for its rounding.

@@ -10,8 +10,7 @@ use burn_flex::{Flex, FlexTensor};
 use super::memory::zeros;
 use super::storage::{Elements, Part, element, numbers, numbers_mut, tensor, with_part};
 use crate::call::ScatterSpec;
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
+use crate::extension::{Execute, first};
 use crate::{
     CheckIndicesSpec, GatherSpec, ScatterPrefixSpec, SortSpec, element_shape, stored_shape,
 };

@@ -10,8 +10,7 @@ use super::memory::zeros;
 use super::source::TASK;
 use super::storage::{Labelled, Part, element, tensor, with_part};
 use crate::call::SolveSpec;
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
+use crate::extension::{Execute, first};
 use crate::stored_shape;
 
 impl Execute<Flex> for SolveSpec {

@@ -13,9 +13,7 @@ use super::source::{Source, TASK};
 use super::storage::{Part, tensor, with_part};
 use crate::TruncateSpec;
 use crate::call::MapSpec;
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
-use crate::extension::views::Alias;
+use crate::extension::{Alias, Execute, first};
 
 impl Execute<Flex> for MapSpec {
     fn execute(self, mut inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {

@@ -14,7 +14,7 @@ mod storage;
 use burn_flex::Flex;
 
 use crate::call::{Call, with_spec};
-use crate::extension::execute::{Execute, guarded};
+use crate::extension::{Execute, guarded};
 use crate::{ComplexOps, Tensors};
 
 impl ComplexOps for Flex {

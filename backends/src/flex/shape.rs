@@ -6,9 +6,7 @@ use burn_flex::{Flex, FlexTensor};
 
 use super::memory::zeros;
 use super::storage::{Elements, Part, numbers_mut, tensor, with_part};
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
-use crate::extension::views::joined;
+use crate::extension::{Execute, first, joined};
 use crate::{AssignSpec, CatSpec, ReshapeSpec, element_shape};
 
 impl Execute<Flex> for ReshapeSpec {

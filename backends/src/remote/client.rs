@@ -4,7 +4,7 @@ use burn_ir::OperationIr;
 use burn_router::{BackendRouter, RouterChannel, RouterClient, RouterTensor};
 
 use crate::call::Call;
-use crate::extension::queue::enqueue;
+use crate::extension::enqueue;
 use crate::wire::encoded;
 use crate::{ComplexOps, Tensors};
 

@@ -9,8 +9,7 @@ use burn_router::CustomOpRegistry;
 use crate::ComplexOps;
 use crate::call::check::OP;
 use crate::call::{Call, Primitive};
-use crate::extension::queue::{CALL_ID, store_outputs, take_inputs};
-use crate::extension::tensors::layouts;
+use crate::extension::{CALL_ID, layouts, store_outputs, take_inputs};
 use crate::table::{MAX_RANK, Table};
 use crate::wire::{PROFILE_ID, PROFILE_WORDS, decode, to_bytes};
 

@@ -188,7 +188,7 @@ impl Table {
         })
     }
 
-    /// Refuses a tensor that the device cannot hold, of which an element takes so many `bytes`.
+    /// Refuses a tensor that the device cannot hold, of which an element takes this many `bytes`.
     pub fn check_size(&self, op: &'static str, shape: &[usize], bytes: usize) -> Result<(), Error> {
         let size = shape.iter().fold(bytes, |size, &len| size.saturating_mul(len));
         if size <= self.max_bytes() {

@@ -1,7 +1,5 @@
 //! What a device can do rightly, which is less than it advertises.
 
-use core::fmt::Debug;
-
 use argand_ops::plan::CUBE_UNITS;
 use burn_core::backend::DispatchDevice;
 use burn_core::tensor::DType;

@@ -1,7 +1,5 @@
 //! The dispatch rules of each primitive. The first rule that fits is used.
 
-use core::fmt::Debug;
-
 use argand_ops::plan::ScatterStrategy::*;
 use argand_ops::plan::{
     FftStrategy, FoldStrategy, MatmulStrategy, ScatterStrategy, SolveStrategy, Traversal,
@@ -12,7 +10,7 @@ use super::profile::Feature::*;
 use super::profile::Feature::{self};
 use super::profile::PRECISIONS;
 
-/// A scatter is crowded if it has more than so many updates in all, and so many a slot on average.
+/// A scatter is contended above this many updates in all, and this many for each slot on average.
 /// Below that, copies of the slots cost more than the collisions that they save.
 pub(super) const CONTENDED: (usize, usize) = (1 << 14, 64);
 
@@ -26,7 +24,7 @@ pub(super) const TINY: usize = 4;
 /// From this length on, a product with a vector gains nothing from sharing it.
 pub(super) const VECTOR: usize = 256;
 
-/// A product is large from so many rows and columns, terms in a sum, and multiplications in all.
+/// A product is large from this many rows and columns, terms in a sum, and multiplications in all.
 /// Below that, packing the factors costs more than the tensor cores save.
 pub(super) const LARGE: (usize, usize, usize) = (64, 128, 1 << 28);
 

@@ -16,7 +16,7 @@ const TOTAL_SLOTS: usize = 1 << 19;
 /// A copy is made only for this many updates a slot, so copies take less memory than the values.
 const UPDATES_PER_COPY: usize = 4;
 
-/// Atomics on one slot run one after another. So many of them take as long as sorting all the
+/// Atomics on one slot run one after another. This many of them take as long as sorting all the
 /// `updates`, or as launching a sort. A contended product tries several times, and each link of a
 /// list waits for memory.
 fn max_collisions(strategy: ScatterStrategy, update: Update, updates: usize) -> usize {

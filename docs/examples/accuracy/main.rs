@@ -55,7 +55,9 @@ fn main() -> Result<()> {
 
     let devices = Runtime::open_all(&args.device)?;
     let mut peer = args.pytorch.as_deref().map(Peer::start).transpose()?;
-    println!("{} inputs for each function, from seed {}.\n", args.inputs, args.seed);
+    println!("# Measured errors\n");
+    println!("The accuracy example wrote this, and [Accuracy](../accuracy.md#method) explains it.");
+    println!("Each function has {} inputs, from seed {}.\n", args.inputs, args.seed);
     for (runtime, device) in &devices {
         println!("- {runtime}: {}", DispatchTable::of(device)?.name());
     }
@@ -90,7 +92,7 @@ fn print_table(
     let theirs = peer.as_ref().filter(|_| dtype != DType::BF16);
     let theirs = theirs.map_or(Vec::new(), |peer| peer.devices.clone());
     header.extend(theirs.iter().map(|device| format!("PyTorch {device}")));
-    println!("\n### {}\n", dtype.name());
+    println!("\n## {}\n", dtype.name());
     println!("| {} |\n| --- | --- |{}", header.join(" | "), " ---: |".repeat(header.len() - 2));
 
     for &function in functions {

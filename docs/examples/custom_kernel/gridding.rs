@@ -10,7 +10,7 @@ use burn_cubecl::kernel::into_contiguous;
 use burn_cubecl::tensor::CubeTensor;
 use cubecl::prelude::*;
 
-/// A sample reaches so many cells on each side, with the weight `exp(-SHARPNESS * distance^2)`.
+/// A sample reaches this many cells on each side, with the weight `exp(-SHARPNESS * distance^2)`.
 pub const REACH: usize = 6;
 pub const SHARPNESS: f32 = 0.75 * core::f32::consts::PI / REACH as f32;
 
@@ -35,7 +35,7 @@ impl Adding {
     }
 }
 
-/// Spreads `f32` samples at `positions`, from 0 up to `cells`, over so many cells.
+/// Spreads `f32` samples at `positions`, from 0 up to `cells`, over this many cells.
 pub fn grid(
     samples: ComplexTensor<1>,
     positions: Tensor<1>,

@@ -16,7 +16,7 @@ use spectrum::{Samples, TONE};
 #[derive(Parser)]
 struct Args {
     /// How many samples there are
-    // Mesa's software driver ends a loop after 65,535 turns.
+    // Mesa's software driver ends a loop after 65,535 iterations.
     #[arg(long, default_value_t = 10_000, value_parser = value_parser!(u32).range(16..=20_000))]
     samples: u32,
     /// Where to run; not flex [default: a real GPU if there is one, else the CPU]

@@ -109,7 +109,7 @@ impl Program {
         self.outputs.iter().map(|&(_, kind)| kind)
     }
 
-    /// Says what is wrong with a program that comes from elsewhere, and is given so many `scalars`.
+    /// Says what is wrong with a program that comes from elsewhere, and is given this many `scalars`.
     pub fn check(&self, scalars: usize) -> Result<(), String> {
         let (Self { inputs, nodes, outputs }, (most, tensors)) = (self, MAX_CHECKED);
         require!(nodes.len() <= most, "the expression has more than {most} nodes");

@@ -23,7 +23,7 @@ pub struct Stage {
 }
 
 impl Program {
-    /// Consecutive stages, each of which reads and writes at most so many `tensors`, or four.
+    /// Consecutive stages, each of which reads and writes at most this many `tensors`, or four.
     pub fn stages(&self, tensors: usize) -> Vec<Stage> {
         let mut last_uses = vec![0; self.nodes.len()];
         for (user, node) in self.nodes.iter().enumerate() {

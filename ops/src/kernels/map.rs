@@ -1,14 +1,12 @@
 //! The kernel that evaluates any elementwise program.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 
-use super::launch::grid::item;
-use super::launch::source::{BLOCK, LocalBlocks, Source};
-use super::launch::strided::{StridedBuffer, coordinates, sizes};
-use super::launch::view::index_bound;
-use super::launch::{Expression, Grid, View};
+use super::launch::{
+    BLOCK, Expression, Grid, LocalBlocks, Source, StridedBuffer, View, coordinates, index_bound,
+    item, sizes,
+};
+use crate::kernels::launch::launch;
 use crate::layout::Walk;
 use crate::plan::Traversal;
 use crate::{Complex, Real};
@@ -59,21 +57,11 @@ pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[MapOutput]) 
     // SAFETY: the kernel visits only coordinates within `shape`, to which `strides_over` has
     // checked that every array broadcasts. Its loops are bounded by the span.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            map_kernel::<F>(
-                expression.bind::<F>(&walk.strides, lanes, &dims),
-                outputs.collect(),
-                sizes(&extents),
-                items,
-                tile.map_or(0, |tile| walk.shape[tile.axis]),
-                walk.row_len(),
-                span,
-                tile,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => map_kernel::<F>(
+            expression.bind::<F>(&walk.strides, lanes, &dims), outputs.collect(), sizes(&extents),
+            items, tile.map_or(0, |tile| walk.shape[tile.axis]), walk.row_len(), span, tile,
+            grid.traversal,
+        ));
     }
 }
 

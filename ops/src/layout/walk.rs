@@ -68,12 +68,10 @@ impl Walk {
         walk
     }
 
-    /// How many elements it visits.
     pub fn count(&self) -> usize {
         self.shape.iter().product()
     }
 
-    /// The length of the last axis.
     pub fn row_len(&self) -> usize {
         self.shape[self.shape.len() - 1]
     }
@@ -128,7 +126,7 @@ impl Walk {
     }
 }
 
-/// A shape as lines that run along some of its axes.
+/// A shape as lines, which are its slices along some axes: each gives one result of a reduction.
 pub(crate) struct Lines {
     /// From line to line.
     pub(crate) kept: Walk,
@@ -147,7 +145,7 @@ impl Lines {
         Self { kept: walk(false), along: walk(true) }
     }
 
-    /// Whether neighbouring lines are closer in memory than neighbours on a line.
+    /// Whether the stride between lines is less than that along a line.
     pub(crate) fn is_strided(&self) -> bool {
         let steps = |walk: &Walk| -> usize {
             walk.strides.iter().map(|strides| strides[strides.len() - 1].unsigned_abs()).sum()
@@ -159,11 +157,8 @@ impl Lines {
 /// Evenly spaced elements of an array.
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
-    /// Where the first one is.
     pub offset: isize,
-    /// The distance from each to the next.
     pub step: isize,
-    /// How many there are.
     pub len: usize,
 }
 

@@ -8,10 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::require;
 
-/// Shows elements of a source array in a shape of its own, without moving them.
+/// Shows elements of a source array in a shape of its own, without moving them, as a strided view
+/// does.
 ///
 /// An axis of the window that no axis of the source follows is broadcast.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[must_use]
 pub struct Window {
     shape: Vec<usize>,
     /// One for each axis of the source, or of its frames.
@@ -75,13 +77,11 @@ impl Window {
         (self.frames.take().map(|frames| *frames), self)
     }
 
-    /// The shape that it shows.
     pub fn shape(&self) -> &[usize] {
         &self.shape
     }
 
     /// Makes each `axis` follow axis `along(axis)` of `shape`. One of length one stays put.
-    #[must_use]
     pub fn rearranged(mut self, shape: &[usize], along: impl Fn(usize) -> usize) -> Self {
         for map in &mut self.maps {
             map.step *= isize::from(self.shape[map.along] != 1);
@@ -91,7 +91,6 @@ impl Window {
     }
 
     /// Axis `i` of the result is its axis `axes[i]`.
-    #[must_use]
     pub fn permuted(self, axes: &[usize]) -> Self {
         let shape: Vec<usize> = axes.iter().map(|&axis| self.shape[axis]).collect();
         let places = inverse(axes);
@@ -99,7 +98,6 @@ impl Window {
     }
 
     /// Keeps every `step`th element of `range` along `axis`, from its end if `step` is negative.
-    #[must_use]
     pub fn sliced(mut self, axis: usize, range: Range<usize>, step: isize) -> Self {
         let len = range.len().div_ceil(step.unsigned_abs());
         let first = match len {
@@ -116,14 +114,12 @@ impl Window {
     }
 
     /// Runs backward along `axis`.
-    #[must_use]
     pub fn flipped(self, axis: usize) -> Self {
         let all = 0..self.shape[axis];
         self.sliced(axis, all, -1)
     }
 
     /// Has a length of one along the axes that were broadcast.
-    #[must_use]
     pub fn without_repeats(mut self) -> Self {
         for (axis, len) in self.shape.iter_mut().enumerate() {
             if !self.maps.iter().any(|map| map.along == axis && map.step != 0) {

@@ -6,11 +6,22 @@ mod strategy;
 
 pub use strategy::*;
 
+use crate::Fold;
+
 /// The units of a cube on a GPU, unless it allows fewer.
 pub const CUBE_UNITS: usize = 256;
 
 /// More shared memory for a cube of products or systems would leave a multiprocessor too few of them.
 pub(crate) const SHARED_BYTES: usize = 36 << 10;
 
-/// The units of a plane on NVIDIA's GPUs. Elsewhere too, so many should read adjacent memory together.
+/// The units of a plane on NVIDIA's GPUs. Elsewhere too, this many should read adjacent memory together.
 pub(crate) const PLANE: usize = 32;
+
+#[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Scan {
+    pub axis: usize,
+    /// A sum, a product or an affine fold.
+    pub fold: Fold,
+    pub reverse: bool,
+    pub exclusive: bool,
+}

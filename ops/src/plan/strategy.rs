@@ -1,10 +1,10 @@
 //! The ways in which each family of kernels can run. A dispatch table chooses among them.
-#![expect(missing_docs, reason = "`burn_argand::Strategy` describes the variants")]
+//! `burn_argand::Strategy` describes the variants.
 
 /// The shape of a launch. The dispatch table chooses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Traversal {
-    /// Many units, with neighbours on neighbouring items, so that a GPU merges their accesses.
+    /// Many units, with neighbours on neighbouring items, so that their accesses coalesce.
     Vectors,
     /// One unit a core, each on a contiguous range of items.
     Chunks,

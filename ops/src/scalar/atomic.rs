@@ -69,7 +69,7 @@ fn atomic_update<P: Packed>(
     }
 }
 
-/// The failures of a CAS after which a slot counts as crowded.
+/// The failures of a CAS after which a slot counts as contended.
 const CONTENDED: u32 = 3;
 
 /// [`atomic_update`] for a kernel that reads no slot, in a time that contention does not multiply.

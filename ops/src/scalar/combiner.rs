@@ -1,4 +1,4 @@
-//! How an update meets the value that is already in a slot.
+//! How an update combines with the value in its slot.
 
 use cubecl::prelude::*;
 use serde::{Deserialize, Serialize};

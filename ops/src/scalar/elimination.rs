@@ -47,7 +47,7 @@ impl System {
 
     /// Replaces the right-hand sides by the solutions. A pivot of zero leaves none of them finite.
     ///
-    /// So many `members` share the columns. If they are several, the whole cube must call this, and
+    /// This many `members` share the columns. If they are several, the whole cube must call this, and
     /// wait for its writes before and after. Loops can be unrolled only if the unknowns are a constant.
     #[inline(always)]
     pub fn solve<F: Real>(

@@ -20,14 +20,12 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The greatest elements along `dim`.
     #[doc(alias = "amax")]
-    #[must_use]
     #[track_caller]
     pub fn max_dim(self, dim: impl AsIndex, order: Order) -> Self {
         self.chosen("max_dim", &[dim], Fold::Max(order)).0
     }
 
     /// The greatest elements over `dims`.
-    #[must_use]
     #[track_caller]
     pub fn max_dims(self, dims: &[impl AsIndex], order: Order) -> Self {
         self.chosen("max_dims", dims, Fold::Max(order)).0
@@ -53,14 +51,12 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// The least elements along `dim`.
     #[doc(alias = "amin")]
-    #[must_use]
     #[track_caller]
     pub fn min_dim(self, dim: impl AsIndex, order: Order) -> Self {
         self.chosen("min_dim", &[dim], Fold::Min(order)).0
     }
 
     /// The least elements over `dims`.
-    #[must_use]
     #[track_caller]
     pub fn min_dims(self, dims: &[impl AsIndex], order: Order) -> Self {
         self.chosen("min_dims", dims, Fold::Min(order)).0

@@ -24,14 +24,12 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The sums along `dim`.
-    #[must_use]
     #[track_caller]
     pub fn sum_dim(self, dim: impl AsIndex) -> Self {
         self.reduced("sum_dim", &[dim], Fold::Sum)
     }
 
     /// The sums over `dims`.
-    #[must_use]
     #[track_caller]
     pub fn sum_dims(self, dims: &[impl AsIndex]) -> Self {
         self.reduced("sum_dims", dims, Fold::Sum)
@@ -43,14 +41,12 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The means along `dim`.
-    #[must_use]
     #[track_caller]
     pub fn mean_dim(self, dim: impl AsIndex) -> Self {
         self.reduced("mean_dim", &[dim], Fold::Mean)
     }
 
     /// The means over `dims`.
-    #[must_use]
     #[track_caller]
     pub fn mean_dims(self, dims: &[impl AsIndex]) -> Self {
         self.reduced("mean_dims", dims, Fold::Mean)
@@ -63,14 +59,12 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The products along `dim`.
-    #[must_use]
     #[track_caller]
     pub fn prod_dim(self, dim: impl AsIndex) -> Self {
         self.reduced("prod_dim", &[dim], Fold::Product)
     }
 
     /// The products over `dims`.
-    #[must_use]
     #[track_caller]
     pub fn prod_dims(self, dims: &[impl AsIndex]) -> Self {
         self.reduced("prod_dims", dims, Fold::Product)
@@ -203,14 +197,12 @@ impl<const D: usize> ComplexTensor<D> {
 
 impl ComplexTensor<1> {
     /// The sum of `self * other`, with neither conjugated.
-    #[must_use]
     #[track_caller]
     pub fn dot(self, other: Self) -> Self {
         self.inner_product("dot", other)
     }
 
     /// The sum of `conj(self) * other`.
-    #[must_use]
     #[track_caller]
     pub fn vdot(self, other: Self) -> Self {
         self.conj().inner_product("vdot", other)

@@ -3,7 +3,7 @@
 use argand_backends::{MapSpec, ScanSpec};
 use argand_ops::Fold;
 use argand_ops::expr::{Kind, Op};
-use argand_ops::kernels::fold::Scan;
+use argand_ops::plan::Scan;
 use burn_core::tensor::AsIndex;
 
 use crate::ScanOptions;
@@ -16,7 +16,6 @@ use crate::tensor::slice::along;
 /// gives the same bits on every run on one machine.
 impl<const D: usize> ComplexTensor<D> {
     /// The running sums along `dim`.
-    #[must_use]
     #[track_caller]
     pub fn cumsum(self, dim: impl AsIndex) -> Self {
         let (shape, axis) = (self.dims(), check::axis("cumsum", dim, D));
@@ -24,7 +23,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// The running products along `dim`. The gradient is right also with zeros among the factors.
-    #[must_use]
     #[track_caller]
     pub fn cumprod(self, dim: impl AsIndex) -> Self {
         let (shape, axis) = (self.dims(), check::axis("cumprod", dim, D));
@@ -35,14 +33,12 @@ impl<const D: usize> ComplexTensor<D> {
     ///
     /// This is the recurrence of diagonal state-space models, such as S5 and LRU.
     #[doc(alias = "associative_scan", alias = "recurrence")]
-    #[must_use]
     #[track_caller]
     pub fn linear_scan(self, b: Self, dim: impl AsIndex) -> Self {
         self.linear_scan_with(b, dim, ScanOptions::new())
     }
 
     /// [`Self::linear_scan`] from an initial state, or in reverse.
-    #[must_use]
     #[track_caller]
     pub fn linear_scan_with(self, mut b: Self, dim: impl AsIndex, options: ScanOptions<D>) -> Self {
         let op = "linear_scan";

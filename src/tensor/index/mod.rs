@@ -21,14 +21,12 @@ impl<const D: usize> ComplexTensor<D> {
     ///
     /// `indices` has the tensor's shape along every other axis.
     #[doc(alias = "take_along_axis")]
-    #[must_use]
     #[track_caller]
     pub fn gather(self, dim: impl AsIndex, indices: Tensor<D, Int>) -> Self {
         or_panic(self.try_gather(dim, indices))
     }
 
     /// [`Self::gather`] with options.
-    #[must_use]
     #[track_caller]
     pub fn gather_with(
         self,
@@ -51,14 +49,12 @@ impl<const D: usize> ComplexTensor<D> {
     ///
     /// `indices` is a `Tensor<1, Int>` or a [`&PreparedIndex`](crate::PreparedIndex).
     #[doc(alias = "index_select", alias = "take")]
-    #[must_use]
     #[track_caller]
     pub fn select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Self {
         or_panic(self.try_select(dim, indices))
     }
 
     /// [`Self::select`] with options.
-    #[must_use]
     #[track_caller]
     pub fn select_with(
         self,
@@ -86,7 +82,6 @@ impl<const D: usize> ComplexTensor<D> {
     /// minimum or an assignment goes to the winner: of equal ones, to the slot's own value if it
     /// competes, and else to the one at the lowest position.
     #[doc(alias = "scatter_reduce", alias = "scatter_add", alias = "put_along_axis")]
-    #[must_use]
     #[track_caller]
     pub fn scatter(
         self,
@@ -99,7 +94,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::scatter`] with options.
-    #[must_use]
     #[track_caller]
     pub fn scatter_with(
         self,
@@ -130,7 +124,6 @@ impl<const D: usize> ComplexTensor<D> {
     ///
     /// `indices` is a `Tensor<1, Int>` or a [`&PreparedIndex`](crate::PreparedIndex).
     #[doc(alias = "index_add", alias = "index_reduce", alias = "index_copy")]
-    #[must_use]
     #[track_caller]
     pub fn select_assign(
         self,
@@ -143,7 +136,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::select_assign`] with options.
-    #[must_use]
     #[track_caller]
     pub fn select_assign_with(
         self,

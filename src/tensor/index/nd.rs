@@ -42,7 +42,6 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// [`Self::scatter`] by tuples. `values` has the shape that [`Self::gather_nd`] would give.
     #[doc(alias = "index_put")]
-    #[must_use]
     #[track_caller]
     pub fn scatter_nd<const M: usize, const DV: usize>(
         self,
@@ -54,7 +53,6 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     /// [`Self::scatter_nd`] with options.
-    #[must_use]
     #[track_caller]
     pub fn scatter_nd_with<const M: usize, const DV: usize>(
         self,

@@ -70,7 +70,7 @@ impl Batcher<Sample, ComplexTensor<2>> for Rows {
 /// The two weights and the gain.
 const START: [Complex64; 3] = [c(0.5, -0.25), c(0.0, 1.0), c(1.0, 0.5)];
 
-/// An epoch is one step, whose gradient is the sum of those of so many `batches`.
+/// An epoch is one step, whose gradient is the sum of those of this many `batches`.
 fn trained(
     site: &Site,
     samples: &[Sample],

@@ -29,7 +29,7 @@ const SPREAD: &[([usize; 3], bool)] = &[
     ([2, 4096, 1], false),
     ([2, 7203, 1], true),
     ([2, 8192, 1], true),
-    // Lines that lie across memory.
+    // Strided lines.
     ([3, 60, 5], false),
     ([2, 256, 40], true),
     ([1, 2048, 9], true),

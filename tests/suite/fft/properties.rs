@@ -66,7 +66,7 @@ fn cut_samples_have_no_gradient(site: &Site) {
     assert_equal(&found[5..], &[Complex64::ZERO; 5]);
 }
 
-/// A short program is written out, and a long one is a loop. Each has a path for rare values.
+/// A short program is unrolled, and a long one is a loop. Each has a path for rare values.
 fn pending_ops_are_computed_on_the_way(site: &Site) {
     type Z = ComplexTensor<2>;
     let (mut values, mut kernel) = (site.uniform(1, 3 * 48, 1.0), site.uniform(2, 48, 1.0));

@@ -28,7 +28,7 @@ pub fn add(tests: &mut Tests) {
     }
 }
 
-/// A sparse file: a header, and so many `zeros`.
+/// A sparse file: a header, and this many `zeros`.
 fn sparse(folder: &Folder, header: &[u8], zeros: usize) -> PathBuf {
     let path = folder.with("sparse", header);
     File::options()

@@ -169,7 +169,7 @@ fn case<M: Module + 'static>(
         let device = site.device.clone().autodiff();
         case.check_gradients(site, &device);
         case.check_gradients(site, &device.clone().gradient_checkpointing());
-        // A step is lost in the rounding of half precision.
+        // A step is below the resolution of half precision.
         if !site.is_half() {
             case.check_training(site, &device);
         }

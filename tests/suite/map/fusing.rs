@@ -20,6 +20,7 @@ pub fn add(tests: &mut Tests) {
             long_chains_are_cut,
             shared_nodes_are_computed_once,
             repeated_and_constant_inputs,
+            the_parts_run_backward_apart
         );
     }
 }
@@ -104,4 +105,12 @@ fn repeated_and_constant_inputs(site: &Site) {
         assert_equal(&z.grad(&grads).unwrap().values(), &[expected]);
         assert!(constant.grad(&grads).is_none());
     }
+}
+
+/// Burn frees the steps that `backward` has run, so the two outputs of one kernel must share none.
+fn the_parts_run_backward_apart(site: &Site) {
+    let z = site.vector(&[c(1.0, 2.0)]).autodiff().require_grad();
+    let (re, im) = z.clone().square().into_parts();
+    assert_equal(&z.grad(&re.backward()).unwrap().values(), &[c(2.0, -4.0)]);
+    assert_equal(&z.grad(&im.backward()).unwrap().values(), &[c(4.0, 2.0)]);
 }

@@ -100,7 +100,7 @@ fn parts_that_are_not_adjacent(site: &Site) {
     assert_equal(&(flipped + 1).values(), &[c(31.0, 3.0), c(21.0, 2.0), c(11.0, 1.0)]);
 }
 
-/// More terms than a loop has turns on Mesa's software driver, or than half precision can count.
+/// More terms than a loop has iterations on Mesa's software driver, or than half precision can count.
 fn long_sums_of_gradients(site: &Site) {
     let weight = c(0.125, -0.0625);
     for shape in [[1, 1 << 18], [2, 69 << 10]] {

@@ -118,7 +118,7 @@ fn scaled_lines(site: &Site, options: MatmulOptions) {
 fn faint_parts(site: &Site, options: MatmulOptions) {
     let rising = scaled(site, 0, |_, term| 3 * term - 120);
     assert_partwise(site, &rising, &scaled(site, 1, |term, _| 120 - 3 * term), options);
-    // Only one tile needs the faint terms.
+    // Only one tile needs the subnormal terms.
     let mut b = scaled(site, 1, |_, _| 0);
     b[40] = Complex64::ZERO;
     assert_partwise(

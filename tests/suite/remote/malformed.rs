@@ -7,7 +7,7 @@ use argand_backends::{
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
-use argand_ops::kernels::fold::Scan;
+use argand_ops::plan::Scan;
 use argand_ops::plan::fft::{Form, Transform};
 use argand_ops::{Fold, Window};
 use burn::remote::CustomOpClient;
@@ -134,11 +134,8 @@ fn arguments(site: &Site) {
                 dispatch(spec, [matrix(on), matrix(on)])
             }),
             ("2 equations in 3 unknowns", |on| {
-                let spec = SolveSpec {
-                    lens: vec![2, 3, 2],
-                    matrices: over([0, 1]),
-                    rhs: over([0, 2]),
-                };
+                let spec =
+                    SolveSpec { lens: vec![2, 3, 2], matrices: over([0, 1]), rhs: over([0, 2]) };
                 dispatch(spec, [matrix(on), matrix(on)])
             }),
             ("[2, 4] are no frames", |on| {

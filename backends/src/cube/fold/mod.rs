@@ -8,7 +8,7 @@ use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
 use super::tensor::{Context, computed_in, expression, view};
-use crate::extension::execute::Execute;
+use crate::extension::Execute;
 use crate::table::rules::FOLD;
 use crate::{ReduceSpec, ScanSpec};
 

@@ -18,7 +18,7 @@ use crate::{SLAB, element_shape};
 /// The kernels of a fold need indices up to four times its elements.
 const MAX_NARROW: usize = 1 << 29;
 
-/// A reduction is cut into at most so many slabs at once, whose results are held together.
+/// The most slabs of one cut, whose results are held together.
 const MAX_SLABS: usize = 64;
 
 pub(super) fn reduce(inputs: Vec<CubeTensor>, spec: &ReduceSpec) -> Vec<CubeTensor> {

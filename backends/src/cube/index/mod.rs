@@ -13,8 +13,7 @@ use burn_cubecl::tensor::CubeTensor;
 
 use super::map::dense;
 use super::tensor::{Context, computed_in, view};
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
+use crate::extension::{Execute, first};
 use crate::{CheckIndicesSpec, GatherSpec, ScatterPrefixSpec, SortSpec, element_shape};
 
 impl Execute<CubeBackend> for GatherSpec {

@@ -19,8 +19,7 @@ use crate::call::{MapSpec, ReduceSpec, ScatterSpec};
 use crate::cube::fold::reduce_whole;
 use crate::cube::map::{converted, dense, evaluate, owned};
 use crate::cube::tensor::{Context, computed_in, view};
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
+use crate::extension::{Execute, first};
 use crate::{Update, element_shape, filled, wide};
 
 impl Execute<CubeBackend> for ScatterSpec {

@@ -16,7 +16,7 @@ use super::memory::with_capacity;
 use super::source::{Source, TASK};
 use super::storage::{Part, tensor, with_part};
 use crate::call::{FftSpec, MapSpec};
-use crate::extension::execute::Execute;
+use crate::extension::Execute;
 use crate::stored_shape;
 use engine::{Engine, FftFloat};
 use tile::{FftTile, STRIDED_LINES};

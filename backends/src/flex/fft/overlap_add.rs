@@ -6,8 +6,7 @@ use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
 use crate::OverlapAddSpec;
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
+use crate::extension::{Execute, first};
 use crate::flex::memory::zeros;
 use crate::flex::storage::{Elements, Part, tensor, with_part};
 

@@ -12,10 +12,10 @@ use super::engine::{Engine, FftFloat};
 use crate::flex::source::{Reader, Source};
 use crate::flex::storage::Part;
 
-/// Lines that lie across memory are taken so many at a time, to use whole cache lines.
+/// Strided lines are taken this many at a time, to use whole cache lines.
 pub(super) const STRIDED_LINES: usize = 16;
 
-/// Short rows are taken together, up to so many elements.
+/// Short rows are taken together, up to this many elements.
 const ROW_ELEMENTS: usize = 1 << 14;
 
 pub(super) struct FftTile<'a, F: FftFloat> {
@@ -36,7 +36,7 @@ pub(super) struct FftTile<'a, F: FftFloat> {
 }
 
 impl<'a, F: FftFloat> FftTile<'a, F> {
-    /// For a source with so many elements before, along and after the axis.
+    /// For a source with this many elements before, along and after the axis.
     pub(super) fn new(
         source: &'a Source,
         transform: &'a Transform,

@@ -13,8 +13,7 @@ use super::memory::with_capacity;
 use super::source::TASK;
 use super::storage::{Labelled, Part, tensor, with_part};
 use crate::call::MatmulSpec;
-use crate::extension::execute::Execute;
-use crate::extension::tensors::first;
+use crate::extension::{Execute, first};
 use crate::stored_shape;
 
 /// The most rows of a tile, and columns.
@@ -42,7 +41,7 @@ fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexTe
     let results = Results(out.as_mut_ptr());
     let across = columns.div_ceil(SIDE);
     let work = (rows.min(SIDE) * columns.min(SIDE)).saturating_mul(inner);
-    // A task takes one tile of so many products.
+    // A task takes one tile of this many products.
     let products = 8 * TASK / work + 1;
     let tiles = rows.div_ceil(SIDE) * across;
     let tasks = (0..batch.div_ceil(products) * tiles)

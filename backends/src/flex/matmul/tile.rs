@@ -41,7 +41,7 @@ impl Offsets {
     }
 }
 
-/// A thread's room.
+/// A thread's scratch buffers.
 pub(super) struct MatmulTile<'a, P: Part> {
     factors: &'a [Labelled; 2],
     numbers: [Numbers<'a, P>; 2],

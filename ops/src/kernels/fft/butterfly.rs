@@ -1,4 +1,4 @@
-//! Short forward transforms in registers, written out when the kernel is compiled.
+//! Short forward DFTs in registers, unrolled when the kernel is compiled.
 
 use cubecl::prelude::*;
 
@@ -12,7 +12,6 @@ fn first_factor(len: usize) -> usize {
     [4, 2, 3].into_iter().find(|&factor| factor < len && len.is_multiple_of(factor)).unwrap_or(len)
 }
 
-/// The transform of `values`.
 #[cube]
 pub(super) fn butterfly<F: Real, N: Size>(values: &Packets<F, N>) -> Packets<F, N> {
     let len = values.len();

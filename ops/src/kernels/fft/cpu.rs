@@ -10,10 +10,7 @@ use super::packet::{Packet, single};
 use super::pass::{LineCoords, LineIndexer, Load, PassArgs, Store, even_odd};
 use super::store::{postprocessed_pair, write};
 use super::tables::Tables;
-use crate::kernels::launch::grid::item;
-use crate::kernels::launch::local::unwritten;
-use crate::kernels::launch::source::Source;
-use crate::kernels::launch::strided::StridedBuffer;
+use crate::kernels::launch::{Source, StridedBuffer, item, unwritten};
 use crate::plan::Traversal;
 use crate::plan::fft::{CPU_RADICES, LineMemory};
 use crate::{Complex, Real};
@@ -21,7 +18,7 @@ use crate::{Complex, Real};
 /// How many lines a core takes at once.
 pub(super) const LANES: usize = 8;
 
-/// The twiddles between passes are products of one of so many, and one for each such run.
+/// An inter-pass twiddle is the product of two: one within a run of this length, and one for the run.
 const RUN: usize = 32;
 
 /// How many adjacent results of a line are stored before the next line's. Lines that lie a power of
@@ -30,12 +27,12 @@ const STORE_RUN: usize = 4;
 
 const CACHE_LINE: usize = 64;
 
-/// After so many adjacent cache lines, a processor fetches the next ones by itself.
+/// After this many adjacent cache lines, the hardware prefetcher takes over.
 const PREFETCH_LINES: usize = 64;
 
 type SimdWidth = Const<LANES>;
 
-/// Values on the stack, which hold anything until they are written.
+/// Uninitialised stack memory.
 #[derive(CubeType)]
 struct Scratch<F: Real> {
     parts: Array<Vector<F, SimdWidth>>,
@@ -69,7 +66,7 @@ pub(super) fn fft_cpu<F: Real>(
     #[comptime] strided: (bool, bool),
 ) {
     let first = item(Traversal::Chunks) * LANES;
-    // Each stage moves the lines from one half to the other. A Nyquist bin may follow either.
+    // The stages ping-pong between the two halves. A Nyquist bin may follow either.
     let mut scratch = Scratch::<F>::new(comptime!(2 * LineMemory::CPU_MAX_LEN + 1));
     if first < pass.lines {
         let lines = pass.locate(first, LANES);
@@ -203,10 +200,10 @@ fn root<F: Real>(tables: &Tables, bin: usize) -> Packet<F, SimdWidth> {
     Packet::<F, SimdWidth>::splat(roots[0].lane(0usize))
 }
 
-/// Brings `len` positions of the lines into the cache, in a loop so short that many loads overlap.
-/// A processor does not foresee reads that take turns among the lines, or that lie far apart.
+/// Loads `len` positions of the lines into the cache, in a loop so short that many loads overlap. The
+/// hardware prefetcher misses reads that alternate among lines, or that lie far apart.
 ///
-/// A position has `per` elements, of which a line has `bound`.
+/// A position has `per` elements, and a line has `bound`.
 #[cube]
 fn prefetch<F: Real>(
     array: &StridedBuffer,
@@ -255,7 +252,8 @@ fn twiddle<F: Real>(
     }
 }
 
-/// Joins transforms of length `before`, from the half that starts at `from` into the other.
+/// One radix stage, from the half that starts at `from` into the other. `before` is the length so
+/// far.
 #[cube]
 fn stage<F: Real>(
     scratch: &mut Scratch<F>,

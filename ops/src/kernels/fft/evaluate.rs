@@ -1,19 +1,19 @@
-//! Evaluating an expression at the many places that a butterfly reads, in little code.
+//! Evaluating an expression at every input of a butterfly, without unrolling all of it.
 
 use cubecl::prelude::*;
 
-use crate::kernels::launch::source::{Lanes, Source, SourceExpand, expand_program};
+use crate::kernels::launch::{Lanes, Source, SourceExpand, expand_program};
 use crate::scalar::real::primitives::hidden_zero;
 use crate::{Complex, Real};
 
-/// The cost up to which a program is written out for each element of a butterfly.
+/// The cost up to which a program is unrolled for each element of a butterfly.
 const SHORT: usize = 12;
 
 #[cube]
 impl Source {
-    /// The one output at each of `firsts` and the `lanes` that follow it, in each of `rows` by turns.
+    /// The one output at each of `firsts` and the `lanes` that follow it, cycling through the `rows`.
     ///
-    /// Only the common path of a short program is written out for every element. The rest is a loop.
+    /// Only the common path of a short program is unrolled. The rest is a loop.
     #[allow(clippy::collapsible_if, reason = "the outer test is made while compiling")]
     pub(super) fn evaluate_at<F: Real>(
         &self,
@@ -114,7 +114,7 @@ impl Source {
         {
             if wanted != 0 {
                 let mut rare = 0u32;
-                // The hidden zero keeps the compiler from writing the loop out after all.
+                // The hidden zero keeps the compiler from unrolling the loop.
                 for element in 0..len + hidden_zero() as usize {
                     let mut own = Sequence::new();
                     #[unroll]

@@ -1,5 +1,5 @@
-//! A pass on a GPU. Units read their butterflies straight from memory, and store the last ones
-//! straight to it. In between they exchange values through shared memory.
+//! An FFT pass on a GPU. The first stage loads from global memory, the last one stores to it, and the
+//! stages exchange values through shared memory.
 
 use cubecl::prelude::*;
 
@@ -9,8 +9,7 @@ use super::packet::{Packet, Packets, products, single};
 use super::pass::{LineCoords, PassArgs, clamped};
 use super::store::{postprocessed_pair, write};
 use super::tables::Tables;
-use crate::kernels::launch::source::Source;
-use crate::kernels::launch::strided::StridedBuffer;
+use crate::kernels::launch::{Source, StridedBuffer};
 use crate::plan::fft::cube_layout::{CubeLayout, RadixStage};
 use crate::{Complex, Real, SharedComplex};
 
@@ -23,11 +22,10 @@ type Registers<F> = Sequence<Packets<F, One>>;
 #[derive(CubeType)]
 struct UnitPos {
     line: LineCoords,
-    /// Whether the line exists.
     has_line: bool,
     /// Where the line starts in shared memory.
     start: usize,
-    /// Which of the line's units this is.
+    /// The unit's rank among those of its line.
     member: usize,
     #[cube(comptime)]
     width: usize,
@@ -53,7 +51,7 @@ impl UnitPos {
         }
     }
 
-    /// Its butterfly at this turn. A unit that has none repeats the last, and stores nothing.
+    /// Its butterfly in this iteration. A unit that has none repeats the last, and stores nothing.
     fn butterfly(&self, #[comptime] stage: RadixStage, #[comptime] iter: usize) -> usize {
         let butterfly = self.member + comptime!(iter * self.width);
         if comptime!((iter + 1) * self.width > stage.count) {
@@ -100,7 +98,7 @@ pub(super) fn fft_gpu<F: Real>(
     #[comptime] layout: CubeLayout,
 ) {
     let count = comptime!(layout.stages.len());
-    // Some drivers fail on a kernel that so much as declares shared memory.
+    // Some drivers fail on a kernel that even declares shared memory.
     let mut shared = Sequence::<SharedComplex<F>>::new();
     if comptime!(layout.pitch > 0) {
         shared.push(SharedComplex::<F>::new(comptime!(layout.lines * layout.pitch)));
@@ -185,7 +183,7 @@ fn first_stage<F: Real>(
     registers
 }
 
-/// The twiddles of a butterfly's inputs. Units look them up far apart, so most are made as products.
+/// The inter-pass twiddles of a butterfly. Their loads are uncoalesced, so most are made as products.
 #[cube]
 fn pass_twiddles<F: Real>(
     pass: &PassArgs,
@@ -287,7 +285,7 @@ fn next_stage<F: Real>(
     registers
 }
 
-/// Waits for the spectrum of pairs of real samples in a line of `len`, and stores their bins.
+/// The R2C post-processing of a line of `len`, whose packed spectrum is in shared memory.
 #[cube]
 fn postprocess<F: Real>(
     shared: &SharedComplex<F>,
@@ -305,14 +303,15 @@ fn postprocess<F: Real>(
     for iter in 0..comptime!((most / 2 + 1).div_ceil(pos.width)) {
         bins.push(pos.member + comptime!(iter * pos.width));
     }
-    // The roots arrive while the units wait for each other.
+    // The twiddles load while the units wait at the barrier.
     let roots = tables.real_twiddles::<F, One>(&clamped(&bins, complex_len / 2 + 1));
     sync_cube();
     if pos.has_line {
         #[unroll]
         for iter in 0..bins.len() {
             let bin = bins[iter];
-            // A turn that every unit takes needs no branch, so its reads overlap those of others.
+            // An iteration that every unit runs needs no branch, so its loads overlap those of
+            // others.
             let is_full = comptime!(!is_bluestein && (iter + 1) * pos.width <= len / 2 + 1);
             if (bin <= complex_len / 2) | is_full {
                 let mirrored = select(bin == 0, 0, complex_len - bin);

@@ -1,7 +1,5 @@
 //! Turning a pass of a plan into a launch.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 
 use super::cpu::{LANES, fft_cpu};
@@ -9,26 +7,22 @@ use super::gpu::fft_gpu;
 use super::pass::{Load, PassArgsLaunch, PassConfig, Store};
 use super::tables::DevicePlan;
 use crate::Real;
-use crate::kernels::launch::strided::sizes;
-use crate::kernels::launch::view::index_bound;
-use crate::kernels::launch::{Expression, Grid, View};
+use crate::kernels::launch::{Expression, Grid, View, index_bound, launch, sizes};
 use crate::layout::Walk;
 use crate::plan::fft::cube_layout::CubeLayout;
 use crate::plan::fft::{CPU_RADICES, Form, LineMemory, Pass, Problem, Transform};
 
-/// One launch of a transform.
 pub(super) struct PassLaunch<'a> {
     transform: &'a Transform,
     prepared: &'a DevicePlan,
-    /// The position of its pass. That after the last one only untangles.
+    /// The position of its pass. A launch after the last pass only post-processes.
     at: usize,
     is_last: bool,
-    /// The shape of its results.
     pub(super) shape: Vec<usize>,
 }
 
 impl<'a> PassLaunch<'a> {
-    /// Those for an input of `shape`.
+    /// The launches for an input of `shape`.
     pub(super) fn all(
         transform: &'a Transform,
         prepared: &'a DevicePlan,
@@ -49,7 +43,6 @@ impl<'a> PassLaunch<'a> {
         between.iter().chain([&transform.output_len]).enumerate().map(step).collect()
     }
 
-    /// For lines of `input_len` elements.
     fn config(&self, pass: &Pass, input_len: usize, column_axis: Option<usize>) -> PassConfig {
         let (plan, form) = (&self.prepared.plan, self.transform.form);
         let (is_packed, size) = (plan.problem.is_packed, plan.size);
@@ -160,23 +153,21 @@ impl<'a> PassLaunch<'a> {
         );
         let tables = self.prepared.bind(self.at.min(plan.passes.len() - 1));
 
-        // SAFETY: the kernels visit only lines within `extents`, over which `strides_over` has checked
-        // every array. Along the axis, the recipe has them test any index that could pass `input_len` or
-        // the target's length. The tables are those of the plan, and so is the length of a line,
-        // for which a team or a core has room. Their loops are bounded by it.
+        // SAFETY: the kernels visit only lines within `extents`, over which `strides_over` has
+        // checked every array. Along the axis, the config has them test any index that could pass
+        // `input_len` or the target's length. The tables and the line length are the plan's, which
+        // fits the line memory.
         unsafe {
             match layout {
                 Some(layout) => {
-                    launch!(grid, dims, fft_gpu::<F>(input, output, args, tables, layout))
+                    launch!(grid, dims => fft_gpu::<F>(input, output, args, tables, layout))
                 }
                 None => {
                     let stages = |radix| pass.radices.iter().filter(|&&own| own == radix).count();
                     let (len, counts) = (pass.len(), sizes(&CPU_RADICES.map(stages)));
-                    launch!(
-                        grid,
-                        dims,
-                        fft_cpu::<F>(input, output, args, tables, len, counts, strided)
-                    );
+                    launch!(grid, dims => fft_cpu::<F>(
+                        input, output, args, tables, len, counts, strided,
+                    ));
                 }
             }
         }
@@ -204,7 +195,7 @@ impl Batch {
         Self { extents, strides: merged, column_axis: marks.iter().position(|&mark| mark == 1) }
     }
 
-    /// Whether the first `arrays` have neighbouring lines closer than neighbours on a line.
+    /// Whether, in the first `arrays`, the stride between lines is less than that along a line.
     fn are_strided(&self, arrays: usize) -> bool {
         let last = self.extents.len() - 1;
         let moving = || self.strides[..arrays].iter().filter(|strides| strides[last] != 0);

@@ -1,11 +1,11 @@
-//! Reading the elements of lines.
+//! The loads of a pass, with zero padding and the pre-processing of real transforms.
 
 use cubecl::prelude::*;
 
 use super::packet::{Packet, Packets, packed, products};
 use super::pass::{LineCoords, Load, PassArgs, clamped, even_odd};
 use super::tables::Tables;
-use crate::kernels::launch::source::Source;
+use crate::kernels::launch::Source;
 use crate::scalar::real::bits::zero;
 use crate::{Complex, Real};
 
@@ -32,7 +32,7 @@ pub(super) fn read<F: Real, N: Size>(
     }
 }
 
-/// A bin and its mirror image, to be tangled.
+/// A bin and its mirror image, for C2R pre-processing.
 #[cube]
 pub(super) fn read_mirrored<F: Real, N: Size>(
     source: &Source,

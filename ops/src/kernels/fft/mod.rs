@@ -1,4 +1,4 @@
-//! Fourier transforms: the launches of a plan, and the memory between them.
+//! Fourier transforms: the launches of a plan, and the scratch buffers between them.
 
 mod butterfly;
 mod cpu;
@@ -39,7 +39,7 @@ pub fn fft<F: Real>(
     }
     assert!(out.is_dense() && steps.last().is_some_and(|step| step.shape == out.shape));
 
-    // Results go back and forth between two buffers. The output serves as one, if it has the room.
+    // The passes ping-pong between two buffers. The output serves as one, if it is large enough.
     let capacity = |side: usize| {
         let theirs = steps.iter().rev().skip(1 + side).step_by(2);
         theirs.map(|step| 2 * step.shape.iter().product::<usize>()).max()

@@ -1,15 +1,9 @@
-//! Adding up frames that overlap, each sample in the order of its frames.
-
-use crate::kernels::launch::grid::launch;
+//! Overlap-add. Each sample adds its frames in order.
 
 use cubecl::prelude::*;
 
 use crate::Real;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::item;
-use crate::kernels::launch::strided::strides;
-use crate::kernels::launch::view::index_bound;
-use crate::kernels::launch::{Grid, View};
+use crate::kernels::launch::{Buffer, Grid, View, index_bound, item, launch, strides};
 use crate::plan::Traversal;
 use crate::scalar::real::{bits::zero, rounded::*};
 
@@ -29,18 +23,10 @@ pub fn overlap_add<F: Real>(grid: Grid, frames: &View, hop: usize, out: &View) {
     // SAFETY: the kernel reads only frames below `count`, at offsets below `size`, and writes only
     // samples below `len`, all in rows below `rows`. No index wraps. Its loops are bounded by those.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            overlap_kernel::<F>(
-                frames.buffer(),
-                out.buffer(),
-                strides(&frames.strides),
-                OverlapLaunch::new(rows, count, size, hop, len),
-                span,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => overlap_kernel::<F>(
+            frames.buffer(), out.buffer(), strides(&frames.strides),
+            OverlapLaunch::new(rows, count, size, hop, len), span, grid.traversal,
+        ));
     }
 }
 

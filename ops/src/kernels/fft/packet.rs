@@ -1,7 +1,7 @@
-//! Complex values of several lines at once, with the plain arithmetic of an FFT.
+//! SIMD packets of complex values, with the plain arithmetic of an FFT.
 //!
-//! [`Complex`] guards each op against overflow and pins its rounding. Here compilers are free to
-//! contract, and the error is bounded for a line as a whole.
+//! [`Complex`] guards each op against overflow and pins its rounding. Here compilers may contract,
+//! and the error is bounded for a line as a whole.
 
 use cubecl::prelude::*;
 
@@ -23,7 +23,6 @@ impl<F: Real, N: Size> Packet<F, N> {
         Packet::<F, N> { re, im }
     }
 
-    /// The same for each line.
     pub(super) fn splat(value: Complex<F>) -> Packet<F, N> {
         Packet::<F, N>::new(Vector::<F, N>::new(value.re), Vector::<F, N>::new(value.im))
     }
@@ -52,7 +51,6 @@ impl<F: Real, N: Size> Packet<F, N> {
         Packet::<F, N>::new(self.re * factor, self.im * factor)
     }
 
-    /// `self + other * factor`.
     pub(super) fn plus_scaled(self, other: Packet<F, N>, factor: F) -> Packet<F, N> {
         let factor = Vector::<F, N>::new(factor);
         Packet::<F, N>::new(fma(other.re, factor, self.re), fma(other.im, factor, self.im))
@@ -62,7 +60,6 @@ impl<F: Real, N: Size> Packet<F, N> {
         Packet::<F, N>::new(self.re, -self.im)
     }
 
-    /// Times `-i`.
     pub(super) fn times_minus_i(self) -> Packet<F, N> {
         Packet::<F, N>::new(self.im, -self.re)
     }
@@ -77,7 +74,7 @@ impl<F: Real, N: Size> DerefExpand for PacketExpand<F, N> {
     }
 }
 
-/// Makes a value of every `N` elements.
+/// Makes a packet of every `N` elements.
 #[cube]
 pub(super) fn packed<F: Real, N: Size>(elements: &Sequence<Complex<F>>) -> Packets<F, N> {
     let (count, lanes) = (elements.len(), N::value());
@@ -118,7 +115,6 @@ pub(super) fn conjugates<F: Real, N: Size>(values: &Packets<F, N>) -> Packets<F,
     conjugates
 }
 
-/// A sequence of one.
 #[cube]
 pub(super) fn single<T: CubeType>(item: T) -> Sequence<T> {
     let mut sequence = Sequence::<T>::new();

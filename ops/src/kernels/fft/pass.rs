@@ -1,29 +1,29 @@
-//! What one launch does to its lines besides transforming them, and where their elements are.
+//! The arguments of one pass: how it loads and stores, and where the elements of its lines are.
 //!
-//! Every kernel computes forward transforms. An inverse conjugates on the way in and out.
+//! Every kernel computes forward transforms. An inverse conjugates on load and on store.
 
 use cubecl::prelude::*;
 
 use super::packet::{Packet, Packets, conjugates, products};
 use super::tables::Tables;
 use crate::Real;
-use crate::kernels::launch::strided::coordinates;
+use crate::kernels::launch::coordinates;
 
-/// How an input becomes the elements to transform.
+/// How a pass loads its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Load {
     Plain,
-    /// Each is made of two real samples.
+    /// Two real samples make one complex element.
     PackedReals,
-    /// The bins of an odd number of real samples, each of which counts for its mirror image too.
+    /// The half spectrum of an odd length. Each bin counts for its mirror image too.
     Hermitian,
-    /// The bins of an even number, joined into the spectrum of their pairs.
+    /// The half spectrum of an even length, turned into the spectrum of the packed samples.
     C2rPreprocess,
-    /// The spectrum of pairs, split into bins.
+    /// The spectrum of packed samples, turned into the half spectrum.
     R2cPostprocess,
 }
 
-/// How results are stored.
+/// How a pass stores its results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Store {
     /// As they are, or their real parts in a real array.
@@ -34,7 +34,7 @@ pub(super) enum Store {
     Hermitian,
 }
 
-/// What a kernel knows of its launch when it is compiled.
+/// The compile-time arguments of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct PassConfig {
     pub(super) load: Load,
@@ -48,14 +48,14 @@ pub(super) struct PassConfig {
     /// Whether it follows another pass of the same FFT.
     pub(super) is_twiddled: bool,
     pub(super) is_convolution: bool,
-    /// Whether it splits the spectrum of pairs into bins before it stores them.
+    /// Whether it does the R2C post-processing before it stores.
     pub(super) postprocesses: bool,
     /// Which coordinate of a line is its column, unless lines are whole sequences.
     pub(super) column_axis: Option<usize>,
 }
 
 impl PassConfig {
-    /// Whether a line holds each bin that it tangles together with its mirror image.
+    /// Whether C2R pre-processing finds each bin and its mirror image in one line.
     pub(super) fn preprocesses_whole_lines(self) -> bool {
         self.load == Load::C2rPreprocess && self.column_axis.is_none() && !self.chirps_in
     }
@@ -64,19 +64,17 @@ impl PassConfig {
 /// The coordinates of each of the lines in a [`Packet`].
 pub(super) type LineCoords = Sequence<Sequence<usize>>;
 
-/// One launch.
+/// The run-time arguments of a pass.
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct PassArgs {
     /// The shape in which its lines are counted.
     extents: Sequence<usize>,
     pub(super) lines: usize,
     columns: usize,
-    /// The length of the transforms that earlier passes have made.
+    /// The length of the sub-transforms that earlier passes have made.
     before: usize,
-    /// The lengths of the input and of the output along the axis.
     pub(super) input_len: usize,
     pub(super) output_len: usize,
-    /// The length of the complex transform.
     pub(super) complex_len: usize,
     /// See [`crate::plan::fft::Transform`].
     pub(super) nyquist: usize,
@@ -89,7 +87,7 @@ pub(super) struct PassArgs {
     pub(super) config: PassConfig,
 }
 
-/// For each line, where its elements are in their sequence.
+/// Maps a position in each line to an index in its sequence.
 #[derive(CubeType)]
 pub(super) struct LineIndexer {
     pub(super) firsts: Sequence<usize>,
@@ -114,7 +112,7 @@ impl LineIndexer {
 
 #[cube]
 impl PassArgs {
-    /// So many lines from `first` on. The last one stands in for those past the end.
+    /// `count` lines from `first` on. The last line stands in for those past the end.
     pub(super) fn locate(&self, first: usize, #[comptime] count: usize) -> LineCoords {
         let mut lines = Sequence::new();
         #[unroll]
@@ -124,7 +122,6 @@ impl PassArgs {
         lines
     }
 
-    /// Where the lines are read.
     pub(super) fn input_indexer(&self, lines: &LineCoords) -> LineIndexer {
         let mut firsts = Sequence::<usize>::new();
         #[unroll]
@@ -135,7 +132,6 @@ impl PassArgs {
         LineIndexer { firsts, step: if is_whole { 1usize.runtime() } else { self.columns } }
     }
 
-    /// Where lines of `len` are written.
     pub(super) fn output_indexer(&self, lines: &LineCoords, len: usize) -> LineIndexer {
         let is_first = comptime!(!self.config.is_twiddled || self.config.is_convolution);
         let step = if is_first { 1usize.runtime() } else { self.before };
@@ -149,7 +145,7 @@ impl PassArgs {
         LineIndexer { firsts, step }
     }
 
-    /// The index of a bin in each of so many whole lines, and then that of its mirror image.
+    /// The index of a bin in each of this many whole lines, and then that of its mirror image.
     pub(super) fn mirrored(&self, bin: usize, #[comptime] lines: usize) -> Sequence<usize> {
         let mut indices = Sequence::<usize>::new();
         #[unroll]
@@ -163,7 +159,7 @@ impl PassArgs {
         indices
     }
 
-    /// The twiddles that earlier passes leave to be applied at these positions.
+    /// The inter-pass twiddles at these positions.
     pub(super) fn pass_twiddles<F: Real, N: Size>(
         &self,
         tables: &Tables,
@@ -220,7 +216,7 @@ impl PassArgs {
     }
 }
 
-/// The indices, with the last one below `bound` in place of any that is not.
+/// The indices, clamped below `bound`.
 #[cube]
 pub(super) fn clamped(indices: &Sequence<usize>, bound: usize) -> Sequence<usize> {
     let mut clamped = Sequence::<usize>::new();
@@ -231,8 +227,8 @@ pub(super) fn clamped(indices: &Sequence<usize>, bound: usize) -> Sequence<usize
     clamped
 }
 
-/// Twice the spectra of the even and of the odd samples at a bin, the second times `root`, from
-/// the spectrum of their pairs at that bin and at its mirror image.
+/// Twice the spectra of the even and of the odd samples at a bin, the second times `root`, from the
+/// packed spectrum at that bin and at its mirror image.
 ///
 /// Their sum is twice that bin, and their difference the conjugate of twice its mirror image.
 #[cube]

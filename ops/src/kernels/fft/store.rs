@@ -1,10 +1,10 @@
-//! Storing the results of lines.
+//! The stores of a pass, with scaling, truncation and the post-processing of real transforms.
 
 use cubecl::prelude::*;
 
 use super::packet::{Packet, Packets, single};
 use super::pass::{LineCoords, PassArgs, Store, even_odd};
-use crate::kernels::launch::strided::StridedBuffer;
+use crate::kernels::launch::StridedBuffer;
 use crate::scalar::real::bits::{pin, zero};
 use crate::{Complex, Real};
 
@@ -20,7 +20,7 @@ pub(super) fn write<F: Real, N: Size>(
     let lanes = lines.len();
     let scale = Vector::<F, N>::new(pass.scale.get::<F>());
     let signed_scale = Vector::<F, N>::new(pass.signed_scale.get::<F>());
-    // Adding it keeps the conjugate of a real result off the far side of a branch cut.
+    // Adding +0.0 keeps the conjugate of a real result from being -0.0, across a branch cut.
     let nothing = Vector::<F, N>::new(pin::<F>(zero::<F>()));
     #[unroll]
     for lane in 0..lanes {
@@ -35,7 +35,7 @@ pub(super) fn write<F: Real, N: Size>(
     }
 }
 
-/// A bin and its mirror image, from the spectrum of pairs at both and the bin's root.
+/// R2C post-processing of a bin and its mirror image.
 #[cube]
 pub(super) fn postprocessed_pair<F: Real, N: Size>(
     pass: &PassArgs,

@@ -1,12 +1,11 @@
-//! The tables of a plan, in device memory.
+//! The twiddle tables of a plan, in device memory.
 
 use cubecl::prelude::*;
 use num_complex::Complex64;
 
 use super::packet::{Packets, packed, products};
 use crate::expr::Kind;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::{Expression, Grid, View};
+use crate::kernels::launch::{Buffer, Expression, Grid, View};
 use crate::plan::fft::roots::{chirp, root, twiddles};
 use crate::plan::fft::{FftPlan, Form, Problem, Transform};
 use crate::{Complex, Real};
@@ -32,7 +31,7 @@ struct Powers {
     high: Option<(usize, usize)>,
 }
 
-/// Tables, one after another.
+/// Concatenated tables.
 #[derive(Default)]
 struct TableBuilder<F>(Vec<F>);
 

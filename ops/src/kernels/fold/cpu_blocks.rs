@@ -1,25 +1,22 @@
 //! Reductions and scans on a CPU, which works on a block of elements at a time, in loops that vectorise.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 
 use super::partition::{Chunking, FoldConfig, join_all, lane_of};
-use super::reduce::{Sink, SinkLaunch};
-use super::scan::Scan;
+use super::sink::{Sink, SinkLaunch};
 use crate::expr::Program;
-use crate::kernels::launch::grid::item;
-use crate::kernels::launch::source::{BLOCK, LocalBlocks, LocalBlocksExpand, Source, SourceExpand};
-use crate::kernels::launch::strided::{StridedBuffer, coordinates, joined, sizes};
-use crate::kernels::launch::{Expression, Grid, View};
+use crate::kernels::launch::{
+    BLOCK, Expression, Grid, LocalBlocks, LocalBlocksExpand, Source, SourceExpand, StridedBuffer,
+    View, coordinates, item, joined, launch, sizes,
+};
 use crate::layout::Lines;
-use crate::plan::Traversal;
+use crate::plan::{Scan, Traversal};
 use crate::{Complex, Fold, Partial, Real, ScanState};
 
-/// A CPU adds this many times into one total. More would cost a sum its accuracy.
+/// The additions into one accumulator. More would cost a sum its accuracy.
 pub(super) const BLOCK_ITERS: usize = 16;
 
-/// A CPU's blocks lie along the lines or, if the lines are better read side by side, across them.
+/// A CPU's blocks run along the lines or, if those are strided, across neighbouring lines.
 pub(super) fn block_chunking(
     program: &Program,
     lines: &Lines,
@@ -29,7 +26,7 @@ pub(super) fn block_chunking(
     let strided = if lines.is_strided() { beside >= row.min(8) } else { row < beside.min(16) };
     let steps: usize =
         if strided { lines.along.count() } else { lines.along.spans(BLOCK).iter().product() };
-    // Several rows at once keep more reads in flight, and are joined in registers. Within a row
+    // Several rows at once keep more loads in flight, and are combined in registers. Within a row
     // that would read a page out of order, which defeats prefetching.
     let is_unrolled = strided && config.lanes * config.loads > 2 && !program.has_rare_path();
     (config.lanes, config.loads) = (1, if is_unrolled { 4 } else { 1 });
@@ -50,30 +47,18 @@ pub(super) fn fold_blocks<F: Real>(
     let groups = if chunking.strided { spans.iter().product() } else { chunking.lines };
     let dims = grid.dims(groups * chunking.chunks, 0);
     // SAFETY: the kernel visits only coordinates within the expression's shape, and writes one
-    // element of the sink for each part of each line.
+    // element of the sink for each chunk of each line.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            blocks_kernel::<F>(
-                expression.bind::<F>(&outer.strides_before(inner), None, &dims),
-                sink,
-                sizes(&outer.shape),
-                sizes(&spans),
-                inner.row_len(),
-                chunking.lines,
-                groups,
-                chunking.chunks,
-                chunking.iters,
-                chunking.strided,
-                config,
-            )
-        );
+        launch!(grid, dims => blocks_kernel::<F>(
+            expression.bind::<F>(&outer.strides_before(inner), None, &dims), sink,
+            sizes(&outer.shape), sizes(&spans), inner.row_len(), chunking.lines, groups,
+            chunking.chunks, chunking.iters, chunking.strided, config,
+        ));
     }
 }
 
-/// Keeps a partial result for each element of a block. An item is one part of a group of lines: of
-/// one line, or of a block of them if the blocks lie `strided`. A whole line takes so many `steps`.
+/// Keeps a partial result for each element of a block. An item is one chunk of one line, or of a
+/// block of lines if they are `strided`. A whole line takes `steps` steps.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn blocks_kernel<F: Real>(
     source: &Source,
@@ -151,7 +136,7 @@ struct Blocks {
 
 #[cube]
 impl Blocks {
-    /// Joins to the `totals` the block of `step`, or if they lie across, so many blocks from it on.
+    /// Folds the block of `step` into the `totals` or, for strided lines, `count` blocks from it on.
     fn fold<F: Real>(
         &self,
         source: &Source,
@@ -193,7 +178,7 @@ impl Blocks {
     }
 }
 
-/// Scans lines that lie side by side in memory, a block of them at a time.
+/// Scans strided lines, a block of neighbours at a time.
 pub(super) fn scan_blocks<F: Real>(
     grid: Grid,
     expression: &Expression,
@@ -206,20 +191,11 @@ pub(super) fn scan_blocks<F: Real>(
     let dims = grid.dims(groups, 0);
     // SAFETY: the kernel visits only coordinates within the expression's shape, which is `out`'s.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            scan_blocks_kernel::<F>(
-                expression.bind::<F>(&strides, None, &dims),
-                out.strided(&strides[expression.inputs.len()], None, &dims),
-                sizes(&spans),
-                kept.row_len(),
-                groups,
-                along.count(),
-                how.fold,
-                how.exclusive,
-            )
-        );
+        launch!(grid, dims => scan_blocks_kernel::<F>(
+            expression.bind::<F>(&strides, None, &dims),
+            out.strided(&strides[expression.inputs.len()], None, &dims), sizes(&spans),
+            kept.row_len(), groups, along.count(), how.fold, how.exclusive,
+        ));
     }
 }
 
@@ -280,7 +256,7 @@ impl Source {
         }
     }
 
-    /// The outputs for one element of the block that was staged last.
+    /// The outputs for one element of the block that was precomputed last.
     fn outputs<F: Real>(
         &self,
         at: &Sequence<usize>,

@@ -1,25 +1,22 @@
 //! Sums and means along long rows on a CPU, of elements that cost nothing to compute.
 //!
-//! A sum treats both parts alike, so here they stay interleaved and the totals stay in registers. The
-//! kernel for any fold parts them, and goes through memory for each block.
-
-use crate::kernels::launch::grid::launch;
+//! A sum treats both parts alike, so here they stay interleaved and the accumulators stay in
+//! registers. The general kernel de-interleaves them, and goes through memory for each block.
 
 use cubecl::prelude::*;
 
 use super::cpu_blocks::BLOCK_ITERS;
 use super::partition::{Chunking, FoldConfig, join_all, lane_of};
-use super::reduce::{Sink, SinkLaunch};
+use super::sink::{Sink, SinkLaunch};
 use crate::expr::Program;
-use crate::kernels::launch::grid::item;
-use crate::kernels::launch::source::{BLOCK, Lanes, Source};
-use crate::kernels::launch::strided::{coordinates, joined, sizes};
-use crate::kernels::launch::{Expression, Grid};
+use crate::kernels::launch::{
+    BLOCK, Expression, Grid, Lanes, Source, coordinates, item, joined, launch, sizes,
+};
 use crate::layout::Lines;
 use crate::scalar::real::rounded::*;
 use crate::{Complex, Fold, Partial, Real};
 
-/// How many totals there are.
+/// The number of accumulators.
 const LANES: usize = 16;
 
 /// Whether [`sum_rows`] suits a fold. It unrolls a whole block, which would compile a costly
@@ -46,27 +43,17 @@ pub(super) fn sum_rows<F: Real>(
 ) {
     let dims = grid.dims(chunking.lines * chunking.chunks, 0);
     // SAFETY: the kernel reads a whole block only if the row holds it, and writes one element of the
-    // sink for each part of each line.
+    // sink for each chunk of each line.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            sums_kernel::<F>(
-                expression.bind::<F>(&kept.strides_before(along), None, &dims),
-                sink,
-                sizes(&kept.shape),
-                sizes(&along.spans(BLOCK)),
-                along.row_len(),
-                chunking.lines,
-                chunking.chunks,
-                chunking.iters,
-                config,
-            )
-        );
+        launch!(grid, dims => sums_kernel::<F>(
+            expression.bind::<F>(&kept.strides_before(along), None, &dims), sink,
+            sizes(&kept.shape), sizes(&along.spans(BLOCK)), along.row_len(), chunking.lines,
+            chunking.chunks, chunking.iters, config,
+        ));
     }
 }
 
-/// An item is one part of a line, which has so many blocks as `steps`.
+/// An item is one chunk of a line of `steps` blocks.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn sums_kernel<F: Real>(
     source: &Source,
@@ -131,7 +118,7 @@ fn sums_kernel<F: Real>(
     }
 }
 
-/// The sum of so many of the `values`, which are [`LANES`] apart from `lane` on.
+/// The sum of `count` of the `values`, which are [`LANES`] apart from `lane` on.
 #[cube]
 fn sum_of_lane<F: Real>(
     values: &Lanes<F>,

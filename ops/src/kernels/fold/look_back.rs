@@ -1,25 +1,21 @@
 //! Scanning a few long lines in one launch, by Merrill and Garland's decoupled look-back.
 //!
-//! A plane folds its part, learns what came before it, and scans the part while a cache holds it.
-
-use crate::kernels::launch::grid::launch;
+//! A plane reduces its chunk, looks back for its exclusive prefix, and scans the chunk from the
+//! cache.
 
 use cubecl::prelude::*;
 
 use super::partition::{Chunking, FoldConfig, Partitions};
 use super::reduce::{fold_bound, fold_chunk};
-use super::scan::{Scan, for_totals, scan_chunk};
+use super::scan_chunk::{for_totals, scan_chunk};
 use super::tile_state::{CHUNKS_PER_CUBE, look_back, tile_states};
-use crate::kernels::launch::grid::bind;
-use crate::kernels::launch::source::Source;
-use crate::kernels::launch::strided::{StridedBuffer, sizes};
-use crate::kernels::launch::{Expression, Grid, View};
+use crate::kernels::launch::{Expression, Grid, Source, StridedBuffer, View, bind, launch, sizes};
 use crate::layout::Lines;
-use crate::plan::PLANE;
+use crate::plan::{PLANE, Scan};
 use crate::{Fold, Real, ScanState};
 
-/// The elements of a unit's step, and of all its steps, for parts of so many `bytes`. Longer shares
-/// fall out of the cache, and shorter ones wait more often.
+/// The items of a unit in one step and in all, for parts of this many `bytes`. Longer chunks fall out
+/// of the cache, and shorter ones wait more often.
 fn step_and_share(fold: Fold, bytes: usize) -> (usize, usize) {
     match (fold, bytes) {
         (Fold::Sum, 2) => (2, 16),
@@ -28,7 +24,7 @@ fn step_and_share(fold: Fold, bytes: usize) -> (usize, usize) {
     }
 }
 
-/// The lines must not lie across the memory.
+/// The lines must not be strided.
 pub(super) fn scan_looking_back<F: Real>(
     grid: Grid,
     expression: &Expression,
@@ -50,25 +46,16 @@ pub(super) fn scan_looking_back<F: Real>(
     let index_bound = fold_bound(expression, lines).max(out.buffer_len());
     let (dims, partitions) = chunking.launch(grid, index_bound);
     let strides = lines.kept.strides_before(&lines.along);
-    // SAFETY: it reads and writes elements as `scan_kernel` does, and the ledger was made for this
-    // split. A cube waits only for earlier ones, which the strategy vouches have started.
+    // SAFETY: it reads and writes elements as `scan_kernel` does, and the tile states were made for
+    // this chunking. A cube waits only for earlier ones, which the strategy vouches have started.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            look_back_kernel::<F>(
-                expression.bind::<F>(&strides, Some(config.lanes), &dims),
-                out.strided(&strides[expression.inputs.len()], Some(config.lanes), &dims),
-                bind(&tile_states::<F>(grid, &chunking, how.fold)),
-                totals.launch(grid, index_bound).1,
-                partitions,
-                sizes(&lines.kept.shape),
-                sizes(&lines.along.spans(config.lanes)),
-                how.exclusive,
-                totals_config,
-                config,
-            )
-        );
+        launch!(grid, dims => look_back_kernel::<F>(
+            expression.bind::<F>(&strides, Some(config.lanes), &dims),
+            out.strided(&strides[expression.inputs.len()], Some(config.lanes), &dims),
+            bind(&tile_states::<F>(grid, &chunking, how.fold)), totals.launch(grid, index_bound).1,
+            partitions, sizes(&lines.kept.shape), sizes(&lines.along.spans(config.lanes)),
+            how.exclusive, totals_config, config,
+        ));
     }
 }
 

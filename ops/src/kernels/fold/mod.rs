@@ -6,7 +6,9 @@ mod look_back;
 mod partition;
 mod reduce;
 mod scan;
+mod scan_chunk;
+mod sink;
 mod tile_state;
 
 pub use reduce::{Reduction, reduce};
-pub use scan::{Scan, scan};
+pub use scan::scan;

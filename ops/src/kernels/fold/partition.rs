@@ -1,14 +1,13 @@
-//! Sharing out lines of elements that are to be folded, and joining the shares within a cube.
+//! Dividing the lines of a fold among units, and scanning within a plane or a cube.
 //!
-//! A line is cut into parts. A team of units takes each part, in turns, and at each turn each member
-//! takes a step of a few elements. Nothing here depends on timing, so every run gives the same bits.
+//! Each line is cut into chunks, and a partition of a cube's units folds one chunk. In each
+//! iteration, each member loads a few items. Nothing depends on timing, so every run gives the same
+//! bits.
 
 use cubecl::prelude::*;
 
 use crate::expr::Program;
-use crate::kernels::launch::Grid;
-use crate::kernels::launch::grid::{LaunchDims, item};
-use crate::kernels::launch::source::Lanes;
+use crate::kernels::launch::{Grid, Lanes, LaunchDims, item};
 use crate::layout::Lines;
 use crate::plan::{CUBE_UNITS, FoldStrategy, PLANE, Traversal};
 use crate::scalar::fold::PartialExpand;
@@ -17,7 +16,7 @@ use crate::{Complex, Fold, Partial, Real, SharedComplex};
 /// About four times as many units as a large GPU holds at once.
 const TARGET_UNITS: usize = 1 << 20;
 
-/// What a kernel knows of its fold when it is compiled.
+/// The compile-time arguments of a fold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct FoldConfig {
     pub(super) fold: Fold,
@@ -25,41 +24,39 @@ pub(super) struct FoldConfig {
     pub(super) reads_partials: bool,
     /// The elements of one load.
     pub(super) lanes: usize,
-    /// The loads of one step.
+    /// The loads of one iteration.
     pub(super) loads: usize,
     pub(super) is_cooperative: bool,
-    /// Each team lies within a plane, and needs no shared memory.
+    /// Each partition lies within a plane, and needs no shared memory.
     pub(super) in_plane: bool,
-    /// Each team is a whole plane, so its scan unrolls.
+    /// Each partition is a whole plane, so its scan unrolls.
     pub(super) fills_plane: bool,
     pub(super) traversal: Traversal,
 }
 
-/// How the work is cut.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Chunking {
     pub(super) lines: usize,
     pub(super) chunks: usize,
     pub(super) members: usize,
     pub(super) iters: usize,
-    /// Memory is adjacent from line to line, and not along a line.
+    /// The stride between lines is less than that along a line.
     pub(super) strided: bool,
 }
 
-/// How an op likes its lines to be cut.
 #[derive(Clone, Copy)]
 pub(super) struct ChunkHints {
     pub(super) strategy: FoldStrategy,
-    /// Cutting a line costs another launch, so that is left undone if so many units have work.
+    /// More than one chunk costs another launch, so lines stay whole if this many units have work.
     pub(super) min_units: usize,
-    /// The most members of a team that lies along a line.
+    /// The largest partition, for lines that are not strided.
     pub(super) members: usize,
-    /// The turns of a part are a multiple of this.
+    /// The iterations of a chunk are a multiple of this.
     pub(super) iters: usize,
 }
 
 impl FoldConfig {
-    /// A step takes up to so many `elements`.
+    /// A unit takes up to this many `elements` in an iteration.
     pub(super) fn new(
         grid: Grid,
         program: &Program,
@@ -68,7 +65,7 @@ impl FoldConfig {
         elements: usize,
     ) -> Self {
         let lanes = if lines.is_strided() { 1 } else { lines.along.lanes() };
-        // Several loads in flight hide a memory's delay, but each repeats the program's code.
+        // Several loads in flight hide the memory latency, but each repeats the program's code.
         let is_short = program.cost() <= 8 && !fold.has_positions();
         let elements =
             if is_short { elements.min(lines.along.count().next_power_of_two()) } else { 2 };
@@ -87,7 +84,7 @@ impl FoldConfig {
 }
 
 impl Chunking {
-    /// Cuts the lines into the steps of `config`, and tells it what teams there are.
+    /// Chooses the chunks and the partitions, and records in `config` how those cooperate.
     pub(super) fn new(
         grid: Grid,
         program: &Program,
@@ -117,13 +114,13 @@ impl Chunking {
             let chunks = target_units.div_ceil(lines * members);
             iters = iters.min(all_iters.div_ceil(chunks).next_multiple_of(hints.iters));
         }
-        // Mesa's software driver ends a unit's loops after 65,535 turns in all.
+        // Mesa's software driver ends a unit's loops after 65,535 iterations in all.
         let allowed = if program.has_loops() { 1 } else { 128 };
         iters = iters.min(grid.per_traversal(allowed, usize::MAX));
         Self { lines, chunks: all_iters.div_ceil(iters), members, iters, strided }
     }
 
-    /// The shape of an array with an element for each part, whose middle axis runs along a line.
+    /// The shape of an array with an element for each chunk, whose middle axis runs along a line.
     pub(super) fn shape(&self) -> Vec<usize> {
         if self.strided {
             vec![1, self.chunks, self.lines]
@@ -132,7 +129,6 @@ impl Chunking {
         }
     }
 
-    /// Plans a launch whose indices stay below `index_bound`.
     pub(super) fn launch(&self, grid: Grid, index_bound: usize) -> (LaunchDims, PartitionsLaunch) {
         let partitions = self.lines * self.chunks;
         let side_by_side = if self.members > 1 { CUBE_UNITS / self.members } else { 1 };
@@ -156,23 +152,22 @@ impl Chunking {
 pub(super) struct Partitions {
     count: usize,
     pub(super) chunks: usize,
-    /// The distance between the teams of a line.
+    /// The distance between the partitions of a line.
     inner: usize,
     pub(super) members: usize,
-    /// The distance between the members of a team.
+    /// The distance between the members of a partition.
     spacing: usize,
     pub(super) iters: usize,
 }
 
-/// A unit's place in the work.
 #[derive(CubeType)]
 pub(super) struct UnitPos {
-    /// The place of its part in [`Chunking::shape`].
+    /// The position of its chunk in [`Chunking::shape`].
     pub(super) partition: usize,
     pub(super) line: usize,
     pub(super) chunk: usize,
     pub(super) member: usize,
-    /// A spare unit repeats the last team's work, to take part in barriers, and must write nothing.
+    /// A padding unit repeats the last partition's work to reach the barriers, and writes nothing.
     pub(super) is_padding: bool,
 }
 
@@ -196,7 +191,7 @@ impl Partitions {
         }
     }
 
-    /// A spare unit's turns are of use only for their barriers.
+    /// A padding unit iterates only if there are barriers.
     pub(super) fn active_iters(&self, pos: &UnitPos, #[comptime] config: FoldConfig) -> usize {
         let mut iters = self.iters;
         if comptime!(!config.is_cooperative) {
@@ -205,8 +200,8 @@ impl Partitions {
         iters
     }
 
-    /// Joins what each member `own`s, in their order, by Hillis and Steele's scan. Returns the fold
-    /// of the members before this one, and that of all. Every unit of the cube must call it.
+    /// Hillis and Steele's scan over a partition. Returns the member's exclusive prefix, and the
+    /// aggregate. Every unit of the cube must call it.
     pub(super) fn scan<F: Real>(
         &self,
         exchange: &mut Exchange<F>,
@@ -222,7 +217,7 @@ impl Partitions {
         let spacing = select(comptime!(exchange.fills_plane), 1usize, self.spacing);
         let arrays = exchange.shared.len();
         if comptime!(arrays == 0) {
-            // CubeCL's shuffles leave out the units that are still elsewhere, as on a rare path.
+            // CubeCL's shuffles leave out units that have diverged, as on a rare path.
             sync_plane();
         }
         while distance < members {
@@ -240,12 +235,12 @@ impl Partitions {
     }
 }
 
-/// A partial result for each unit of the cube: in shared memory, or else in the unit itself.
+/// Passes partial results between units, through shared memory or by plane shuffles.
 #[derive(CubeType)]
 pub(super) struct Exchange<F: Real> {
-    /// Empty if each team lies within a plane.
+    /// Empty if each partition lies within a plane.
     shared: Sequence<SharedComplex<F>>,
-    /// Posts go to two halves in turn, so that one barrier serves each.
+    /// It is double-buffered, so that each write needs one barrier.
     half: RuntimeCell<usize>,
     #[cube(comptime)]
     fold: Fold,
@@ -283,7 +278,7 @@ impl<F: Real> Exchange<F> {
         }
     }
 
-    /// What `unit` posted last, when this one posted its `own`.
+    /// What `unit` wrote last, when this one wrote its `own`.
     pub(super) fn read(&self, own: Partial<F>, unit: usize) -> Partial<F> {
         let (arrays, own) = (self.shared.len(), own.fields());
         let mut fields = Sequence::<Complex<F>>::new();

@@ -1,7 +1,5 @@
 //! Reducing an expression over some of its axes, in as many launches as its length needs.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 
 use super::cpu_blocks::{block_chunking, fold_blocks};
@@ -9,29 +7,23 @@ use super::cpu_sums::{are_plain_rows, sum_rows};
 use super::partition::{
     ChunkHints, Chunking, Exchange, FoldConfig, Partitions, UnitPos, join_all, lane_of,
 };
+use super::sink::{Sink, SinkLaunch};
 use crate::expr::Kind;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::source::{Lanes, Source};
-use crate::kernels::launch::strided::{coordinates, joined, sizes};
-use crate::kernels::launch::view::index_bound;
-use crate::kernels::launch::{Expression, Grid, View};
+use crate::kernels::launch::{
+    Expression, Grid, Lanes, Source, View, coordinates, index_bound, joined, launch, sizes,
+};
 use crate::layout::Lines;
 use crate::plan::{CUBE_UNITS, FoldStrategy};
-use crate::scalar::fold::POSITION_BITS;
 use crate::{Fold, Partial, Real};
 
-/// What to reduce an expression to.
 #[derive(Clone, Copy)]
 pub struct Reduction<'a> {
-    /// How it runs.
     pub strategy: FoldStrategy,
-    /// The axes to reduce, in ascending order.
+    /// In ascending order.
     pub axes: &'a [usize],
-    /// How elements combine.
     pub fold: Fold,
-    /// See [`Fold`].
     pub divisor: f64,
-    /// A dense array for the results, and one for their positions if the fold chooses.
+    /// A dense array for the results, and one for their positions if the fold has those.
     pub outputs: &'a [View],
 }
 
@@ -77,68 +69,17 @@ fn pass<F: Real>(
     partials
 }
 
-/// Room for the partial result of each part.
+/// Scratch for the partial result of each chunk.
 pub(super) fn partial_arrays<F: Real>(grid: Grid, chunking: &Chunking, fold: Fold) -> Vec<View> {
     (0..fold.width()).map(|_| grid.array::<F>(Kind::Complex, chunking.shape())).collect()
 }
 
-/// Where each team's result goes.
-#[derive(CubeType, CubeLaunch)]
-pub(super) struct Sink {
-    buffers: Sequence<Buffer>,
-    /// One if the results are final, and none if they are partial.
-    divisors: Sequence<InputScalar>,
-    #[cube(comptime)]
-    kind: Kind,
-}
-
-impl Sink {
-    pub(super) fn of(arrays: &[View], divisor: Option<InputScalar>) -> SinkLaunch {
-        let buffers = arrays.iter().map(View::buffer).collect();
-        SinkLaunch::new(buffers, divisor.into_iter().collect(), arrays[0].kind)
-    }
-}
-
-#[cube]
-impl Sink {
-    pub(super) fn write<F: Real>(
-        &mut self,
-        index: usize,
-        result: Partial<F>,
-        #[comptime] fold: Fold,
-    ) {
-        let divisors = self.divisors.len();
-        if comptime!(divisors == 0) {
-            let fields = result.fields();
-            #[unroll]
-            for field in 0..self.buffers.len() {
-                let buffer = &mut self.buffers[field];
-                buffer.write::<F>(2 * index, fields[field]);
-            }
-        } else {
-            let value = result.finish(self.divisors[0].get::<F>(), fold);
-            let results = &mut self.buffers[0];
-            if comptime!(self.kind == Kind::Complex) {
-                results.write::<F>(2 * index, value);
-            } else {
-                results.write_one::<F>(index, value.re);
-            }
-            if comptime!(fold.has_positions()) {
-                let high = u32::cast_from(result.tag.re) as usize;
-                let low = u32::cast_from(result.tag.im) as usize;
-                let positions = &mut self.buffers[1];
-                positions.write_one::<usize>(index, high << POSITION_BITS as usize | low);
-            }
-        }
-    }
-}
-
-/// No index of a fold over these lines is larger, whatever its last turn overshoots.
+/// A bound on the indices of a fold, with the overshoot of its last iteration.
 pub(super) fn fold_bound(expression: &Expression, lines: &Lines) -> usize {
     index_bound(&expression.inputs).max(4 * lines.kept.count()).max(4 * lines.along.count())
 }
 
-/// Folds each part of each line into `sink`, which has an element for each.
+/// Folds each chunk of each line into its own element of `sink`.
 pub(super) fn fold_chunks<F: Real>(
     grid: Grid,
     expression: &Expression,
@@ -150,26 +91,18 @@ pub(super) fn fold_chunks<F: Real>(
     let (dims, partitions) = chunking.launch(grid, fold_bound(expression, lines));
     let strides = lines.kept.strides_before(&lines.along);
     let lanes = grid.per_traversal(Some(config.lanes), None);
-    // SAFETY: the kernel clamps its coordinates to the expression's shape, and only the units that
-    // are not spare write, each to its team's element. Its loops are bounded by the split.
+    // SAFETY: the kernel clamps its coordinates to the expression's shape, and each partition that is
+    // not padding writes only its own element. Its loops are bounded by the chunking.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            reduce_kernel::<F>(
-                expression.bind::<F>(&strides, lanes, &dims),
-                sink,
-                partitions,
-                sizes(&lines.kept.shape),
-                sizes(&lines.along.spans(config.lanes)),
-                lines.along.count() / config.lanes,
-                config,
-            )
-        );
+        launch!(grid, dims => reduce_kernel::<F>(
+            expression.bind::<F>(&strides, lanes, &dims), sink, partitions,
+            sizes(&lines.kept.shape), sizes(&lines.along.spans(config.lanes)),
+            lines.along.count() / config.lanes, config,
+        ));
     }
 }
 
-/// The loads of one step along a line: spans `first`, `first + stride`, and so on.
+/// What a unit loads in one iteration: the spans `first`, `first + stride`, and so on.
 #[derive(CubeType)]
 pub(super) struct Items<F: Real> {
     /// The source's outputs for each load.
@@ -250,7 +183,7 @@ fn reduce_kernel<F: Real>(
     }
 }
 
-/// The fold of the part at `pos`, which each member of its team gets.
+/// The aggregate of the chunk at `pos`, which every member of its partition gets.
 #[cube]
 pub(super) fn fold_chunk<F: Real>(
     source: &Source,
@@ -263,7 +196,7 @@ pub(super) fn fold_chunk<F: Real>(
 ) -> Partial<F> {
     let line = coordinates(pos.line, kept);
     let share = partitions.iters * config.loads;
-    // Where order counts a member takes a range. Otherwise neighbours take neighbouring spans.
+    // A fold that does not commute takes a blocked arrangement. The others take a striped one.
     let is_ordered = comptime!(config.fold == Fold::Affine);
     let stride = select(is_ordered, 1usize, partitions.members);
     let first =

@@ -1,37 +1,24 @@
 //! Scanning an expression along one axis.
 //!
-//! Given lines enough to fill the device, each is read once. Otherwise they are cut into parts, whose
-//! totals are scanned first: in the same launch if a cube may wait for another, and else in others.
-
-use crate::kernels::launch::grid::launch;
+//! Given enough lines to fill the device, each is read once. Otherwise they are cut into chunks,
+//! whose aggregates are scanned first: by decoupled look-back if the strategy allows, and else in
+//! other launches.
 
 use cubecl::prelude::*;
 
 use super::cpu_blocks::scan_blocks;
 use super::look_back::scan_looking_back;
-use super::partition::{ChunkHints, Chunking, Exchange, FoldConfig, Partitions, UnitPos, lane_of};
-use super::reduce::{Items, Sink, fold_bound, fold_chunks, partial_arrays};
-use crate::expr::{Kind, Program};
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::source::Source;
-use crate::kernels::launch::strided::{StridedBuffer, coordinates, sizes};
-use crate::kernels::launch::{Expression, Grid, View};
+use super::partition::{ChunkHints, Chunking, FoldConfig, Partitions};
+use super::reduce::{fold_bound, fold_chunks, partial_arrays};
+use super::scan_chunk::{for_totals, scan_chunk};
+use super::sink::Sink;
+use crate::expr::Kind;
+use crate::kernels::launch::{
+    Buffer, Expression, Grid, Source, StridedBuffer, View, launch, sizes,
+};
 use crate::layout::Lines;
-use crate::plan::{CUBE_UNITS, FoldStrategy, PLANE};
-use crate::{Complex, Fold, Partial, Real, ScanState};
-
-/// How to scan an expression.
-#[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
-pub struct Scan {
-    /// The axis to run along.
-    pub axis: usize,
-    /// A sum, a product or an affine fold.
-    pub fold: Fold,
-    /// Whether to run from the last element to the first.
-    pub reverse: bool,
-    /// Whether each result leaves out its own element.
-    pub exclusive: bool,
-}
+use crate::plan::{CUBE_UNITS, FoldStrategy, PLANE, Scan};
+use crate::{Fold, Real, ScanState};
 
 /// Scans an expression that has elements into the dense `out`, computing in `F`.
 pub fn scan<F: Real>(
@@ -64,7 +51,8 @@ fn forward<F: Real>(
     if strategy == FoldStrategy::Chunks && is_wide && !reads_partials {
         return scan_blocks::<F>(grid, expression, &lines, how, out);
     }
-    // A long step shares the cost of a team's scan, but along a line it spreads out the stores.
+    // More items for each unit amortise a partition's scan, but along a line they uncoalesce the
+    // stores.
     let step = match how.fold {
         _ if lines.is_strided() || strategy == FoldStrategy::Chunks => 8,
         Fold::Sum => 2,
@@ -72,9 +60,10 @@ fn forward<F: Real>(
     };
     let program = &expression.program;
     let mut config = FoldConfig::new(grid, program, &lines, (how.fold, reads_partials), step);
-    // The totals cost a CPU more than the scan itself, so it cuts lines only if most cores are idle.
+    // The aggregates cost a CPU more than the scan itself, so it cuts lines only if most cores are
+    // idle.
     let min_units = grid.per_traversal(1 << 16, grid.units() / 4);
-    // A plane scans quickest, but a cube is better if only that spares the lines from being cut.
+    // A plane scans quickest, but a cube is better if only that keeps each line in one chunk.
     let needs_cube = (min_units / CUBE_UNITS..2 * min_units / PLANE).contains(&lines.kept.count());
     let members = if needs_cube { CUBE_UNITS } else { PLANE };
     let hints = ChunkHints { strategy, min_units, members, iters: 4 };
@@ -102,44 +91,18 @@ fn forward<F: Real>(
     let strides = lines.kept.strides_before(&lines.along);
     let lanes = grid.per_traversal(Some(config.lanes), None);
     // SAFETY: the kernel clamps the coordinates that it reads to the expression's shape, and writes
-    // only within that shape, which is `out`'s. There is a start for each team.
+    // only within that shape, which is `out`'s. There is a start for each partition.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            scan_kernel::<F>(
-                expression.bind::<F>(&strides, lanes, &dims),
-                out.strided(&strides[expression.inputs.len()], lanes, &dims),
-                starts.iter().map(View::buffer).collect(),
-                partitions,
-                sizes(&lines.kept.shape),
-                sizes(&lines.along.spans(config.lanes)),
-                how.exclusive,
-                config,
-            )
-        );
+        launch!(grid, dims => scan_kernel::<F>(
+            expression.bind::<F>(&strides, lanes, &dims),
+            out.strided(&strides[expression.inputs.len()], lanes, &dims),
+            starts.iter().map(View::buffer).collect(), partitions, sizes(&lines.kept.shape),
+            sizes(&lines.along.spans(config.lanes)), how.exclusive, config,
+        ));
     }
 }
 
-/// The same parts in longer steps, as a reduction takes them.
-pub(super) fn for_totals(
-    grid: Grid,
-    program: &Program,
-    lines: &Lines,
-    config: FoldConfig,
-    chunking: Chunking,
-) -> (FoldConfig, Chunking) {
-    let times = FoldConfig::new(grid, program, lines, (config.fold, config.reads_partials), 8)
-        .loads
-        / config.loads;
-    let times = if chunking.iters.is_multiple_of(times) { times } else { 1 };
-    (
-        FoldConfig { loads: config.loads * times, ..config },
-        Chunking { iters: chunking.iters / times, ..chunking },
-    )
-}
-
-/// `starts` is empty, or holds one array of what the scan holds at the start of each part.
+/// `starts` is empty, or holds one array with the exclusive prefix of each chunk.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn scan_kernel<F: Real>(
     source: &Source,
@@ -158,73 +121,4 @@ fn scan_kernel<F: Real>(
         initial = ScanState::<F>::at(starts[given].read::<F>(2 * pos.partition), config.fold);
     }
     scan_chunk::<F>(source, out, partitions, &pos, kept, shape, initial, exclusive, config);
-}
-
-/// Scans the part at `pos`, from what is `initial` at its start.
-#[cube]
-#[expect(clippy::too_many_arguments, reason = "they are a kernel's")]
-pub(super) fn scan_chunk<F: Real>(
-    source: &Source,
-    out: &mut StridedBuffer,
-    partitions: &Partitions,
-    pos: &UnitPos,
-    kept: &Sequence<usize>,
-    shape: &Sequence<usize>,
-    initial: ScanState<F>,
-    #[comptime] exclusive: bool,
-    #[comptime] config: FoldConfig,
-) {
-    let line = coordinates(pos.line, kept);
-    let row = out.row(&line);
-    let count = shape[0];
-    let mut exchange = Exchange::<F>::new(config);
-    let mut carried = initial;
-    for iter in 0..partitions.active_iters(pos, config) {
-        let first = ((pos.chunk * partitions.iters + iter) * partitions.members + pos.member)
-            * config.loads;
-        let step = Items::<F>::load(source, &line, shape, count, first, 1usize, config);
-        let mut state = carried;
-        if comptime!(config.is_cooperative) {
-            let (before, all) =
-                partitions.scan::<F>(&mut exchange, pos.member, step.fold(count, config));
-            state = carried.advance(before, config.fold);
-            carried = carried.advance(all, config.fold).flushed(config.fold);
-        }
-
-        #[unroll]
-        for load in 0..config.loads {
-            let mut results = Sequence::<Complex<F>>::new();
-            #[unroll]
-            for lane in 0..config.lanes {
-                // Without `mut`, CubeCL would make this another name for a field of `state`.
-                let mut result = state.value(config.fold);
-                state = take::<F>(state, &lane_of::<F>(&step.outputs[load], lane), config);
-                if comptime!(!exclusive) {
-                    result = state.value(config.fold);
-                }
-                results.push(result);
-            }
-            let span = step.spans[load];
-            if !pos.is_padding & (span < count) {
-                out.write::<F>(row, span * config.lanes, &results);
-            }
-        }
-        if comptime!(!config.is_cooperative) {
-            carried = state.flushed(config.fold);
-        }
-    }
-}
-
-#[cube]
-fn take<F: Real>(
-    state: ScanState<F>,
-    outputs: &Sequence<Complex<F>>,
-    #[comptime] config: FoldConfig,
-) -> ScanState<F> {
-    let count = outputs.len();
-    if comptime!(config.reads_partials) {
-        state.advance(Partial::<F>::from_fields(outputs), config.fold)
-    } else {
-        state.step(outputs[0], outputs[comptime!(count - 1)], config.fold)
-    }
 }

@@ -1,8 +1,8 @@
-//! Handing the totals of a scan on from cube to cube within one launch.
+//! The tile states of decoupled look-back, through which cubes pass on their aggregates.
 //!
-//! Each cube posts its total in a ledger. The last of each group of [`PLANE`] posts the group's total
-//! a level higher, and so on up, so a cube needs less than a group from each level. The grouping is
-//! fixed, and timing cannot change the bits.
+//! Each cube publishes its aggregate. The last of each group of [`PLANE`] publishes the group's a
+//! level higher, and so on up, so a cube needs less than a group from each level. Unlike CUB's, the
+//! grouping is fixed, so timing cannot change the bits.
 
 use cubecl::prelude::*;
 use cubecl::server::Handle;
@@ -14,16 +14,16 @@ use crate::plan::{CUBE_UNITS, PLANE};
 use crate::scalar::real::primitives::{from_bits, to_bits, widen};
 use crate::{Complex, Fold, Partial, Real};
 
-/// The parts that one cube takes, each with a plane. They are all of one line.
+/// Each plane of a cube takes one chunk, all of the same line.
 pub(super) const CHUNKS_PER_CUBE: usize = CUBE_UNITS / PLANE;
 
-/// An empty ledger. A line has two entries for each of its cubes, which is room for all the levels.
+/// Zeroed states. A line has two for each of its cubes, which is enough for all the levels.
 pub(super) fn tile_states<F: Real>(grid: Grid, chunking: &Chunking, fold: Fold) -> Handle {
     let entries = 2 * chunking.lines * chunking.chunks / CHUNKS_PER_CUBE;
     TensorHandle::zeros(grid.client, [entries * 2 * fold.width()], F::elem_type_native()).handle
 }
 
-/// The fold of the parts of its line that come before this one, whose own fold is `total`.
+/// The exclusive prefix of this chunk within its line, given its own aggregate, `total`.
 ///
 /// Every unit of the cube must call it. It waits for the cubes at lower positions.
 #[cube]
@@ -83,8 +83,8 @@ fn look_back_cubes<F: Real>(
     before
 }
 
-/// No word of a posted entry is zero, so each shows by itself that it has arrived and no fence is
-/// needed. The one float that would give zero is a NaN, and becomes another.
+/// No word of a published state is zero, so each is its own ready flag and no fence is needed. The
+/// one float that would give zero is a NaN, and becomes another.
 #[cube]
 fn publish<F: Real>(
     tile_states: &[Atomic<F::Bits>],

@@ -1,20 +1,20 @@
-//! What the units of a plane do together before they reach a global atomic.
+//! Plane-aggregated atomics, which CUDA calls warp-aggregated.
 //!
 //! Every unit of the plane must make each call, and a plane has at most 32 units.
 
 use cubecl::prelude::*;
 
-use crate::kernels::launch::grid::ballot;
+use crate::kernels::launch::ballot;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
 
-/// Fewer updates of one slot than this are quicker left apart.
+/// Fewer updates of one slot are quicker without aggregation.
 const MIN_PEERS: u32 = 3;
 
 /// The search for collisions ends after this many slots that had too few.
 const MAX_MISSES: u32 = 2;
 
-/// An update on its way to the slot at `offset`, unless it is no longer live.
+/// An update of the slot at `offset`, if it is active.
 #[derive(CubeType, CubeTypeMut, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
 pub(super) struct SlotUpdate<F: Real> {
@@ -29,7 +29,7 @@ impl<F: Real> SlotUpdate<F> {
         SlotUpdate::<F> { offset, value, is_active }
     }
 
-    /// Leaves the updates of each popular slot with the first unit that has one.
+    /// Aggregates the updates of each contended slot in the first unit that has one.
     pub(super) fn aggregated(
         self,
         #[comptime] update: Combiner,
@@ -54,8 +54,8 @@ impl<F: Real> SlotUpdate<F> {
         own
     }
 
-    /// Adds it to interleaved `parts`. Two neighbours add the two parts of one value at once, which
-    /// the memory then serves as one request.
+    /// Adds it to interleaved `parts`. Two neighbouring units add the two parts of one value, which
+    /// coalesce.
     pub(super) fn add_in_pairs(self, parts: &[Atomic<F>]) {
         let side = UNIT_POS_PLANE & 1;
         let is_even = side == 0;

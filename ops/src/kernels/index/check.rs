@@ -1,14 +1,11 @@
-//! Looking over indices on the device: whether all are in range, and how often they collide.
-
-use crate::kernels::launch::grid::launch;
+//! The index check: whether all indices are in range, and how often they collide.
 
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::{LaunchDims, bind, item};
-use crate::kernels::launch::strided::{coordinates, offset, sizes, strides};
-use crate::kernels::launch::{Grid, View};
+use crate::kernels::launch::{
+    Buffer, Grid, LaunchDims, View, bind, coordinates, item, launch, offset, sizes, strides,
+};
 use crate::layout::{Lines, Walk};
 use crate::plan::Traversal;
 
@@ -22,21 +19,10 @@ pub fn find_bad_index(grid: Grid, indices: &View, bound: usize, flag: &Handle) {
     let dims = grid.dims(items, indices.buffer_len().max(2 * walk.count()).max(bound));
     // SAFETY: the kernel reads only the array's own elements, and writes only the flag.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            bounds_kernel(
-                indices.buffer(),
-                bind(flag),
-                sizes(&walk.shape),
-                strides(&walk.strides[0]),
-                walk.count(),
-                items,
-                bound,
-                per_item,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => bounds_kernel(
+            indices.buffer(), bind(flag), sizes(&walk.shape), strides(&walk.strides[0]),
+            walk.count(), items, bound, per_item, grid.traversal,
+        ));
     }
 }
 
@@ -82,17 +68,16 @@ const DRAWS: usize = 1 << 15;
 /// How many counters [`find_hottest`] hashes them into.
 pub const BUCKETS: usize = 1 << 16;
 
-/// What to estimate from some of the indices, along an axis of at least two.
+/// A random sample of the indices, along an axis of at least two, that estimates their collisions.
 #[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
 pub struct CollisionSample {
-    /// The axis.
     pub dim: usize,
     /// Whether to count the updates of the hottest slot, and not those that share a typical one's.
     pub finds_hottest: bool,
 }
 
 impl CollisionSample {
-    /// The estimate, from the `counts` of the sample of indices of this `shape`.
+    /// The estimate, from the `counts` that the device found among indices of this `shape`.
     pub fn collisions(self, counts: i32, shape: &[usize]) -> f64 {
         let (all, drawn) = match self.finds_hottest {
             true => (shape.iter().product(), DRAWS),
@@ -107,9 +92,9 @@ impl CollisionSample {
 pub fn count_collisions(grid: Grid, indices: &View, dim: usize, bound: usize, counts: &Handle) {
     assert!(counts.size_in_used() >= 8 && indices.shape[dim] > 1);
     let (dims, all) = IndexLines::of(grid, PAIRS, indices, dim, bound);
-    // SAFETY: the kernel takes each coordinate modulo its length, and writes only the tally.
+    // SAFETY: the kernel takes each coordinate modulo its length, and writes only the counts.
     unsafe {
-        launch!(grid, dims, collisions_kernel(all, bind(counts), grid.traversal,));
+        launch!(grid, dims => collisions_kernel(all, bind(counts), grid.traversal));
     }
 }
 
@@ -126,7 +111,7 @@ pub fn find_hottest(
     let (dims, all) = IndexLines::of(grid, DRAWS, indices, dim, bound);
     // SAFETY: the kernel takes each coordinate, and each bucket, modulo its length.
     unsafe {
-        launch!(grid, dims, hottest_kernel(all, bind(counts), bind(buckets), grid.traversal,));
+        launch!(grid, dims => hottest_kernel(all, bind(counts), bind(buckets), grid.traversal));
     }
 }
 
@@ -203,7 +188,7 @@ fn hottest_kernel(
         let line = hash(2 * draw) % all.lines;
         let index = all.index(line, hash(2 * draw + 1) % all.len);
         let count = buckets[hash(hash(line) ^ index) % BUCKETS].fetch_add(1) + 1;
-        // Only powers of two are told, or the draws of a hot slot would queue a second time.
+        // Only powers of two are reported, or the draws of a hot slot would contend a second time.
         if (count > 2) & (count.count_ones() == 1) {
             counts[1].fetch_max(count);
         }

@@ -1,6 +1,4 @@
-//! What each update of a scatter would find in its slot: a scan of each slot's sorted segment.
-
-use crate::kernels::launch::grid::launch;
+//! The exclusive prefix of each update of a scatter within its slot, by a segmented scan.
 
 use core::marker::PhantomData;
 
@@ -9,10 +7,7 @@ use cubecl::server::Handle;
 
 use super::lookup::Indexing;
 use super::segmented::sort_updates;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::{bind, item};
-use crate::kernels::launch::view::index_bound;
-use crate::kernels::launch::{Grid, View};
+use crate::kernels::launch::{Buffer, Grid, View, bind, index_bound, item, launch};
 use crate::kernels::sort::{SortEntry, key, payload};
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
@@ -39,20 +34,10 @@ pub fn scatter_prefix<F: Real>(
     // SAFETY: `Segments::new` made `len` entries and partials. The kernel skips the one key that
     // is not a slot of the dense target, and each payload is the position of an element of `out`.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            write_prefixes::<F>(
-                bind(&segments.entries),
-                bind(&segments.partials),
-                target.buffer(),
-                out.buffer(),
-                len,
-                target.count() as u32,
-                update,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => write_prefixes::<F>(
+            bind(&segments.entries), bind(&segments.partials), target.buffer(), out.buffer(), len,
+            target.count() as u32, update, grid.traversal,
+        ));
     }
 }
 
@@ -82,17 +67,9 @@ impl<F: Real> Segments<F> {
         // the dense values.
         unsafe {
             let partials = grid.scratch::<[F; 2]>(len);
-            launch!(
-                grid,
-                dims,
-                fetch_values::<F>(
-                    bind(&entries),
-                    values.buffer(),
-                    bind(&partials),
-                    len,
-                    grid.traversal,
-                )
-            );
+            launch!(grid, dims => fetch_values::<F>(
+                bind(&entries), values.buffer(), bind(&partials), len, grid.traversal,
+            ));
             let segments = Self { entries, partials, precision: PhantomData };
             segments.scan(grid, len, update);
             segments
@@ -115,37 +92,17 @@ impl<F: Real> Segments<F> {
         let dims = grid.dims(chunks, len + chunk);
         // SAFETY: the kernels touch `len` entries and partials, and one tail for each chunk.
         unsafe {
-            launch!(
-                grid,
-                dims,
-                scan_chunks::<F>(
-                    bind(&self.entries),
-                    bind(&self.partials),
-                    bind(&tails.entries),
-                    bind(&tails.partials),
-                    len,
-                    chunk,
-                    update,
-                    grid.traversal,
-                )
-            );
+            launch!(grid, dims => scan_chunks::<F>(
+                bind(&self.entries), bind(&self.partials), bind(&tails.entries),
+                bind(&tails.partials), len, chunk, update, grid.traversal,
+            ));
             if chunks > 1 {
                 tails.scan(grid, chunks, update);
                 let dims = grid.dims(len, len);
-                launch!(
-                    grid,
-                    dims,
-                    carry_tails::<F>(
-                        bind(&self.entries),
-                        bind(&self.partials),
-                        bind(&tails.entries),
-                        bind(&tails.partials),
-                        len,
-                        chunk,
-                        update,
-                        grid.traversal,
-                    )
-                );
+                launch!(grid, dims => carry_tails::<F>(
+                    bind(&self.entries), bind(&self.partials), bind(&tails.entries),
+                    bind(&tails.partials), len, chunk, update, grid.traversal,
+                ));
             }
         }
     }

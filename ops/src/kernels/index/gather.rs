@@ -1,14 +1,9 @@
 //! Reading by index.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 
 use super::lookup::{Indexing, Lookup};
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::item;
-use crate::kernels::launch::view::index_bound;
-use crate::kernels::launch::{Grid, View};
+use crate::kernels::launch::{Buffer, Grid, View, index_bound, item, launch};
 use crate::plan::Traversal;
 use crate::{Complex, Real};
 
@@ -17,16 +12,9 @@ pub fn gather<F: Real>(grid: Grid, source: &View, indexing: Indexing, out: &View
     let dims = grid.dims(out.count(), index_bound([source, indexing.indices, out]));
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. It has no loop.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            gather_kernel::<F>(
-                indexing.lookup(out, source),
-                source.buffer(),
-                out.buffer(),
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => gather_kernel::<F>(
+            indexing.lookup(out, source), source.buffer(), out.buffer(), grid.traversal,
+        ));
     }
 }
 

@@ -3,18 +3,13 @@
 //!
 //! A list is walked one read after another, so the longest one sets the time.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
 use super::lookup::Lookup;
 use super::scatter::{Scatter, own_update};
 use crate::expr::Kind;
-use crate::kernels::launch::Grid;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::{bind, item};
-use crate::kernels::launch::view::index_bound;
+use crate::kernels::launch::{Buffer, Grid, bind, index_bound, item, launch};
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
@@ -34,38 +29,18 @@ pub fn scatter_lists<F: Real>(grid: Grid, scatter: Scatter, heads: &Handle) {
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. There is a head
     // for each slot and a link for each update.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            link_kernel::<F>(
-                lookup,
-                values.buffer(),
-                bind(heads),
-                links.buffer_of(LINK),
-                scatter.copies,
-                stride,
-                update,
-                grid.plane,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => link_kernel::<F>(
+            lookup, values.buffer(), bind(heads), links.buffer_of(LINK), scatter.copies, stride,
+            update, grid.plane, grid.traversal,
+        ));
     }
     let dims = grid.dims(slots, index_bound([target, &links]));
     // SAFETY: a head or a link names only a link that the first launch wrote. Each was exchanged into
     // one list once, so no list has a cycle.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            walk_kernel::<F>(
-                bind(heads),
-                links.buffer_of(LINK),
-                target.buffer(),
-                slots,
-                update,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => walk_kernel::<F>(
+            bind(heads), links.buffer_of(LINK), target.buffer(), slots, update, grid.traversal,
+        ));
     }
 }
 

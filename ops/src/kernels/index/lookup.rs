@@ -2,18 +2,15 @@
 
 use cubecl::prelude::*;
 
-use crate::kernels::launch::View;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::strided::{coordinates, offset, sizes, strides};
+use crate::kernels::launch::{Buffer, View, coordinates, offset, sizes, strides};
 use crate::layout::{Walk, dense_strides};
 
 /// Pairs each element of one array with an element of an indexed array: the one at the same
 /// coordinates, but along `dim` at the element's index.
 #[derive(Clone, Copy)]
 pub struct Indexing<'a> {
-    /// The indices, which broadcast to the first array's shape.
+    /// They broadcast to the first array's shape.
     pub indices: &'a View,
-    /// The axis that they choose along.
     pub dim: usize,
 }
 
@@ -70,7 +67,6 @@ pub(super) struct Lookup {
     pub(super) count: usize,
 }
 
-/// The offsets of a pair of elements.
 #[derive(CubeType)]
 pub(super) struct OffsetPair {
     pub(super) element: usize,

@@ -1,15 +1,10 @@
-//! Scatter straight into the slots, or into copies of them: through atomics, or a core to a copy.
-
-use crate::kernels::launch::grid::launch;
+//! Scatter through atomics, or with a private copy of the slots for each core of a CPU.
 
 use cubecl::prelude::*;
 
 use super::aggregate::SlotUpdate;
 use super::lookup::{Indexing, Lookup, LookupLaunch};
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::{LaunchDims, bind, item};
-use crate::kernels::launch::view::index_bound;
-use crate::kernels::launch::{Grid, View};
+use crate::kernels::launch::{Buffer, Grid, LaunchDims, View, bind, index_bound, item, launch};
 use crate::plan::Traversal;
 use crate::scalar::atomic::{Packed, atomic_add_parts, atomic_merge};
 use crate::scalar::combiner::combine;
@@ -22,16 +17,13 @@ pub struct Scatter<'a> {
     pub target: &'a View,
     /// How many copies there are. Each update goes to one of them.
     pub copies: usize,
-    /// Which slot each value goes to.
     pub indexing: Indexing<'a>,
-    /// The values.
     pub values: &'a View,
-    /// How they meet their slots.
     pub update: Combiner,
 }
 
 impl Scatter<'_> {
-    /// Plans an item for each value. Also returns the distance from copy to copy.
+    /// An item for each value. Also returns the distance from copy to copy.
     pub(super) fn prepare(&self, grid: Grid) -> (LaunchDims, LookupLaunch, usize) {
         let Self { target, copies, indexing, values, .. } = *self;
         assert!(target.is_dense() && target.shape[0].is_multiple_of(copies));
@@ -50,20 +42,10 @@ pub fn scatter_words<P: Packed>(grid: Grid, scatter: Scatter) {
     // SAFETY: the lookup has checked the shapes, the kernel checks each index, and a slot is one
     // aligned word. No unit waits for another, so all of them end.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            words_kernel::<P>(
-                lookup,
-                values.buffer(),
-                bind(&target.handle),
-                scatter.copies,
-                stride,
-                scatter.update,
-                grid.plane,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => words_kernel::<P>(
+            lookup, values.buffer(), bind(&target.handle), scatter.copies, stride, scatter.update,
+            grid.plane, grid.traversal,
+        ));
     }
 }
 
@@ -74,19 +56,10 @@ pub fn scatter_add_parts<F: Real>(grid: Grid, scatter: Scatter) {
     let (dims, lookup, stride) = scatter.prepare(grid);
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            parts_kernel::<F>(
-                lookup,
-                values.buffer(),
-                bind(&target.handle),
-                scatter.copies,
-                stride,
-                grid.plane,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => parts_kernel::<F>(
+            lookup, values.buffer(), bind(&target.handle), scatter.copies, stride, grid.plane,
+            grid.traversal,
+        ));
     }
 }
 
@@ -100,22 +73,14 @@ pub fn scatter_privatized<F: Real>(grid: Grid, scatter: Scatter) {
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. No two units
     // share a copy.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            privatized_kernel::<F>(
-                lookup,
-                scatter.values.buffer(),
-                scatter.target.buffer(),
-                scatter.values.count().div_ceil(cores),
-                scatter.copies / cores * stride,
-                scatter.update
-            )
-        );
+        launch!(grid, dims => privatized_kernel::<F>(
+            lookup, scatter.values.buffer(), scatter.target.buffer(),
+            scatter.values.count().div_ceil(cores), scatter.copies / cores * stride, scatter.update,
+        ));
     }
 }
 
-/// This unit's update, once those that collide within its plane have been combined.
+/// This unit's update, after aggregation within its plane.
 #[cube]
 pub(super) fn own_update<F: Real>(
     lookup: &Lookup,

@@ -1,8 +1,6 @@
-//! Scatter without atomics: sort the updates by slot, then combine each slot's segment.
+//! Scatter without atomics: a sort by slot, and then a segmented reduction.
 //!
 //! The result is the same on every run, and the time does not depend on how the indices collide.
-
-use crate::kernels::launch::grid::launch;
 
 use cubecl::prelude::*;
 use cubecl::server::Handle;
@@ -10,10 +8,7 @@ use cubecl::server::Handle;
 use super::lookup::{Indexing, Lookup};
 use super::scatter::Scatter;
 use crate::expr::Kind;
-use crate::kernels::launch::Grid;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::{bind, item};
-use crate::kernels::launch::view::index_bound;
+use crate::kernels::launch::{Buffer, Grid, bind, index_bound, item, launch};
 use crate::kernels::sort::{SortEntry, entry, key, payload, sort};
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
@@ -37,17 +32,10 @@ pub(super) fn sort_updates(
     let dims = grid.dims(len, indexing.indices.buffer_len().max(2 * slots));
     // SAFETY: there is an entry for each update, and the lookup has checked the shapes.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            list_updates(
-                indexing.dense_lookup(shape, indexed),
-                bind(&entries),
-                slots as u32,
-                u32::from(reverse),
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => list_updates(
+            indexing.dense_lookup(shape, indexed), bind(&entries), slots as u32, u32::from(reverse),
+            grid.traversal,
+        ));
         sort(grid, entries, len, slots as u32)
     }
 }
@@ -89,24 +77,10 @@ pub fn scatter_segmented<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<H
         // SAFETY: there are `len` entries, and a tail for each chunk of each column. The kernel
         // clamps each position, and skips each key that is not a slot.
         unsafe {
-            launch!(
-                grid,
-                dims,
-                apply_segments::<F>(
-                    bind(&entries),
-                    values.buffer(),
-                    target.buffer(),
-                    bind(&tail_entries),
-                    tails.buffer(),
-                    outer,
-                    len,
-                    inner,
-                    slots,
-                    chunk,
-                    update,
-                    grid.traversal,
-                )
-            );
+            launch!(grid, dims => apply_segments::<F>(
+                bind(&entries), values.buffer(), target.buffer(), bind(&tail_entries),
+                tails.buffer(), outer, len, inner, slots, chunk, update, grid.traversal,
+            ));
         }
         // The end of a segment holds the last assignment, and the earlier ones do not matter.
         if chunks == 1 || update == Combiner::Assign {

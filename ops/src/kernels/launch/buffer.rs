@@ -4,6 +4,7 @@
 //! storage precision out of the kernels' generics.
 
 use cubecl::prelude::*;
+use cubecl::server::Handle;
 
 use crate::scalar::stored::{load_lanes, store_lanes};
 use crate::{Complex, Real};
@@ -145,4 +146,10 @@ impl Buffer {
             min(index[0] as usize, bound)
         }
     }
+}
+
+/// Binds a whole buffer. Kernels get their lengths as arguments, and never ask the binding.
+pub(crate) fn bind(handle: &Handle) -> BufferArg {
+    // SAFETY: a length of zero claims no element that the buffer lacks.
+    unsafe { BufferArg::from_raw_parts(handle.clone(), 0) }
 }

@@ -11,15 +11,13 @@ use crate::plan::{CUBE_UNITS, Traversal};
 /// A device, and how to launch on it.
 #[derive(Clone, Copy)]
 pub struct Grid<'a> {
-    /// The device's client.
     pub client: &'a Client,
-    /// The shape of its launches.
     pub traversal: Traversal,
     /// The size of its planes, at most 32, if their units may work together.
     pub plane: Option<u32>,
 }
 
-/// The arguments that every launch starts with.
+/// The cube count, the cube dimensions and the index width of a launch.
 pub(crate) struct LaunchDims {
     pub(crate) count: CubeCount,
     pub(crate) dim: CubeDim,
@@ -37,7 +35,7 @@ impl LaunchDims {
 }
 
 impl Grid<'_> {
-    /// Plans at least `items` items, for a kernel whose indices stay below `index_bound`.
+    /// Covers `items` items, for a kernel whose indices stay below `index_bound`.
     pub(crate) fn dims(&self, items: usize, index_bound: usize) -> LaunchDims {
         let units = self.units() as u32;
         match self.traversal {
@@ -51,7 +49,7 @@ impl Grid<'_> {
         }
     }
 
-    /// [`Self::dims`] on a GPU, with cubes of so many `units`.
+    /// [`Self::dims`] on a GPU, with cubes of this many `units`.
     pub(crate) fn cube_dims(&self, items: usize, units: usize, index_bound: usize) -> LaunchDims {
         let dim = CubeDim::new_1d(units as u32);
         LaunchDims {
@@ -91,7 +89,6 @@ impl Grid<'_> {
         }
     }
 
-    /// Allocates room for `len` values of `T`.
     pub(crate) fn scratch<T>(&self, len: usize) -> Handle {
         self.client.empty(len * size_of::<T>())
     }
@@ -105,19 +102,13 @@ impl Grid<'_> {
 
 /// Launches a kernel with these dimensions, and without CubeCL's bounds checks.
 macro_rules! launch {
-    ($grid:expr, $dims:expr, $kernel:ident $(::<$generic:ty>)? ($($argument:expr),* $(,)?)) => {
+    ($grid:expr, $dims:expr => $kernel:ident $(::<$generic:ty>)? ($($argument:expr),* $(,)?)) => {
         $kernel::launch_unchecked $(::<$generic>)? (
             $grid.client, $dims.count.clone(), $dims.dim, $dims.address, $($argument),*
         )
     };
 }
 pub(crate) use launch;
-
-/// Binds a whole buffer. Kernels are told their lengths apart, and never ask the binding.
-pub(crate) fn bind(handle: &Handle) -> BufferArg {
-    // SAFETY: a length of zero claims no element that the buffer lacks.
-    unsafe { BufferArg::from_raw_parts(handle.clone(), 0) }
-}
 
 /// The item of this unit, which may be past the last one.
 #[cube]

@@ -1,4 +1,4 @@
-//! Arrays on a unit's own stack.
+//! Uninitialised local arrays.
 
 use cubecl::frontend::from_raw_parts;
 use cubecl::ir::types::ArrayType;

@@ -56,7 +56,7 @@ impl Labelled {
     }
 }
 
-/// Some axes, counted as one.
+/// Several axes under one linear index.
 #[derive(CubeType, CubeLaunch)]
 pub(crate) struct StridedAxes {
     shape: Sequence<usize>,
@@ -94,7 +94,7 @@ impl Matrices {
         self.signed::<F>(self.load::<F>(at))
     }
 
-    /// An element as it is stored. Nothing waits for it until it is [signed](Self::signed).
+    /// An element as it is stored. The load can stay in flight until it is [signed](Self::signed).
     pub(crate) fn load<F: Real>(&self, at: usize) -> Complex<F> {
         let numbers = self.buffer.read_vectors::<F>(at, comptime!(self.parts));
         Complex::<F>::new(

@@ -1,14 +1,12 @@
 //! What every kernel shares: buffers, grids, views and elementwise sources.
 
-pub(super) mod buffer;
-pub(super) mod grid;
-pub(super) mod local;
-pub(super) mod matrices;
-pub(super) mod source;
-pub(super) mod strided;
-pub(super) mod view;
+mod buffer;
+mod grid;
+mod local;
+mod matrices;
+mod source;
+mod strided;
+mod view;
 
-pub use grid::Grid;
-pub use matrices::Labelled;
-pub use source::Expression;
-pub use view::View;
+pub(super) use self::{buffer::*, local::*, strided::*};
+pub use self::{grid::*, matrices::*, source::*, view::*};

@@ -18,13 +18,10 @@ pub(crate) const BLOCK: usize = 128;
 /// A program over arrays in device memory.
 #[derive(Clone)]
 pub struct Expression {
-    /// What to compute.
     pub program: Arc<Program>,
-    /// The values of its scalars.
     pub scalars: Vec<Complex64>,
     /// The shape of its outputs, to which the inputs broadcast.
     pub shape: Vec<usize>,
-    /// Its inputs.
     pub inputs: Vec<View>,
 }
 
@@ -168,8 +165,8 @@ impl<F: Real> LocalBlocks<F> {
     }
 }
 
-/// Writes out `program` for each lane. Unless `careful`, it leaves out the rare paths, and the
-/// flag says whether one was needed.
+/// Expands `program` for each lane. Unless `careful`, it leaves out the rare paths, and the flag says
+/// whether one was needed.
 #[cube]
 #[allow(unused_variables)]
 pub(crate) fn expand_program<F: Real>(

@@ -1,4 +1,4 @@
-//! Finding an array's elements from their coordinates, inside a kernel.
+//! Strided addressing inside a kernel.
 
 use cubecl::prelude::*;
 
@@ -171,7 +171,7 @@ impl StridedBuffer {
         }
     }
 
-    /// Some number of the vector that holds an element.
+    /// Loads the vector that holds an element, and gives one of its numbers.
     pub(crate) fn prefetch<F: Real>(&self, row: usize, element: usize) -> F {
         let width = comptime!(self.buffer.width);
         let numbers = self.buffer.read_run::<F>(self.position(row, element), width);

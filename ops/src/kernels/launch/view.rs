@@ -3,8 +3,7 @@
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
-use super::buffer::BufferLaunch;
-use super::grid::bind;
+use super::buffer::{BufferLaunch, bind};
 use crate::Window;
 use crate::expr::Kind;
 use crate::layout::dense_strides;
@@ -119,7 +118,7 @@ impl View {
     }
 }
 
-/// The largest reach among `arrays`.
+/// The length of the longest buffer among `arrays`.
 pub(crate) fn index_bound<'a>(arrays: impl IntoIterator<Item = &'a View>) -> usize {
     arrays.into_iter().map(View::buffer_len).max().unwrap_or(0)
 }

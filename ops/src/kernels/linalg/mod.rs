@@ -1,14 +1,9 @@
 //! Batches of small linear systems.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 
-use super::launch::grid::item;
-use super::launch::local::unwritten;
-use super::launch::matrices::Matrices;
-use super::launch::view::index_bound;
-use super::launch::{Grid, Labelled};
+use super::launch::{Grid, Labelled, Matrices, index_bound, item, unwritten};
+use crate::kernels::launch::launch;
 use crate::layout::Walk;
 use crate::plan::{SHARED_BYTES, SolveStrategy, Traversal};
 use crate::scalar::elimination::{MAX_UNKNOWNS, System};
@@ -17,7 +12,7 @@ use crate::{Complex, Real};
 /// The right-hand sides that a unit takes on its own. With more, Mesa would end its loops.
 const RHS_PER_UNIT: usize = 8;
 
-/// Up to so many unknowns, a team has a kernel for each number.
+/// Up to this many unknowns, each size has an unrolled kernel.
 const UNROLLED: usize = 8;
 
 /// The shape of the kernel. An item is one matrix with some of its right-hand sides.
@@ -31,7 +26,7 @@ struct SolveConfig {
     members: usize,
     /// The items in one array.
     items: usize,
-    /// Whether there are exactly `rows` unknowns, and the loops over them are written out.
+    /// Whether there are exactly `rows` unknowns, and the loops over them are unrolled.
     is_unrolled: bool,
 }
 
@@ -50,8 +45,8 @@ impl SolveConfig {
         }
     }
 
-    /// A team takes fewer right-hand sides at a time if they do not fit so many `shared` bytes. A
-    /// unit alone could not hold them, since WGSL allows it only 8,192 bytes.
+    /// An item has fewer right-hand sides if they do not fit the `shared` bytes. A unit alone could
+    /// not hold them, since WGSL allows it only 8,192 bytes.
     fn in_shared_memory<F>(shared: usize, unknowns: usize, sides: usize) -> Option<Self> {
         let (rows, members) = (Self::rows(unknowns), unknowns.next_power_of_two().max(4));
         let most = if sides == 1 { 1 } else { members };
@@ -68,7 +63,7 @@ impl SolveConfig {
         if unknowns <= UNROLLED { unknowns } else { unknowns.next_power_of_two() }
     }
 
-    /// An odd stride puts a column on different banks.
+    /// An odd stride avoids bank conflicts down a column.
     fn stride(&self) -> usize {
         (self.rows + self.sides) | 1
     }
@@ -108,23 +103,12 @@ pub fn solve<F: Real>(
     let matrices = matrices.bind([&batch, &equation, &unknown], 0, &dims);
     let rhs = rhs.bind([&batch, &equation, &side], 1, &dims);
     let solutions = solutions.bind([&batch, &unknown, &side], 2, &dims);
-    // SAFETY: `Labelled::new` has checked the arrays against the labels, within which the kernel stays.
-    // An item has no more unknowns and right-hand sides than its room.
+    // SAFETY: `Labelled::new` has checked the arrays against the labels, within which the kernel
+    // stays. An item has no more unknowns and right-hand sides than the config allocates.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            solve_systems::<F>(
-                matrices,
-                rhs,
-                solutions,
-                items,
-                unknowns,
-                sides,
-                config,
-                grid.traversal,
-            )
-        );
+        launch!(grid, dims => solve_systems::<F>(
+            matrices, rhs, solutions, items, unknowns, sides, config, grid.traversal,
+        ));
     }
 }
 
@@ -141,7 +125,7 @@ fn solve_systems<F: Real>(
 ) {
     let members = comptime!(config.members);
     let own = item(traversal) / members;
-    // The members of a spare team repeat the last item, since they must reach every barrier.
+    // Padding units repeat the last item, since they must reach every barrier.
     let task = min(own, items - 1);
     let groups = sides.div_ceil(comptime!(config.sides));
     let first = task % groups * comptime!(config.sides);

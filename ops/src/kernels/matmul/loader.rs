@@ -1,9 +1,9 @@
-//! How the terms of a tile reach its units: straight from memory, or by way of shared memory.
+//! Loading the factors of a tile: straight into registers, or through shared memory.
 
 use cubecl::prelude::*;
 
 use super::shape::MatmulShape;
-use crate::kernels::launch::matrices::Matrices;
+use crate::kernels::launch::Matrices;
 use crate::plan::matmul::{Tiling, UnitLayout};
 use crate::{Complex, Real, SharedComplex};
 
@@ -38,7 +38,7 @@ pub(super) struct TileLoader<F: Real> {
     starts: Sequence<usize>,
     /// The first term of each product.
     firsts: Sequence<usize>,
-    /// The unit's first turn in a step.
+    /// The unit's first term in a step.
     iter: usize,
     #[cube(comptime)]
     tiling: Tiling,
@@ -134,7 +134,7 @@ impl<F: Real> TileLoader<F> {
     }
 }
 
-/// A step of a factor in shared memory.
+/// One step of a factor's tile, in shared memory.
 #[derive(CubeType)]
 pub(super) struct SharedTile<F: Real> {
     values: SharedComplex<F>,

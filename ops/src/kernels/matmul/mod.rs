@@ -1,4 +1,4 @@
-//! Launching products of matrices.
+//! Matrix products: the choice of split-K, and the launches of each strategy.
 
 mod loader;
 mod panels;
@@ -8,35 +8,30 @@ mod tiles;
 
 pub use tensor_cores::packed_bytes;
 
-use crate::kernels::launch::grid::launch;
-
 use self::panels::{SIDE, multiply_panels};
 use self::shape::MatmulShape;
 use self::tiles::multiply_tiles;
 use super::fold::{Reduction, reduce};
-use super::launch::grid::LaunchDims;
-use super::launch::matrices::MatricesLaunch;
-use super::launch::strided::sizes;
-use super::launch::view::index_bound;
-use super::launch::{Expression, Grid, Labelled, View};
+use super::launch::{
+    Expression, Grid, Labelled, LaunchDims, MatricesLaunch, View, index_bound, sizes,
+};
+use crate::kernels::launch::launch;
 use crate::layout::Walk;
 use crate::plan::matmul::{MatmulAxes, MatmulSizes, SplitK, Tiling};
 use crate::plan::{CUBE_UNITS, FoldStrategy, MatmulStrategy, PLANE, Traversal};
 use crate::{Fold, Real};
 
-/// So many units keep a large GPU busy.
+/// This many units keep a large GPU busy.
 const TARGET_UNITS: usize = 1 << 17;
 
-/// From so many adjacent terms on, neighbouring units take turns at a sum.
+/// From this many adjacent terms on, split-K interleaves them, so that loads coalesce.
 const INTERLEAVED: usize = 256;
 
 /// A product that has terms and results.
 pub struct Matmul<'a> {
     /// The left factor, the right one and the result, which is dense.
     pub arrays: [Labelled; 3],
-    /// Made from their strides.
     pub groups: MatmulAxes,
-    /// Where it runs.
     pub grid: Grid<'a>,
 }
 
@@ -81,8 +76,8 @@ impl Matmul<'_> {
         }
     }
 
-    /// Splits the sums until the device is busy. Their partial results take at most half as much
-    /// memory as the factors.
+    /// Splits K until the device is busy. The partial results take at most half the memory of the
+    /// factors.
     fn split<F: Real>(&self, strategy: MatmulStrategy) -> SplitK {
         let sizes @ MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
         let tiles = |side: usize| batch * rows.div_ceil(side) * columns.div_ceil(side);
@@ -113,11 +108,11 @@ impl Matmul<'_> {
         (2 * size_of::<F>(), self.grid.client.properties().hardware.max_shared_memory_size)
     }
 
-    /// Plans so many cubes of a GPU, or items of a CPU, for a kernel that also reads `others`.
+    /// Covers `cubes` cubes of a GPU, or items of a CPU, for a kernel that also reads `others`.
     fn dims(&self, cubes: usize, units: usize, others: &[&View]) -> LaunchDims {
         let arrays = self.arrays.iter().map(|array| &array.view).chain(others.iter().copied());
         let MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
-        // Positions run past the ends by less than a tile, or a step of every part.
+        // Positions run past the ends by less than a tile, or a step of every split.
         let index_bound = index_bound(arrays).max(2 * (batch * rows * columns).max(inner));
         match self.grid.traversal {
             Traversal::Vectors => self.grid.cube_dims(cubes * units, units, index_bound),
@@ -148,23 +143,14 @@ impl Matmul<'_> {
         let [left, right] = [0, 1].map(|side| self.factor(side, &dims));
         let out = self.out(split, [&self.groups.rows, &self.groups.columns], &dims);
         // SAFETY: `Labelled::new` has checked the arrays against the labels, from which the groups
-        // are made. The kernel holds what it reads within their sizes, and tests what it writes.
-        // `wanted` has an entry for each tile, and the stages hold a step of one.
+        // are made. The kernel clamps its reads to their sizes, and tests what it writes. `wanted`
+        // has an entry for each tile, and the shared tiles hold one step.
         unsafe {
-            launch!(
-                self.grid,
-                dims,
-                multiply_tiles::<F>(
-                    left,
-                    right,
-                    out,
-                    MatmulShape::of(lens, split),
-                    sizes(&[tiles[slow], tiles[middle], tiles[fast]]),
-                    wanted.iter().map(View::buffer).collect(),
-                    tiling,
-                    self.grid.traversal,
-                )
-            );
+            launch!(self.grid, dims => multiply_tiles::<F>(
+                left, right, out, MatmulShape::of(lens, split),
+                sizes(&[tiles[slow], tiles[middle], tiles[fast]]),
+                wanted.iter().map(View::buffer).collect(), tiling, self.grid.traversal,
+            ));
         }
     }
 
@@ -175,7 +161,7 @@ impl Matmul<'_> {
         let cubes =
             lens.batch * split.parts * lens.rows.div_ceil(SIDE) * lens.columns.div_ceil(SIDE);
         let dims = self.dims(cubes, 1, &[]);
-        // Too few columns for the lanes change places with the rows.
+        // With too few columns to fill the lanes, the product is transposed.
         let (mut sides, mut lines) = ([0, 1], [&self.groups.rows, &self.groups.columns]);
         if lens.columns < lens.rows.min(lanes) {
             (sides, lines) = ([1, 0], [lines[1], lines[0]]);
@@ -188,13 +174,11 @@ impl Matmul<'_> {
         let out = self.out(split, lines, &dims);
         let shape = MatmulShape::of(lens, split);
         // SAFETY: as for the tiles. The local arrays hold a run of terms of a whole tile, whose side
-        // is a multiple of the lanes and of the rows that are held.
+        // is a multiple of the lanes and of the micro-kernel's rows.
         unsafe {
-            launch!(
-                self.grid,
-                dims,
-                multiply_panels::<F>(lanes, left, right, out, shape, by_columns,)
-            );
+            launch!(self.grid, dims => multiply_panels::<F>(
+                lanes, left, right, out, shape, by_columns,
+            ));
         }
     }
 }

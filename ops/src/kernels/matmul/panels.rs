@@ -4,9 +4,7 @@
 use cubecl::prelude::*;
 
 use super::shape::MatmulShape;
-use crate::kernels::launch::grid::item;
-use crate::kernels::launch::local::unwritten;
-use crate::kernels::launch::matrices::Matrices;
+use crate::kernels::launch::{Matrices, item, unwritten};
 use crate::plan::Traversal;
 use crate::plan::matmul::{RUN, pairs};
 use crate::{Complex, Real};
@@ -14,7 +12,7 @@ use crate::{Complex, Real};
 /// The rows of a tile, and its columns.
 pub(super) const SIDE: usize = 128;
 
-/// The rows whose sums stay in registers. With the operands they fit AVX2's sixteen.
+/// The rows of the micro-kernel. Its accumulators and operands fit AVX2's sixteen registers.
 const PER_UNIT: usize = 4;
 
 /// The right factor is packed in the order of its memory, which may be `by_columns`.

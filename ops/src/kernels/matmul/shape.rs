@@ -1,13 +1,13 @@
-//! The sizes of a product inside a kernel. An item is one part of the sums of one product.
+//! The sizes of a product inside a kernel. An item is one split of one product.
 
 use cubecl::prelude::*;
 
-use crate::kernels::launch::strided::{coordinates, sizes};
+use crate::kernels::launch::{coordinates, sizes};
 use crate::plan::matmul::{MatmulSizes, SplitK};
 
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct MatmulShape {
-    /// The shape of the items: the batch, with the parts before or after it if there are several.
+    /// The shape of the items: the batch, with the splits before or after it if there are several.
     shape: Sequence<usize>,
     pub(super) items: usize,
     pub(super) rows: usize,
@@ -68,7 +68,7 @@ impl MatmulShape {
         (min(place, self.inner - 1), place < self.inner)
     }
 
-    /// How many terms an item has, if the parts are not interleaved.
+    /// How many terms an item has, if the splits are not interleaved.
     pub(super) fn terms(&self, first: usize) -> usize {
         min(self.span, self.inner - first)
     }

@@ -4,15 +4,12 @@ use cubecl::prelude::*;
 
 use super::loader::{SharedTile, TileLoader, place_of_unit};
 use super::shape::MatmulShape;
-use crate::kernels::launch::buffer::Buffer;
-use crate::kernels::launch::grid::item;
-use crate::kernels::launch::matrices::Matrices;
-use crate::kernels::launch::strided::coordinates;
+use crate::kernels::launch::{Buffer, Matrices, coordinates, item};
 use crate::plan::Traversal;
 use crate::plan::matmul::{RUN, Tiling, pairs};
 use crate::{Complex, Real};
 
-/// `tiles` counts them along each axis, the slowest of the spread first. If there is a list of
+/// `tiles` counts them along each axis, the slowest of the unit layout first. If there is a list of
 /// `wanted` ones, the others are left as they are.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub(super) fn multiply_tiles<F: Real>(
@@ -113,7 +110,7 @@ impl<F: Real> Accumulators<F> {
         Accumulators::<F> { run, total, tiling, parts }
     }
 
-    /// Adds so many `terms`, each of which has a value for every line.
+    /// Adds this many `terms`, each of which has a value for every line.
     fn add(
         &mut self,
         left: &Sequence<Complex<F>>,

@@ -1,24 +1,21 @@
 //! A stable radix sort on the device, least significant digit first. Burn's sort uses the host.
 //!
-//! Each chunk's digits are counted, and then it is moved in order, in the same steps for any keys.
+//! A pass takes a histogram of each chunk's digits, scans those, and scatters the chunk in order.
 //! Here a unit takes a chunk, which any device can do. Where planes work, a cube takes a tile.
 
 mod multisplit;
 mod prefix_sum;
 
-use crate::kernels::launch::grid::launch;
-
-use self::multisplit::{count_tiles, move_tiles};
-
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
+use self::multisplit::{count_tiles, move_tiles};
 use self::prefix_sum::prefix_sum;
-use super::launch::Grid;
-use super::launch::grid::{bind, item};
+use super::launch::{Grid, bind, item};
+use crate::kernels::launch::launch;
 use crate::plan::{CUBE_UNITS, Traversal};
 
-/// A key and what travels with it.
+/// A key and its payload.
 pub(super) type SortEntry = Vector<u32, Const<2>>;
 
 #[cube]
@@ -38,7 +35,6 @@ pub(super) fn payload(entry: SortEntry) -> usize {
     entry.extract(1usize) as usize
 }
 
-/// How a pass divides the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct SortConfig {
     radix: usize,
@@ -68,22 +64,24 @@ pub(super) unsafe fn sort(grid: Grid, mut entries: Handle, len: usize, largest: 
         // sums send the entries to distinct places below it.
         unsafe {
             match grid.plane {
-                Some(_) => launch!(grid, dims, count_tiles(from(), starts(), len, chunks, shift)),
+                Some(_) => launch!(grid, dims => count_tiles(from(), starts(), len, chunks, shift)),
                 None => {
-                    launch!(grid, dims, count_digits(from(), starts(), len, chunks, shift, config))
+                    launch!(grid, dims => count_digits(
+                        from(), starts(), len, chunks, shift, config,
+                    ))
                 }
             }
             prefix_sum(grid, &counts, radix * chunks);
             let to = bind(&moved);
             match grid.plane.map(|size| size as usize) {
                 Some(size) => {
-                    launch!(grid, dims, move_tiles(from(), starts(), to, len, chunks, shift, size))
+                    launch!(grid, dims => move_tiles(
+                        from(), starts(), to, len, chunks, shift, size,
+                    ))
                 }
-                None => launch!(
-                    grid,
-                    dims,
-                    move_entries(from(), starts(), to, len, chunks, shift, config)
-                ),
+                None => launch!(grid, dims => move_entries(
+                    from(), starts(), to, len, chunks, shift, config,
+                )),
             }
         }
         core::mem::swap(&mut entries, &mut moved);

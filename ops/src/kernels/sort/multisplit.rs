@@ -1,10 +1,10 @@
 //! A pass of the radix sort in which a cube takes a tile of entries, and its planes rank them by
-//! ballots, as in Ashkiani and others' "GPU Multisplit". Reads are adjacent, and writes come in runs.
+//! ballots, as in Ashkiani and others' "GPU Multisplit". Reads coalesce, and writes come in runs.
 
 use cubecl::prelude::*;
 
 use super::{SortEntry, key};
-use crate::kernels::launch::grid::ballot;
+use crate::kernels::launch::ballot;
 use crate::plan::CUBE_UNITS;
 
 /// The bits of a digit.

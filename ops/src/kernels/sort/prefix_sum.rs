@@ -1,12 +1,9 @@
 //! Exclusive prefix sums of counts, with a bounded loop in each unit and no shared memory.
 
-use crate::kernels::launch::grid::launch;
-
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
-use crate::kernels::launch::Grid;
-use crate::kernels::launch::grid::{bind, item};
+use crate::kernels::launch::{Grid, bind, item, launch};
 use crate::plan::Traversal;
 
 /// Replaces each of `len` `u32` counts by the sum of those before it.
@@ -21,19 +18,15 @@ pub(super) unsafe fn prefix_sum(grid: Grid, counts: &Handle, len: usize) {
     let dims = grid.dims(chunks, len + chunk);
     // SAFETY: the kernels touch `len` counts, and one total for each chunk.
     unsafe {
-        launch!(
-            grid,
-            dims,
-            sum_chunks(bind(counts), bind(&totals), len, chunks, chunk, grid.traversal,)
-        );
+        launch!(grid, dims => sum_chunks(
+            bind(counts), bind(&totals), len, chunks, chunk, grid.traversal,
+        ));
         if chunks > 1 {
             prefix_sum(grid, &totals, chunks);
             let dims = grid.dims(len, len);
-            launch!(
-                grid,
-                dims,
-                add_earlier_chunks(bind(counts), bind(&totals), len, chunk, grid.traversal,)
-            );
+            launch!(grid, dims => add_earlier_chunks(
+                bind(counts), bind(&totals), len, chunk, grid.traversal,
+            ));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! How the units of a GPU's cube share out the lines of a pass, and its shared memory.
+//! How a cube divides the lines of a pass among its units, and lays them out in shared memory.
 
 use super::{LineMemory, Pass};
 use crate::plan::CUBE_UNITS;
@@ -6,7 +6,6 @@ use crate::plan::CUBE_UNITS;
 /// Units that read shared memory together, and how many complex `f32` values it serves at once.
 const BANKS: usize = 16;
 
-/// One radix of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct RadixStage {
     pub(crate) radix: usize,
@@ -24,15 +23,13 @@ impl RadixStage {
         self.before * self.radix
     }
 
-    /// The room left after each of those in shared memory, without which its writes would meet in
-    /// a few banks.
+    /// The padding after each of those in shared memory, which avoids bank conflicts.
     pub(crate) fn gap(self) -> usize {
         let collides = self.before < BANKS && self.radix.is_multiple_of(2) && self.radix > 2;
         if collides { self.before } else { 0 }
     }
 }
 
-/// A cube.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CubeLayout {
     /// Those of a second FFT run backward, so that its first starts from the registers of the last.
@@ -78,7 +75,7 @@ impl CubeLayout {
             _ => (0, CUBE_UNITS / 2),
         };
         let butterflies = stages[0].count;
-        // Small cubes wait less at their barriers. Lines that lie across memory fill its cache lines.
+        // Small cubes wait less at their barriers. Strided lines must together fill cache lines.
         let mut lines = ((units / 2) / butterflies).max(1);
         if is_strided {
             lines = lines.next_power_of_two().max(BANKS);

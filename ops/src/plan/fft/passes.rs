@@ -13,7 +13,7 @@ pub(crate) const CPU_RADICES: [usize; 6] = [8, 4, 2, 3, 5, 7];
 /// The most elements that a GPU's unit transforms in its registers.
 const MAX_RADIX: usize = 16;
 
-/// Where a device keeps a line while it transforms it.
+/// Where a device holds a line, which is the input of one transform, between radix stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LineMemory {
     /// In the registers of a cube's units, which exchange values through shared memory.
@@ -31,16 +31,16 @@ impl LineMemory {
     /// The longest line of a core. Two copies of eight such lines in `f64` take a megabyte.
     pub(crate) const CPU_MAX_LEN: usize = 4096;
 
-    /// The teams of a device with so much shared memory, for values of `value_bytes`.
+    /// For a device with this much shared memory, and values of `value_bytes`.
     pub fn shared(shared_bytes: usize, value_bytes: usize) -> Self {
-        // With more, too few cubes run at once to hide each other's waits.
+        // With more, occupancy is too low to hide latency.
         Self::Shared { values: shared_bytes.min(96 << 10) / value_bytes }
     }
 
-    /// The longest line of a pass. Lines that lie across memory come at least four at a time.
+    /// The longest line of a pass. Strided lines come at least four at a time.
     fn longest(self, is_strided: bool) -> usize {
         match self {
-            // The rest is for the gaps that keep units off each other's banks.
+            // The rest is for the padding against bank conflicts.
             Self::Shared { values } => values * 3 / 4 / if is_strided { 4 } else { 1 },
             Self::Registers => MAX_RADIX,
             Self::Cache => Self::CPU_MAX_LEN,
@@ -62,7 +62,6 @@ impl LineMemory {
 /// All that a plan depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
-    /// The length of the complex transform.
     pub(crate) complex_len: usize,
     /// Whether each of its elements holds two real samples.
     pub(crate) is_packed: bool,
@@ -107,7 +106,7 @@ pub struct FftPlan {
 }
 
 impl FftPlan {
-    /// Takes as few passes as fit the chip.
+    /// Takes as few passes as fit the line memory.
     pub fn new(problem: Problem) -> Self {
         let Problem { complex_len, is_strided, memory, .. } = problem;
         let size =
@@ -135,12 +134,11 @@ impl FftPlan {
         Self { problem, size, passes: lens.into_iter().enumerate().map(pass).collect() }
     }
 
-    /// Whether it is Bluestein's.
     pub(crate) fn is_bluestein(&self) -> bool {
         self.size != self.problem.complex_len
     }
 
-    /// Whether a launch of its own turns the spectrum of packed samples into their bins.
+    /// Whether the R2C post-processing is a launch of its own.
     pub(crate) fn postprocesses_apart(&self, form: Form) -> bool {
         let has_both_ends = self.passes.len() == 1 && self.problem.memory != LineMemory::Registers;
         self.problem.is_packed && form == Form::FromReal && !has_both_ends

@@ -21,12 +21,10 @@ pub enum Form {
 }
 
 impl Form {
-    /// What it reads.
     pub fn input_kind(self) -> Kind {
         if self == Self::FromReal { Kind::Real } else { Kind::Complex }
     }
 
-    /// What it writes.
     pub fn output_kind(self) -> Kind {
         if self == Self::ToReal { Kind::Real } else { Kind::Complex }
     }
@@ -44,13 +42,11 @@ impl Form {
 /// A transform of each line along an axis. A line is cut, or padded with zeros, to fit it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
-    /// The axis.
     pub axis: usize,
     /// The period, from 1 to [`MAX_LEN`].
     pub len: usize,
     /// How many of the first results are wanted.
     pub output_len: usize,
-    /// Which side is real.
     pub form: Form,
     /// Whether the exponent is positive.
     pub is_inverse: bool,
@@ -80,7 +76,7 @@ impl Transform {
         len.min(self.form.sides(self.len).0)
     }
 
-    /// The transform that gives the gradient of what it reads of lines of `len`.
+    /// The transform that gives the gradient, for input lines of `len`.
     #[must_use]
     pub fn adjoint(self, len: usize) -> Self {
         let (form, weight) = match self.form {
@@ -104,7 +100,6 @@ impl Transform {
         if self.len.is_multiple_of(2) { self.len / 2 } else { 0 }
     }
 
-    /// The shape of the results for an input of `shape`.
     pub fn output_shape(&self, shape: &[usize]) -> Vec<usize> {
         let mut shape = shape.to_vec();
         shape[self.axis] = self.output_len;

@@ -12,8 +12,7 @@ use crate::layout::Walk;
 pub(crate) use split_k::SplitK;
 pub(crate) use tiling::{Tiling, UnitLayout};
 
-/// So many terms are added up apart before they join a total, which keeps rounding errors from
-/// growing with the length of the sum.
+/// The terms of one block of a blocked summation, whose error hardly grows with its length.
 pub const RUN: usize = 64;
 
 /// The strides along each label of an array, each of whose `axes` runs over some labels in
@@ -30,7 +29,7 @@ pub fn label_strides(axes: &[Vec<usize>], strides: &[isize], lens: &[usize]) -> 
 }
 
 /// The pairs of parts of the factors that go into a part of the result, which is the XOR of the two.
-/// The arrays have so many `parts`. The product of two imaginary parts is subtracted.
+/// The arrays have this many `parts`. The product of two imaginary parts is subtracted.
 pub(crate) fn pairs([left, right, out]: [usize; 3]) -> Vec<(usize, usize)> {
     let all = [(0, 0), (0, 1), (1, 1), (1, 0)].into_iter();
     all.filter(|&(a, b)| a < left && b < right && a ^ b < out).collect()
@@ -53,11 +52,8 @@ pub struct MatmulAxes {
 /// The lengths of a batch of matrix products.
 #[derive(Clone, Copy, Debug)]
 pub struct MatmulSizes {
-    /// How many products there are.
     pub batch: usize,
-    /// Of a result.
     pub rows: usize,
-    /// Of a result.
     pub columns: usize,
     /// The terms of each sum.
     pub inner: usize,
@@ -84,7 +80,6 @@ impl MatmulAxes {
         Self { batch, rows, columns, inner }
     }
 
-    /// How long each group is.
     pub fn sizes(&self) -> MatmulSizes {
         let [batch, rows, columns, inner] =
             [&self.batch, &self.rows, &self.columns, &self.inner].map(Walk::count);

@@ -1,9 +1,9 @@
-//! Cutting the inner axis of a product into parts, whose results a reduction adds up.
+//! Split-K: cutting the inner axis of a product into parts, whose results a reduction adds up.
 
 use super::MatmulSizes;
 
-/// A longer sum is split for its accuracy, if there is room. That also keeps a unit's loops far
-/// below the 65,535 turns after which Mesa ends them.
+/// A longer sum is split for its accuracy, if there is memory. That also keeps a unit's loops far
+/// below the 65,535 iterations after which Mesa ends them.
 const MAX_TERMS: usize = 4096;
 
 /// A shorter sum is not split, since the reduction would cost more than it saves.
@@ -12,13 +12,12 @@ const MIN_TERMS: usize = 1024;
 /// A part has a multiple of this many terms, and so of any number that a kernel takes at once.
 const ALIGNMENT: usize = 64;
 
-/// How the terms of each sum are shared out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct SplitK {
     pub(crate) parts: usize,
     /// The most terms of a part.
     pub(crate) span: usize,
-    /// Whether the parts take turns term by term, so that neighbouring units read neighbours.
+    /// Whether the parts alternate term by term, so that loads coalesce.
     pub(crate) is_interleaved: bool,
 }
 

@@ -3,7 +3,7 @@
 use super::{MatmulAxes, MatmulSizes, RUN, SplitK};
 use crate::plan::{CUBE_UNITS, SHARED_BYTES};
 
-/// The results that a unit holds, at most and as a rule, along the rows, and along the columns.
+/// The most results of a unit, as a rule, along the rows and along the columns.
 const PER_UNIT: usize = 4;
 
 /// Units laid over three axes. All counts are powers of two.
@@ -39,7 +39,7 @@ impl UnitLayout {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Tiling {
     pub(crate) layout: UnitLayout,
-    /// A unit's results along each axis, which lie a whole spread apart.
+    /// A unit's results along each axis, which are striped over the layout.
     pub(crate) per_unit: [usize; 3],
     /// The terms of a step.
     pub(crate) depth: usize,
@@ -51,7 +51,7 @@ pub(crate) struct Tiling {
 }
 
 impl Tiling {
-    /// Up to `units` units, each of which reads its own terms. Neighbours write neighbours.
+    /// Up to `units` units, each of which reads its own terms. Their stores coalesce.
     pub(crate) fn in_registers(groups: &MatmulAxes, split: SplitK, units: usize) -> Self {
         let MatmulSizes { batch, rows, columns, .. } = groups.sizes();
         let lens = [batch * split.parts, rows, columns];
@@ -100,7 +100,7 @@ impl Tiling {
         Self::sharing(groups, split, [products, sides[0], sides[1]], per_unit, memory)
     }
 
-    /// [`Self::shared`] with this `tile`, of which a unit holds so much.
+    /// [`Self::shared`] with this `tile`, and this share of it for each unit.
     pub(crate) fn sharing(
         groups: &MatmulAxes,
         split: SplitK,
@@ -151,8 +151,7 @@ impl Tiling {
         [0, 1, 2].map(|axis| lens[axis].div_ceil(self.tile()[axis]))
     }
 
-    /// The steps along a factor's batch and lines in shared memory, which put neighbouring units on
-    /// different banks.
+    /// The strides along a factor's batch and lines in shared memory, padded against bank conflicts.
     pub(crate) fn shared_steps(&self, side: usize) -> [usize; 2] {
         let (tile, axis) = (self.tile(), 1 + side);
         if self.layout.step(0) < self.layout.step(axis) {

@@ -52,7 +52,7 @@ impl<F: Real> Complex<F> {
                     Complex::<F>::new(norm.times(F::new(0.5)), copy_sign::<F>(angle, self.im));
                 Attempt::<F>::new(value, shifted.is_tame())
             }
-            // The sum is exact, or its error is lost beside a huge part.
+            // The sum is exact, or its rounding error is negligible beside a huge part.
             Path::Rare => shifted.log_on(LogBase::E, path),
         }
     }

@@ -21,9 +21,7 @@ pub use shared::SharedComplex;
 
 use cubecl::prelude::*;
 
-use super::real::Real;
-use super::real::bits::*;
-use super::real::primitives::*;
+use super::real::{Real, bits::*, primitives::*, rounded::round_even};
 
 /// A complex number inside a `#[cube]` function. Every method also runs on the host.
 ///

@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use super::{Attempt, Complex, ComplexExpand};
 use crate::scalar::real::{
-    Base, Path, Real, bits::*, exp::*, pair::Pair, primitives::*, rounded::*, tables, trig::*,
+    Base, Path, Real, bits::*, exp::*, pair::Pair, rounded::*, tables, trig::*,
 };
 
 #[cube]
@@ -114,7 +114,7 @@ impl<F: Real> Complex<F> {
     }
 }
 
-/// The logarithm of the number whose modulus is `2^twos` and whose argument is so many `quadrants`.
+/// The logarithm of the number whose modulus is `2^twos` and whose argument is this many `quadrants`.
 #[derive(CubeType, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
 struct Exponent<F: Real> {
@@ -170,7 +170,7 @@ impl<F: Real> Exponent<F> {
     }
 }
 
-/// Takes the whole turns out of so many quadrants, exactly. What is not finite gives zero.
+/// Takes the whole turns out of this many quadrants, exactly. What is not finite gives zero.
 #[cube]
 fn within_a_turn<F: Real>(quadrants: F) -> F {
     let turns = round_even::<F>(quadrants.times(F::new(0.25)));

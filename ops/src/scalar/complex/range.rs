@@ -27,7 +27,7 @@ impl<F: Real> Complex<F> {
         is_below::<F>(self.sorted().re, comptime!(2f64.powi(binades)))
     }
 
-    /// Whether the larger part is within so many `binades` of 1.
+    /// Whether the larger part is within this many `binades` of 1.
     #[inline]
     pub(super) fn is_within(self, #[comptime] binades: i32) -> bool {
         self.is_below(binades) & !self.is_below(comptime!(-binades))

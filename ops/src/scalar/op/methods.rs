@@ -47,119 +47,65 @@ impl<F: Real> Complex<F> {
     pub fn powf(self, exponent: F) -> Complex<F> {
         settle::<F>(Op::PowReal, self, Complex::<F>::from_real(exponent))
     }
+}
 
+macro_rules! functions {
+    ($($(#[$doc:meta])* $name:ident: $op:ident;)*) => {
+        #[cube]
+        impl<F: Real> Complex<F> {$(
+            $(#[$doc])*
+            pub fn $name(self) -> Complex<F> {
+                settle::<F>(Op::$op, self, self)
+            }
+        )*}
+    };
+}
+
+functions! {
     /// `self * self`, accurate in each part.
-    pub fn square(self) -> Complex<F> {
-        settle::<F>(Op::Square, self, self)
-    }
-
+    square: Square;
     /// The square root, cut along the negative real axis.
-    pub fn sqrt(self) -> Complex<F> {
-        settle::<F>(Op::Sqrt, self, self)
-    }
-
+    sqrt: Sqrt;
     /// `1 / sqrt(self)`.
-    pub fn rsqrt(self) -> Complex<F> {
-        settle::<F>(Op::Rsqrt, self, self)
-    }
-
+    rsqrt: Rsqrt;
     /// `e` to the power `self`.
-    pub fn exp(self) -> Complex<F> {
-        settle::<F>(Op::Exp, self, self)
-    }
-
+    exp: Exp;
     /// 2 to the power `self`.
-    pub fn exp2(self) -> Complex<F> {
-        settle::<F>(Op::Exp2, self, self)
-    }
-
+    exp2: Exp2;
     /// `exp(self) - 1`, accurate near zero.
-    pub fn expm1(self) -> Complex<F> {
-        settle::<F>(Op::Expm1, self, self)
-    }
-
+    expm1: Expm1;
     /// `1 / (1 + exp(-self))`.
-    pub fn sigmoid(self) -> Complex<F> {
-        settle::<F>(Op::Sigmoid, self, self)
-    }
-
+    sigmoid: Sigmoid;
     /// The natural logarithm, cut along the negative real axis.
-    pub fn log(self) -> Complex<F> {
-        settle::<F>(Op::Log, self, self)
-    }
-
+    log: Log;
     /// The logarithm to base 2.
-    pub fn log2(self) -> Complex<F> {
-        settle::<F>(Op::Log2, self, self)
-    }
-
+    log2: Log2;
     /// The logarithm to base 10.
-    pub fn log10(self) -> Complex<F> {
-        settle::<F>(Op::Log10, self, self)
-    }
-
+    log10: Log10;
     /// `log(1 + self)`, accurate near zero.
-    pub fn log1p(self) -> Complex<F> {
-        settle::<F>(Op::Log1p, self, self)
-    }
-
+    log1p: Log1p;
     /// The sine.
-    pub fn sin(self) -> Complex<F> {
-        settle::<F>(Op::Sin, self, self)
-    }
-
+    sin: Sin;
     /// The cosine.
-    pub fn cos(self) -> Complex<F> {
-        settle::<F>(Op::Cos, self, self)
-    }
-
+    cos: Cos;
     /// The tangent.
-    pub fn tan(self) -> Complex<F> {
-        settle::<F>(Op::Tan, self, self)
-    }
-
+    tan: Tan;
     /// The hyperbolic sine.
-    pub fn sinh(self) -> Complex<F> {
-        settle::<F>(Op::Sinh, self, self)
-    }
-
+    sinh: Sinh;
     /// The hyperbolic cosine.
-    pub fn cosh(self) -> Complex<F> {
-        settle::<F>(Op::Cosh, self, self)
-    }
-
+    cosh: Cosh;
     /// The hyperbolic tangent.
-    pub fn tanh(self) -> Complex<F> {
-        settle::<F>(Op::Tanh, self, self)
-    }
-
+    tanh: Tanh;
     /// The inverse sine.
-    pub fn asin(self) -> Complex<F> {
-        settle::<F>(Op::Asin, self, self)
-    }
-
+    asin: Asin;
     /// The inverse cosine.
-    pub fn acos(self) -> Complex<F> {
-        settle::<F>(Op::Acos, self, self)
-    }
-
+    acos: Acos;
     /// The inverse tangent.
-    pub fn atan(self) -> Complex<F> {
-        settle::<F>(Op::Atan, self, self)
-    }
-
+    atan: Atan;
     /// The inverse hyperbolic sine.
-    pub fn asinh(self) -> Complex<F> {
-        settle::<F>(Op::Asinh, self, self)
-    }
-
+    asinh: Asinh;
     /// The inverse hyperbolic cosine.
-    pub fn acosh(self) -> Complex<F> {
-        settle::<F>(Op::Acosh, self, self)
-    }
-
+    acosh: Acosh;
     /// The inverse hyperbolic tangent.
-    pub fn atanh(self) -> Complex<F> {
-        settle::<F>(Op::Atanh, self, self)
-    }
+    atanh: Atanh;
 }

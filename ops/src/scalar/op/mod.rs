@@ -89,7 +89,8 @@ ops! {
         MulParts(a, b): cost 1,
         /// `a / b.re`.
         DivReal(a, b): cost 2,
-        /// `a % b`. The cost also keeps a kernel's loops below the 65,535 turns that Mesa allows.
+        /// `a % b`. The cost also keeps a kernel's loops below the 65,535 iterations that Mesa
+        /// allows.
         Rem(a, b): cost 40,
         /// The floored quotients that belong to `a % b`.
         RemQuotient(a, b): cost 40,

@@ -5,7 +5,8 @@
 
 use cubecl::prelude::*;
 
-use super::{Real, per_format, primitives::*, rounded::*};
+use super::Real;
+use super::primitives::*;
 
 /// Returns `x` unchanged, as a value that the kernel compiler knows nothing about.
 ///
@@ -133,16 +134,4 @@ pub(crate) fn power_of_two<F: Real>(e: i32) -> F {
 #[inline]
 pub(crate) fn rough_reciprocal<F: Real>(x: F) -> F {
     from_bits::<F>(bits_between::<F>(F::RECIPROCAL_BITS, to_bits::<F>(x)))
-}
-
-/// The integer nearest to `x * factor`, as a float and in two's complement. It must be below 2^22.
-#[cube]
-#[inline]
-pub(crate) fn nearest_multiple<F: Real>(x: F, #[comptime] factor: f64) -> (F, u32) {
-    // Adding 1.5 * 2^FRACTION pushes the fraction out and leaves the integer in the low bits.
-    let shift = constant::<F>(comptime!(1.5 * (1u64 << F::FRACTION) as f64));
-    let shifted = x.times_plus(constant::<F>(factor), shift);
-    let low = narrow::<F>(to_bits::<F>(shifted));
-    let offset = comptime!(per_format::<F, u32>(0x4b40_0000, 0).wrapping_neg());
-    (shifted.minus(shift), wrapping_add(low, offset))
 }

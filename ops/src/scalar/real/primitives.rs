@@ -4,7 +4,6 @@ use cubecl::ir::{ContextExt, OpInserter, pliron::value::Value};
 use cubecl::prelude::*;
 
 use super::Real;
-use super::rounded::{misrounds, round_by_adding};
 
 /// Defines a function and the module of the same name that `#[cube]` code expands calls into.
 macro_rules! primitive {
@@ -30,22 +29,12 @@ macro_rules! primitive {
         }
     };
 }
+pub(super) use primitive;
 
 primitive! {
     fn round_down<F>(x: F) -> F {
         host: x.host_floor(),
         kernel: |scope| F::__expand_floor(scope, x),
-    }
-}
-
-primitive! {
-    fn round_even<F>(x: F) -> F {
-        host: x.host_round_even(),
-        kernel: |scope| if misrounds::<F>(scope) {
-            round_by_adding::expand::<F>(scope, x)
-        } else {
-            F::__expand_round(scope, x)
-        },
     }
 }
 

@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Real, bits::*, primitives::*, wide::*};
+use super::{Real, bits::*, rounded::round_even, wide::*};
 
 /// `a` modulo `b`, with the sign of `b`; `a` itself if `b` is zero.
 #[cube]

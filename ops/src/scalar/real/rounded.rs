@@ -6,7 +6,7 @@
 
 use cubecl::prelude::*;
 
-use super::{Real, bits::*, primitives::*};
+use super::{Real, bits::*, per_format, primitives::*};
 
 /// Defines methods of `F`, and those of its expansion that `#[cube]` code turns calls into.
 macro_rules! methods {
@@ -95,9 +95,20 @@ fn is_strict(scope: &Scope) -> bool {
     })
 }
 
+primitive! {
+    fn round_even<F>(x: F) -> F {
+        host: x.host_round_even(),
+        kernel: |scope| if misrounds::<F>(scope) {
+            round_by_adding::expand::<F>(scope, x)
+        } else {
+            F::__expand_round(scope, x)
+        },
+    }
+}
+
 /// Whether the kernel is in `f64` for a software driver. On a processor without AVX-512, the `round`
 /// of Mesa's takes ties toward zero and leaves numbers past 2^24 as they are.
-pub(super) fn misrounds<F: Real>(scope: &Scope) -> bool {
+fn misrounds<F: Real>(scope: &Scope) -> bool {
     let has_no_card = (scope.state().device_properties.as_ref())
         .is_some_and(|device| device.identity.physical.is_none());
     size_of::<F>() == 8 && has_no_card && !is_strict(scope)
@@ -105,7 +116,7 @@ pub(super) fn misrounds<F: Real>(scope: &Scope) -> bool {
 
 /// The nearest integer, halves to even. Adding 2^FRACTION pushes the fraction out.
 #[cube]
-pub(super) fn round_by_adding<F: Real>(x: F) -> F {
+fn round_by_adding<F: Real>(x: F) -> F {
     let first_whole = comptime!(2f64.powi(F::FRACTION));
     let shift = constant::<F>(first_whole);
     let whole = magnitude::<F>(x).plus(shift).minus(shift);
@@ -147,4 +158,16 @@ fn without_fma<F: Real>(a: F, b: F, c: F) -> F {
     let raised = error * constant::<F>(comptime!(2f64.powi(F::FRACTION + 1)));
     let is_noise = magnitude_bits::<F>(raised) > magnitude_bits::<F>(rounded);
     rounded.plus(c).plus(select(is_noise, F::new(0.0), error))
+}
+
+/// The integer nearest to `x * factor`, as a float and in two's complement. It must be below 2^22.
+#[cube]
+#[inline]
+pub(crate) fn nearest_multiple<F: Real>(x: F, #[comptime] factor: f64) -> (F, u32) {
+    // Adding 1.5 * 2^FRACTION pushes the fraction out and leaves the integer in the low bits.
+    let shift = constant::<F>(comptime!(1.5 * (1u64 << F::FRACTION) as f64));
+    let shifted = x.times_plus(constant::<F>(factor), shift);
+    let low = narrow::<F>(to_bits::<F>(shifted));
+    let offset = comptime!(per_format::<F, u32>(0x4b40_0000, 0).wrapping_neg());
+    (shifted.minus(shift), wrapping_add(low, offset))
 }

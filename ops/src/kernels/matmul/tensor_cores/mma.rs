@@ -1,22 +1,21 @@
-//! Products of packed `f16` halves on NVIDIA's tensor cores.
+//! The `mma.m16n8k16` kernel, on split `f16` factors.
 
 use cubecl::cmma::MmaDefinition;
 use cubecl::prelude::*;
 
 use super::split_f16::{BLOCK, Fragment, LOW_SCALE, LineScale, scaled};
 use crate::Complex;
-use crate::kernels::launch::matrices::Matrices;
-use crate::kernels::launch::strided::coordinates;
+use crate::kernels::launch::{Matrices, coordinates};
 use crate::kernels::matmul::shape::MatmulShape;
 use crate::plan::PLANE;
 use crate::plan::matmul::pairs;
 
-/// A unit's share of 16 x 8 sums: two adjacent columns, in two rows that are eight apart.
+/// A unit's share of a 16 x 8 accumulator: two adjacent columns, in two rows that are eight apart.
 type Accumulator = Vector<f32, Const<4>>;
 
-/// A faint part is off by at most 2^-36 and meets parts below 2^15. Against a result of twice their
-/// number, faint parts thus cost no more than the 2^-22 that the others do. With one half it is
-/// 2^-25, and 2^-11.
+/// A subnormal part is off by at most 2^-36 and meets parts below 2^15. Against a result of twice
+/// their number, subnormals thus cost no more than the 2^-22 that the others do. With the high `f16`
+/// alone it is 2^-25, and 2^-11.
 const TRUSTED_PER_SUBNORMAL: f32 = 2.0;
 
 /// The shape of the kernel. Each pair is for the rows and the columns.
@@ -28,7 +27,7 @@ pub(super) struct MmaTiling {
     pub(super) per_plane: [usize; 2],
     /// The parts of each factor's elements.
     pub(super) parts: [usize; 2],
-    /// Two for the accuracy of `f32`, and one for eleven bits.
+    /// The `f16` numbers of a part: two for the accuracy of `f32`, and one for TF32's.
     pub(super) halves: usize,
     /// The blocks of terms of a step.
     pub(super) depth: usize,
@@ -91,9 +90,9 @@ impl PackedFactor {
     }
 }
 
-/// `tiles` counts the items, and the tiles along rows and columns. Each plane says in `redo`
-/// whether its results must be computed again without scaling, since faint parts may have spoilt
-/// them or they are not finite.
+/// `tiles` counts the items, and the tiles along rows and columns. Each plane says in `redo` whether
+/// its results must be computed again without scaling, since subnormals may have spoilt them or they
+/// are not finite.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub(super) fn multiply_mma(
     left: &PackedFactor,
@@ -111,7 +110,7 @@ pub(super) fn multiply_mma(
     let (down, across) = (plane / comptime!(tiling.planes[1]), plane % comptime!(tiling.planes[1]));
     let (first_left, first_right) =
         (at[1] * comptime!(tiling.blocks(0)), at[2] * comptime!(tiling.blocks(1)));
-    // With two stages, a plane may fill one while a slower plane still reads the other.
+    // With double buffering, a plane may fill one stage while a slower plane still reads the other.
     let stage = comptime!(tiling.stage(0) + tiling.stage(1));
     let mut stages = Shared::<[Fragment]>::new_slice(comptime!(2 * stage));
 
@@ -259,7 +258,7 @@ fn add_step(
     }
 }
 
-/// Which fragments of two blocks go into a quad.
+/// Which fragments of two blocks go into an accumulator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Operands {
     parts: [usize; 2],
@@ -319,7 +318,7 @@ fn add_pairs(
     result
 }
 
-/// So many words of a fragment, with these `signs` flipped.
+/// `count` words of a fragment, with these `signs` flipped.
 #[cube]
 fn registers(
     fragment: Fragment,

@@ -1,9 +1,8 @@
-//! The launches of a product on tensor cores: packing, multiplying, and repeating what is in doubt.
+//! A product on tensor cores: packing the factors, multiplying, and redoing the tiles that lacked
+//! range.
 
 mod mma;
 mod split_f16;
-
-use crate::kernels::launch::grid::launch;
 
 use cubecl::prelude::*;
 
@@ -12,9 +11,7 @@ use self::split_f16::{BLOCK, PACK_UNITS, pack_split_f16};
 use super::Matmul;
 use super::shape::MatmulShape;
 use crate::expr::Kind;
-use crate::kernels::launch::View;
-use crate::kernels::launch::grid::bind;
-use crate::kernels::launch::strided::sizes;
+use crate::kernels::launch::{View, bind, launch, sizes};
 use crate::plan::matmul::{MatmulSizes, SplitK, Tiling};
 
 /// The most bytes that a factor takes once it is packed for the tensor cores.
@@ -44,7 +41,7 @@ impl Matmul<'_> {
         MmaTiling { planes, per_plane, parts, halves, depth: 2 / halves }
     }
 
-    /// Packs the factors and multiplies them. Returns whether each plane's results are in doubt.
+    /// Returns whether each plane's results must be redone.
     fn pack_and_multiply(&self, split: SplitK, tiling: MmaTiling) -> View {
         let (grid, lens) = (self.grid, self.groups.sizes());
         let (items, lines) = (lens.batch * split.parts, [lens.rows, lens.columns]);
@@ -59,23 +56,14 @@ impl Matmul<'_> {
         for side in 0..2 {
             let dims = self.dims(items * blocks[side], PACK_UNITS, &[&fragments[side]]);
             let factor = self.factor(side, &dims);
-            // SAFETY: the factor is read as by the tiles. A cube writes the fragments and notes of its
-            // own block, for which there is room.
+            // SAFETY: the factor is read as by the tiles. A cube writes only the fragments and scales
+            // of its own block, which were allocated above.
             unsafe {
-                launch!(
-                    grid,
-                    dims,
-                    pack_split_f16(
-                        factor,
-                        bind(&fragments[side].handle),
-                        bind(&scales[side].handle),
-                        MatmulShape::of(lens, split),
-                        lines[side],
-                        steps * tiling.depth,
-                        tiling.halves,
-                        side == 0,
-                    )
-                );
+                launch!(grid, dims => pack_split_f16(
+                    factor, bind(&fragments[side].handle), bind(&scales[side].handle),
+                    MatmulShape::of(lens, split), lines[side], steps * tiling.depth, tiling.halves,
+                    side == 0,
+                ));
             }
         }
 
@@ -91,23 +79,13 @@ impl Matmul<'_> {
             )
         });
         let out = self.out(split, [&self.groups.rows, &self.groups.columns], &dims);
-        // SAFETY: the kernel holds blocks, steps and lines within those that were packed, and tests the
-        // results and doubts that it writes.
+        // SAFETY: the kernel clamps blocks, steps and lines to those that were packed, and tests the
+        // results and flags that it writes.
         unsafe {
-            launch!(
-                grid,
-                dims,
-                multiply_mma(
-                    left,
-                    right,
-                    out,
-                    bind(&redo.handle),
-                    MatmulShape::of(lens, split),
-                    sizes(&tiles),
-                    steps,
-                    tiling,
-                )
-            );
+            launch!(grid, dims => multiply_mma(
+                left, right, out, bind(&redo.handle), MatmulShape::of(lens, split), sizes(&tiles),
+                steps, tiling,
+            ));
         }
         redo
     }

@@ -1,13 +1,14 @@
-//! A factor as `f16` numbers, in the order in which the tensor cores' units take them.
+//! Splitting a factor into `f16` numbers, in the fragment layout of the tensor cores.
 //!
 //! Each line is scaled by a power of two, so that its largest part has the exponent [`TOP`]. A part
-//! is then `high + low / 2^11`, as in Ootomo and Yokota (2022), with 22 bits unless it is less than
-//! 2^-28 of that largest one. Such faint parts are counted, so that their errors can be bounded.
+//! is then `high + low / 2^11`, as in Ootomo and Yokota (2022). That has 22 bits unless it is below
+//! 2^-28 of the largest, and so subnormal. Subnormals are counted, so that their errors can be
+//! bounded.
 
 use cubecl::prelude::*;
 use half::f16;
 
-use crate::kernels::launch::matrices::Matrices;
+use crate::kernels::launch::Matrices;
 use crate::kernels::matmul::shape::MatmulShape;
 use crate::plan::PLANE;
 use crate::scalar::real::bits::{exponent, magnitude_bits, power_of_two};
@@ -29,11 +30,11 @@ const MIN_NORMAL: u32 = (127 - 14) << 23;
 /// A unit's share of one half of one part of a block.
 pub(super) type Fragment = Vector<u32, Const<4>>;
 
-/// The exponent that undoes a line's scaling, and how many faint parts it has.
+/// The exponent that undoes a line's scaling, and how many subnormal parts it has.
 pub(super) type LineScale = Vector<i32, Const<2>>;
 
 /// Cube by cube, packs the blocks of `lines` lines of each item. A line has `steps` blocks of terms,
-/// and each of those has so many `halves` of each part.
+/// and each part of a term becomes `halves` numbers of `f16`.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub(super) fn pack_split_f16(
     factor: &Matrices,
