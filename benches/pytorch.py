@@ -91,7 +91,7 @@ def deterministic(call: Call) -> object:
 
 
 def indexed(work: str, setting: Setting) -> Call:
-    """The work of benches/runtimes/indexed.rs."""
+    """The work of benches/runtimes/index.rs."""
     variant = work.rsplit("_", 1)[-1]
     count = int(variant) if variant.isdigit() else setting.slots
     slots, values = random(count, setting).sgn(), random(setting.updates, setting).sgn()
@@ -118,7 +118,7 @@ def linear_scan(a: torch.Tensor, b: torch.Tensor) -> torch.Tensor:
 
 
 def along(op: str, form: str, setting: Setting) -> Call:
-    """The work of benches/runtimes/axes.rs."""
+    """The work of benches/runtimes/fold.rs."""
     n = setting.elements
     shapes = {
         "": (1, n, 1),
@@ -144,7 +144,7 @@ def along(op: str, form: str, setting: Setting) -> Call:
 
 
 def fourier(work: str, setting: Setting) -> Call:
-    """The work of benches/runtimes/fourier.rs."""
+    """The work of benches/runtimes/fft.rs."""
     op, size = work.split("_")
     length = min(int(size), setting.elements)
     if op == "fft2":
@@ -175,7 +175,7 @@ def with_tf32(call: Call) -> object:
 
 
 def products(work: str, setting: Setting) -> Call:
-    """The work of benches/runtimes/products.rs."""
+    """The work of benches/runtimes/matmul.rs and linalg.rs."""
     form = work.rstrip("0123456789")
     n, size = setting.elements, int(work[len(form) :] or 0)
     side = min(max(n >> 13, 8), size if form == "matmul_" else 4096)

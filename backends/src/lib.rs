@@ -2,6 +2,8 @@
 //!
 //! This crate is internal to `burn-argand` and may change in any release, apart from the items
 //! that `burn_argand` re-exports.
+// With no backend, nothing checks or runs a call.
+#![cfg_attr(not(any(feature = "cube", feature = "flex")), allow(dead_code, unused_variables))]
 
 mod autodiff;
 #[cfg(any(feature = "cube", feature = "flex"))]

@@ -22,7 +22,6 @@ pub(crate) trait Primitive {
 }
 
 /// The outputs of a call that has nothing to compute.
-#[cfg_attr(not(any(feature = "cube", feature = "flex")), allow(dead_code))]
 pub(crate) enum Empty {
     /// Floats have this value, and integers are zero.
     Filled(Kind, Complex64),

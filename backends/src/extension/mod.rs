@@ -1,6 +1,4 @@
 //! The Burn backend extension that every call passes through, and what guards it.
-// With no backend, the dispatch that the macro writes has no arm to use the arguments.
-#![cfg_attr(not(any(feature = "cube", feature = "flex")), allow(unused_variables))]
 
 mod compose;
 #[cfg(any(feature = "cube", feature = "flex"))]

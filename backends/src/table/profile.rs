@@ -154,7 +154,6 @@ impl Profile {
     }
 
     /// A device with every precision and no atomics.
-    #[cfg_attr(not(any(feature = "cube", feature = "flex")), allow(dead_code))]
     pub(super) fn plain(name: String, runtime: Runtime) -> Self {
         Self {
             name,

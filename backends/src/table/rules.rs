@@ -6,8 +6,7 @@ use argand_ops::plan::{
 };
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
 
-use super::profile::Feature::*;
-use super::profile::Feature::{self};
+use super::profile::Feature::{self, *};
 use super::profile::PRECISIONS;
 
 /// A scatter is contended above this many updates in all, and this many for each slot on average.

@@ -1,8 +1,7 @@
 //! Choosing the strategy of a scatter.
 
 use argand_ops::kernels::index::{LINK, MAX_SORTED};
-use argand_ops::plan::ScatterStrategy::*;
-use argand_ops::plan::ScatterStrategy::{self};
+use argand_ops::plan::ScatterStrategy::{self, *};
 use burn_core::tensor::FloatDType;
 
 use super::Table;
@@ -54,7 +53,7 @@ impl Table {
     }
 
     /// How many updates may share a slot before sorting them is quicker: with a typical update, or
-    /// with any if the scatter [links](Self::links) them.
+    /// with any if the scatter [uses lists](Self::uses_lists).
     pub fn collision_limit(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> f64 {
         let [fastest, steady] = [ScatterChoice::Fastest, ScatterChoice::Deterministic]
             .map(|choice| self.scatter_strategy("scatter", op, sizes, choice));
