@@ -79,6 +79,7 @@ impl Display for Strategy {
 /// Gives the public name of each strategy of each family.
 macro_rules! name {
     ($($family:ident { $($own:ident => $name:ident),* })*) => {$(
+        #[doc(hidden)]
         impl From<$family> for Strategy {
             fn from(strategy: $family) -> Self {
                 match strategy {
