@@ -88,6 +88,9 @@ fn print_table(
             columns.push((runtime, device, flushes));
         }
     }
+    if columns.is_empty() {
+        return Ok(());
+    }
     // PyTorch has no complex type with bf16 parts.
     let theirs = peer.as_ref().filter(|_| dtype != DType::BF16);
     let theirs = theirs.map_or(Vec::new(), |peer| peer.devices.clone());
