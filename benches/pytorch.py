@@ -2,6 +2,8 @@
 
 cargo bench --features cpu -- --json results.json
 python benches/pytorch.py results.json --csv results.csv
+
+With `--jax`, linear algebra is also timed in JAX, and its ratios are to the faster of the two.
 """
 
 import argparse
@@ -10,6 +12,7 @@ import functools
 import gc
 import json
 import math
+import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +20,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import linalg
 import torch
 import training
 
@@ -48,6 +52,7 @@ class Row(NamedTuple):
     work: str
     ms: float
     pytorch_ms: float | None
+    jax_ms: float | None
     speed_up: float | None
     percent_of_copy: int
     first_call_ms: int
@@ -175,7 +180,7 @@ def with_tf32(call: Call) -> object:
 
 
 def products(work: str, setting: Setting) -> Call:
-    """The work of benches/runtimes/matmul.rs and linalg.rs."""
+    """The work of benches/runtimes/matmul.rs."""
     form = work.rstrip("0123456789")
     n, size = setting.elements, int(work[len(form) :] or 0)
     side = min(max(n >> 13, 8), size if form == "matmul_" else 4096)
@@ -188,17 +193,13 @@ def products(work: str, setting: Setting) -> Call:
         "matmul_spectral": [(32, 64, modes, modes), (64, 64, modes, modes)],
         "matmul_gate": [(2, 2), (n // 2 // right, 2, right)],
     }
-    systems = [(max(count // 16, 1), size, width) for width in (size, 1)]
-    chosen = systems if form.startswith("solve") else shapes.get(form, [(side, side)] * 2)
+    chosen = shapes.get(form, [(side, side)] * 2)
     a, b = (random(math.prod(shape), setting).view(shape) for shape in chosen)
     calls: dict[str, Call] = {
         "matmul_adjoint": lambda: a.mH @ b,
         "matmul_tf": lambda: with_tf32(lambda: a @ b),
         "matmul_spectral": lambda: torch.einsum("bixy,ioxy->boxy", a, b),
         "matmul_gate": lambda: torch.einsum("ij,ljr->lir", a, b),
-        # Like ours, these do not wait to ask whether a matrix was singular.
-        "solve_": lambda: torch.linalg.solve_ex(a, b),
-        "solve_inverse": lambda: torch.linalg.inv_ex(a),
     }
     # PyTorch needs a real factor made complex, which is not timed.
     return calls.get(form, lambda: a @ b)
@@ -210,7 +211,9 @@ def prepare(work: str, setting: Setting) -> Call:
         return training.prepare(work, setting.elements, setting.device, setting.precision)
     if work.startswith(("gather", "scatter")):
         return indexed(work, setting)
-    if work.startswith(("matmul", "solve")):
+    if work.startswith(linalg.OPS):
+        return linalg.in_pytorch(work, setting.elements, setting.device, DTYPES[setting.precision])
+    if work.startswith("matmul"):
         return products(work, setting)
     if "ft" in work:
         return fourier(work, setting)
@@ -250,34 +253,53 @@ def prepare(work: str, setting: Setting) -> Call:
     return calls.get(work) or getattr(a, work)
 
 
-@functools.cache
-def median_ms(work: str, setting: Setting) -> float | None:
-    """The median time of a call, as benches/runtimes/timing.rs takes it; None if refused."""
+def median_ms(call: Call, wait: Callable[[object], object], setting: Setting) -> float:
+    """The median time of a call, as benches/runtimes/timing.rs takes it."""
 
-    def sample(call: Call) -> float:
+    def sample() -> float:
         start = time.perf_counter()
-        for _ in range(setting.calls_per_sync):
+        for _ in range(setting.calls_per_sync - 1):
             call()
-        if setting.device == "cuda":
-            torch.cuda.synchronize()
+        wait(call())
         return (time.perf_counter() - start) * 1e3 / setting.calls_per_sync
 
+    sample()
+    samples: list[float] = []
+    start = time.perf_counter()
+    while len(samples) < 3 or time.perf_counter() - start < setting.budget_ms / 1e3:
+        samples.append(sample())
+    return statistics.median(samples)
+
+
+@functools.cache
+def pytorch_ms(work: str, setting: Setting) -> float | None:
+    """None if PyTorch refuses."""
     # These stand-ins take too long: a CAS loop on crowded slots, and a call for each element.
     is_unlike = work.startswith(("scatter_mul_", "threads_")) or work == "linear_scan"
     if setting.precision not in DTYPES or is_unlike:
         return None
+    is_gpu = setting.device == "cuda"
     try:
-        call = prepare(work, setting)
-        sample(call)
+        ms = median_ms(prepare(work, setting), lambda _: is_gpu and torch.cuda.synchronize(), setting)
     except RuntimeError:
         if setting.precision != "f16":
             raise
         return None
-    samples: list[float] = []
-    start = time.perf_counter()
-    while len(samples) < 3 or time.perf_counter() - start < setting.budget_ms / 1e3:
-        samples.append(sample(call))
-    return statistics.median(samples)
+    is_linalg = work.startswith(linalg.OPS)
+    return ms / linalg.timed_share(work, setting.elements, setting.device) if is_linalg else ms
+
+
+@functools.cache
+def jax_ms(work: str, setting: Setting) -> float | None:
+    """None unless the work is linear algebra, in a precision that JAX has."""
+    if not work.startswith(linalg.OPS) or setting.precision not in ("f32", "f64"):
+        return None
+    # It would otherwise take most of the GPU's memory from PyTorch.
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    import jax
+
+    call = linalg.in_jax(work, setting.elements, setting.device, DTYPES[setting.precision])
+    return median_ms(call, jax.block_until_ready, setting)
 
 
 def peak_bytes(work: str, setting: Setting) -> int:
@@ -291,15 +313,17 @@ def peak_bytes(work: str, setting: Setting) -> int:
     return int(torch.cuda.max_memory_allocated() - before)
 
 
-def compare(column: dict[str, Any]) -> Iterator[Row]:
-    """A row for each result of one runtime, with PyTorch's time for the same work."""
+def compare(column: dict[str, Any], has_jax: bool) -> Iterator[Row]:
+    """A row for each result of one runtime, with the peers' times for the same work."""
     sizes = (column[field.name] for field in fields(Setting)[1:])
     setting = Setting("cuda" if column["is_gpu"] else "cpu", *sizes)
     results = [(result["work"], result) for result in column["results"]]
     # PyTorch has no scan of its own, so ours is compared with two.
     results += [(f"{work}_pairing", result) for work, result in results if work == "train_lru"]
     for work, result in results:
-        theirs = median_ms(work.removesuffix("_unchecked"), setting)
+        theirs = pytorch_ms(work.removesuffix("_unchecked"), setting)
+        in_jax = jax_ms(work, setting) if has_jax else None
+        faster = min(filter(None, [theirs, in_jax]), default=None)
         peak = result["peak_bytes"] if column["is_gpu"] else None
         yield Row(
             runtime=column["runtime"],
@@ -309,7 +333,8 @@ def compare(column: dict[str, Any]) -> Iterator[Row]:
             work=work,
             ms=rounded(result["ms"]),
             pytorch_ms=theirs and rounded(theirs),
-            speed_up=theirs and rounded(theirs / result["ms"]),
+            jax_ms=in_jax and rounded(in_jax),
+            speed_up=faster and rounded(faster / result["ms"]),
             percent_of_copy=round(100 * result["share_of_copy"]),
             first_call_ms=round(result["first_ms"]),
             peak_mib=peak and round(peak / 2**20),
@@ -325,6 +350,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Compares `cargo bench` with PyTorch.")
     parser.add_argument("results", type=Path, nargs="+", help="files from `cargo bench -- --json`")
     parser.add_argument("--csv", type=Path, help="also write every row to this file")
+    parser.add_argument("--jax", action="store_true", help="also time linear algebra in JAX")
     args, columns = parser.parse_args(), []
     for path in args.results:
         try:
@@ -338,18 +364,19 @@ def main() -> None:
     rows: list[Row] = []
     for column in columns:
         print(f"\n{column['runtime']} {column['precision']}, on {column['device']}")
-        print(f"{'work':<34}{'ours, ms':>10}{'PyTorch, ms':>13}{'speed-up':>10}")
+        print(f"{'work':<34}{'ours, ms':>10}{'PyTorch, ms':>13}{'JAX, ms':>10}{'speed-up':>10}")
         functions = {result["work"] for result in column["results"] if result["is_function"]}
         speed_ups = []
-        for row in compare(column):
-            peer = f"{row.pytorch_ms:13g}{row.speed_up:9g}x" if row.speed_up else f"{'refused':>13}"
-            print(f"{row.work:<34}{row.ms:10g}{peer}")
+        for row in compare(column, args.jax):
+            peers = f"{row.pytorch_ms or 'refused':>13}{row.jax_ms or '':>10}"
+            ratio = f"{row.speed_up:9g}x" if row.speed_up else ""
+            print(f"{row.work:<34}{row.ms:10g}{peers}{ratio}")
             rows.append(row)
             if row.speed_up and row.work in functions:
                 speed_ups.append(row.speed_up)
         if speed_ups:
             mean = statistics.geometric_mean(speed_ups)
-            print(f"{f'geometric mean of {len(speed_ups)} functions':<57}{mean:9.2f}x")
+            print(f"{f'geometric mean of {len(speed_ups)} functions':<67}{mean:9.2f}x")
     if args.csv:
         with args.csv.open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])

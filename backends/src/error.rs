@@ -144,6 +144,16 @@ pub enum Error {
         index: Vec<usize>,
     },
 
+    /// A Cholesky factorisation met a pivot that is not positive, or not finite.
+    #[error("{op}: the matrix at {index:?} of the batch is not positive definite, or not finite")]
+    #[non_exhaustive]
+    NotPositiveDefinite {
+        /// The op that was given it.
+        op: &'static str,
+        /// The coordinates of the first such matrix, along all axes but the last two.
+        index: Vec<usize>,
+    },
+
     /// Burn was given a maximum or minimum, which for complex values needs an order.
     #[error(
         "complex values have no natural order; use `Update::Max(order)` or `Update::Min(order)`"
@@ -222,6 +232,10 @@ pub mod raise {
 
     pub fn singular(op: &'static str, index: Vec<usize>) -> Error {
         Error::Singular { op, index }
+    }
+
+    pub fn not_positive_definite(op: &'static str, index: Vec<usize>) -> Error {
+        Error::NotPositiveDefinite { op, index }
     }
 
     pub fn other_precision(found: DType, wanted: DType) -> Error {

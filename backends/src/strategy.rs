@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 
 use argand_ops::plan::{
-    FftStrategy, FoldStrategy, MatmulStrategy, ScatterStrategy, SolveStrategy, Traversal,
+    FftStrategy, FoldStrategy, LinalgStrategy, MatmulStrategy, ScatterStrategy, Traversal,
 };
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +33,7 @@ pub enum Strategy {
     CoreCopies,
     /// A stable sort by slot on the device, after which each slot's updates are adjacent.
     SortedSegments,
-    /// Each unit reads the terms of a few results of a product, and adds them up in its registers.
+    /// Each unit holds a few results of a product, or a whole small matrix, in its registers.
     Registers,
     /// The units of a cube share the terms of a tile of results, in shared memory.
     Tiles,
@@ -42,6 +42,10 @@ pub enum Strategy {
     TensorCores,
     /// Each core of a CPU packs panels of the factors for its vectors.
     Panels,
+    /// [`Self::Teams`] through global memory, on a device whose shared memory cannot be used.
+    GlobalTeams,
+    /// A matrix is factorised a panel at a time, and products update the rest of it.
+    Blocked,
 }
 
 impl Strategy {
@@ -72,6 +76,8 @@ impl Display for Strategy {
             Self::Tiles => "tiles",
             Self::TensorCores => "tensor cores",
             Self::Panels => "panels",
+            Self::GlobalTeams => "global teams",
+            Self::Blocked => "blocked",
         })
     }
 }
@@ -94,7 +100,10 @@ name! {
     Traversal { Vectors => Vectors, Chunks => Chunks }
     FoldStrategy { LookBack => LookBack, SharedMemory => Teams, Registers => Vectors, Chunks => Chunks }
     FftStrategy { SharedMemory => Teams, Registers => Vectors, Chunks => Chunks }
-    SolveStrategy { SharedMemory => Teams, Registers => Vectors, Chunks => Chunks }
+    LinalgStrategy {
+        Registers => Registers, SharedMemory => Teams, GlobalMemory => GlobalTeams, Chunks => Chunks,
+        Blocked => Blocked
+    }
     MatmulStrategy { Registers => Registers, Tiles => Tiles, TensorCores => TensorCores, Panels => Panels }
     ScatterStrategy {
         AtomicParts => AtomicParts, AtomicWord => AtomicWord, AtomicCopies => AtomicCopies,

@@ -169,7 +169,10 @@ fn measure(
             launches::print_kernels(device, &mut call);
         }
         let has_gradients = work.name == CHAIN_BACKWARD || work.name.starts_with("train");
-        let peak = has_gradients.then(|| launches::peak_bytes(device, &mut call)).flatten();
+        let has_scratch = LINALG.iter().any(|own| own.name == work.name);
+        let peak = (has_gradients || has_scratch)
+            .then(|| launches::peak_bytes(device, &mut call))
+            .flatten();
         let floor = (work.bytes)(setting) as f64 / bytes_per_ms;
         Measurement {
             work: work.name,

@@ -16,7 +16,13 @@ impl<const D: usize> ComplexTensor<D> {
     /// Where both parts are equal.
     #[track_caller]
     pub fn equal(self, other: impl Operand<D>) -> Tensor<D, Bool> {
-        Self::binary("equal", Op::Equal, self, other).pending.into_bool()
+        self.same(other).pending.into_bool()
+    }
+
+    /// One where both parts are equal, and zero elsewhere.
+    #[track_caller]
+    pub(crate) fn same(self, other: impl Operand<D>) -> Self {
+        Self::binary("equal", Op::Equal, self, other)
     }
 
     /// Where either part differs, or is NaN.

@@ -24,6 +24,29 @@ def assigned(z, where, values):
     return z
 
 
+def dominant(z):
+    return z + 8 * torch.eye(3, 4)
+
+
+def square(z, w):
+    return dominant(z + w)[..., :3]
+
+
+def definite(z, w):
+    return square(z, w) + square(z, w).mH
+
+
+def stacked(factors):
+    return torch.cat([factor[..., :3] for factor in factors], 1)
+
+
+def qr(a):
+    """LAPACK's diagonal is real, but of either sign."""
+    q, r = torch.linalg.qr(a)
+    signs = r.detach().diagonal(dim1=1, dim2=2).real.sign()
+    return q * signs[:, None], r * signs[..., None]
+
+
 def padded(z, widths, mode):
     return torch.complex(pad(z.real, widths, mode), pad(z.imag, widths, mode))
 
@@ -224,6 +247,24 @@ CASES |= {
     "solve_vectors": lambda z, w: torch.linalg.solve(z[:1, :, 1:].mH, w[..., :1])[..., 0],
     "solve_broadcast": lambda z, w: torch.linalg.solve(z[..., :3].conj(), w[:1].conj()),
     "inverse": lambda z, w: torch.linalg.inv((z + w)[..., 1:] + 6 * torch.eye(3)),
+    "lu": lambda z, w: torch.cat(torch.linalg.lu(square(z, w).flip(1)), 2),
+    "lu_wide": lambda z, w: torch.cat(torch.linalg.lu(dominant(z + w).flip(1)), 2),
+    "lu_tall": lambda z, w: stacked(torch.linalg.lu(dominant(z + w).mT.flip(1))),
+    "lu_solve_adjoint": lambda z, w: torch.linalg.solve(square(z, w).flip(1).mH, w[:1]),
+    "solve_lower": lambda z, w: torch.linalg.solve_triangular(square(z, w), w, upper=False),
+    "solve_upper": lambda z, w: torch.linalg.solve_triangular(square(z, w)[:1], w, upper=True),
+    "cholesky": lambda z, w: torch.linalg.cholesky(definite(z, w)),
+    "cholesky_upper": lambda z, w: torch.linalg.cholesky(definite(z, w), upper=True),
+    "cholesky_solve": lambda z, w: torch.linalg.solve(definite(z, w), w),
+    "qr": lambda z, w: stacked(qr(square(z, w))),
+    "qr_wide": lambda z, w: torch.cat(qr(dominant(z + w)), 2),
+    "qr_tall": lambda z, w: stacked(qr(dominant(z + w).mT)),
+    "qr_full": lambda z, w: pad(stacked(qr(dominant(z + w).mT)), (0, 0, 0, 1)),
+    "det": lambda z, w: torch.linalg.det((z + w)[..., :3])[:, None, None],
+    "slogdet": lambda z, w: torch.stack(torch.linalg.slogdet(square(z, w).flip(1)), 1)[:, None],
+    "expm": lambda z, w: torch.linalg.matrix_exp((z + w)[..., :3]),
+    "matrix_power": lambda z, w: torch.linalg.matrix_power(square(z, w) / 8, -3),
+    "matrix_power_zero": lambda z, w: (torch.eye(3) + 0 * z[..., :3]) @ w,
 }
 for name, function in ALONG.items():
     for dim in [1, 2]:

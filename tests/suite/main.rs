@@ -140,6 +140,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
     local.iter().filter(|_| !is_remote()).for_each(|add| add(&mut tests));
     if let Some(folder) = vectors {
         map::vectors::add(&mut tests, folder);
+        linalg::add_outside(&mut tests, &folder.with_file_name("matrices"));
         if (tests.site.runtime, tests.site.dtype) == (Runtime::Flex, DType::F32) {
             files::foreign::add_outside(&mut tests, &folder.with_file_name("formats"));
         }

@@ -3,6 +3,7 @@
 use burn::tensor::ops::PadMode;
 use burn::tensor::{DType, Int, Tensor, s};
 use burn_argand::Order::{Lexicographic, Magnitude};
+use burn_argand::linalg::{Cholesky, Lu, Triangle};
 use burn_argand::{
     ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, MatmulTensorExt, ScanOptions,
     StftOptions, Update, linalg,
@@ -21,6 +22,7 @@ type Case = (&'static str, fn(Z, Z, isize) -> Flat);
 
 /// The bound on an error, in epsilons of the largest expected modulus. Moving elements has none.
 const FOLD_ERROR: f64 = 4.0;
+const FACTOR_ERROR: f64 = 16.0;
 
 /// Between them, these reach every kernel that reads or writes the stored precision.
 const TYPICAL: [&str; 8] =
@@ -220,6 +222,42 @@ const PRODUCTS: &[Case] = cases! {
     },
 };
 
+/// The operands of these are well-conditioned, since the bound on their errors is one for residuals.
+const FACTORS: &[Case] = cases! {
+    "lu": |z, w| { let (p, l, u) = linalg::lu(square(z, w).flip([1])); Z::cat(vec![p, l, u], 2) },
+    "lu_wide": |z, w| { let (p, l, u) = linalg::lu(dominant(z + w).flip([1])); Z::cat(vec![p, l, u], 2) },
+    "lu_tall": |z, w| { let (p, l, u) = linalg::lu(dominant(z + w).t().flip([1])); Z::cat(vec![p.narrow(2, 0, 3), l, u], 1) },
+    "lu_solve_adjoint": |z, w| Lu::new(square(z, w.clone()).flip([1])).solve_adjoint(w.narrow(0, 0, 1)),
+    "solve_lower": |z, w| linalg::solve_triangular(square(z, w.clone()), w, Triangle::Lower),
+    "solve_upper": |z, w| linalg::solve_triangular(square(z, w.clone()).narrow(0, 0, 1), w, Triangle::Upper),
+    "cholesky": |z, w| linalg::cholesky(definite(z, w), false),
+    "cholesky_upper": |z, w| linalg::cholesky(definite(z, w), true),
+    "cholesky_solve": |z, w| Cholesky::new(definite(z, w.clone())).solve(w),
+    "qr": |z, w| { let (q, r) = linalg::qr(square(z, w), true); Z::cat(vec![q, r], 1) },
+    "qr_wide": |z, w| { let (q, r) = linalg::qr(dominant(z + w), false); Z::cat(vec![q, r], 2) },
+    "qr_tall": |z, w| { let (q, r) = linalg::qr(dominant(z + w).t(), true); Z::cat(vec![q, r], 1) },
+    "qr_full": |z, w| { let (q, r) = linalg::qr(dominant(z + w).t(), false); Z::cat(vec![q.narrow(2, 0, 3), r], 1) },
+    "det": |z, w| linalg::det((z + w).narrow(2, 0, 3)),
+    "slogdet": |z, w| { let (phase, log_abs) = linalg::slogdet(square(z, w).flip([1])); Z::cat(vec![phase, Z::from_real(log_abs)], 2) },
+    "expm": |z, w| linalg::expm((z + w).narrow(2, 0, 3)),
+    "matrix_power": |z, w| linalg::matrix_power(square(z, w) / 8, -3),
+    "matrix_power_zero": |z, w| linalg::matrix_power(z.narrow(2, 0, 3), 0).matmul(w),
+};
+
+fn dominant(z: Z) -> Z {
+    let eye = ComplexTensor::eye(4, (&z.device(), z.dtype())).narrow(0, 0, 3);
+    z + 8 * eye.unsqueeze::<3>()
+}
+
+fn square(z: Z, w: Z) -> Z {
+    dominant(z + w).narrow(2, 0, 3)
+}
+
+fn definite(z: Z, w: Z) -> Z {
+    let a = square(z, w);
+    a.clone() + a.adjoint()
+}
+
 fn scaled(lengths: &[usize], norm: FftNorm) -> FftOptions {
     FftOptions::new().lengths(lengths).norm(norm)
 }
@@ -239,12 +277,13 @@ fn whole(positions: Tensor<3, Int>, beside: &Z) -> Z {
 
 pub fn add(tests: &mut Tests) {
     let is_single = tests.site.dtype == DType::F32;
-    let groups: [(_, _, &[isize]); 5] = [
+    let groups: [(_, _, &[isize]); 6] = [
         (SHAPES, 0.0, &[0]),
         (FOLDS, FOLD_ERROR, &[0]),
         (ALONG, FOLD_ERROR, &[1, 2]),
         (FOURIER, FOLD_ERROR, &[0]),
         (PRODUCTS, FOLD_ERROR, &[0]),
+        (FACTORS, FACTOR_ERROR, &[0]),
     ];
     for (cases, epsilons, dims) in groups {
         for &(name, op) in cases {

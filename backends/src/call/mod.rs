@@ -4,26 +4,34 @@ mod assign;
 mod cat;
 pub(crate) mod check;
 mod check_indices;
+mod cholesky;
+mod determinant;
+mod expm;
 mod fft;
 mod frames;
 mod gather;
+mod lu;
 mod map;
 mod matmul;
+mod matrices;
 mod overlap_add;
 mod primitive;
+mod qr;
 mod reduce;
 mod reshape;
 mod scan;
 mod scatter;
 mod scatter_prefix;
-mod solve;
 mod sort;
 mod split;
+mod substitute;
 mod truncate;
 
 pub(crate) use check::{Checked, Layout};
 pub use matmul::{Axes, Factor, shape_of};
+pub(crate) use matrices::batch_and_sides;
 pub(crate) use primitive::{Empty, Primitive};
+pub use substitute::System;
 
 use argand_ops::require;
 
@@ -61,20 +69,25 @@ calls! {
     Assign(assign::AssignSpec),
     Cat(cat::CatSpec),
     CheckIndices(check_indices::CheckIndicesSpec),
+    Cholesky(cholesky::CholeskySpec),
+    Determinant(determinant::DeterminantSpec),
+    Expm(expm::ExpmSpec),
     Fft(fft::FftSpec),
     Frames(frames::FramesSpec),
     Gather(gather::GatherSpec),
+    Lu(lu::LuSpec),
     Map(map::MapSpec),
     Matmul(matmul::MatmulSpec),
     OverlapAdd(overlap_add::OverlapAddSpec),
+    Qr(qr::QrSpec),
     Reduce(reduce::ReduceSpec),
     Reshape(reshape::ReshapeSpec),
     Scan(scan::ScanSpec),
     Scatter(scatter::ScatterSpec),
     ScatterPrefix(scatter_prefix::ScatterPrefixSpec),
-    Solve(solve::SolveSpec),
     Sort(sort::SortSpec),
     Split(split::SplitSpec),
+    Substitute(substitute::SubstituteSpec),
     Truncate(truncate::TruncateSpec),
 }
 

@@ -20,7 +20,7 @@ impl Execute<CubeBackend> for MatmulSpec {
         let arrays = arrays.map(|(tensor, factor)| labelled(tensor, factor, lens));
         let groups = MatmulAxes::new(lens, arrays.each_ref().map(Labelled::strides));
         let strategy = context.table.matmul_strategy(dtype.into(), groups.sizes(), method.forced);
-        let matmul = Matmul { arrays, groups, grid: context.grid() };
+        let matmul = Matmul { arrays, groups, grid: context.grid(), update: None };
         match dtype {
             DType::F64 => matmul.launch::<f64>(strategy, method.allows_tf32),
             _ => matmul.launch::<f32>(strategy, method.allows_tf32),

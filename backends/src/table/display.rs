@@ -2,13 +2,14 @@
 
 use core::fmt::{self, Display, Formatter};
 
+use argand_ops::plan::linalg::SMALL;
 use burn_core::tensor::{DType, FloatDType};
 
 use super::Table;
 use super::profile::PRECISIONS;
 use super::rules::{
-    ADD, ASSIGN, CONTENDED, FFT, FOLD, GATHER, LARGE, MAP, MATMUL, MAX_MIN, MUL, Rule, Rules,
-    SOLVE, SizeClass, TINY, VECTOR,
+    ADD, ASSIGN, CONTENDED, FFT, FOLD, GATHER, LARGE, LINALG, MAP, MATMUL, MAX_MIN, MUL, Rule,
+    Rules, SizeClass, TINY, VECTOR,
 };
 use crate::Strategy;
 
@@ -28,7 +29,7 @@ impl Table {
             self.printed(&FOLD),
             self.printed(&FFT),
             self.printed(&MATMUL),
-            self.printed(&SOLVE),
+            self.printed(&LINALG),
         ];
         others
             .into_iter()
@@ -80,6 +81,12 @@ impl Display for Table {
                 f,
                 "\nLarge is from {side} x {side} results of {terms} terms, and {work} multiplications in all."
             )?;
+        }
+        if has(SizeClass::Small) {
+            write!(f, "\nSmall is up to {SMALL} x {SMALL}.")?;
+        }
+        if has(SizeClass::Medium) {
+            write!(f, "\nMedium is what one cube, or one core, can hold.")?;
         }
         if has(SizeClass::Uncontended) {
             let (total, load) = CONTENDED;

@@ -3,6 +3,8 @@
 mod display;
 #[cfg(feature = "flex")]
 pub(crate) mod host_memory;
+#[cfg(feature = "cube")]
+mod linalg;
 mod matmul;
 mod profile;
 #[cfg(feature = "remote")]

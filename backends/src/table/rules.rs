@@ -2,7 +2,7 @@
 
 use argand_ops::plan::ScatterStrategy::*;
 use argand_ops::plan::{
-    FftStrategy, FoldStrategy, MatmulStrategy, ScatterStrategy, SolveStrategy, Traversal,
+    FftStrategy, FoldStrategy, LinalgStrategy, MatmulStrategy, ScatterStrategy, Traversal,
 };
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
 
@@ -35,6 +35,8 @@ pub(super) enum SizeClass {
     Tiny,
     Vector,
     Large,
+    Small,
+    Medium,
 }
 
 impl SizeClass {
@@ -46,7 +48,7 @@ impl SizeClass {
             Self::Tiny => inner.min(rows.max(columns)) <= TINY,
             Self::Vector => rows.min(columns) == 1 && inner >= VECTOR,
             Self::Large => rows.min(columns) >= LARGE.0 && inner >= LARGE.1 && work >= LARGE.2,
-            Self::Any | Self::Uncontended => true,
+            Self::Any | Self::Uncontended | Self::Small | Self::Medium => true,
         }
     }
 }
@@ -113,10 +115,19 @@ pub(super) const MATMUL: Rules<MatmulStrategy> = Rules {
     ],
 };
 
-pub(crate) const SOLVE: Rules<SolveStrategy> = Rules {
-    name: "solve",
-    gpu: &[rule(SolveStrategy::SharedMemory, Cooperation), rule(SolveStrategy::Registers, Nothing)],
-    cpu: &[rule(SolveStrategy::Chunks, Nothing)],
+/// A CPU gains too little from registers to compile a kernel for each small size.
+pub(super) const LINALG: Rules<LinalgStrategy> = Rules {
+    name: "linalg",
+    gpu: &[
+        Rule { size: SizeClass::Small, ..rule(LinalgStrategy::Registers, Nothing) },
+        Rule { size: SizeClass::Medium, ..rule(LinalgStrategy::SharedMemory, Cooperation) },
+        Rule { size: SizeClass::Medium, ..rule(LinalgStrategy::GlobalMemory, Nothing) },
+        rule(LinalgStrategy::Blocked, Nothing),
+    ],
+    cpu: &[
+        Rule { size: SizeClass::Medium, ..rule(LinalgStrategy::Chunks, Nothing) },
+        rule(LinalgStrategy::Blocked, Nothing),
+    ],
 };
 
 /// On a CPU, an atomic costs as much as several plain updates.

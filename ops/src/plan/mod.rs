@@ -1,6 +1,7 @@
 //! What is decided before a launch, as plain data.
 
 pub mod fft;
+pub mod linalg;
 pub mod matmul;
 mod strategy;
 

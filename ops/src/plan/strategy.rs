@@ -27,12 +27,14 @@ pub enum FftStrategy {
     Chunks,
 }
 
-/// Where a solve holds its matrix.
+/// Where a factorisation holds its matrix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SolveStrategy {
-    SharedMemory,
+pub enum LinalgStrategy {
     Registers,
+    SharedMemory,
+    GlobalMemory,
     Chunks,
+    Blocked,
 }
 
 /// The kernel of a matrix product. Each takes any shape.

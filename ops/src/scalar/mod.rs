@@ -3,8 +3,8 @@
 pub mod atomic;
 pub(crate) mod combiner;
 pub(crate) mod complex;
-pub mod elimination;
 pub(crate) mod fold;
+pub mod linalg;
 pub(crate) mod op;
 pub(crate) mod real;
 pub(crate) mod stored;

@@ -52,8 +52,6 @@ fn shapes(site: &Site) {
     assert_panics(|| z([2, 3]).tensordot::<1, 1>(v(2), &[0, 1], &[0]), &["tensordot", "pair up"]);
     assert_panics(|| z([2, 3]).tensordot::<1, 2>(v(2), &[0], &[0]), &["tensordot", "[3]", "not 2"]);
 
-    assert_panics(|| linalg::inverse(z([2, 3])), &["inverse", "[2, 3]", "not square"]);
-    assert_panics(|| linalg::inverse(z([33, 33])), &["inverse", "limit of 32"]);
     assert_panics(|| linalg::solve(z([3, 3]), v(2)), &["solve", "length 3", "has 2"]);
     assert_panics(|| linalg::solve(batch([2, 3, 3]), v(3)), &["solve", "[2] and []"]);
     assert_panics(|| linalg::solve(z([3, 3]), batch([2, 3, 1])), &["solve", "[] and [2]"]);

@@ -56,7 +56,3 @@ fn adjoint(values: &[Complex64], [rows, columns]: [usize; 2]) -> Vec<Complex64> 
         .map(|at| values[at / size * size + at % rows * columns + at % size / rows].conj())
         .collect()
 }
-
-pub fn norm(values: impl IntoIterator<Item = Complex64>) -> f64 {
-    values.into_iter().fold(0.0, |norm, z| norm.hypot(z.norm()))
-}

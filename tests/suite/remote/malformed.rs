@@ -1,9 +1,9 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    AssignSpec, CatSpec, Factor, FftSpec, GatherSpec, MapSpec, MatmulMethod, MatmulSpec,
-    OverlapAddSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterChoice, ScatterSpec, SolveSpec,
-    SplitSpec, Tensors, dispatch,
+    AssignSpec, CatSpec, CholeskySpec, Factor, FftSpec, GatherSpec, MapSpec, MatmulMethod,
+    MatmulSpec, OverlapAddSpec, QrSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterChoice,
+    ScatterSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
@@ -133,10 +133,18 @@ fn arguments(site: &Site) {
                 };
                 dispatch(spec, [matrix(on), matrix(on)])
             }),
-            ("2 equations in 3 unknowns", |on| {
-                let spec =
-                    SolveSpec { lens: vec![2, 3, 2], matrices: over([0, 1]), rhs: over([0, 2]) };
-                dispatch(spec, [matrix(on), matrix(on)])
+            ("a matrix of 1 x 4 is not square", |on| {
+                dispatch(CholeskySpec, [dispatch(ReshapeSpec(vec![1, 8]), [matrix(on)])])
+            }),
+            ("holds no matrices", |on| {
+                dispatch(
+                    QrSpec { is_reduced: true },
+                    [dispatch(ReshapeSpec(vec![8]), [matrix(on)])],
+                )
+            }),
+            ("was given for", |on| {
+                let spec = SubstituteSpec { system: System::Lu, is_adjoint: false };
+                dispatch(spec, [(); 4].map(|()| matrix(on)))
             }),
             ("[2, 4] are no frames", |on| {
                 dispatch(OverlapAddSpec { hop: 1, len: 4 }, [matrix(on)])

@@ -90,6 +90,11 @@ impl Matrices {
         self.start + self.batch.offset(index)
     }
 
+    /// The place of an element of the matrix that starts at `matrix`.
+    pub(crate) fn at(&self, matrix: usize, line: usize, position: usize) -> usize {
+        matrix + self.lines.offset(line) + self.along.offset(position)
+    }
+
     pub(crate) fn read<F: Real>(&self, at: usize) -> Complex<F> {
         self.signed::<F>(self.load::<F>(at))
     }

@@ -82,6 +82,11 @@ impl View {
         (0..dense.len()).all(|axis| self.shape[axis] == 1 || self.strides[axis] == dense[axis])
     }
 
+    /// Whether it fills its buffer from the start, in whatever order of its axes.
+    pub(crate) fn is_packed(&self) -> bool {
+        self.start == 0 && self.buffer_len() == self.kind.parts() * self.count()
+    }
+
     /// Its strides for a walk over `shape`.
     ///
     /// # Panics

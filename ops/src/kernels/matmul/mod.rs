@@ -6,10 +6,11 @@ mod shape;
 mod tensor_cores;
 mod tiles;
 
+pub use shape::BlockUpdate;
 pub use tensor_cores::packed_bytes;
 
 use self::panels::{SIDE, multiply_panels};
-use self::shape::MatmulShape;
+use self::shape::{MatmulShape, MatmulShapeLaunch};
 use self::tiles::multiply_tiles;
 use super::fold::{Reduction, reduce};
 use super::launch::{
@@ -17,7 +18,7 @@ use super::launch::{
 };
 use crate::kernels::launch::launch;
 use crate::layout::Walk;
-use crate::plan::matmul::{MatmulAxes, MatmulSizes, SplitK, Tiling};
+use crate::plan::matmul::{MatmulAxes, MatmulSizes, RUN, SplitK, Tiling};
 use crate::plan::{CUBE_UNITS, FoldStrategy, MatmulStrategy, PLANE, Traversal};
 use crate::{Fold, Real};
 
@@ -29,10 +30,11 @@ const INTERLEAVED: usize = 256;
 
 /// A product that has terms and results.
 pub struct Matmul<'a> {
-    /// The left factor, the right one and the result, which is dense.
+    /// The left factor, the right one and the result.
     pub arrays: [Labelled; 3],
     pub groups: MatmulAxes,
     pub grid: Grid<'a>,
+    pub update: Option<BlockUpdate>,
 }
 
 impl Matmul<'_> {
@@ -51,13 +53,17 @@ impl Matmul<'_> {
         match strategy {
             MatmulStrategy::Registers => {
                 let units = grid.per_traversal(grid.units().min(CUBE_UNITS), 1);
-                self.tiles::<F>(split, Tiling::in_registers(&self.groups, split, units), None);
+                let tiling = self
+                    .tiling(split, 64, |groups, split| Tiling::in_registers(groups, split, units));
+                self.tiles::<F>(split, tiling, None);
             }
-            MatmulStrategy::Tiles => self.tiles::<F>(
-                split,
-                Tiling::shared(&self.groups, split, self.memory::<F>()),
-                None,
-            ),
+            MatmulStrategy::Tiles => {
+                let tiling =
+                    self.tiling(split, crate::plan::linalg::tune("SIDE", 1024), |groups, split| {
+                        Tiling::shared(groups, split, self.memory::<F>())
+                    });
+                self.tiles::<F>(split, tiling, None);
+            }
             MatmulStrategy::Panels => self.panels::<F>(split),
             MatmulStrategy::TensorCores => self.on_tensor_cores(split, allows_tf32),
         }
@@ -76,14 +82,43 @@ impl Matmul<'_> {
         }
     }
 
+    /// The tiling that `choose` gives this product, or for an update a square one of this `side`.
+    fn tiling(
+        &self,
+        split: SplitK,
+        side: usize,
+        choose: impl FnOnce(&MatmulAxes, SplitK) -> Tiling,
+    ) -> Tiling {
+        if self.update.is_none() {
+            return choose(&self.groups, split);
+        }
+        let resized = |walk: &Walk, len| {
+            let strides = walk.strides.iter().map(|own| own[own.len() - 1..].to_vec());
+            Walk { shape: vec![len], strides: strides.collect() }
+        };
+        let MatmulAxes { batch, rows, columns, inner } = &self.groups;
+        let [rows, columns, inner] = [rows, columns, inner].map(|walk| resized(walk, side));
+        let groups = MatmulAxes { batch: resized(batch, 1), rows, columns, inner };
+        choose(&groups, SplitK::whole(2 * RUN))
+    }
+
     /// Splits K until the device is busy. The partial results take at most half the memory of the
-    /// factors.
+    /// factors, and are summed into a dense result.
     fn split<F: Real>(&self, strategy: MatmulStrategy) -> SplitK {
         let sizes @ MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
+        let is_partial = |update: &BlockUpdate| update.is_subtracted || update.turn.is_some();
+        if self
+            .update
+            .as_ref()
+            .is_some_and(|update| is_partial(update) || !self.arrays[2].view.is_packed())
+        {
+            return SplitK::whole(inner);
+        }
         let tiles = |side: usize| batch * rows.div_ceil(side) * columns.div_ceil(side);
         let larger = usize::from(columns > rows);
         let is_interleaved = strategy == MatmulStrategy::Registers
             && self.grid.traversal == Traversal::Vectors
+            && self.update.is_none()
             && inner >= INTERLEAVED
             && self.groups.order(larger)[0] == 2;
         let wanted = match (strategy, self.grid.traversal) {
@@ -120,6 +155,10 @@ impl Matmul<'_> {
         }
     }
 
+    fn shape(&self, lens: MatmulSizes, split: SplitK) -> MatmulShapeLaunch {
+        MatmulShape::of(lens, split, &self.update.clone().unwrap_or_default())
+    }
+
     fn factor(&self, side: usize, dims: &LaunchDims) -> MatricesLaunch {
         self.arrays[side].bind(self.groups.of(side), side, dims)
     }
@@ -147,7 +186,7 @@ impl Matmul<'_> {
         // has an entry for each tile, and the shared tiles hold one step.
         unsafe {
             launch!(self.grid, dims => multiply_tiles::<F>(
-                left, right, out, MatmulShape::of(lens, split),
+                left, right, out, self.shape(lens, split),
                 sizes(&[tiles[slow], tiles[middle], tiles[fast]]),
                 wanted.iter().map(View::buffer).collect(), tiling, self.grid.traversal,
             ));
@@ -163,16 +202,20 @@ impl Matmul<'_> {
         let dims = self.dims(cubes, 1, &[]);
         // With too few columns to fill the lanes, the product is transposed.
         let (mut sides, mut lines) = ([0, 1], [&self.groups.rows, &self.groups.columns]);
-        if lens.columns < lens.rows.min(lanes) {
+        if lens.columns < lens.rows.min(lanes) && self.update.is_none() {
             (sides, lines) = ([1, 0], [lines[1], lines[0]]);
             lens = MatmulSizes { rows: lens.columns, columns: lens.rows, ..lens };
         }
         // AVX-512 has the registers for two vectors of sums in each row.
-        let lanes = if bits >= 512 && lens.columns > lanes { 2 * lanes } else { lanes };
+        let lanes = if bits >= 512 && (lens.columns > lanes || self.update.is_some()) {
+            2 * lanes
+        } else {
+            lanes
+        };
         let by_columns = matches!(self.groups.order(sides[1]), [2, ..] | [0, 2, _]);
         let [left, right] = sides.map(|side| self.factor(side, &dims));
         let out = self.out(split, lines, &dims);
-        let shape = MatmulShape::of(lens, split);
+        let shape = self.shape(lens, split);
         // SAFETY: as for the tiles. The local arrays hold a run of terms of a whole tile, whose side
         // is a multiple of the lanes and of the micro-kernel's rows.
         unsafe {

@@ -37,10 +37,10 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
     // Where the columns are: in the right factor, and at the end in the result.
     let mut starts = unwritten::<usize>(SIDE);
 
-    if own < shape.items {
+    let first_row = position % tiles / across * SIDE;
+    let first_column = position % across * SIDE;
+    if shape.is_wanted(own, first_row + SIDE, first_column) {
         let (product, first) = shape.locate(own);
-        let first_row = position % tiles / across * SIDE;
-        let first_column = position % across * SIDE;
         let rows = min(shape.rows - first_row, SIDE);
         let columns = min(shape.columns - first_column, SIDE);
         let (left_matrix, right_matrix) = (left.matrix(product), right.matrix(product));
@@ -113,18 +113,24 @@ pub(super) fn multiply_panels<F: Real, N: Size>(
                     #[unroll]
                     for lane in 0..lanes {
                         let value = Complex::<F>::new(re.extract(lane), im.extract(lane));
-                        out.write::<F>(line + starts[panel * lanes + lane], value);
+                        finish::<F>(out, shape, line + starts[panel * lanes + lane], value);
                     }
                 } else {
                     for lane in 0..columns - panel * lanes {
                         let value =
                             Complex::<F>::new(re.extract_dynamic(lane), im.extract_dynamic(lane));
-                        out.write::<F>(line + starts[panel * lanes + lane], value);
+                        finish::<F>(out, shape, line + starts[panel * lanes + lane], value);
                     }
                 }
             }
         }
     }
+}
+
+#[cube]
+fn finish<F: Real>(out: &mut Matrices, shape: &MatmulShape, at: usize, sum: Complex<F>) {
+    let value = if comptime!(shape.is_subtracted) { out.load::<F>(at).minus(sum) } else { sum };
+    out.write::<F>(at, value);
 }
 
 /// The sums of `len` terms for a panel of columns and the rows from `first` on.

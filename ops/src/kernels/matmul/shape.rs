@@ -2,8 +2,26 @@
 
 use cubecl::prelude::*;
 
-use crate::kernels::launch::{coordinates, sizes};
+use crate::kernels::launch::{Buffer, View, coordinates, sizes};
 use crate::plan::matmul::{MatmulSizes, SplitK};
+
+/// Makes a product one step of a blocked algorithm. Its tiling is then the same at every size, so that
+/// a new size compiles no kernel.
+#[derive(Clone, Default)]
+pub struct BlockUpdate {
+    /// Whether it is subtracted from the result.
+    pub(crate) is_subtracted: bool,
+    /// Whether the result above the diagonal may be left as it is.
+    pub(crate) is_lower: bool,
+    /// A count for each product of the batch, and a turn. Those whose count is no greater are skipped.
+    pub(crate) turn: Option<(View, usize)>,
+}
+
+#[derive(CubeType, CubeLaunch)]
+struct Turn {
+    counts: Buffer,
+    turn: usize,
+}
 
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct MatmulShape {
@@ -15,14 +33,21 @@ pub(super) struct MatmulShape {
     inner: usize,
     /// The most terms of an item.
     pub(super) span: usize,
+    /// None or one.
+    turn: Sequence<Turn>,
     #[cube(comptime)]
     is_interleaved: bool,
+    #[cube(comptime)]
+    pub(super) is_subtracted: bool,
+    #[cube(comptime)]
+    is_lower: bool,
 }
 
 impl MatmulShape {
     pub(super) fn of(
         MatmulSizes { batch, rows, columns, inner }: MatmulSizes,
         split: SplitK,
+        update: &BlockUpdate,
     ) -> MatmulShapeLaunch {
         let SplitK { parts, span, is_interleaved } = split;
         let mut shape = vec![batch];
@@ -36,13 +61,35 @@ impl MatmulShape {
             columns,
             inner,
             span,
+            update
+                .turn
+                .iter()
+                .map(|(counts, turn)| TurnLaunch::new(counts.buffer(), *turn))
+                .collect(),
             is_interleaved,
+            update.is_subtracted,
+            update.is_lower,
         )
     }
 }
 
 #[cube]
 impl MatmulShape {
+    /// Whether a tile of an item is computed. It lies above the row `bottom`, from the column `edge` on.
+    pub(super) fn is_wanted(&self, item: usize, bottom: usize, edge: usize) -> bool {
+        let mut is_wanted = item < self.items;
+        if comptime!(self.is_lower) {
+            is_wanted = is_wanted && edge < bottom;
+        }
+        #[unroll]
+        for at in 0..self.turn.len() {
+            let own = &self.turn[at];
+            let count = own.counts.read_index(min(item, self.items - 1), own.turn + 1);
+            is_wanted = is_wanted && count > own.turn;
+        }
+        is_wanted
+    }
+
     /// The product that an item belongs to, and its first term. Past the last item, it is the last.
     pub(super) fn locate(&self, item: usize) -> (usize, usize) {
         let at = coordinates(min(item, self.items - 1), &self.shape);

@@ -33,7 +33,8 @@ pub(super) fn multiply_tiles<F: Real>(
         corner.push(at[place] * comptime!(tiling.tile()[axis]));
         index = index * tiles[place] + at[place];
     }
-    let mut is_wanted = at[0] < tiles[0];
+    let bottom = corner[1] + comptime!(tiling.tile()[1]);
+    let mut is_wanted = at[0] < tiles[0] && shape.is_wanted(corner[0], bottom, corner[2]);
     #[unroll]
     for list in 0..wanted.len() {
         let list = &wanted[list];
@@ -42,7 +43,10 @@ pub(super) fn multiply_tiles<F: Real>(
     if is_wanted {
         let own = place_of_unit(comptime!(tiling.layout));
         let parts = comptime!([left.parts, right.parts, out.parts]);
-        let mut sums = Accumulators::<F>::new(tiling, parts);
+        let mut sums = Accumulators::<F>::new(tiling, parts, comptime!(shape.is_subtracted));
+        if comptime!(shape.is_subtracted) {
+            sums.read(&*out, shape, &corner, &own);
+        }
         let mut lefts = TileLoader::<F>::new(left, shape, &corner, shape.rows, tiling, 0usize);
         let mut rights = TileLoader::<F>::new(right, shape, &corner, shape.columns, tiling, 1usize);
         let mut steps = 1usize;
@@ -94,11 +98,17 @@ struct Accumulators<F: Real> {
     tiling: Tiling,
     #[cube(comptime)]
     parts: [usize; 3],
+    #[cube(comptime)]
+    is_subtracted: bool,
 }
 
 #[cube]
 impl<F: Real> Accumulators<F> {
-    fn new(#[comptime] tiling: Tiling, #[comptime] parts: [usize; 3]) -> Accumulators<F> {
+    fn new(
+        #[comptime] tiling: Tiling,
+        #[comptime] parts: [usize; 3],
+        #[comptime] is_subtracted: bool,
+    ) -> Accumulators<F> {
         let len = comptime!(2 * tiling.per_unit[1] * tiling.per_unit[2]);
         let mut run = Array::<F>::new(len);
         let mut total = Array::<F>::new(len);
@@ -107,7 +117,32 @@ impl<F: Real> Accumulators<F> {
             run[at] = F::new(0.0);
             total[at] = F::new(0.0);
         }
-        Accumulators::<F> { run, total, tiling, parts }
+        Accumulators::<F> { run, total, tiling, parts, is_subtracted }
+    }
+
+    /// Starts the totals from the result. The loads stay in flight until a run ends.
+    fn read(
+        &mut self,
+        out: &Matrices,
+        shape: &MatmulShape,
+        corner: &Sequence<usize>,
+        own: &Sequence<usize>,
+    ) {
+        let per_unit = comptime!(self.tiling.per_unit);
+        let apart = comptime!(self.tiling.layout.units);
+        let matrix = out.matrix(corner[0]);
+        #[unroll]
+        for at in 0..comptime!(per_unit[1] * per_unit[2]) {
+            let row = corner[1] + own[1] + comptime!(at / per_unit[2] * apart[1]);
+            let column = corner[2] + own[2] + comptime!(at % per_unit[2] * apart[2]);
+            let value = out.load::<F>(out.at(
+                matrix,
+                min(row, shape.rows - 1),
+                min(column, shape.columns - 1),
+            ));
+            self.total[comptime!(2 * at)] = value.re;
+            self.total[comptime!(2 * at + 1)] = value.im;
+        }
     }
 
     /// Adds this many `terms`, each of which has a value for every line.
@@ -160,7 +195,7 @@ impl<F: Real> Accumulators<F> {
             if step % steps == comptime!(steps - 1) {
                 #[unroll]
                 for at in 0..comptime!(2 * self.tiling.per_unit[1] * self.tiling.per_unit[2]) {
-                    self.total[at] += self.run[at];
+                    self.total[at] = self.part(at);
                     self.run[at] = F::new(0.0);
                 }
             }
@@ -168,7 +203,13 @@ impl<F: Real> Accumulators<F> {
     }
 
     fn part(&self, #[comptime] at: usize) -> F {
-        if comptime!(self.tiling.is_long) { self.total[at] + self.run[at] } else { self.run[at] }
+        if comptime!(self.is_subtracted) {
+            self.total[at] - self.run[at]
+        } else if comptime!(self.tiling.is_long) {
+            self.total[at] + self.run[at]
+        } else {
+            self.run[at]
+        }
     }
 
     fn write(

@@ -22,6 +22,10 @@ pub(crate) struct SplitK {
 }
 
 impl SplitK {
+    pub(crate) fn whole(inner: usize) -> Self {
+        Self { parts: 1, span: inner, is_interleaved: false }
+    }
+
     /// Aims for `wanted` parts, in a scratch buffer of no more than `capacity` results.
     pub(crate) fn new(
         sizes: MatmulSizes,
@@ -33,7 +37,7 @@ impl SplitK {
         let is_worth_it = is_interleaved || inner >= MIN_TERMS;
         let wanted = if is_worth_it { wanted.min(inner / ALIGNMENT) } else { 1 };
         match wanted.max(inner.div_ceil(MAX_TERMS)).min(capacity / (batch * rows * columns)) {
-            0 | 1 => Self { parts: 1, span: inner, is_interleaved: false },
+            0 | 1 => Self::whole(inner),
             parts => {
                 let span = inner.div_ceil(parts).next_multiple_of(ALIGNMENT);
                 Self { parts: inner.div_ceil(span), span, is_interleaved }

@@ -55,7 +55,7 @@ impl<F: Real> Complex<F> {
 
     /// [`Self::times_real`] inside a formula, whose operands need no pins.
     #[inline]
-    pub(super) fn scaled(self, x: F) -> Complex<F> {
+    pub(crate) fn scaled(self, x: F) -> Complex<F> {
         Complex::<F>::new(self.re.times(x), self.im.times(x))
     }
 
@@ -84,7 +84,7 @@ impl<F: Real> Complex<F> {
 
     /// [`Self::over_real`] inside a formula.
     #[inline]
-    pub(super) fn divided(self, x: F) -> Complex<F> {
+    pub(crate) fn divided(self, x: F) -> Complex<F> {
         Complex::<F>::new(self.re.over(x), self.im.over(x))
     }
 

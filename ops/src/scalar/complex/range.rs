@@ -88,7 +88,7 @@ impl<F: Real> Complex<F> {
     }
 
     /// `self * 2^e`, for finite parts and any `e`.
-    pub(super) fn restored(self, e: i32) -> Complex<F> {
+    pub(crate) fn restored(self, e: i32) -> Complex<F> {
         Complex::<F>::new(scale::<F>(self.re, e), scale::<F>(self.im, e))
     }
 }

@@ -114,7 +114,11 @@ pub(super) fn multiply_mma(
     let stage = comptime!(tiling.stage(0) + tiling.stage(1));
     let mut stages = Shared::<[Fragment]>::new_slice(comptime!(2 * stage));
 
-    if item < shape.items {
+    if shape.is_wanted(
+        item,
+        (first_left + comptime!(tiling.blocks(0))) * BLOCK,
+        first_right * BLOCK,
+    ) {
         let count = comptime!(4 * tiling.per_plane[0] * tiling.per_plane[1]);
         let mut sums = Array::<Accumulator>::new(count);
         #[unroll]
@@ -151,17 +155,17 @@ pub(super) fn multiply_mma(
             }
         }
 
-        let matrix = out.matrix(item);
+        let (rows, columns) =
+            (comptime!(2 * tiling.per_plane[0]), comptime!(4 * tiling.per_plane[1]));
         let mut needs_redo = false;
+        let mut results = Sequence::<Complex<f32>>::new();
         #[unroll]
-        for i in 0..comptime!(2 * tiling.per_plane[0]) {
-            let row = top + 8 * i + lane / 4;
-            let row_scale = left.scale(item, min(row, shape.rows - 1));
-            let start = matrix + out.lines.offset(row);
+        for i in 0..rows {
+            let row_scale = left.scale(item, min(row_of(top, i), shape.rows - 1));
             #[unroll]
-            for j in 0..comptime!(4 * tiling.per_plane[1]) {
-                let column = edge + comptime!(j / 2 * 8 + j % 2) + lane % 4 * 2;
-                let scale = row_scale + right.scale(item, min(column, shape.columns - 1));
+            for j in 0..columns {
+                let scale =
+                    row_scale + right.scale(item, min(column_of(edge, j), shape.columns - 1));
                 let least = f32::cast_from(scale.extract(1usize)) * TRUSTED_PER_SUBNORMAL;
                 let mut parts = Sequence::<f32>::new();
                 #[unroll]
@@ -176,18 +180,69 @@ pub(super) fn multiply_mma(
                     }
                     parts.push(scaled(sum, scale.extract(0usize)));
                 }
-                let place = start + out.along.offset(column);
-                if row < shape.rows && column < shape.columns {
-                    out.write::<f32>(place, Complex::<f32>::new(parts[0], parts[1]));
-                }
+                results.push(Complex::<f32>::new(parts[0], parts[1]));
             }
         }
-        // A vote leaves out the units that are still writing.
+        // A vote leaves out the units that have diverged.
         sync_plane();
         let needs_redo = plane_any(needs_redo);
         if lane == 0 && has_results {
             let band = item * shape.rows.div_ceil(height) + top / height;
             redo[band * shape.columns.div_ceil(width) + edge / width] = needs_redo as u32;
+        }
+        if !needs_redo {
+            write(out, shape, &results, (item, top, edge), columns);
+        }
+    }
+}
+
+/// The row of a unit's results number `i`, in a plane's tile that starts at `top`.
+#[cube]
+fn row_of(top: usize, #[comptime] i: usize) -> usize {
+    top + comptime!(8 * i) + UNIT_POS as usize % PLANE / 4
+}
+
+#[cube]
+fn column_of(edge: usize, #[comptime] j: usize) -> usize {
+    edge + comptime!(j / 2 * 8 + j % 2) + UNIT_POS as usize % 4 * 2
+}
+
+/// Writes a unit's `results`, which come in rows of so many `columns`.
+#[cube]
+fn write(
+    out: &mut Matrices,
+    shape: &MatmulShape,
+    results: &Sequence<Complex<f32>>,
+    corner: (usize, usize, usize),
+    #[comptime] columns: usize,
+) {
+    let (item, top, edge) = corner;
+    let matrix = out.matrix(item);
+    let count = results.len();
+    #[unroll]
+    for i in 0..comptime!(count / columns) {
+        let row = row_of(top, i);
+        // A row is read before any of it is written, so that the loads overlap.
+        let mut values = Sequence::<Complex<f32>>::new();
+        #[unroll]
+        for j in 0..columns {
+            let result = results[comptime!(i * columns + j)];
+            if comptime!(shape.is_subtracted) {
+                let column = min(column_of(edge, j), shape.columns - 1);
+                values.push(
+                    out.load::<f32>(out.at(matrix, min(row, shape.rows - 1), column)).minus(result),
+                );
+            } else {
+                values.push(result);
+            }
+        }
+        #[unroll]
+        for j in 0..columns {
+            let (column, value) = (column_of(edge, j), values[j]);
+            let place = out.at(matrix, row, column);
+            if row < shape.rows && column < shape.columns {
+                out.write::<f32>(place, value);
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ use cubecl::prelude::*;
 use self::mma::{MmaTiling, PackedFactorLaunch, multiply_mma};
 use self::split_f16::{BLOCK, PACK_UNITS, pack_split_f16};
 use super::Matmul;
-use super::shape::MatmulShape;
+
 use crate::expr::Kind;
 use crate::kernels::launch::{View, bind, launch, sizes};
 use crate::plan::matmul::{MatmulSizes, SplitK, Tiling};
@@ -26,7 +26,9 @@ impl Matmul<'_> {
         let mma = self.mma_tiling(split, allows_tf32);
         let redo = self.pack_and_multiply(split, mma);
         let tile = [1, mma.per_plane[0] * BLOCK, mma.per_plane[1] * BLOCK];
-        let tiling = Tiling::sharing(&self.groups, split, tile, [1, 4, 4], self.memory::<f32>());
+        let tiling = self.tiling(split, 1024, |groups, split| {
+            Tiling::sharing(groups, split, tile, [1, 4, 4], self.memory::<f32>())
+        });
         self.tiles::<f32>(split, tiling, Some(redo));
     }
 
@@ -61,7 +63,7 @@ impl Matmul<'_> {
             unsafe {
                 launch!(grid, dims => pack_split_f16(
                     factor, bind(&fragments[side].handle), bind(&scales[side].handle),
-                    MatmulShape::of(lens, split), lines[side], steps * tiling.depth, tiling.halves,
+                    self.shape(lens, split), lines[side], steps * tiling.depth, tiling.halves,
                     side == 0,
                 ));
             }
@@ -83,7 +85,7 @@ impl Matmul<'_> {
         // results and flags that it writes.
         unsafe {
             launch!(grid, dims => multiply_mma(
-                left, right, out, bind(&redo.handle), MatmulShape::of(lens, split), sizes(&tiles),
+                left, right, out, bind(&redo.handle), self.shape(lens, split), sizes(&tiles),
                 steps, tiling,
             ));
         }

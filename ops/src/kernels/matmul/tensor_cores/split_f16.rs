@@ -52,7 +52,7 @@ pub(super) fn pack_split_f16(
     let mut largest = Shared::<[u32]>::new_slice(comptime!(2 * PACK_UNITS));
     let mut subnormal = Shared::<[u32]>::new_slice(comptime!(2 * PACK_UNITS));
 
-    if CUBE_POS < shape.items * blocks {
+    if shape.is_wanted(CUBE_POS / blocks, 1usize, 0usize) {
         let (product, first) = shape.locate(CUBE_POS / blocks);
         let mut starts = Sequence::<usize>::new();
         #[unroll]

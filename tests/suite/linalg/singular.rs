@@ -1,44 +1,31 @@
-//! Linear systems of every size, by their residuals, and singular ones.
+//! Systems that are singular, nearly so, or badly scaled.
 
 use burn::tensor::DType;
+use burn_argand::linalg::{Cholesky, Lu, Triangle};
 use burn_argand::{ComplexTensor, Error, linalg};
 use num_complex::Complex64;
 
-use crate::matmul::{defined, norm, whole};
-use crate::site::{NAN, Site, Values, assert_equal, c};
+use super::matrix::{Matrix, upload};
+use crate::matmul::whole;
+use crate::site::{INF, NAN, Site, Values, assert_equal, c};
 use crate::{Tests, add};
-
-/// The bound on a residual, in epsilons of the product of the norms of matrix and solution.
-const RESIDUAL: f64 = 2.0;
 
 pub fn add(tests: &mut Tests) {
     let is_single = tests.site.dtype == DType::F32;
-    for (unknowns, sides) in
-        [(8, 1), (32, 33), (1, 1), (2, 5), (3, 1), (5, 3), (13, 1), (16, 16), (17, 2), (32, 1)]
-    {
-        let repeats = !(unknowns == 8 || (is_single && sides == 33));
-        let name = format!("linalg::{unknowns}_unknowns_{sides}_sides");
-        tests.add_thorough(repeats, &name, move |site| solves(site, unknowns, sides));
-    }
     if !tests.site.is_half() {
         add!(tests, pivots_at_any_scale, a_singular_matrix_spoils_only_its_own_result);
         add!(tests, small_pivots_are_not_zero, the_condition_number_decides);
+        for side in [2, 20, 200] {
+            tests.add(&format!("linalg::singular::rows_at_both_ends_{side}"), move |site| {
+                rows_at_both_ends(site, side)
+            });
+            tests.add(&format!("linalg::singular::a_bad_matrix_is_named_{side}"), move |site| {
+                a_bad_matrix_is_named(site, side)
+            });
+        }
     }
     if is_single {
-        add!(tests, repeated_lines_are_singular, empty_systems_have_empty_solutions);
-    }
-}
-
-fn solves(site: &Site, n: usize, sides: usize) {
-    let batch = 37;
-    let (a, b) = (site.uniform(1, batch * n * n, 1.0), site.uniform(2, batch * n * sides, 1.0));
-    let x = linalg::solve(site.complex(&a, [batch, n, n]), site.complex(&b, [batch, n, sides]))
-        .values();
-    for ((a, x), b) in a.chunks(n * n).zip(x.chunks(n * sides)).zip(b.chunks(n * sides)) {
-        let residual = norm(defined(a, x, [1, n, n, sides]).iter().zip(b).map(|(ax, b)| ax - b));
-        let epsilons =
-            residual / (norm(a.iter().copied()) * norm(x.iter().copied()) * site.epsilon());
-        assert!(epsilons <= RESIDUAL, "the residual is {epsilons} epsilons");
+        add!(tests, repeated_lines_are_singular);
     }
 }
 
@@ -61,7 +48,7 @@ fn pivots_at_any_scale(site: &Site) {
 fn a_singular_matrix_spoils_only_its_own_result(site: &Site) {
     let regular = [c(0.0, 0.0), c(0.0, 2.0), c(4.0, 0.0), c(0.0, 0.0)];
     let inverse = [c(0.0, 0.0), c(0.25, 0.0), c(0.0, -0.5), c(0.0, 0.0)];
-    let proportional = [c(1.0, 1.0), c(2.0, 0.0), c(3.0, 3.0), c(6.0, 0.0)];
+    let proportional = [c(1.0, 1.0), c(2.0, 0.0), c(4.0, 4.0), c(8.0, 0.0)];
     for singular in
         [[Complex64::ZERO; 4], proportional, [c(NAN, 0.0), regular[1], regular[2], regular[3]]]
     {
@@ -137,15 +124,70 @@ fn the_condition_number_decides(site: &Site) {
     assert!(matches!(found, Err(Error::Singular { .. })), "{found:?}");
 }
 
-fn empty_systems_have_empty_solutions(site: &Site) {
-    for [batch, n, sides] in [[0, 2, 1], [3, 0, 2], [1, 1, 0]] {
-        let ones = |shape| ComplexTensor::<3>::ones(shape, site.options());
-        let x = linalg::try_solve(ones([batch, n, n]), ones([batch, n, sides]))
-            .expect("none is singular");
-        assert_eq!(x.dims(), [batch, n, sides]);
-    }
-    assert_eq!(
-        linalg::inverse(ComplexTensor::<3>::ones([2, 0, 0], site.options())).dims(),
-        [2, 0, 0]
+/// The multipliers between these rows underflow, unless the rows are scaled first.
+fn rows_at_both_ends(site: &Site, side: usize) {
+    let most = if site.dtype == DType::F64 { 900 } else { 100 };
+    let scale = |row: usize| 2f64.powi(if row.is_multiple_of(2) { most } else { -most });
+    let unitary = Matrix::with_spectrum(1, [side; 2], |_| 1.0).rounded(site);
+    let (a, x) = (unitary.map(|row, _, z| z * scale(row)), Matrix::random(site, 2, [side, 1]));
+    let lu = Lu::try_new(upload(site, [&a])).expect("it is only badly scaled");
+    let bound = super::lu_bound(side) * site.epsilon();
+    let [found] = Matrix::all(lu.solve(upload(site, [&(&a * &x)]))).try_into().unwrap();
+    assert!((&found - &x).norm() <= bound * x.norm());
+
+    let [y] = Matrix::all(lu.solve_adjoint(upload(site, [&(&unitary.adjoint() * &x)])))
+        .try_into()
+        .unwrap();
+    assert!((&y.map(|row, _, z| z * scale(row)) - &x).norm() <= bound * x.norm());
+    let log_abs = linalg::slogdet(upload(site, [&a])).1.values()[0].re;
+    assert!(
+        log_abs.abs() <= bound * side as f64,
+        "the modulus of the determinant is one, not e^{log_abs}"
     );
+}
+
+/// The second of three matrices has a zero pivot, or an element that is not finite.
+fn a_bad_matrix_is_named(site: &Site, side: usize) {
+    let good = Matrix::identity(side).map(|_, _, z| z * 4.0);
+    let b = ComplexTensor::<3>::ones([1, side, 1], site.options());
+    let (middle, last) = (side / 2, side - 1);
+    for (place, value) in
+        [((middle, middle), 0.0), ((last, last), NAN), ((last, 0), NAN), ((last, 0), INF)]
+    {
+        let bad = good.map(|row, column, z| if (row, column) == place { value.into() } else { z });
+        let a = upload(site, [&good, &bad, &good]);
+        let spoils_one = |name: &str, result: ComplexTensor<3>| {
+            let [first, bad, third] = Matrix::all(result).try_into().unwrap();
+            assert!(first.norm().is_finite() && first == third, "{name} spoilt a neighbour");
+            assert!(!bad.norm().is_finite(), "{name} hid {value} at {place:?}");
+        };
+        spoils_one("solve", linalg::solve(a.clone(), b.clone()));
+        spoils_one(
+            "solve_triangular",
+            linalg::solve_triangular(a.clone(), b.clone(), Triangle::Lower),
+        );
+        spoils_one("cholesky", linalg::cholesky(a.clone(), false));
+        spoils_one("Cholesky::solve", Cholesky::new(a.clone()).solve(b.clone()));
+        if value != 0.0 {
+            spoils_one("qr", linalg::qr(a.clone(), true).1);
+            spoils_one("expm", linalg::expm(a.clone()));
+            spoils_one("slogdet", ComplexTensor::from_real(linalg::slogdet(a.clone()).1));
+        }
+
+        let triangular = linalg::try_solve_triangular(a.clone(), b.clone(), Triangle::Lower);
+        for found in [Lu::try_new(a.clone()).map(drop), triangular.map(drop)] {
+            assert!(
+                matches!(&found, Err(Error::Singular { index, .. }) if index == &[1]),
+                "{found:?}"
+            );
+        }
+        for found in
+            [Cholesky::try_new(a.clone()).map(drop), linalg::try_cholesky(a, true).map(drop)]
+        {
+            assert!(
+                matches!(&found, Err(Error::NotPositiveDefinite { index, .. }) if index == &[1]),
+                "{found:?}"
+            );
+        }
+    }
 }

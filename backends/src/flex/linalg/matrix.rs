@@ -1,0 +1,72 @@
+//! A dense column-major matrix on the host.
+
+use core::ops::{Index, IndexMut};
+
+use faer::{MatMut, MatRef};
+
+use super::entry::Entry;
+use crate::flex::memory::with_capacity;
+
+pub(super) struct Matrix<E> {
+    pub(super) cells: Vec<E>,
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+}
+
+impl<E: Entry> Matrix<E> {
+    pub(super) fn zeros([rows, columns]: [usize; 2]) -> Self {
+        let mut cells = with_capacity(rows * columns);
+        cells.resize(rows * columns, E::zero());
+        Self { cells, rows, columns }
+    }
+
+    /// A copy of a block.
+    pub(super) fn of(block: MatRef<E>) -> Self {
+        let mut copy = Self::zeros(block.shape().into());
+        for (to, from) in copy.columns_mut().zip(block.col_iter()) {
+            to.copy_from_slice(from.try_as_col_major().expect("it is column-major").as_slice());
+        }
+        copy
+    }
+
+    #[inline(always)]
+    pub(super) fn column(&self, column: usize) -> &[E] {
+        &self.cells[column * self.rows..][..self.rows]
+    }
+
+    #[inline(always)]
+    pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut [E]> {
+        self.cells.chunks_exact_mut(self.rows)
+    }
+
+    /// A column, and those after it.
+    #[inline(always)]
+    pub(super) fn split(&mut self, column: usize) -> (&mut [E], impl Iterator<Item = &mut [E]>) {
+        let (own, later) = self.cells[column * self.rows..].split_at_mut(self.rows);
+        (own, later.chunks_exact_mut(self.rows))
+    }
+
+    pub(super) fn view(&self) -> MatRef<'_, E> {
+        MatRef::from_column_major_slice(&self.cells, self.rows, self.columns)
+    }
+
+    pub(super) fn view_mut(&mut self) -> MatMut<'_, E> {
+        MatMut::from_column_major_slice_mut(&mut self.cells, self.rows, self.columns)
+    }
+}
+
+impl<E> Index<(usize, usize)> for Matrix<E> {
+    type Output = E;
+
+    #[inline(always)]
+    fn index(&self, (row, column): (usize, usize)) -> &E {
+        &self.cells[column * self.rows + row]
+    }
+}
+
+impl<E> IndexMut<(usize, usize)> for Matrix<E> {
+    #[inline(always)]
+    fn index_mut(&mut self, (row, column): (usize, usize)) -> &mut E {
+        &mut self.cells[column * self.rows + row]
+    }
+}

@@ -1,0 +1,20 @@
+//! The regimes of factorisations. An algorithm chooses among them for each of its parts.
+
+use argand_ops::plan::LinalgStrategy::{Chunks, Registers, SharedMemory};
+use argand_ops::plan::linalg::Regimes;
+use burn_core::tensor::DType;
+
+use super::Table;
+use super::rules::LINALG;
+
+impl Table {
+    pub(crate) fn regimes(&self, dtype: DType) -> Regimes {
+        let has = |strategy| self.rows(&LINALG, dtype.into()).any(|row| row.strategy == strategy);
+        Regimes {
+            has_registers: has(Registers),
+            shared_cells: has(SharedMemory).then(|| self.profile.shared_bytes / (2 * dtype.size())),
+            units: if has(Chunks) { 1 } else { 1 << self.profile.max_units.ilog2() },
+            has_planes: self.profile.plane.is_some(),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Cholesky factorisation, from the lower triangle. A pivot that is not positive gives NaN.
+
+mod registers;
+mod tile;
+
+use self::registers::cholesky_in_registers;
+use self::tile::cholesky_tiles;
+use super::launcher::Linalg;
+use super::matrix::MatrixView;
+use crate::Real;
+use crate::kernels::launch::launch;
+use crate::kernels::matmul::BlockUpdate;
+use crate::plan::linalg::{CubeSize, PANEL, TileLayout, TileShape, tune};
+
+/// The columns that panels update, before they update the rest of the matrix together.
+const BLOCK: usize = 256;
+
+/// The rows of a panel that one cube takes, below the diagonal block.
+const BAND: usize = 32;
+
+impl<F: Real> Linalg<'_, F> {
+    /// Writes the lower factor of `a`, and zeros above it.
+    pub fn cholesky(&self, lower: &MatrixView, a: &MatrixView) {
+        let [side, _] = a.sides();
+        assert!(a.sides() == [side; 2] && lower.sides() == a.sides());
+        if self.regimes.is_small(side, side) {
+            let (dims, args) = self.staged(&[a, lower]);
+            // SAFETY: the sizes were asserted, and a unit has room for a matrix.
+            unsafe {
+                launch!(self.grid, dims => cholesky_in_registers::<F>(a.bind(&dims), lower.bind(&dims), args, a.count(), side));
+            }
+        } else if let Some(layout) = self.regimes.fit(
+            if side <= tune("WHOLE", 96) { CubeSize::Large } else { CubeSize::Medium },
+            TileShape::new(side, side, 0),
+        ) {
+            self.cholesky_panel(lower, a, (side, 1), layout);
+        } else {
+            self.blocked_cholesky(lower, a);
+        }
+    }
+
+    /// Right-looking. It updates a copy, since every cube of a panel reads the diagonal block.
+    fn blocked_cholesky(&self, lower: &MatrixView, a: &MatrixView) {
+        let [side, _] = a.sides();
+        let work = self.scratch(a, side, side);
+        self.copy(&work, a);
+        let update = |panel: MatrixView, columns: usize| {
+            let first = side - panel.sides()[0];
+            let (out, upper) =
+                (work.block(first.., first..first + columns), panel.block(..columns, ..).adjoint());
+            let update = BlockUpdate { is_subtracted: true, is_lower: true, turn: None };
+            self.product([&panel, &upper, &out], Some(update), true);
+        };
+        let (block, band) = (tune("CHOL", BLOCK), tune("BAND", BAND));
+        let shape = |width| TileShape::new(width + band, width, 0);
+        let most = 1 << self.regimes.longest(CubeSize::Large, tune("CPANEL", PANEL), shape).ilog2();
+        for first in (0..side).step_by(block) {
+            let end = side.min(first + block);
+            for step in (first..end).step_by(most) {
+                let next = end.min(step + most);
+                let [to, from] = [lower, &work].map(|matrices| matrices.block(step.., step..));
+                self.cholesky_panel(
+                    &to,
+                    &from,
+                    (next - step, band),
+                    self.regimes.place(shape(most)),
+                );
+                update(lower.block(next.., step..next), end - next);
+            }
+            update(lower.block(end.., first..end), side - end);
+        }
+    }
+
+    /// Finishes the first `width` rows and columns. The layout holds those, and a `band` of any more rows.
+    fn cholesky_panel(
+        &self,
+        lower: &MatrixView,
+        a: &MatrixView,
+        (width, band): (usize, usize),
+        layout: TileLayout,
+    ) {
+        let [side, _] = a.sides();
+        let bands = (side - width).div_ceil(band).max(1);
+        let (dims, args) = self.cubes(a.count() * bands, layout, &[a, lower]);
+        // SAFETY: both are square, and a cube stays within its band, its mirror image and the diagonal block.
+        unsafe {
+            launch!(self.grid, dims => cholesky_tiles::<F>(a.bind(&dims), lower.bind(&dims), args, side, width, band, bands));
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! One cube factorises a diagonal block, and takes a band of the rows below it through the same steps.
+
+use cubecl::prelude::*;
+
+use crate::kernels::launch::Matrices;
+use crate::kernels::linalg::transfer::{Corner, Cursor};
+use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
+use crate::scalar::linalg::pivot_root;
+use crate::{Complex, Real};
+
+/// A column is divided by its root whenever it is read, and in place only at the end, so that a step
+/// needs one barrier.
+#[cube(launch_unchecked, address_type = "dynamic")]
+pub(super) fn cholesky_tiles<F: Real>(
+    matrices: &Matrices,
+    lower: &mut Matrices,
+    args: &CubeArgs<F>,
+    side: usize,
+    width: usize,
+    band: usize,
+    bands: usize,
+) {
+    let mut space = Workspace::<F>::new(args);
+    if space.item < args.items {
+        let (matrix, first) = (space.item / bands, width + space.item % bands * band);
+        let height = min(band, side - first);
+        let a = space.tile(0usize, 0usize, width + height, width);
+        let (diagonal, below) =
+            (space.tile(0usize, 0usize, width, width), space.tile(width, 0usize, height, width));
+        space.load(diagonal, matrices, Corner::of(matrix));
+        space.load(below, matrices, Corner::new(matrix, first, 0usize));
+        space.sync();
+        for step in 0..width - 1 {
+            let (_, reciprocal) = pivot_root::<F>(space.get(a.at(step, step)).re);
+            for column in range_stepped(step + 1 + space.group, width, space.across) {
+                let factor =
+                    space.get(a.at(column, step)).conj().scaled(reciprocal).scaled(reciprocal);
+                space.subtract_multiple(a.column(column), factor, a.column(step), column, a.rows);
+            }
+            space.sync();
+        }
+        for column in range_stepped(space.unit, width, space.units()) {
+            let (root, reciprocal) = pivot_root::<F>(space.get(a.at(column, column)).re);
+            space.set(a.at(column, column), Complex::<F>::new(root, reciprocal));
+        }
+        space.sync();
+
+        let mut cursor = Cursor::new::<F>(&space, a.rows, width, &*lower);
+        while cursor.is_inside() {
+            let (row, column) = cursor.next();
+            let (own, roots) = (space.get(a.at(row, column)), space.get(a.at(column, column)));
+            let rest = Complex::<F>::from_real(select(row == column, roots.re, F::new(0.0)));
+            let value = Complex::<F>::choose(row > column, own.scaled(roots.im), rest);
+            if row >= width || first == width {
+                Corner::of(matrix).set::<F>(
+                    lower,
+                    select(row < width, row, row + first - width),
+                    column,
+                    value,
+                );
+            }
+        }
+        let mut cursor = Cursor::new::<F>(&space, width, height, &*lower);
+        while cursor.is_inside() {
+            let (row, column) = cursor.next();
+            Corner::of(matrix).set::<F>(lower, row, first + column, Complex::<F>::zero());
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Right-looking LU with two levels of blocks. Panels update their own block of columns, and each block
+//! updates the rest of the matrix.
+
+use cubecl::prelude::*;
+
+use super::tile::{chosen, eliminate, further_vectors, origin, tile_shape};
+use crate::kernels::launch::{Matrices, launch};
+use crate::kernels::linalg::copy::Elements;
+use crate::kernels::linalg::launcher::Linalg;
+use crate::kernels::linalg::matrix::MatrixView;
+use crate::kernels::linalg::substitute::{substitute, tile_shape as solve_shape};
+use crate::kernels::linalg::transfer::{Corner, RowOrder};
+use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
+use crate::plan::linalg::{CubeSize, PANEL, Sweep, TileShape, Triangle, tune};
+use crate::scalar::linalg::RowRange;
+use crate::{Complex, Real};
+
+const BLOCK: usize = 256;
+
+/// The loads of a row that are in flight together.
+const LOADS: usize = 16;
+
+/// A panel also holds the pivots of the rows that it moves.
+fn panel_shape(rows: usize, width: usize) -> TileShape {
+    let shape = tile_shape(rows, width);
+    TileShape { extra: shape.extra + 2 * width, ..shape }
+}
+
+impl<F: Real> Linalg<'_, F> {
+    pub(super) fn blocked_lu(
+        &self,
+        factors: &MatrixView,
+        pivots: &MatrixView,
+        a: &MatrixView,
+        is_scaled: u32,
+    ) {
+        let [rows, columns] = a.sides();
+        let (dims, elements) = self.elements(&[pivots, a]);
+        let scanned = if is_scaled == 1 { columns } else { 0 };
+        // SAFETY: a unit reads one row, and the last repeats the one before.
+        unsafe {
+            launch!(self.grid, dims => start_pivots::<F>(a.bind(&dims), pivots.bind(&dims), elements, rows, scanned));
+        }
+        self.permute(factors, a, [Some(pivots), None]);
+
+        let (steps, moves) = (rows.min(columns), self.scratch(a, 2 * PANEL, 2));
+        let block = tune("LU", BLOCK);
+        for first in (0..steps).step_by(block) {
+            let end = steps.min(first + block);
+            let reach = if end == steps { columns } else { end };
+            let mut step = first;
+            while step < end {
+                let width =
+                    self.regimes.panel_width(end - step, |width| panel_shape(rows - step, width));
+                let next = step + width;
+                self.factor_panel(
+                    &factors.block(step.., step..next),
+                    &pivots.block(step.., ..),
+                    &moves,
+                );
+                self.exchange_rows(&factors.block(step.., ..), &moves, [step, next, reach]);
+                let (lower, upper) =
+                    (factors.block(next.., step..next), factors.block(step..next, next..reach));
+                self.subtract(&factors.block(next.., next..reach), &lower, &upper);
+                step = next;
+            }
+            if reach < columns {
+                let upper = factors.block(first..end, end..);
+                self.solve_in_place(
+                    &upper,
+                    &factors.block(first..end, first..end),
+                    Sweep::new(Triangle::Lower, true),
+                );
+                self.subtract(
+                    &factors.block(end.., end..),
+                    &factors.block(end.., first..end),
+                    &upper,
+                );
+            }
+        }
+    }
+
+    fn factor_panel(&self, panel: &MatrixView, pivots: &MatrixView, moves: &MatrixView) {
+        let ([rows, width], used) = (panel.sides(), [panel, pivots, moves]);
+        let (dims, args) =
+            self.cubes(panel.count(), self.regimes.place(panel_shape(rows, width)), &used);
+        let [panel, pivots, moves] = used.map(|matrices| matrices.bind(&dims));
+        // SAFETY: the tile was laid out for the panel, whose rows each have a pivot. It is no wider than
+        // it is tall, nor than `moves` allows.
+        unsafe {
+            launch!(self.grid, dims => lu_panel::<F>(panel, pivots, moves, args, rows, width));
+        }
+    }
+
+    /// Moves the rows beside the panel at the columns `first..next`, and solves for those up to `reach`.
+    fn exchange_rows(&self, a: &MatrixView, moves: &MatrixView, [first, next, reach]: [usize; 3]) {
+        let ([rows, columns], width) = (a.sides(), next - first);
+        let shape = |sides| solve_shape(width, 2 * width, sides);
+        let sides = self.regimes.longest(CubeSize::Medium, tune("SWAP", 16), shape).max(1);
+        let tiles = first.div_ceil(sides) + (columns - next).div_ceil(sides);
+        if tiles == 0 {
+            return;
+        }
+        let (dims, args) =
+            self.cubes(a.count() * tiles, self.regimes.place(shape(sides)), &[a, moves]);
+        let [from, to] =
+            [0, 1].map(|at| RowOrder::of(Some(&moves.block(.., at..at + 1)), rows, &dims));
+        // SAFETY: a cube has columns of its own, which the tile holds, and tests the rows that it moves.
+        unsafe {
+            launch!(self.grid, dims => exchange_and_solve::<F>(
+                a.bind(&dims), from, to, args, first, next, reach, columns, sides,
+            ));
+        }
+    }
+}
+
+/// Leaves each row in its place, with the exponent that its first `columns` call for.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn start_pivots<F: Real>(
+    a: &Matrices,
+    pivots: &mut Matrices,
+    elements: &Elements,
+    rows: usize,
+    columns: usize,
+) {
+    let (exists, matrix, entry, _) = elements.own();
+    if exists {
+        let row = min(entry, rows - 1);
+        let mut range = RowRange::of::<F>(matrix.get::<F>(a, row, 0usize));
+        for first in range_stepped(0usize, columns, LOADS) {
+            #[unroll]
+            for at in 0..LOADS {
+                range = range.with::<F>(matrix.get::<F>(a, row, min(first + at, columns - 1)));
+            }
+        }
+        let shift = select(columns == 0, 0i32, range.shift::<F>());
+        let own = Complex::<F>::new(F::cast_from(row as u32), F::cast_from(shift));
+        matrix.set::<F>(
+            pivots,
+            entry,
+            0usize,
+            Complex::<F>::choose(entry < rows, own, Complex::<F>::zero()),
+        );
+    }
+}
+
+/// The exchanges move the panel's first rows and those that they chose. For each of these, `moves` gets
+/// the row that it comes from and the row itself, which is past the end if it is among the first too.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn lu_panel<F: Real>(
+    panel: &mut Matrices,
+    pivots: &mut Matrices,
+    moves: &mut Matrices,
+    args: &CubeArgs<F>,
+    rows: usize,
+    width: usize,
+) {
+    let mut space = Workspace::<F>::new(args);
+    if space.item < args.items {
+        let (a, matrix) = (space.tile(0usize, 0usize, rows, width), Corner::of(space.item));
+        let before = matrix.get::<F>(&*pivots, rows, 0usize);
+        space.load(a, &*panel, matrix);
+        let exchanges = eliminate::<F>(&mut space, a);
+
+        let held = further_vectors::<F>(&space, width);
+        for at in range_stepped(space.unit, 2 * width, space.units()) {
+            let from = origin::<F>(&space, width, moved::<F>(&space, width, at));
+            space.set(held + at, matrix.get::<F>(&*pivots, from, 0usize));
+            matrix.set::<F>(moves, at, 0usize, Complex::<F>::from_real(F::cast_from(from as u32)));
+        }
+        space.store(a, panel, matrix);
+        space.sync();
+        for at in range_stepped(space.unit, 2 * width, space.units()) {
+            let row = moved::<F>(&space, width, at);
+            matrix.set::<F>(pivots, row, 0usize, space.get(held + at));
+            let to = select(at >= width && row < width, rows, row);
+            matrix.set::<F>(moves, at, 1usize, Complex::<F>::from_real(F::cast_from(to as u32)));
+        }
+        if space.unit == 0 {
+            matrix.set::<F>(pivots, rows, 0usize, before.plus_real(F::cast_from(exchanges)));
+        }
+    }
+}
+
+#[cube]
+fn moved<F: Real>(space: &Workspace<F>, width: usize, at: usize) -> usize {
+    select(at < width, at, chosen::<F>(space, max(at, width) - width))
+}
+
+/// A cube takes so many `sides` of the columns before the panel, or of those after it.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn exchange_and_solve<F: Real>(
+    a: &mut Matrices,
+    from: &Sequence<RowOrder>,
+    to: &Sequence<RowOrder>,
+    args: &CubeArgs<F>,
+    first: usize,
+    next: usize,
+    reach: usize,
+    columns: usize,
+    sides: usize,
+) {
+    let mut space = Workspace::<F>::new(args);
+    if space.item < args.items {
+        let (width, before) = (next - first, first.div_ceil(sides));
+        let tiles = before + (columns - next).div_ceil(sides);
+        let (matrix, tile) = (space.item / tiles, space.item % tiles);
+        let is_before = tile < before;
+        let start = select(is_before, tile * sides, next + (max(tile, before) - before) * sides);
+        let count = min(sides, select(is_before, first, columns) - start);
+        let (rows, corner) =
+            (space.tile(0usize, width, 2 * width, count), Corner::new(matrix, 0usize, start));
+        space.gather(rows, &*a, corner, from);
+        if !is_before && start < reach {
+            let lower = space.tile(0usize, 0usize, width, width);
+            let upper = space.tile(0usize, width, width, min(count, reach - start));
+            space.load(lower, &*a, Corner::new(matrix, 0usize, first));
+            substitute::<F>(&mut space, lower, upper, true, Triangle::Lower);
+        }
+        space.sync();
+        space.scatter(rows, a, corner, to);
+    }
+}

@@ -1,0 +1,248 @@
+//! The regimes of a factorisation, and how a cube lays out the tile that it works on.
+
+use serde::{Deserialize, Serialize};
+
+use super::{CUBE_UNITS, PLANE};
+
+pub fn tune(name: &'static str, default: usize) -> usize {
+    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?)))
+            .collect()
+    });
+    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
+}
+
+/// Up to this many rows and columns, a matrix fits one unit's registers, and each size has a kernel.
+pub const SMALL: usize = 8;
+
+/// The most rows of an LU factorisation, whose row numbers are held as `f32`.
+pub const MAX_LU_ROWS: usize = 1 << 24;
+
+/// The most columns of a panel, which one cube factorises in a blocked algorithm.
+pub(crate) const PANEL: usize = 32;
+
+/// The half of a square matrix that holds a triangular one, with the diagonal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Triangle {
+    /// On and below the diagonal.
+    Lower,
+    /// On and above the diagonal.
+    Upper,
+}
+
+/// One triangular solve with a matrix of factors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Sweep {
+    /// Of the factors, or of their adjoint if it solves with that.
+    pub triangle: Triangle,
+    /// Whether the diagonal is taken to be ones.
+    pub is_unit: bool,
+    pub is_adjoint: bool,
+}
+
+impl Sweep {
+    pub fn new(triangle: Triangle, is_unit: bool) -> Self {
+        Self { triangle, is_unit, is_adjoint: false }
+    }
+
+    /// The sweep with the adjoint of the same triangular matrix.
+    #[must_use]
+    pub fn adjoint(self) -> Self {
+        let is_lower = self.triangle == Triangle::Lower;
+        let triangle = if is_lower { Triangle::Upper } else { Triangle::Lower };
+        Self { triangle, is_adjoint: !self.is_adjoint, ..self }
+    }
+}
+
+/// What the dispatch table allows a device's factorisations in one precision.
+#[derive(Clone, Copy, Debug)]
+pub struct Regimes {
+    /// Whether small matrices go to registers.
+    pub has_registers: bool,
+    /// The complex numbers that a cube's shared memory holds, or `None` if it works in global memory.
+    pub shared_cells: Option<usize>,
+    /// The most units of a cube that work together.
+    pub units: usize,
+    pub has_planes: bool,
+}
+
+/// Each kernel is compiled for these sizes of cube alone. Smaller ones let more run at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum CubeSize {
+    /// For one 32 x 32 matrix, or five of 16 x 16.
+    Small,
+    /// For one 64 x 64 matrix, or five of 32 x 32.
+    Medium,
+    /// All of the shared memory.
+    Large,
+}
+
+/// What a kernel is compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CubeConfig {
+    pub(crate) units: usize,
+    /// As in [`Regimes`].
+    pub(crate) shared_cells: Option<usize>,
+    pub(crate) has_planes: bool,
+}
+
+impl CubeConfig {
+    /// The partial results of a reduction over this many adjacent units.
+    pub(crate) fn partials(&self, units: usize) -> usize {
+        if self.has_planes { units.div_ceil(PLANE) } else { units }
+    }
+}
+
+/// What a cube must hold.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TileShape {
+    pub(crate) rows: usize,
+    pub(crate) columns: usize,
+    /// How many of the columns a step updates.
+    pub(crate) updated: usize,
+    /// The cells of its vectors.
+    pub(crate) extra: usize,
+    /// Whether a step sums down each column that it updates.
+    pub(crate) has_sums: bool,
+}
+
+impl TileShape {
+    pub(crate) fn new(rows: usize, columns: usize, extra: usize) -> Self {
+        Self { rows, columns, updated: columns, extra, has_sums: false }
+    }
+}
+
+/// A column-major tile, then its vectors, and then the partial sums of its columns.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TileLayout {
+    pub(crate) config: CubeConfig,
+    /// The adjacent units that share a column, a power of two.
+    pub(crate) down: usize,
+    pub(crate) stride: usize,
+    pub(crate) vectors: usize,
+    pub(crate) sums: usize,
+    pub(crate) cells: usize,
+}
+
+impl TileLayout {
+    fn new(config: CubeConfig, shape: TileShape) -> Self {
+        let TileShape { rows, columns, updated, extra, has_sums } = shape;
+        let mut down = (config.units / updated.next_power_of_two()).max(1);
+        if has_sums && !config.has_planes {
+            // Every unit adds up all partial sums of its column.
+            down = down.min(rows.isqrt().next_power_of_two());
+        } else if !has_sums && rows >= tune("TALL", 128) {
+            // Columns that are finished leave no unit idle.
+            down = down.max(config.units.min(1 << (rows / tune("PER", 4)).ilog2()));
+        }
+        // Units that share a bank of shared memory would wait for each other.
+        let stride = if down < 16 { (rows.div_ceil(down) | 1) * down } else { rows | 1 };
+        let (vectors, partials) = (stride * columns, usize::from(has_sums) * config.partials(down));
+        let sums = vectors + extra;
+        Self { config, down, stride, vectors, sums, cells: sums + partials * columns }
+    }
+}
+
+impl Regimes {
+    pub(crate) fn is_small(&self, rows: usize, columns: usize) -> bool {
+        self.has_registers && rows.max(columns) <= SMALL
+    }
+
+    /// A cube for `cells`, or for as many as there are. Also gives their number.
+    fn cube(&self, units: usize, cells: usize) -> (CubeConfig, usize) {
+        // Global memory has no such limit, but Mesa ends a unit's loops after 65,535 iterations.
+        let cells = cells.min(self.shared_cells.unwrap_or(1 << 14));
+        let shared_cells = self.shared_cells.and(Some(cells));
+        let config =
+            CubeConfig { units: units.min(self.units), shared_cells, has_planes: self.has_planes };
+        (config, cells)
+    }
+
+    fn sized(&self, size: CubeSize) -> (CubeConfig, usize) {
+        match size {
+            CubeSize::Small => self.cube(tune("U0", PLANE), 1408),
+            CubeSize::Medium => self.cube(tune("U1", CUBE_UNITS), 5376),
+            CubeSize::Large if self.has_planes => self.cube(tune("U2", 2 * CUBE_UNITS), usize::MAX),
+            CubeSize::Large => self.cube(CUBE_UNITS, usize::MAX),
+        }
+    }
+
+    /// The smallest cube, up to the `largest`, that holds the shape.
+    pub(crate) fn fit(&self, largest: CubeSize, shape: TileShape) -> Option<TileLayout> {
+        let sizes = [CubeSize::Small, CubeSize::Medium, CubeSize::Large];
+        sizes.into_iter().filter(|&size| size <= largest).find_map(|size| {
+            let (config, cells) = self.sized(size);
+            Some(TileLayout::new(config, shape)).filter(|layout| layout.cells <= cells)
+        })
+    }
+
+    /// A cube that holds the shape, in global memory if it must.
+    pub(crate) fn place(&self, shape: TileShape) -> TileLayout {
+        self.fit(CubeSize::Large, shape).unwrap_or_else(|| {
+            let config = CubeConfig { shared_cells: None, ..self.sized(CubeSize::Large).0 };
+            TileLayout::new(config, shape)
+        })
+    }
+
+    /// The greatest length up to `most` whose `shape` fits, or zero.
+    pub(crate) fn longest(
+        &self,
+        largest: CubeSize,
+        most: usize,
+        shape: impl Fn(usize) -> TileShape,
+    ) -> usize {
+        let (mut fits, mut fails, mut len) = (0, most + 1, most);
+        while len > fits {
+            *(if self.fit(largest, shape(len)).is_some() { &mut fits } else { &mut fails }) = len;
+            len = fits.midpoint(fails);
+        }
+        fits
+    }
+
+    /// The columns of a panel. A tall one is narrower, so that it stays in shared memory, but there
+    /// are never so few that launches would grow with the columns themselves.
+    pub(crate) fn panel_width(&self, most: usize, shape: impl Fn(usize) -> TileShape) -> usize {
+        let most = most.min(tune("PANEL", PANEL));
+        match self.longest(CubeSize::Large, most, shape) {
+            _ if self.units == 1 => most,
+            width if width >= most.min(tune("NARROW", 4)) => width,
+            _ => most.min(PANEL / 4),
+        }
+    }
+
+    /// A cube each of whose units has `each` cells, for a small matrix on its way to registers.
+    pub(crate) fn staging(&self, each: usize) -> TileLayout {
+        let (stride, capacity) = (each | 1, self.shared_cells.unwrap_or(usize::MAX));
+        let units =
+            1 << (capacity.min(tune("STAGE", 2304)) / stride).min(tune("STAGEU", 128)).ilog2();
+        let (config, cells) = self.cube(units, units * stride);
+        TileLayout { config, down: 1, stride, vectors: cells, sums: cells, cells }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// WebGPU promises 16 KiB, and an H100 has 227.
+    #[test]
+    fn the_longest_shape_fits_and_a_longer_one_does_not() {
+        for cells in [1 << 10, 1 << 11, 6 << 10, 227 << 7] {
+            let regimes = Regimes {
+                has_registers: true,
+                shared_cells: Some(cells),
+                units: 1024,
+                has_planes: true,
+            };
+            for rows in [9, 100, 1000, 10_000] {
+                let shape = |columns| TileShape::new(rows, columns, columns);
+                let fit = |columns| regimes.fit(CubeSize::Large, shape(columns));
+                let found = regimes.longest(CubeSize::Large, 10_000, shape);
+                assert!(found == 0 || fit(found).is_some_and(|layout| layout.cells <= cells));
+                assert!(fit(found + 1).is_none());
+            }
+            assert!(regimes.staging(SMALL * SMALL).cells <= cells);
+        }
+    }
+}

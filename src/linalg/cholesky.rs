@@ -1,0 +1,82 @@
+//! Cholesky factorisation.
+
+use argand_backends::{CholeskySpec, Error, System, raise};
+
+use super::failure::check_all;
+use super::operands::{Factored, run, side, widened};
+use crate::ComplexTensor;
+use crate::check::or_panic;
+
+/// The lower triangular `l` for which `a = l l^H`, or if `upper` its adjoint.
+///
+/// Either way it reads the lower triangle of `[.., n, n]`, and the real parts of the diagonal. The gradient is
+/// Hermitian. A matrix that is not positive definite gives NaN, in its own result alone.
+#[track_caller]
+pub fn cholesky<const D: usize>(a: ComplexTensor<D>, upper: bool) -> ComplexTensor<D> {
+    let dtype = a.dtype();
+    oriented(or_panic(lower(a)), upper).cast(dtype)
+}
+
+/// [`cholesky`], but a matrix that is not positive definite is an error that names it. It waits for the device.
+#[track_caller]
+pub fn try_cholesky<const D: usize>(
+    a: ComplexTensor<D>,
+    upper: bool,
+) -> Result<ComplexTensor<D>, Error> {
+    let dtype = a.dtype();
+    let l = lower(a)?;
+    check_definite("cholesky", &l).map(|()| oriented(l, upper).cast(dtype))
+}
+
+#[track_caller]
+fn lower<const D: usize>(a: ComplexTensor<D>) -> Result<ComplexTensor<D>, Error> {
+    side("cholesky", &a.dims());
+    let [l] = run(CholeskySpec, &[&widened("cholesky", a)?]);
+    Ok(l)
+}
+
+fn oriented<const D: usize>(l: ComplexTensor<D>, upper: bool) -> ComplexTensor<D> {
+    if upper { l.adjoint() } else { l }
+}
+
+#[track_caller]
+fn check_definite<const D: usize>(op: &'static str, l: &ComplexTensor<D>) -> Result<(), Error> {
+    // Its elements are no larger than roots, so their sum cannot overflow.
+    let is_finite = || l.clone().without_autodiff().sum_dims(&[-2, -1]).is_finite();
+    check_all(op, l, is_finite, raise::not_positive_definite)
+}
+
+/// The Cholesky factorisation of Hermitian positive definite matrices, for solving with them many times.
+///
+/// It takes half the work of [`Lu`](super::Lu). Gradients reach the matrices through each solve, and reuse the factor.
+#[doc(alias = "cho_factor")]
+#[derive(Clone, Debug)]
+pub struct Cholesky<const D: usize>(Factored<D>);
+
+impl<const D: usize> Cholesky<D> {
+    /// Factorises `[.., n, n]`, as [`cholesky`] does.
+    #[track_caller]
+    pub fn new(a: ComplexTensor<D>) -> Self {
+        or_panic(Self::unchecked(a))
+    }
+
+    /// [`Self::new`], but it refuses what [`try_cholesky`] does.
+    #[track_caller]
+    pub fn try_new(a: ComplexTensor<D>) -> Result<Self, Error> {
+        let own = Self::unchecked(a)?;
+        check_definite("Cholesky::new", own.0.factors()).map(|()| own)
+    }
+
+    /// The `x` for which `a * x = b`. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`.
+    #[doc(alias = "cholesky_solve")]
+    #[track_caller]
+    pub fn solve<const DB: usize>(&self, b: ComplexTensor<DB>) -> ComplexTensor<DB> {
+        or_panic(self.0.solve("Cholesky::solve", b, false))
+    }
+
+    #[track_caller]
+    fn unchecked(a: ComplexTensor<D>) -> Result<Self, Error> {
+        Factored::new("Cholesky::new", System::Cholesky, a, |a| run::<D, 1>(CholeskySpec, &[&a]))
+            .map(Self)
+    }
+}
