@@ -1,19 +1,19 @@
 //! Draws the spectrogram of a WAV file or of a chirp, and checks that `istft` gives the sound back.
 
+mod audio;
 mod canvas;
+#[path = "spectrogram/chirp.rs"]
+mod chirp;
 mod devices;
-#[path = "spectrogram/picture.rs"]
-mod picture;
-#[path = "spectrogram/sound.rs"]
-mod sound;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
 
+use audio::picture;
+use audio::sound::Sound;
 use devices::Runtime;
-use sound::Sound;
 
 /// Draws a spectrogram.
 #[derive(Parser)]
@@ -33,10 +33,10 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    let sound = args.wav.as_deref().map_or_else(|| Ok(Sound::chirp()), Sound::read)?;
+    let sound = args.wav.as_deref().map_or_else(|| Ok(chirp::chirp()), Sound::read)?;
     let (runtime, device) = Runtime::open_all(args.device.as_slice())?.remove(0);
     let (spectrogram, error) = sound.analyse(args.frame as usize, &device)?;
-    picture::save(&spectrogram, &args.output)?;
+    picture::save(&[&spectrogram], &args.output)?;
 
     let (frames, bins) = (spectrogram.decibels.len(), spectrogram.decibels[0].len());
     println!(

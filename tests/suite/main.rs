@@ -5,6 +5,8 @@
 //! each device through a server on loopback.
 
 mod alone;
+#[path = "../../docs/examples/audio/mod.rs"]
+mod audio;
 #[path = "../../docs/examples/canvas.rs"]
 mod canvas;
 mod capture;
@@ -140,7 +142,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
     local.iter().filter(|_| !is_remote()).for_each(|add| add(&mut tests));
     if let Some(folder) = vectors {
         map::vectors::add(&mut tests, folder);
-        linalg::add_outside(&mut tests, &folder.with_file_name("matrices"));
+        linalg::add_outside(&mut tests, folder);
         if (tests.site.runtime, tests.site.dtype) == (Runtime::Flex, DType::F32) {
             files::foreign::add_outside(&mut tests, &folder.with_file_name("formats"));
         }

@@ -119,15 +119,17 @@ impl RowRange {
         (self.largest > comptime!(F::BIAS / 3)) | (self.smallest < comptime!(-F::BIAS / 3))
     }
 
-    /// The exponent that moves an extreme row toward the middle third of the range, and flushes none of
-    /// its elements. The multipliers between rows at opposite ends would underflow. Other rows keep
-    /// their scale, and so LAPACK's pivots.
+    /// The exponent that brings a row outside that third near one, as far as that flushes none of its
+    /// elements. The multipliers between rows at opposite ends would underflow. Other rows keep their
+    /// scale, and so LAPACK's pivots.
     #[inline(always)]
     #[allow(clippy::extra_unused_type_parameters, reason = "its constants are used")]
     pub fn shift<F: Real>(self) -> i32 {
-        let third = comptime!(F::BIAS / 3).runtime();
-        let down = min(self.largest - third, self.smallest + 2 * third);
-        max(-third - self.largest, 0) - max(down, 0)
+        let room = max(self.smallest + comptime!(2 * (F::BIAS / 3)), 0);
+        let down = min(min(self.largest, room), comptime!(F::BIAS - 1));
+        let is_outside =
+            (self.largest > comptime!(F::BIAS / 3)) | (self.largest < comptime!(-F::BIAS / 3));
+        select(is_outside, -down, 0)
     }
 }
 

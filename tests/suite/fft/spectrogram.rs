@@ -7,15 +7,15 @@ use std::path::Path;
 use burn::tensor::DType;
 use hound::{SampleFormat, WavSpec, WavWriter};
 
-use self::sound::Sound;
+use self::chirp::chirp;
+use crate::audio::picture;
+use crate::audio::sound::Sound;
 use crate::devices::Runtime;
 use crate::site::Site;
 use crate::{Tests, add};
 
-#[path = "../../../docs/examples/spectrogram/picture.rs"]
-mod picture;
-#[path = "../../../docs/examples/spectrogram/sound.rs"]
-mod sound;
+#[path = "../../../docs/examples/spectrogram/chirp.rs"]
+mod chirp;
 
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
@@ -31,7 +31,7 @@ fn loudest(levels: &[f32]) -> (usize, f32) {
 }
 
 fn the_chirp_rises(site: &Site) {
-    let (spectrogram, error) = Sound::chirp().analyse(512, &site.device).unwrap();
+    let (spectrogram, error) = chirp().analyse(512, &site.device).unwrap();
     assert!(error < 1e-6, "{error}");
     for frame in [10, 125, 250, 360] {
         let pitch = 100.0 + 2300.0 * (frame * 128) as f64 / 16_000.0;
@@ -41,7 +41,7 @@ fn the_chirp_rises(site: &Site) {
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("chirp.png");
-    picture::save(&spectrogram, &path).unwrap();
+    picture::save(&[&spectrogram], &path).unwrap();
     let reader = png::Decoder::new(Cursor::new(fs::read(path).unwrap())).read_info().unwrap();
     assert_eq!(reader.info().size(), (1100, 600));
 }

@@ -1,4 +1,4 @@
-//! A spectrogram as a PNG file.
+//! Spectrograms as a PNG file.
 
 use std::path::Path;
 
@@ -13,14 +13,19 @@ const SIZE: (u32, u32) = (1100, 600);
 /// How far below the loudest bin the colours reach.
 const RANGE: f64 = 90.0;
 
-pub fn save(spectrogram: &Spectrogram, path: &Path) -> Result<()> {
-    canvas::save(path, SIZE, |page| {
-        let (plot, scale) = page.split_horizontally(SIZE.0 - 120);
-        let Spectrogram { name, seconds, hertz, decibels } = spectrogram;
-        let loudest = decibels.iter().flatten().fold(-RANGE, |most, &level| most.max(level.into()));
+/// Draws them one above another, on one scale.
+pub fn save(spectrograms: &[&Spectrogram], path: &Path) -> Result<()> {
+    let count = spectrograms.len();
+    canvas::save(path, (SIZE.0, SIZE.1 * (count as u32 + 1) / 2), |page| {
+        let (plots, scale) = page.split_horizontally(SIZE.0 - 120);
+        let levels = spectrograms.iter().flat_map(|one| one.decibels.iter().flatten());
+        let loudest = levels.fold(-RANGE, |most, &level| most.max(level.into()));
         let loudest = (loudest / 10.0).ceil() * 10.0;
-        let time = Some(("Time (s)", *seconds));
-        panel(&plot, name, time, ("Frequency (Hz)", 0.0, *hertz), decibels, loudest)?;
+        for (plot, spectrogram) in plots.split_evenly((count, 1)).iter().zip(spectrograms) {
+            let Spectrogram { name, seconds, hertz, decibels } = spectrogram;
+            let time = Some(("Time (s)", *seconds));
+            panel(plot, name, time, ("Frequency (Hz)", 0.0, *hertz), decibels, loudest)?;
+        }
         let ramp = (0..256).map(|step| (loudest - RANGE * f64::from(255 - step) / 255.0) as f32);
         panel(
             &scale,

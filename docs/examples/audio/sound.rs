@@ -26,18 +26,13 @@ pub struct Spectrogram {
     pub decibels: Vec<Vec<f32>>,
 }
 
-impl Sound {
-    /// Three seconds in which the pitch rises evenly from 100 Hz to 7 kHz.
-    pub fn chirp() -> Self {
-        let rate = 16_000;
-        let sample = |at: u32| {
-            let time = f64::from(at) / f64::from(rate);
-            (TAU * time * (100.0 + 1150.0 * time)).sin() as f32
-        };
-        let samples = (0..3 * rate).map(sample).collect();
-        Self { name: "A chirp".into(), rate, channels: 1, samples }
-    }
+/// The periodic Hann window.
+pub fn hann(frame: usize) -> TensorData {
+    let tap = |at: usize| 0.5 - 0.5 * (TAU * at as f64 / frame as f64).cos();
+    TensorData::new((0..frame).map(tap).collect(), [frame])
+}
 
+impl Sound {
     pub fn read(path: &Path) -> Result<Self> {
         let read = || {
             let reader = WavReader::open(path)?;
@@ -66,9 +61,7 @@ impl Sound {
         let len = self.samples.len() / self.channels;
         let data = TensorData::new(self.samples.clone(), [len, self.channels]);
         let signal = Tensor::<2>::from_data(data, device).transpose();
-        let hann = |at: usize| 0.5 - 0.5 * (TAU * at as f64 / frame as f64).cos();
-        let window = TensorData::new((0..frame).map(hann).collect(), [frame]);
-        let window = Tensor::<1>::from_data(window, device);
+        let window = Tensor::<1>::from_data(hann(frame), device);
         let options = StftOptions::new(frame).pad_mode(PadMode::Constant(0.0)).length(len);
 
         let spectrum = signal.clone().stft(window.clone(), options);
