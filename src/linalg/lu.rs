@@ -23,7 +23,7 @@ pub fn lu<const D: usize>(
     let [factors, pivots] = run(LuSpec { is_scaled: false }, &[&a]);
     let order = match columns {
         0 => counting(&a, rows).expand(resized(&a, [1, rows])),
-        _ => pivots.detach().narrow(-2, 0, rows).transpose(),
+        _ => pivots.detach().narrow(-2, 0, rows).transpose() + 1,
     };
     let p = counting(&a, rows).transpose().same(order);
     let l = factors.clone().narrow(-1, 0, inner).tril(-1) + identity(&a, [rows, inner]);

@@ -53,14 +53,15 @@ pub(super) fn identity<const D: usize>(
     a: &ComplexTensor<D>,
     [rows, columns]: [usize; 2],
 ) -> ComplexTensor<D> {
-    counting(a, rows).transpose().same(counting(a, columns))
+    let numbers = counting(a, rows.max(columns));
+    numbers.clone().narrow(-1, 0, rows).transpose().same(numbers.narrow(-1, 0, columns))
 }
 
-/// A row of the numbers from zero on, likewise.
+/// A row of the numbers from one on, likewise.
 pub(super) fn counting<const D: usize>(a: &ComplexTensor<D>, len: usize) -> ComplexTensor<D> {
     let mut shape = [1; D];
     shape[D - 1] = len;
-    ComplexTensor::<D>::ones(shape, (&a.device(), wide(a.dtype()))).cumsum(-1) - 1
+    ComplexTensor::<D>::ones(shape, (&a.device(), wide(a.dtype()))).cumsum(-1)
 }
 
 /// Runs a primitive on inputs that are [`widened`].

@@ -69,7 +69,7 @@ pub fn synthetic_room(device: &Device) -> (Vec<f32>, Sound) {
     let spoken = Tensor::<2>::from_data(TensorData::new(voice.clone(), [1, len]), device).complex();
     let heard = spoken.fft_convolve(
         Tensor::<2>::from_data(responses, device).complex(),
-        1,
+        &[1],
         ConvolveMode::Full,
     );
     (voice, from_tensor("In the room", RATE as u32, heard.narrow(1, 0, len).real()))

@@ -22,6 +22,9 @@ pub const MAX_LU_ROWS: usize = 1 << 24;
 /// The most columns of a panel, which one cube factorises in a blocked algorithm.
 pub(crate) const PANEL: usize = 32;
 
+/// An inner loop loads this many elements before it stores any, so that the loads overlap.
+pub(crate) const IN_FLIGHT: usize = 4;
+
 /// The half of a square matrix that holds a triangular one, with the diagonal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Triangle {
@@ -78,10 +81,17 @@ pub(crate) enum CubeSize {
     Large,
 }
 
+impl CubeSize {
+    const ALL: [Self; 3] = [Self::Small, Self::Medium, Self::Large];
+}
+
 /// What a kernel is compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CubeConfig {
+    /// Those that share a tile.
     pub(crate) units: usize,
+    /// The tiles of a cube, which has the units and the cells of each.
+    pub(crate) tiles: usize,
     /// As in [`Regimes`].
     pub(crate) shared_cells: Option<usize>,
     pub(crate) has_planes: bool,
@@ -132,9 +142,9 @@ impl TileLayout {
         if has_sums && !config.has_planes {
             // Every unit adds up all partial sums of its column.
             down = down.min(rows.isqrt().next_power_of_two());
-        } else if !has_sums && rows >= tune("TALL", 128) {
-            // Columns that are finished leave no unit idle.
-            down = down.max(config.units.min(1 << (rows / tune("PER", 4)).ilog2()));
+        } else if !has_sums {
+            // A unit keeps a few rows of one column in registers while it updates many others.
+            down = down.max(config.units.min(rows.div_ceil(IN_FLIGHT).next_power_of_two()));
         }
         // Units that share a bank of shared memory would wait for each other.
         let stride = if down < 16 { (rows.div_ceil(down) | 1) * down } else { rows | 1 };
@@ -154,8 +164,12 @@ impl Regimes {
         // Global memory has no such limit, but Mesa ends a unit's loops after 65,535 iterations.
         let cells = cells.min(self.shared_cells.unwrap_or(1 << 14));
         let shared_cells = self.shared_cells.and(Some(cells));
-        let config =
-            CubeConfig { units: units.min(self.units), shared_cells, has_planes: self.has_planes };
+        let config = CubeConfig {
+            units: units.min(self.units),
+            tiles: 1,
+            shared_cells,
+            has_planes: self.has_planes,
+        };
         (config, cells)
     }
 
@@ -170,8 +184,7 @@ impl Regimes {
 
     /// The smallest cube, up to the `largest`, that holds the shape.
     pub(crate) fn fit(&self, largest: CubeSize, shape: TileShape) -> Option<TileLayout> {
-        let sizes = [CubeSize::Small, CubeSize::Medium, CubeSize::Large];
-        sizes.into_iter().filter(|&size| size <= largest).find_map(|size| {
+        CubeSize::ALL.into_iter().filter(|&size| size <= largest).find_map(|size| {
             let (config, cells) = self.sized(size);
             Some(TileLayout::new(config, shape)).filter(|layout| layout.cells <= cells)
         })
@@ -209,6 +222,25 @@ impl Regimes {
             width if width >= most.min(tune("NARROW", 4)) => width,
             _ => most.min(PANEL / 4),
         }
+    }
+
+    /// Room for `count` square matrices side by side, and for a vector of `2 * side + 1`. Small ones share a cube, and a
+    /// unit takes four elements of each.
+    pub(crate) fn squares(&self, side: usize, count: usize) -> Option<TileLayout> {
+        let (stride, room) = (side | 1, side.next_power_of_two().max(SMALL / 2));
+        let (vectors, cells) = (stride * side * count, stride * side * count + 2 * side + 1);
+        let config = if self.is_small(side, side) {
+            let (units, each) = (room * room / 4, (room | 1) * room * count + 2 * room + 1);
+            let (config, _) = self.cube(units, each);
+            CubeConfig {
+                tiles: (2 * PLANE / units).min(self.shared_cells.map_or(PLANE, |all| all / each)),
+                ..config
+            }
+        } else {
+            let mut sizes = CubeSize::ALL.into_iter().map(|size| self.sized(size));
+            sizes.find(|&(_, capacity)| cells <= capacity)?.0
+        };
+        Some(TileLayout { config, down: 1, stride, vectors, sums: cells, cells })
     }
 
     /// A cube each of whose units has `each` cells, for a small matrix on its way to registers.

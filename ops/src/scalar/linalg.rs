@@ -86,12 +86,20 @@ pub fn pivot_root<F: Real>(pivot: F) -> (F, F) {
     (root, F::new(1.0).over(root))
 }
 
+/// `1 / pivot` for a Cholesky pivot, as two factors that are in range. It is not finite unless the pivot is positive.
+#[cube]
+pub(crate) fn pivot_reciprocal<F: Real>(pivot: F) -> (F, F) {
+    let scale = power_of_two::<F>(-(Complex::<F>::from_real(pivot).scaling_exponent() >> 1));
+    let reciprocal = F::new(1.0).over(pivot.times(scale).times(scale)).times(scale);
+    (scale, select(has_sign::<F>(pivot), nan::<F>(), reciprocal))
+}
+
 /// The exponents of the largest and the smallest elements of a row, zeros aside.
 #[derive(CubeType, CubeTypeMut, Clone, Copy)]
 #[expand(derive(Clone, Copy))]
 pub struct RowRange {
-    largest: i32,
-    smallest: i32,
+    pub(crate) largest: i32,
+    pub(crate) smallest: i32,
 }
 
 #[cube]
@@ -105,10 +113,14 @@ impl RowRange {
 
     #[inline(always)]
     pub fn with<F: Real>(self, z: Complex<F>) -> RowRange {
-        let own = RowRange::of::<F>(z);
+        self.joined(RowRange::of::<F>(z))
+    }
+
+    #[inline(always)]
+    pub(crate) fn joined(self, other: RowRange) -> RowRange {
         RowRange {
-            largest: max(self.largest, own.largest),
-            smallest: min(self.smallest, own.smallest),
+            largest: max(self.largest, other.largest),
+            smallest: min(self.smallest, other.smallest),
         }
     }
 
@@ -120,8 +132,8 @@ impl RowRange {
     }
 
     /// The exponent that brings a row outside that third near one, as far as that flushes none of its
-    /// elements. The multipliers between rows at opposite ends would underflow. Other rows keep their
-    /// scale, and so LAPACK's pivots.
+    /// elements. The multipliers between rows at opposite ends would underflow. Other rows, and rows of
+    /// zeros, keep their scale, and so LAPACK's pivots.
     #[inline(always)]
     #[allow(clippy::extra_unused_type_parameters, reason = "its constants are used")]
     pub fn shift<F: Real>(self) -> i32 {
@@ -129,7 +141,7 @@ impl RowRange {
         let down = min(min(self.largest, room), comptime!(F::BIAS - 1));
         let is_outside =
             (self.largest > comptime!(F::BIAS / 3)) | (self.largest < comptime!(-F::BIAS / 3));
-        select(is_outside, -down, 0)
+        select(is_outside & (self.smallest <= self.largest), -down, 0)
     }
 }
 

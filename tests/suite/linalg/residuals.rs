@@ -180,6 +180,8 @@ fn qr(site: &Site, all: &[Matrix]) {
 
 fn lu(site: &Site, all: &[Matrix]) {
     let (rows, columns) = (all[0].rows, all[0].columns);
+    // The permutations of a tall batch would not fit a buffer.
+    let all = &all[..if rows > 5000 { 2 } else { all.len() }];
     let (p, l, u) = linalg::lu(upload(site, all));
     assert_eq!(p.dims(), [all.len(), rows, rows]);
     // One in each row and column, and zeros elsewhere.

@@ -1,8 +1,7 @@
 //! Taking a batch through an algorithm: small matrices across vector lanes, and large ones one by one.
 
 use argand_ops::Complex;
-use argand_ops::expr::Kind;
-use argand_ops::layout::Walk;
+use argand_ops::layout::{Walk, dense_strides};
 use burn_flex::FlexTensor;
 use faer::Par;
 use rayon::prelude::*;
@@ -12,7 +11,7 @@ use super::matrix::Matrix;
 use crate::call::{Layout, batch_and_sides};
 use crate::flex::memory::zeros;
 use crate::flex::source::TASK;
-use crate::flex::storage::{Elements, Numbers, tensor};
+use crate::flex::storage::{numbers, tensor};
 
 /// Up to this many rows and columns, the matrices of all lanes stay in the cache.
 const MAX_LANE_SIDE: usize = 32;
@@ -42,54 +41,59 @@ pub(super) trait Algorithm: Sync {
     const IS_IN_PLACE: bool = false;
 }
 
+/// Dense matrices, which may repeat along the batch.
 struct Input {
-    elements: Elements,
+    tensor: FlexTensor,
     batch: Walk,
     sides: [usize; 2],
-    steps: [isize; 2],
 }
 
 impl Input {
     fn new(tensor: FlexTensor, batch: &[usize]) -> Self {
-        let (_, sides) = batch_and_sides(tensor.layout().shape());
-        let elements = Elements::new(tensor, Kind::Complex);
-        let (outer, &steps) = elements.strides.split_last_chunk().expect("a matrix has two axes");
-        Self { batch: Walk::new(batch, &[outer]), sides, steps, elements }
+        let (own, sides) = batch_and_sides(tensor.layout().shape());
+        let mut strides = dense_strides(&own, sides[0] * sides[1]);
+        strides.iter_mut().zip(own).for_each(|(stride, len)| *stride *= isize::from(len > 1));
+        let tensor = if tensor.layout().is_contiguous() { tensor } else { tensor.to_contiguous() };
+        Self { tensor, batch: Walk::new(batch, &[strides]), sides }
     }
 
     /// Lanes past the last matrix repeat it.
     #[inline(always)]
     fn load<E: Entry>(&self, first: usize, count: usize, to: &mut Matrix<E>) {
-        let (numbers, [down, along]): (Numbers<E::Part>, _) = (self.elements.numbers(), self.steps);
-        let [rows, _] = self.sides;
-        for lane in 0..E::LANES {
-            let start = self.batch.offset(0, (first + lane).min(count - 1));
-            for top in (0..rows).step_by(ROWS) {
-                for (column, cells) in to.columns_mut().enumerate() {
-                    let mut at = start + top as isize * down + column as isize * along;
-                    for cell in &mut cells[top..rows.min(top + ROWS)] {
-                        let pair = numbers.run(at, 2);
-                        cell.set(lane, Complex::new(pair[0], pair[1]));
-                        at += down;
-                    }
+        let ([rows, columns], (pairs, _)) =
+            (self.sides, numbers::<E::Part>(&self.tensor).as_chunks::<2>());
+        let mut matrices = [pairs; LANES];
+        for (lane, matrix) in matrices[..E::LANES].iter_mut().enumerate() {
+            *matrix = &pairs[self.batch.offset(0, (first + lane).min(count - 1)) as usize..]
+                [..rows * columns];
+        }
+        for top in (0..rows).step_by(ROWS) {
+            for (column, cells) in to.columns_mut().enumerate() {
+                for (row, cell) in (top..).zip(&mut cells[top..rows.min(top + ROWS)]) {
+                    *cell = E::from_fn(
+                        #[inline(always)]
+                        |lane| {
+                            let [re, im] = matrices[lane][row * columns + column];
+                            Complex::new(re, im)
+                        },
+                    );
                 }
             }
         }
     }
 }
 
-/// Writes as many lanes as `to` has room for, row by row.
+/// Writes the matrix of each lane, row by row.
 #[inline(always)]
 fn store<E: Entry>(from: &Matrix<E>, to: &mut [E::Part]) {
-    let (rows, columns) = (from.rows, from.columns);
-    for (lane, to) in
-        to.as_chunks_mut().0.chunks_exact_mut(rows * columns).enumerate().take(E::LANES)
-    {
-        for left in (0..columns).step_by(ROWS) {
-            for (row, pairs) in to.chunks_exact_mut(columns).enumerate() {
-                for (column, pair) in (left..).zip(&mut pairs[left..columns.min(left + ROWS)]) {
-                    let value = from[(row, column)].get(lane);
-                    *pair = [value.re, value.im];
+    let (rows, columns, (pairs, _)) = (from.rows, from.columns, to.as_chunks_mut());
+    for left in (0..columns).step_by(ROWS) {
+        for row in 0..rows {
+            for column in left..columns.min(left + ROWS) {
+                let entry = &from[(row, column)];
+                for lane in 0..E::LANES {
+                    pairs[(lane * rows + row) * columns + column] =
+                        [entry.get(lane).re, entry.get(lane).im];
                 }
             }
         }
@@ -105,28 +109,23 @@ pub(super) fn run<F: Float, A: Algorithm>(
     let (batch, _) = batch_and_sides(&outputs[0].0);
     let inputs: Vec<_> = inputs.into_iter().map(|input| Input::new(input, &batch)).collect();
     let sides: Vec<_> = outputs.iter().map(|(stored, _)| batch_and_sides(stored).1).collect();
-    let mut numbers: Vec<Vec<F>> =
-        outputs.iter().map(|(stored, _)| zeros(stored.num_elements())).collect();
 
     let count = batch.iter().product();
     let [rows, columns] = sides[0];
     let longest = inputs[0].sides.into_iter().chain([rows, columns]).max().expect("there are four");
     let work = rows * columns * longest;
     let job = Job { inputs: &inputs, sides: &sides, count, work, is_in_place: A::IS_IN_PLACE };
-    if count >= LANES / 2 && longest <= MAX_LANE_SIDE {
+    let results = if count >= LANES / 2 && longest <= MAX_LANE_SIDE {
         job.each::<Lanes<F>>(
-            &mut numbers,
             #[inline(always)]
             |inputs, outputs| algorithm.unblocked(inputs, outputs),
-        );
+        )
     } else {
         let is_shared = count < rayon::current_num_threads() && work >= 1 << 21;
         let threads = if is_shared { Par::rayon(0) } else { Par::Seq };
-        job.each::<Scalar<F>>(&mut numbers, |inputs, outputs| {
-            algorithm.blocked(inputs, outputs, threads)
-        });
-    }
-    numbers
+        job.each::<Scalar<F>>(|inputs, outputs| algorithm.blocked(inputs, outputs, threads))
+    };
+    results
         .into_iter()
         .zip(outputs)
         .map(|(numbers, (shape, dtype))| tensor(numbers, shape, dtype))
@@ -146,16 +145,21 @@ struct Job<'a> {
 impl Job<'_> {
     fn each<E: Entry>(
         &self,
-        outputs: &mut [Vec<E::Part>],
         compute: impl Fn(&mut [Matrix<E>], &mut [Matrix<E>]) + Sync,
-    ) {
+    ) -> Vec<Vec<E::Part>> {
+        let len = |[rows, columns]: &[usize; 2], count: usize| 2 * rows * columns * count;
+        let mut outputs: Vec<_> = self
+            .sides
+            .iter()
+            .map(|sides| zeros(len(sides, self.count.next_multiple_of(E::LANES))))
+            .collect();
         let per_task = (TASK / self.work + 1)
             .max(self.count / (4 * rayon::current_num_threads()))
             .next_multiple_of(E::LANES);
         let mut tasks: Vec<Vec<_>> =
             (0..self.count.div_ceil(per_task)).map(|_| Vec::new()).collect();
-        for (numbers, [rows, columns]) in outputs.iter_mut().zip(self.sides) {
-            let chunks = numbers.chunks_mut(2 * rows * columns * per_task);
+        for (numbers, sides) in outputs.iter_mut().zip(self.sides) {
+            let chunks = numbers.chunks_mut(len(sides, per_task));
             tasks.iter_mut().zip(chunks).for_each(|(task, chunk)| task.push(chunk));
         }
         tasks.into_par_iter().enumerate().for_each(|(task, mut chunks)| {
@@ -176,11 +180,16 @@ impl Job<'_> {
                         }
                         compute(inputs, outputs);
                         for (output, chunk) in outputs.iter().zip(&mut chunks) {
-                            store(output, &mut chunk[2 * at * output.cells.len()..]);
+                            store(output, &mut chunk[len(&[output.rows, output.columns], at)..]);
                         }
                     }
                 },
             );
         });
+        outputs
+            .iter_mut()
+            .zip(self.sides)
+            .for_each(|(numbers, sides)| numbers.truncate(len(sides, self.count)));
+        outputs
     }
 }

@@ -59,7 +59,7 @@ impl Algorithm for CholeskySpec {
         if let Err(LltError::NonPositivePivot { index }) =
             cholesky_in_place(a.view_mut(), Default::default(), threads, stack, Default::default())
         {
-            a.cells[index * a.rows..].fill(Scalar::splat(f64::NAN));
+            a.columns_mut().skip(index).for_each(|column| column.fill(Scalar::splat(f64::NAN)));
         }
         clean(a);
     }

@@ -61,6 +61,17 @@ pub(super) trait Entry: Copy + Send + Sync {
         Self::from_fn(|_| Complex::from_real(faer::traits::math_utils::from_f64(re)))
     }
 
+    #[inline(always)]
+    fn choose(conditions: &[bool; LANES], then: Self, otherwise: Self) -> Self {
+        Self::from_fn(
+            #[inline(always)]
+            |lane| {
+                let (a, b, holds) = (then.get(lane), otherwise.get(lane), conditions[lane]);
+                Complex::new(if holds { a.re } else { b.re }, if holds { a.im } else { b.im })
+            },
+        )
+    }
+
     /// `self + a * b`.
     #[inline(always)]
     fn plus_product(self, a: Self, b: Self) -> Self {

@@ -97,11 +97,11 @@ fn exponential<E: Entry>(
 
     let squarings: [_; LANES] = core::array::from_fn(|lane| first[lane] + further[lane]);
     for turn in 0..*squarings[..E::LANES].iter().max().expect("there is a lane") {
+        let is_wanted = squarings.map(|own| turn < own);
         next.cells.fill(E::zero());
         add_product(&mut next, out, out);
         for (to, z) in out.cells.iter_mut().zip(&next.cells) {
-            *to =
-                E::from_fn(|lane| if turn < squarings[lane] { z.get(lane) } else { to.get(lane) });
+            *to = E::choose(&is_wanted, *z, *to);
         }
     }
 }
@@ -109,9 +109,9 @@ fn exponential<E: Entry>(
 #[inline(always)]
 fn one_norm<E: Entry>(a: &Matrix<E>) -> [E::Part; LANES] {
     let mut norms = [E::zero().get(0).re; LANES];
-    for column in a.cells.chunks_exact(a.rows) {
+    for column in 0..a.columns {
         let mut sum = E::zero();
-        for z in column {
+        for z in a.column(column) {
             sum = sum.plus(E::from_fn(|lane| Complex::from_real(abs1(z.get(lane)))));
         }
         for (lane, norm) in norms[..E::LANES].iter_mut().enumerate() {

@@ -26,7 +26,7 @@ impl Algorithm for LuSpec {
         eliminate(
             a,
             #[inline(always)]
-            |lane, step, row| exchange(&mut pivots.cells, lane, step, row),
+            |step, chosen| record(&mut pivots.cells, step, chosen),
         );
     }
 
@@ -44,7 +44,7 @@ impl Algorithm for LuSpec {
         let mut chosen = vec![0; a.rows.min(a.columns)];
         recurse(a.view_mut(), &mut chosen, threads);
         for (step, distance) in chosen.into_iter().enumerate() {
-            exchange(&mut pivots.cells, 0, step, step + distance);
+            record(&mut pivots.cells, step, &[(step + distance) as u32; LANES]);
         }
     }
 }
@@ -81,27 +81,40 @@ impl LuSpec {
     }
 }
 
-/// Records an exchange of two rows in the pivots.
+/// A row for each lane.
+type Rows = [u32; LANES];
+
+/// Records a step's exchanges in the pivots.
 #[inline(always)]
-fn exchange<E: Entry>(pivots: &mut [E], lane: usize, step: usize, row: usize) {
-    swap(pivots, lane, step, row);
+fn record<E: Entry>(pivots: &mut [E], step: usize, chosen: &Rows) {
+    for (lane, &row) in chosen[..E::LANES].iter().enumerate() {
+        let (upper, lower) = (pivots[step].get(lane), pivots[row as usize].get(lane));
+        pivots[step].set(lane, lower);
+        pivots[row as usize].set(lane, upper);
+    }
     let count = pivots.last_mut().expect("the last entry is the count");
-    count.set(
-        lane,
-        Complex::from_real(count.get(lane).re + u8::from(row != step).elem::<E::Part>()),
-    );
+    let [zero, one] = [0.0, 1.0].map(|value| E::splat(value).get(0));
+    *count = count.plus(E::from_fn(|lane| if chosen[lane] == step as u32 { zero } else { one }));
 }
 
+/// Exchanges a step's row with the `chosen` one of each lane.
 #[inline(always)]
-fn swap<E: Entry>(column: &mut [E], lane: usize, first: usize, second: usize) {
-    let (upper, lower) = (column[first].get(lane), column[second].get(lane));
-    column[first].set(lane, lower);
-    column[second].set(lane, upper);
+fn exchange<E: Entry>(a: &mut Matrix<E>, step: usize, chosen: &Rows) {
+    for row in step + 1..a.rows {
+        let is_chosen = chosen.map(|own| own == row as u32);
+        if is_chosen[..E::LANES].contains(&true) {
+            for column in a.columns_mut() {
+                let (upper, lower) = (column[step], column[row]);
+                column[step] = E::choose(&is_chosen, lower, upper);
+                column[row] = E::choose(&is_chosen, upper, lower);
+            }
+        }
+    }
 }
 
-/// Factorises in place, and gives `chose` each lane, step and row of a pivot.
+/// Factorises in place, and gives `chose` each step and the rows of its pivots.
 #[inline(always)]
-fn eliminate<E: Entry>(a: &mut Matrix<E>, mut chose: impl FnMut(usize, usize, usize)) {
+fn eliminate<E: Entry>(a: &mut Matrix<E>, mut chose: impl FnMut(usize, &Rows)) {
     for step in 0..a.rows.min(a.columns) {
         let (mut best, mut chosen) = ([E::zero().get(0).re; LANES], [step as u32; LANES]);
         for (row, z) in (step as u32..).zip(&a.column(step)[step..]) {
@@ -112,12 +125,8 @@ fn eliminate<E: Entry>(a: &mut Matrix<E>, mut chose: impl FnMut(usize, usize, us
                 chosen[lane] = if wins { row } else { chosen[lane] };
             }
         }
-        for (lane, &row) in chosen[..E::LANES].iter().enumerate() {
-            chose(lane, step, row as usize);
-            for column in a.columns_mut() {
-                swap(column, lane, step, row as usize);
-            }
-        }
+        chose(step, &chosen);
+        exchange(a, step, &chosen);
         let (own, later) = a.split(step);
         let (mantissa, scale) = reciprocal(own[step], Reciprocal::of_pivot);
         for z in &mut own[step + 1..] {
@@ -151,7 +160,7 @@ fn recurse<F: Float>(mut a: MatMut<Scalar<F>>, chosen: &mut [usize], threads: Pa
         let mut panel = Matrix::of(a.rb());
         vectorised(
             #[inline(always)]
-            || eliminate(&mut panel, |_, step, row| chosen[step] = row - step),
+            || eliminate(&mut panel, |step, rows| chosen[step] = rows[0] as usize - step),
         );
         return a.copy_from(panel.view());
     }

@@ -43,12 +43,21 @@ impl Labelled {
         array: usize,
         dims: &LaunchDims,
     ) -> MatricesLaunch {
+        let walks = walks.map(|walk| Walk::new(&walk.shape, &[&walk.strides[array]]));
+        self.bind_axes(walks.each_ref().map(|walk| (&walk.shape[..], &walk.strides[0][..])), dims)
+    }
+
+    /// The same from the shapes and the strides of those three.
+    pub(crate) fn bind_axes(
+        &self,
+        axes: [(&[usize], &[isize]); 3],
+        dims: &LaunchDims,
+    ) -> MatricesLaunch {
         let parts = self.view.kind.parts();
         let width = self.view.aligned_width(parts, self.strides());
-        let [batch, lines, along] = walks.map(|walk| {
-            let Walk { shape, strides } = Walk::new(&walk.shape, &[&walk.strides[array]]);
-            let strides = strides[0].iter().map(|&stride| dims.stride(stride / width as isize));
-            StridedAxesLaunch::new(sizes(&shape), strides.collect())
+        let [batch, lines, along] = axes.map(|(shape, strides)| {
+            let strides = strides.iter().map(|&stride| dims.stride(stride / width as isize));
+            StridedAxesLaunch::new(sizes(shape), strides.collect())
         });
         let (buffer, start) = (self.view.buffer_of(width), self.view.start / width);
         let sign = if self.is_conjugated { -1.0 } else { 1.0 };

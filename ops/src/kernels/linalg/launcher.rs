@@ -49,12 +49,17 @@ impl<'a, F: Real> Linalg<'a, F> {
         used: &[&MatrixView],
     ) -> (LaunchDims, CubeArgsLaunch<F>) {
         let TileLayout { config, down, stride, vectors, sums, cells } = layout;
-        let holders = self.grid.per_traversal(items, items.min(self.grid.units()));
+        let holders = self
+            .grid
+            .per_traversal(items, items.min(self.grid.units()))
+            .next_multiple_of(config.tiles);
         let global = config.shared_cells.is_none().then_some(2 * holders * cells);
         let bound =
             index_bound(used.iter().map(|matrices| matrices.view())).max(global.unwrap_or(0));
         let dims = match self.grid.traversal {
-            Traversal::Vectors => self.grid.cube_dims(items * config.units, config.units, bound),
+            Traversal::Vectors => {
+                self.grid.cube_dims(items * config.units, config.tiles * config.units, bound)
+            }
             Traversal::Chunks => self.grid.dims(items, bound),
         };
         let scratch = global.iter().map(|&len| bind(&self.grid.scratch::<F>(len))).collect();

@@ -89,10 +89,8 @@ impl MatrixView {
 
     pub(super) fn bind(&self, dims: &LaunchDims) -> MatricesLaunch {
         let (View { shape, strides, .. }, axis) = (self.view(), self.batch().len());
-        let walks = [0..axis, axis..axis + 1, axis + 1..axis + 2].map(|axes| Walk {
-            shape: shape[axes.clone()].to_vec(),
-            strides: vec![strides[axes].to_vec()],
-        });
-        self.0.bind(walks.each_ref(), 0, dims)
+        let batch = Walk::new(&shape[..axis], &[&strides[..axis]]);
+        let [rows, columns] = [axis, axis + 1].map(|own| (&shape[own..=own], &strides[own..=own]));
+        self.0.bind_axes([(&batch.shape, &batch.strides[0]), rows, columns], dims)
     }
 }

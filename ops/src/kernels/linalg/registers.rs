@@ -9,12 +9,36 @@ use super::workspace::{CubeArgsLaunch, Workspace};
 use crate::kernels::launch::{LaunchDims, Matrices, unwritten};
 use crate::{Complex, Real};
 
+/// The most loads of a unit that are in flight together.
+const LOADS: usize = 16;
+
+/// How the matrices reach a kernel. Its results are always dense.
+#[derive(CubeType, CubeLaunch)]
+pub(super) struct Staging {
+    count: usize,
+    /// Whether the elements of the input follow one another, which spares the arithmetic of addresses.
+    #[cube(comptime)]
+    is_dense: bool,
+}
+
 impl<F: Real> Linalg<'_, F> {
-    /// Gives a unit to each matrix, and room for the largest of those that the kernel uses.
-    pub(super) fn staged(&self, used: &[&MatrixView]) -> (LaunchDims, CubeArgsLaunch<F>) {
+    /// Gives a unit to each matrix, and room for the largest of the input and the results that are `used`.
+    pub(super) fn staged(
+        &self,
+        used: &[&MatrixView],
+    ) -> (LaunchDims, CubeArgsLaunch<F>, StagingLaunch) {
+        let is_dense = |matrices: &MatrixView| {
+            let view = matrices.view();
+            view.is_dense()
+                && view.aligned_width(2, &view.strides) == 2
+                && !matrices.0.is_conjugated
+        };
+        assert!(used[1..].iter().all(|results| is_dense(results)));
         let each = used.iter().map(|matrices| matrices.sides().iter().product::<usize>());
-        let layout = self.regimes.staging(each.max().expect("it uses some"));
-        self.cubes(used[0].count().div_ceil(layout.config.units), layout, used)
+        let (layout, count) =
+            (self.regimes.staging(each.max().expect("it uses some")), used[0].count());
+        let (dims, args) = self.cubes(count.div_ceil(layout.config.units), layout, used);
+        (dims, args, StagingLaunch::new(count, is_dense(used[0])))
     }
 }
 
@@ -50,34 +74,50 @@ impl<F: Real> Registers<F> {
         self.parts[comptime!(at + 1)] = value.im;
     }
 
-    /// Loads the first `columns` from the unit's matrix among `count`. Units past the last repeat it.
+    /// Loads its first `columns` from the unit's matrix. Units past the last matrix get any elements.
     pub(super) fn load(
         &mut self,
         space: &mut Workspace<F>,
         source: &Matrices,
-        count: usize,
+        staging: &Staging,
         #[comptime] columns: usize,
     ) {
         let rows = comptime!(self.rows);
-        for turn in 0..rows {
+        let size = comptime!(self.rows * columns);
+        let together =
+            comptime!(if staging.is_dense { size.div_ceil(size.div_ceil(LOADS)) } else { columns });
+        for turn in range_stepped(0usize, size, together) {
             let mut places = Sequence::<usize>::new();
             let mut values = Sequence::<Complex<F>>::new();
             #[unroll]
-            for at in 0..columns {
-                let (cell, matrix, row, column) =
-                    share::<F>(&*space, turn * columns + at, rows, columns);
+            for at in 0..together {
+                let own = if comptime!(size % together == 0) {
+                    turn + at
+                } else {
+                    min(turn + at, size - 1)
+                };
+                let (cell, element) = share::<F>(&*space, own, size);
+                let element = min(element, staging.count * size - 1);
                 places.push(cell);
-                values.push(Corner::of(min(matrix, count - 1)).get::<F>(source, row, column));
+                values.push(if comptime!(staging.is_dense) {
+                    source.load::<F>(source.matrix(0usize) + element)
+                } else {
+                    Corner::of(element / size).get::<F>(
+                        source,
+                        element / columns % rows,
+                        element % columns,
+                    )
+                });
             }
             #[unroll]
-            for at in 0..columns {
+            for at in 0..together {
                 space.set(places[at], values[at]);
             }
         }
         space.sync();
         let own = staged_start::<F>(&*space, space.unit);
         #[unroll]
-        for at in 0..comptime!(rows * columns) {
+        for at in 0..size {
             self.set(comptime!(at / columns), comptime!(at % columns), space.get(own + at));
         }
     }
@@ -87,24 +127,25 @@ impl<F: Real> Registers<F> {
         &self,
         space: &mut Workspace<F>,
         target: &mut Matrices,
-        count: usize,
+        staging: &Staging,
         #[comptime] sides: (usize, usize),
     ) {
         let (rows, columns) = (comptime!(sides.0), comptime!(sides.1));
         let own = staged_start::<F>(&*space, space.unit);
+        let size = comptime!(rows * columns);
         space.sync();
         #[unroll]
-        for at in 0..comptime!(rows * columns) {
+        for at in 0..size {
             space.set(own + at, self.get(comptime!(at / columns), comptime!(at % columns)));
         }
         space.sync();
         for turn in 0..rows {
             #[unroll]
             for at in 0..columns {
-                let (cell, matrix, row, column) =
-                    share::<F>(&*space, turn * columns + at, rows, columns);
-                if matrix < count {
-                    Corner::of(matrix).set::<F>(target, row, column, space.get(cell));
+                let (cell, element) = share::<F>(&*space, turn * columns + at, size);
+                let (place, value) = (target.matrix(0usize) + element, space.get(cell));
+                if element < staging.count * size {
+                    target.write::<F>(place, value);
                 }
             }
         }
@@ -116,20 +157,13 @@ fn staged_start<F: Real>(space: &Workspace<F>, unit: usize) -> usize {
     space.tile(0usize, unit, 0usize, 0usize).column(0usize)
 }
 
-/// The cell, the matrix, the row and the column of the element that this unit moves in a turn.
+/// The cell of the element that this unit moves in a turn, and its position among those of all matrices.
 #[cube]
-fn share<F: Real>(
-    space: &Workspace<F>,
-    turn: usize,
-    #[comptime] rows: usize,
-    #[comptime] columns: usize,
-) -> (usize, usize, usize, usize) {
-    let element = turn * space.units() + space.unit;
-    let (unit, at) = (element / comptime!(rows * columns), element % comptime!(rows * columns));
+fn share<F: Real>(space: &Workspace<F>, turn: usize, #[comptime] size: usize) -> (usize, usize) {
+    let own = turn * space.units() + space.unit;
+    let start = staged_start::<F>(space, 0usize);
     (
-        staged_start::<F>(space, unit) + at,
-        space.item * space.units() + unit,
-        at / columns,
-        at % columns,
+        start + own + own / size * comptime!((size | 1) - size),
+        space.item * space.units() * size + own,
     )
 }

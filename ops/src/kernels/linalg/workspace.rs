@@ -6,11 +6,8 @@ use cubecl::prelude::*;
 use super::arithmetic::minus_product;
 use crate::kernels::launch::item;
 use crate::plan::Traversal;
-use crate::plan::linalg::CubeConfig;
+use crate::plan::linalg::{CubeConfig, IN_FLIGHT};
 use crate::{Complex, Real};
-
-/// An inner loop loads this many elements before it stores any, so that the loads overlap.
-pub(super) const IN_FLIGHT: usize = 4;
 
 type Cells<F> = Box<[Vector<F, Const<2>>]>;
 
@@ -25,7 +22,7 @@ pub(super) struct CubeArgs<F: Real> {
     stride: usize,
     vectors: usize,
     sums: usize,
-    cells: usize,
+    pub(super) cells: usize,
     #[cube(comptime)]
     config: CubeConfig,
     #[cube(comptime)]
@@ -86,14 +83,25 @@ impl<F: Real> Workspace<F> {
     pub(super) fn new(args: &CubeArgs<F>) -> Workspace<F> {
         let config = comptime!(args.config);
         let is_core = comptime!(args.traversal == Traversal::Chunks);
-        let own = if is_core { item(Traversal::Chunks) } else { CUBE_POS };
-        let unit = if is_core { 0usize.runtime() } else { UNIT_POS as usize };
-        let mut start = 0usize;
+        let mut tile = 0usize;
+        let mut unit = UNIT_POS as usize;
+        if comptime!(is_core || config.tiles > 1) {
+            tile = UNIT_POS as usize / comptime!(config.units);
+            unit = UNIT_POS as usize % comptime!(config.units);
+        }
+        let own = if is_core {
+            item(Traversal::Chunks)
+        } else {
+            CUBE_POS * comptime!(config.tiles) + tile
+        };
+        let mut start = args.cells * tile;
         let cells = if comptime!(config.shared_cells.is_some()) {
-            let len = comptime!(config.shared_cells.expect("it was tested"));
+            let len = comptime!(config.tiles * config.shared_cells.expect("it was tested"));
             boxed::<F>(&Shared::<[Vector<F, Const<2>>]>::new_slice(len))
         } else {
-            start = args.cells * if is_core { UNIT_POS as usize } else { own };
+            if !is_core {
+                start = args.cells * own;
+            }
             boxed::<F>(&args.scratch[0usize])
         };
         let shift = if is_core { 0usize.runtime() } else { args.shift };
@@ -134,7 +142,7 @@ impl<F: Real> Workspace<F> {
     pub(super) fn sync(&self) {
         if comptime!(self.config.shared_cells.is_some()) {
             sync_cube();
-        } else if comptime!(self.config.units > 1) {
+        } else if comptime!(self.config.units * self.config.tiles > 1) {
             sync_storage();
         }
     }
@@ -148,12 +156,12 @@ impl<F: Real> Workspace<F> {
         first: usize,
         end: usize,
     ) {
-        for row in range_stepped(first + self.lane, end, IN_FLIGHT * self.down) {
+        let mut row = first + self.lane;
+        while row + comptime!(IN_FLIGHT - 1) * self.down < end {
             let mut values = Sequence::<Complex<F>>::new();
             #[unroll]
             for at in 0..IN_FLIGHT {
-                // A row past the end is replaced by one of the unit's own, which no other writes.
-                let own = select(row + at * self.down < end, row + at * self.down, row);
+                let own = row + at * self.down;
                 values.push(minus_product::<F>(
                     self.get(target + own),
                     factor,
@@ -162,11 +170,19 @@ impl<F: Real> Workspace<F> {
             }
             #[unroll]
             for at in 0..IN_FLIGHT {
-                if row + at * self.down < end {
-                    self.set(target + row + at * self.down, values[at]);
-                }
+                self.set(target + row + at * self.down, values[at]);
             }
+            row += IN_FLIGHT * self.down;
         }
+        for own in range_stepped(row, end, self.down) {
+            let value = minus_product::<F>(self.get(target + own), factor, self.get(source + own));
+            self.set(target + own, value);
+        }
+    }
+
+    /// The rows from one of a unit's [`Strip`]s to its next.
+    pub(super) fn strip_step(&self) -> usize {
+        IN_FLIGHT * self.down
     }
 
     /// The unit's share of multiplying a column by a real number, from the row `first` up to `end`.
@@ -174,6 +190,57 @@ impl<F: Real> Workspace<F> {
         for row in range_stepped(first + self.lane, end, self.down) {
             let value = self.get(column + row).scaled(factor);
             self.set(column + row, value);
+        }
+    }
+}
+
+/// A few of a unit's rows of one column, which it keeps in registers for a rank-one update.
+#[derive(CubeType)]
+pub(super) struct Strip<F: Real> {
+    /// A row past the end is replaced by the first, which no other unit writes.
+    rows: Sequence<usize>,
+    is_inside: Sequence<bool>,
+    values: Sequence<Complex<F>>,
+}
+
+#[cube]
+impl<F: Real> Strip<F> {
+    /// The rows from `first` on, of those before `end`.
+    pub(super) fn load(space: &Workspace<F>, column: usize, first: usize, end: usize) -> Strip<F> {
+        let mut rows = Sequence::<usize>::new();
+        let mut is_inside = Sequence::<bool>::new();
+        let mut values = Sequence::<Complex<F>>::new();
+        #[unroll]
+        for at in 0..IN_FLIGHT {
+            let row = first + at * space.down;
+            is_inside.push(row < end);
+            rows.push(select(row < end, row, first));
+            values.push(space.get(column + rows[at]));
+        }
+        Strip::<F> { rows, is_inside, values }
+    }
+
+    /// Takes `factor` times itself from the same rows of another column.
+    pub(super) fn subtract_from(
+        &self,
+        space: &mut Workspace<F>,
+        column: usize,
+        factor: Complex<F>,
+    ) {
+        let mut results = Sequence::<Complex<F>>::new();
+        #[unroll]
+        for at in 0..IN_FLIGHT {
+            results.push(minus_product::<F>(
+                space.get(column + self.rows[at]),
+                factor,
+                self.values[at],
+            ));
+        }
+        #[unroll]
+        for at in 0..IN_FLIGHT {
+            if self.is_inside[at] {
+                space.set(column + self.rows[at], results[at]);
+            }
         }
     }
 }

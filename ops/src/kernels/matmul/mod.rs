@@ -58,10 +58,12 @@ impl Matmul<'_> {
                 self.tiles::<F>(split, tiling, None);
             }
             MatmulStrategy::Tiles => {
-                let tiling =
-                    self.tiling(split, crate::plan::linalg::tune("SIDE", 1024), |groups, split| {
-                        Tiling::shared(groups, split, self.memory::<F>())
-                    });
+                // Smaller tiles finish a short sum sooner.
+                let side =
+                    if split.span <= crate::plan::linalg::tune("SHORT", 32) { 256 } else { 1024 };
+                let tiling = self.tiling(split, side, |groups, split| {
+                    Tiling::shared(groups, split, self.memory::<F>())
+                });
                 self.tiles::<F>(split, tiling, None);
             }
             MatmulStrategy::Panels => self.panels::<F>(split),

@@ -24,10 +24,10 @@ impl<F: Real> Linalg<'_, F> {
         let [side, _] = a.sides();
         assert!(a.sides() == [side; 2] && lower.sides() == a.sides());
         if self.regimes.is_small(side, side) {
-            let (dims, args) = self.staged(&[a, lower]);
+            let (dims, args, staging) = self.staged(&[a, lower]);
             // SAFETY: the sizes were asserted, and a unit has room for a matrix.
             unsafe {
-                launch!(self.grid, dims => cholesky_in_registers::<F>(a.bind(&dims), lower.bind(&dims), args, a.count(), side));
+                launch!(self.grid, dims => cholesky_in_registers::<F>(a.bind(&dims), lower.bind(&dims), args, staging, side));
             }
         } else if let Some(layout) = self.regimes.fit(
             if side <= tune("WHOLE", 96) { CubeSize::Large } else { CubeSize::Medium },

@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::arithmetic::minus_product;
-use crate::kernels::linalg::registers::Registers;
+use crate::kernels::linalg::registers::{Registers, Staging};
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
 use crate::scalar::linalg::pivot_root;
 use crate::{Complex, Real};
@@ -14,13 +14,13 @@ pub(super) fn cholesky_in_registers<F: Real>(
     matrices: &Matrices,
     lower: &mut Matrices,
     args: &CubeArgs<F>,
-    count: usize,
+    staging: &Staging,
     #[comptime] side: usize,
 ) {
     let mut space = Workspace::<F>::new(args);
     if space.item < args.items {
         let mut a = Registers::<F>::new(side, side);
-        a.load(&mut space, matrices, count, side);
+        a.load(&mut space, matrices, staging, side);
         #[unroll]
         for step in 0..side {
             let (root, reciprocal) = pivot_root::<F>(a.get(step, step).re);
@@ -38,6 +38,6 @@ pub(super) fn cholesky_in_registers<F: Real>(
                 }
             }
         }
-        a.store(&mut space, lower, count, comptime!((side, side)));
+        a.store(&mut space, lower, staging, comptime!((side, side)));
     }
 }

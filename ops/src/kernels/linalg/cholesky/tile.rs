@@ -4,8 +4,8 @@ use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::transfer::{Corner, Cursor};
-use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
-use crate::scalar::linalg::pivot_root;
+use crate::kernels::linalg::workspace::{CubeArgs, Strip, Workspace};
+use crate::scalar::linalg::{pivot_reciprocal, pivot_root};
 use crate::{Complex, Real};
 
 /// A column is divided by its root whenever it is read, and in place only at the end, so that a step
@@ -31,11 +31,15 @@ pub(super) fn cholesky_tiles<F: Real>(
         space.load(below, matrices, Corner::new(matrix, first, 0usize));
         space.sync();
         for step in 0..width - 1 {
-            let (_, reciprocal) = pivot_root::<F>(space.get(a.at(step, step)).re);
-            for column in range_stepped(step + 1 + space.group, width, space.across) {
-                let factor =
-                    space.get(a.at(column, step)).conj().scaled(reciprocal).scaled(reciprocal);
-                space.subtract_multiple(a.column(column), factor, a.column(step), column, a.rows);
+            let (scale, reciprocal) = pivot_reciprocal::<F>(space.get(a.at(step, step)).re);
+            for top in range_stepped(step + 1 + space.lane, a.rows, space.strip_step()) {
+                let strip = Strip::<F>::load(&space, a.column(step), top, a.rows);
+                // What this leaves above the diagonal is never read.
+                for column in range_stepped(step + 1 + space.group, width, space.across) {
+                    let factor =
+                        space.get(a.at(column, step)).conj().scaled(scale).scaled(reciprocal);
+                    strip.subtract_from(&mut space, a.column(column), factor);
+                }
             }
             space.sync();
         }

@@ -11,7 +11,7 @@ use super::launcher::Linalg;
 use super::matrix::MatrixView;
 use crate::Real;
 use crate::kernels::launch::launch;
-use crate::plan::linalg::{CubeSize, TileShape, tune};
+use crate::plan::linalg::tune;
 
 /// Larger matrices gain more from the product's kernels than they lose to launches.
 const MAX_TILE_SIDE: usize = 48;
@@ -20,16 +20,11 @@ impl<F: Real> Linalg<'_, F> {
     pub fn expm(&self, out: &MatrixView, a: &MatrixView) {
         let [side, _] = a.sides();
         assert!(a.sides() == [side; 2] && out.sides() == a.sides());
-        // No column is shared, which gives the tile its least padding.
-        let shape = TileShape {
-            updated: usize::MAX / 2,
-            ..TileShape::new(side, MATRICES * side, 2 * side)
-        };
         let fitting =
-            (side <= tune("EXPM", MAX_TILE_SIDE)).then(|| self.regimes.fit(CubeSize::Large, shape));
+            (side <= tune("EXPM", MAX_TILE_SIDE)).then(|| self.regimes.squares(side, MATRICES));
         let Some(layout) = fitting.flatten() else { return self.blocked_expm(out, a) };
         let (dims, args) = self.cubes(a.count(), layout, &[a, out]);
-        // SAFETY: the sizes were asserted, and the tile holds the matrices and two vectors.
+        // SAFETY: the sizes were asserted, and the tile holds the matrices and the vector.
         unsafe {
             launch!(self.grid, dims => expm_tiles::<F>(a.bind(&dims), out.bind(&dims), args, side));
         }

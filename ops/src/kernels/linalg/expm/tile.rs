@@ -24,11 +24,13 @@ pub(super) fn expm_tiles<F: Real>(
     side: usize,
 ) {
     let mut space = Workspace::<F>::new(args);
-    if space.item < args.items {
+    let tiles = comptime!(space.config.tiles);
+    // Tiles past the last matrix repeat it, since their units must reach every barrier.
+    if space.item / tiles * tiles < args.items {
         let a = numbered::<F>(&space, side, 0usize);
         let (square, cube) =
             (numbered::<F>(&space, side, 1usize), numbered::<F>(&space, side, 2usize));
-        let matrix = Corner::of(space.item);
+        let matrix = Corner::of(min(space.item, args.items - 1));
         space.load(a, matrices, matrix);
         space.sync();
         sum_columns::<F>(&mut space, a, side);
@@ -41,7 +43,9 @@ pub(super) fn expm_tiles<F: Real>(
         space.sync();
         let unused = Quadratic::<F>::new(0usize, 0i32);
         multiply::<F>(&mut space, square, a, a, unused, false);
+        space.sync();
         multiply::<F>(&mut space, cube, square, a, unused, false);
+        space.sync();
         sum_columns::<F>(&mut space, square, 2 * side);
         let further = further_halvings::<F>(
             largest_sum::<F>(&space, side, 0usize),
@@ -59,20 +63,46 @@ pub(super) fn expm_tiles<F: Real>(
             space.set(cube.at(row, column), value);
             space.set(last.at(row, column), plus_scaled::<F>(lower, value, highest));
         }
-        space.sync();
         let turns = comptime!(blocks - 1) + (first + further) as usize;
-        for turn in 0..turns {
+        let most = most_of_cube::<F>(&mut space, args, side, turns);
+        for turn in 0..most {
             let from = numbered::<F>(&space, side, 3 + turn % 2);
             let to = numbered::<F>(&space, side, 4 - turn % 2);
             if turn < comptime!(blocks - 1) {
                 let weights = Quadratic::<F>::new(comptime!(blocks - 2) - turn, further);
                 multiply::<F>(&mut space, to, cube, from, weights, true);
-            } else {
+            } else if turn < turns {
                 multiply::<F>(&mut space, to, from, from, unused, false);
             }
+            space.sync();
         }
-        space.store(numbered::<F>(&space, side, 3 + turns % 2), out, matrix);
+        if space.item < args.items {
+            space.store(numbered::<F>(&space, side, 3 + turns % 2), out, matrix);
+        }
     }
+}
+
+/// The most `turns` of any tile of the cube. It has a barrier.
+#[cube]
+fn most_of_cube<F: Real>(
+    space: &mut Workspace<F>,
+    args: &CubeArgs<F>,
+    side: usize,
+    turns: usize,
+) -> usize {
+    let (tiles, own) = (comptime!(space.config.tiles), space.vectors + 2 * side);
+    if space.unit == 0 {
+        space.set(own, Complex::<F>::from_real(F::cast_from(turns as u32)));
+    }
+    space.sync();
+    let mut most = 0u32;
+    for tile in 0..tiles {
+        most = max(
+            most,
+            u32::cast_from(space.get(own - space.item % tiles * args.cells + tile * args.cells).re),
+        );
+    }
+    most as usize
 }
 
 #[cube]
@@ -105,7 +135,7 @@ fn largest_sum<F: Real>(space: &Workspace<F>, side: usize, first: usize) -> F {
 }
 
 /// `to = left * right`, plus the quadratic if it `has_quadratic`. A unit takes two rows and two columns
-/// at a time, and two units take the middle ones of an odd matrix. It ends with a barrier.
+/// at a time, and two units take the middle ones of an odd matrix.
 #[cube]
 fn multiply<F: Real>(
     space: &mut Workspace<F>,
@@ -150,7 +180,6 @@ fn multiply<F: Real>(
             space.set(to.at(rows[i], columns[j]), value);
         }
     }
-    space.sync();
 }
 
 #[cube]

@@ -5,20 +5,18 @@ use cubecl::prelude::*;
 
 use super::tile::{chosen, eliminate, further_vectors, origin, tile_shape};
 use crate::kernels::launch::{Matrices, launch};
-use crate::kernels::linalg::copy::Elements;
+
 use crate::kernels::linalg::launcher::Linalg;
 use crate::kernels::linalg::matrix::MatrixView;
 use crate::kernels::linalg::substitute::{substitute, tile_shape as solve_shape};
 use crate::kernels::linalg::transfer::{Corner, RowOrder};
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
+use crate::plan::PLANE;
 use crate::plan::linalg::{CubeSize, PANEL, Sweep, TileShape, Triangle, tune};
 use crate::scalar::linalg::RowRange;
 use crate::{Complex, Real};
 
 const BLOCK: usize = 256;
-
-/// The loads of a row that are in flight together.
-const LOADS: usize = 16;
 
 /// A panel also holds the pivots of the rows that it moves.
 fn panel_shape(rows: usize, width: usize) -> TileShape {
@@ -35,11 +33,12 @@ impl<F: Real> Linalg<'_, F> {
         is_scaled: u32,
     ) {
         let [rows, columns] = a.sides();
-        let (dims, elements) = self.elements(&[pivots, a]);
+        let layout = self.regimes.place(TileShape::new(1, 1, PLANE));
+        let (dims, args) = self.cubes(a.count() * rows, layout, &[a, pivots]);
         let scanned = if is_scaled == 1 { columns } else { 0 };
-        // SAFETY: a unit reads one row, and the last repeats the one before.
+        // SAFETY: a cube reads one row. It is the smallest kind, and has a cell for each unit.
         unsafe {
-            launch!(self.grid, dims => start_pivots::<F>(a.bind(&dims), pivots.bind(&dims), elements, rows, scanned));
+            launch!(self.grid, dims => start_pivots::<F>(a.bind(&dims), pivots.bind(&dims), args, rows, scanned));
         }
         self.permute(factors, a, [Some(pivots), None]);
 
@@ -119,28 +118,35 @@ impl<F: Real> Linalg<'_, F> {
 fn start_pivots<F: Real>(
     a: &Matrices,
     pivots: &mut Matrices,
-    elements: &Elements,
+    args: &CubeArgs<F>,
     rows: usize,
     columns: usize,
 ) {
-    let (exists, matrix, entry, _) = elements.own();
-    if exists {
-        let row = min(entry, rows - 1);
-        let mut range = RowRange::of::<F>(matrix.get::<F>(a, row, 0usize));
-        for first in range_stepped(0usize, columns, LOADS) {
-            #[unroll]
-            for at in 0..LOADS {
-                range = range.with::<F>(matrix.get::<F>(a, row, min(first + at, columns - 1)));
+    let mut space = Workspace::<F>::new(args);
+    if space.item < args.items {
+        let (matrix, row) = (Corner::of(space.item / rows), space.item % rows);
+        let mut range = RowRange::of::<F>(Complex::<F>::zero());
+        for column in range_stepped(space.unit, columns, space.units()) {
+            range = range.with::<F>(matrix.get::<F>(a, row, column));
+        }
+        let at = space.vectors + space.unit;
+        space.set(at, Complex::<F>::new(F::cast_from(range.largest), F::cast_from(range.smallest)));
+        space.sync();
+        if space.unit == 0 {
+            for other in 1..space.units() {
+                let both = space.get(space.vectors + other);
+                range = range.joined(RowRange {
+                    largest: i32::cast_from(both.re),
+                    smallest: i32::cast_from(both.im),
+                });
+            }
+            let entry =
+                Complex::<F>::new(F::cast_from(row as u32), F::cast_from(range.shift::<F>()));
+            matrix.set::<F>(pivots, row, 0usize, entry);
+            if row == 0 {
+                matrix.set::<F>(pivots, rows, 0usize, Complex::<F>::zero());
             }
         }
-        let shift = select(columns == 0, 0i32, range.shift::<F>());
-        let own = Complex::<F>::new(F::cast_from(row as u32), F::cast_from(shift));
-        matrix.set::<F>(
-            pivots,
-            entry,
-            0usize,
-            Complex::<F>::choose(entry < rows, own, Complex::<F>::zero()),
-        );
     }
 }
 

@@ -24,11 +24,11 @@ impl<F: Real> Linalg<'_, F> {
         let (used, is_scaled) = ([a, factors, pivots], u32::from(is_scaled));
         let shape = tile_shape(rows, columns);
         if self.regimes.is_small(rows, columns) {
-            let (dims, args) = self.staged(&used);
-            let [a_in, factors, pivots] = used.map(|matrices| matrices.bind(&dims));
+            let (dims, args, staging) = self.staged(&used);
+            let [a, factors, pivots] = used.map(|matrices| matrices.bind(&dims));
             // SAFETY: the sizes were asserted, and a unit has room for each of the matrices.
             unsafe {
-                launch!(self.grid, dims => lu_in_registers::<F>(a_in, factors, pivots, args, a.count(), is_scaled, rows, columns));
+                launch!(self.grid, dims => lu_in_registers::<F>(a, factors, pivots, args, staging, is_scaled, rows, columns));
             }
         } else if let Some(layout) =
             self.regimes.fit(CubeSize::Large, TileShape { extra: shape.extra + rows, ..shape })

@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::arithmetic::minus_product;
-use crate::kernels::linalg::registers::Registers;
+use crate::kernels::linalg::registers::{Registers, Staging};
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
 use crate::scalar::linalg::{Reciprocal, RowRange, abs1, exceeds, exp2i};
 use crate::{Complex, Real};
@@ -15,7 +15,7 @@ pub(super) fn lu_in_registers<F: Real>(
     factors: &mut Matrices,
     pivots: &mut Matrices,
     args: &CubeArgs<F>,
-    count: usize,
+    staging: &Staging,
     is_scaled: u32,
     #[comptime] rows: usize,
     #[comptime] columns: usize,
@@ -24,7 +24,7 @@ pub(super) fn lu_in_registers<F: Real>(
     if space.item < args.items {
         let mut a = Registers::<F>::new(rows, columns);
         let mut order = Registers::<F>::new(comptime!(rows + 1), 1usize);
-        a.load(&mut space, matrices, count, columns);
+        a.load(&mut space, matrices, staging, columns);
         #[unroll]
         for row in 0..rows {
             let mut range = RowRange::of::<F>(a.get(row, 0usize));
@@ -77,8 +77,8 @@ pub(super) fn lu_in_registers<F: Real>(
             }
         }
         order.set(rows, 0usize, Complex::<F>::from_real(F::cast_from(exchanges)));
-        a.store(&mut space, factors, count, comptime!((rows, columns)));
-        order.store(&mut space, pivots, count, comptime!((rows + 1, 1)));
+        a.store(&mut space, factors, staging, comptime!((rows, columns)));
+        order.store(&mut space, pivots, staging, comptime!((rows + 1, 1)));
     }
 }
 

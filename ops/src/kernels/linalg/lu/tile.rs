@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::transfer::Corner;
-use crate::kernels::linalg::workspace::{CubeArgs, Tile, Workspace, shuffled};
+use crate::kernels::linalg::workspace::{CubeArgs, Strip, Tile, Workspace, shuffled};
 use crate::plan::PLANE;
 use crate::plan::linalg::TileShape;
 use crate::scalar::linalg::{Reciprocal, RowRange, abs1, exceeds, exp2i};
@@ -91,9 +91,12 @@ pub(super) fn eliminate<F: Real>(space: &mut Workspace<F>, a: Tile) -> u32 {
             }
         }
         space.sync();
-        for column in range_stepped(step + 1 + space.group, a.columns, space.across) {
-            let upper = space.get(a.at(step, column));
-            space.subtract_multiple(a.column(column), upper, a.column(step), step + 1, a.rows);
+        for first in range_stepped(step + 1 + space.lane, a.rows, space.strip_step()) {
+            let multipliers = Strip::<F>::load(&*space, a.column(step), first, a.rows);
+            for column in range_stepped(step + 1 + space.group, a.columns, space.across) {
+                let upper = space.get(a.at(step, column));
+                multipliers.subtract_from(space, a.column(column), upper);
+            }
         }
         space.sync();
     }

@@ -3,9 +3,9 @@
 use cubecl::prelude::*;
 
 use crate::kernels::linalg::arithmetic::{minus_product, plus_dot};
-use crate::kernels::linalg::workspace::{IN_FLIGHT, Tile, Workspace, shuffled};
+use crate::kernels::linalg::workspace::{Tile, Workspace, shuffled};
 use crate::plan::PLANE;
-use crate::plan::linalg::TileShape;
+use crate::plan::linalg::{IN_FLIGHT, TileShape};
 use crate::plan::matmul::RUN;
 use crate::scalar::linalg::{Reflector, abs1, column_exponent, exp2i};
 use crate::{Complex, Real};
@@ -99,14 +99,17 @@ pub(super) fn project<F: Real>(
         for start in range_stepped(step + 1 + space.lane, rows, RUN * space.down) {
             let end = min(start + RUN * space.down, rows);
             let mut run = Complex::<F>::zero();
-            for row in range_stepped(start, end, IN_FLIGHT * space.down) {
+            let mut row = start;
+            while row + comptime!(IN_FLIGHT - 1) * space.down < end {
                 #[unroll]
                 for at in 0..IN_FLIGHT {
                     let next = row + at * space.down;
-                    let safe = min(next, end - 1);
-                    let longer = plus_dot::<F>(run, space.get(v + safe), space.get(own + safe));
-                    run = Complex::<F>::choose(next < end, longer, run);
+                    run = plus_dot::<F>(run, space.get(v + next), space.get(own + next));
                 }
+                row += IN_FLIGHT * space.down;
+            }
+            for next in range_stepped(row, end, space.down) {
+                run = plus_dot::<F>(run, space.get(v + next), space.get(own + next));
             }
             sum = sum.plus(run);
         }

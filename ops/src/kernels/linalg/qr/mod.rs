@@ -24,11 +24,11 @@ impl<F: Real> Linalg<'_, F> {
         assert!(q.sides()[0] == rows && r.sides() == [inner, columns]);
         assert!(inner == rows || inner == columns.min(rows));
         if self.regimes.is_small(rows, columns) {
-            let (dims, args) = self.staged(&used);
-            let [a_in, q, r] = used.map(|matrices| matrices.bind(&dims));
+            let (dims, args, staging) = self.staged(&used);
+            let [a, q, r] = used.map(|matrices| matrices.bind(&dims));
             // SAFETY: the sizes were asserted, and a unit has room for each of the matrices.
             unsafe {
-                launch!(self.grid, dims => qr_in_registers::<F>(a_in, q, r, args, a.count(), rows, columns, inner));
+                launch!(self.grid, dims => qr_in_registers::<F>(a, q, r, args, staging, rows, columns, inner));
             }
         } else if let Some(layout) =
             self.regimes.fit(CubeSize::Large, tile_shape(rows, columns.max(inner)))

@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::arithmetic::{minus_product, plus_dot};
-use crate::kernels::linalg::registers::Registers;
+use crate::kernels::linalg::registers::{Registers, Staging};
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
 use crate::scalar::linalg::{Reflector, abs1, column_exponent, exp2i};
 use crate::scalar::real::rounded::{Rounded, RoundedExpand};
@@ -17,7 +17,7 @@ pub(super) fn qr_in_registers<F: Real>(
     q: &mut Matrices,
     r: &mut Matrices,
     args: &CubeArgs<F>,
-    count: usize,
+    staging: &Staging,
     #[comptime] rows: usize,
     #[comptime] columns: usize,
     #[comptime] inner: usize,
@@ -26,7 +26,7 @@ pub(super) fn qr_in_registers<F: Real>(
     if space.item < args.items {
         let steps = comptime!(rows.min(columns));
         let mut a = Registers::<F>::new(rows, comptime!(columns.max(inner)));
-        a.load(&mut space, matrices, count, columns);
+        a.load(&mut space, matrices, staging, columns);
         let mut scales = Sequence::<F>::new();
         #[unroll]
         for column in 0..columns {
@@ -74,7 +74,7 @@ pub(super) fn qr_in_registers<F: Real>(
                 upper.set(row, column, value);
             }
         }
-        upper.store(&mut space, r, count, comptime!((inner, columns)));
+        upper.store(&mut space, r, staging, comptime!((inner, columns)));
 
         #[unroll]
         for back in 0..inner {
@@ -100,7 +100,7 @@ pub(super) fn qr_in_registers<F: Real>(
                 a.set(row, step, value);
             }
         }
-        a.store(&mut space, q, count, comptime!((rows, inner)));
+        a.store(&mut space, q, staging, comptime!((rows, inner)));
     }
 }
 

@@ -5,7 +5,7 @@ use cubecl::prelude::*;
 use super::Triangular;
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::transfer::{Corner, RowOrder};
-use crate::kernels::linalg::workspace::{CubeArgs, Tile, Workspace};
+use crate::kernels::linalg::workspace::{CubeArgs, Strip, Tile, Workspace};
 use crate::plan::linalg::Triangle;
 use crate::scalar::linalg::Reciprocal;
 use crate::{Complex, Real};
@@ -60,23 +60,29 @@ pub(in crate::kernels::linalg) fn substitute<F: Real>(
 ) {
     let unknowns = factor.rows;
     space.sync();
-    for row in range_stepped(space.unit, unknowns, space.units()) {
-        let one = Complex::<F>::from_real(F::new(1.0));
-        let own =
-            Reciprocal::<F>::of(Complex::<F>::choose(is_unit, one, space.get(factor.at(row, row))));
-        let at = space.vectors + 2 * row;
-        space.set(at, own.mantissa);
-        space.set(at + 1, Complex::<F>::from_real(own.scale));
+    if !is_unit {
+        for row in range_stepped(space.unit, unknowns, space.units()) {
+            let (at, own) =
+                (space.vectors + 2 * row, Reciprocal::<F>::of(space.get(factor.at(row, row))));
+            space.set(at, own.mantissa);
+            space.set(at + 1, Complex::<F>::from_real(own.scale));
+        }
+        space.sync();
     }
-    space.sync();
     for step in 1..unknowns {
         let is_lower = comptime!(triangle == Triangle::Lower);
         let row = if is_lower { step - 1 } else { unknowns - step };
         let (first, end) = if is_lower { (step, unknowns) } else { (0usize.runtime(), row) };
         let diagonal = reciprocal::<F>(&*space, row);
-        for side in range_stepped(space.group, x.columns, space.across) {
-            let known = diagonal.times(space.get(x.at(row, side)));
-            space.subtract_multiple(x.column(side), known, factor.column(row), first, end);
+        for top in range_stepped(first + space.lane, end, space.strip_step()) {
+            let strip = Strip::<F>::load(&*space, factor.column(row), top, end);
+            for side in range_stepped(space.group, x.columns, space.across) {
+                let mut known = space.get(x.at(row, side));
+                if !is_unit {
+                    known = diagonal.times(known);
+                }
+                strip.subtract_from(space, x.column(side), known);
+            }
         }
         space.sync();
     }
