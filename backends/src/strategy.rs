@@ -46,6 +46,8 @@ pub enum Strategy {
     GlobalTeams,
     /// A matrix is factorised a panel at a time, and products update the rest of it.
     Blocked,
+    /// [`Self::Blocked`], where several cubes share a tall panel and exchange pivots or sums as they go.
+    Cooperative,
 }
 
 impl Strategy {
@@ -78,6 +80,7 @@ impl Display for Strategy {
             Self::Panels => "panels",
             Self::GlobalTeams => "global teams",
             Self::Blocked => "blocked",
+            Self::Cooperative => "cooperative",
         })
     }
 }
@@ -102,7 +105,7 @@ name! {
     FftStrategy { SharedMemory => Teams, Registers => Vectors, Chunks => Chunks }
     LinalgStrategy {
         Registers => Registers, SharedMemory => Teams, GlobalMemory => GlobalTeams, Chunks => Chunks,
-        Blocked => Blocked
+        Blocked => Blocked, Cooperative => Cooperative
     }
     MatmulStrategy { Registers => Registers, Tiles => Tiles, TensorCores => TensorCores, Panels => Panels }
     ScatterStrategy {

@@ -1,6 +1,6 @@
 //! The regimes of factorisations. An algorithm chooses among them for each of its parts.
 
-use argand_ops::plan::LinalgStrategy::{Chunks, Registers, SharedMemory};
+use argand_ops::plan::LinalgStrategy::{Chunks, Cooperative, Registers, SharedMemory};
 use argand_ops::plan::linalg::Regimes;
 use burn_core::tensor::DType;
 
@@ -10,7 +10,11 @@ use super::rules::LINALG;
 impl Table {
     pub(crate) fn regimes(&self, dtype: DType) -> Regimes {
         let has = |strategy| self.rows(&LINALG, dtype.into()).any(|row| row.strategy == strategy);
+        let client = self.client.as_ref().filter(|_| has(Cooperative));
+        let multiprocessors =
+            client.and_then(|client| client.properties().hardware.num_streaming_multiprocessors);
         Regimes {
+            multiprocessors: multiprocessors.unwrap_or(0) as usize,
             has_registers: has(Registers),
             shared_cells: has(SharedMemory).then(|| self.profile.shared_bytes / (2 * dtype.size())),
             units: if has(Chunks) { 1 } else { 1 << self.profile.max_units.ilog2() },

@@ -122,6 +122,7 @@ pub(super) const LINALG: Rules<LinalgStrategy> = Rules {
         Rule { size: SizeClass::Small, ..rule(LinalgStrategy::Registers, Nothing) },
         Rule { size: SizeClass::Medium, ..rule(LinalgStrategy::SharedMemory, Cooperation) },
         Rule { size: SizeClass::Medium, ..rule(LinalgStrategy::GlobalMemory, Nothing) },
+        rule(LinalgStrategy::Cooperative, OrderedCubes),
         rule(LinalgStrategy::Blocked, Nothing),
     ],
     cpu: &[

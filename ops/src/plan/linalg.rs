@@ -25,6 +25,12 @@ pub(crate) const PANEL: usize = 32;
 /// An inner loop loads this many elements before it stores any, so that the loads overlap.
 pub(crate) const IN_FLIGHT: usize = 4;
 
+/// Up to this many rows, one cube factorises a panel sooner than several that wait for each other.
+const MAX_ROWS_ALONE: usize = 400;
+
+/// The rows that each of those takes, if there are enough of them.
+const BAND: usize = 128;
+
 /// The half of a square matrix that holds a triangular one, with the diagonal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Triangle {
@@ -68,6 +74,8 @@ pub struct Regimes {
     /// The most units of a cube that work together.
     pub units: usize,
     pub has_planes: bool,
+    /// How many cubes are sure to run at once, or zero if none may wait for another.
+    pub multiprocessors: usize,
 }
 
 /// Each kernel is compiled for these sizes of cube alone. Smaller ones let more run at once.
@@ -98,6 +106,11 @@ pub(crate) struct CubeConfig {
 }
 
 impl CubeConfig {
+    /// The rows that a unit updates together. One plane takes fewer, so that half of it shares a column of 32.
+    pub(crate) fn strip(&self) -> usize {
+        if self.units == PLANE { IN_FLIGHT / 2 } else { IN_FLIGHT }
+    }
+
     /// The partial results of a reduction over this many adjacent units.
     pub(crate) fn partials(&self, units: usize) -> usize {
         if self.has_planes { units.div_ceil(PLANE) } else { units }
@@ -135,6 +148,17 @@ pub(crate) struct TileLayout {
     pub(crate) cells: usize,
 }
 
+/// The first columns of a matrix, as cubes share them. Each takes one of the `bands` below the diagonal block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Panel {
+    pub(crate) rows: usize,
+    pub(crate) width: usize,
+    pub(crate) bands: usize,
+    pub(crate) height: usize,
+    /// If the cubes are peers, it has a spare row.
+    pub(crate) layout: TileLayout,
+}
+
 impl TileLayout {
     fn new(config: CubeConfig, shape: TileShape) -> Self {
         let TileShape { rows, columns, updated, extra, has_sums } = shape;
@@ -144,7 +168,7 @@ impl TileLayout {
             down = down.min(rows.isqrt().next_power_of_two());
         } else if !has_sums {
             // A unit keeps a few rows of one column in registers while it updates many others.
-            down = down.max(config.units.min(rows.div_ceil(IN_FLIGHT).next_power_of_two()));
+            down = down.max(config.units.min(rows.div_ceil(config.strip()).next_power_of_two()));
         }
         // Units that share a bank of shared memory would wait for each other.
         let stride = if down < 16 { (rows.div_ceil(down) | 1) * down } else { rows | 1 };
@@ -213,14 +237,39 @@ impl Regimes {
         fits
     }
 
-    /// The columns of a panel. A tall one is narrower, so that it stays in shared memory, but there
-    /// are never so few that launches would grow with the columns themselves.
-    pub(crate) fn panel_width(&self, most: usize, shape: impl Fn(usize) -> TileShape) -> usize {
-        let most = most.min(tune("PANEL", PANEL));
-        match self.longest(CubeSize::Large, most, shape) {
+    /// A panel of LU or QR with up to `most` columns, in a batch of `matrices`. `shape` takes rows and columns.
+    ///
+    /// Several cubes share a tall one, if they may wait for each other. Otherwise it is narrower, so that it stays
+    /// in shared memory, but never so narrow that launches would grow with the columns themselves.
+    pub(crate) fn panel(
+        &self,
+        matrices: usize,
+        [rows, most]: [usize; 2],
+        shape: impl Fn(usize, usize) -> TileShape,
+    ) -> Panel {
+        let most = most.min(PANEL);
+        // Half of the multiprocessors are enough for one matrix, and one plane polls all of its cubes.
+        let peers = (self.multiprocessors / matrices.max(2)).min(tune("PEERS", PLANE));
+        if rows > tune("ALONE", MAX_ROWS_ALONE) && peers > 1 {
+            let bands = peers.min(rows.div_ceil(tune("BANDS", BAND)));
+            let height = (rows - most).div_ceil(bands);
+            let layout =
+                TileLayout::new(self.sized(CubeSize::Large).0, shape(most + height + 1, most));
+            if layout.cells <= self.sized(CubeSize::Large).1 {
+                return Panel { rows, width: most, bands, height, layout };
+            }
+        }
+        let width = match self.longest(CubeSize::Large, most, |width| shape(rows, width)) {
             _ if self.units == 1 => most,
-            width if width >= most.min(tune("NARROW", 4)) => width,
+            width if width >= most.min(PANEL / 8) => width,
             _ => most.min(PANEL / 4),
+        };
+        Panel {
+            rows,
+            width,
+            bands: 1,
+            height: rows - width,
+            layout: self.place(shape(rows, width)),
         }
     }
 
@@ -266,6 +315,7 @@ mod tests {
                 shared_cells: Some(cells),
                 units: 1024,
                 has_planes: true,
+                multiprocessors: 0,
             };
             for rows in [9, 100, 1000, 10_000] {
                 let shape = |columns| TileShape::new(rows, columns, columns);

@@ -35,6 +35,7 @@ pub enum LinalgStrategy {
     GlobalMemory,
     Chunks,
     Blocked,
+    Cooperative,
 }
 
 /// The kernel of a matrix product. Each takes any shape.

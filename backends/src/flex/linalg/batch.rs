@@ -17,7 +17,7 @@ use crate::flex::storage::{numbers, tensor};
 const MAX_LANE_SIDE: usize = 32;
 
 /// A transposing copy takes this many rows at a time.
-const ROWS: usize = 8;
+const ROWS: usize = 16;
 
 /// An algorithm on column-major matrices. It may change its inputs, and its outputs hold earlier results.
 pub(super) trait Algorithm: Sync {

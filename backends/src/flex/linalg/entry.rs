@@ -12,19 +12,29 @@ pub(super) trait Float:
 {
     /// The standard library's `mul_add`.
     fn fused(self, factor: Self, addend: Self) -> Self;
+
+    /// Exchanges them if the `mask` is all ones. Compilers vectorise this better than a choice.
+    fn swap_if(&mut self, other: &mut Self, mask: i32);
 }
 
 macro_rules! float {
-    ($($type:ty),*) => {$(
+    ($($type:ty: $bits:ty),*) => {$(
         impl Float for $type {
             #[inline(always)]
             fn fused(self, factor: Self, addend: Self) -> Self {
                 self.mul_add(factor, addend)
             }
+
+            #[inline(always)]
+            fn swap_if(&mut self, other: &mut Self, mask: i32) {
+                let change = (self.to_bits() ^ other.to_bits()) & mask as $bits;
+                *self = Self::from_bits(self.to_bits() ^ change);
+                *other = Self::from_bits(other.to_bits() ^ change);
+            }
         }
     )*};
 }
-float!(f32, f64);
+float!(f32: u32, f64: u64);
 
 /// The entry of one matrix, as `faer` takes it.
 pub(super) type Scalar<F> = num_complex::Complex<F>;
@@ -32,7 +42,11 @@ pub(super) type Scalar<F> = num_complex::Complex<F>;
 /// So many matrices fill the lanes of AVX2 in `f32`.
 pub(super) const LANES: usize = 8;
 
+/// All ones or zero, for each lane.
+pub(super) type Masks = [i32; LANES];
+
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 pub(super) struct Lanes<F> {
     re: [F; LANES],
     im: [F; LANES],
@@ -61,16 +75,8 @@ pub(super) trait Entry: Copy + Send + Sync {
         Self::from_fn(|_| Complex::from_real(faer::traits::math_utils::from_f64(re)))
     }
 
-    #[inline(always)]
-    fn choose(conditions: &[bool; LANES], then: Self, otherwise: Self) -> Self {
-        Self::from_fn(
-            #[inline(always)]
-            |lane| {
-                let (a, b, holds) = (then.get(lane), otherwise.get(lane), conditions[lane]);
-                Complex::new(if holds { a.re } else { b.re }, if holds { a.im } else { b.im })
-            },
-        )
-    }
+    /// Exchanges the lanes whose mask is all ones with those of `other`.
+    fn swap_where(&mut self, other: &mut Self, masks: &Masks);
 
     /// `self + a * b`.
     #[inline(always)]
@@ -142,6 +148,13 @@ impl<F: Float> Entry for Scalar<F> {
     fn set(&mut self, _: usize, value: Complex<F>) {
         *self = Self::new(value.re, value.im);
     }
+
+    #[inline(always)]
+    fn swap_where(&mut self, other: &mut Self, masks: &Masks) {
+        if masks[0] != 0 {
+            core::mem::swap(self, other);
+        }
+    }
 }
 
 impl<F: Float> Entry for Lanes<F> {
@@ -161,6 +174,15 @@ impl<F: Float> Entry for Lanes<F> {
     #[inline(always)]
     fn set(&mut self, lane: usize, value: Complex<F>) {
         (self.re[lane], self.im[lane]) = (value.re, value.im);
+    }
+
+    #[inline(always)]
+    fn swap_where(&mut self, other: &mut Self, masks: &Masks) {
+        for (own, others) in [(&mut self.re, &mut other.re), (&mut self.im, &mut other.im)] {
+            for lane in 0..LANES {
+                own[lane].swap_if(&mut others[lane], masks[lane]);
+            }
+        }
     }
 }
 

@@ -97,11 +97,11 @@ fn exponential<E: Entry>(
 
     let squarings: [_; LANES] = core::array::from_fn(|lane| first[lane] + further[lane]);
     for turn in 0..*squarings[..E::LANES].iter().max().expect("there is a lane") {
-        let is_wanted = squarings.map(|own| turn < own);
+        let is_wanted = squarings.map(|own| -i32::from(turn < own));
         next.cells.fill(E::zero());
         add_product(&mut next, out, out);
-        for (to, z) in out.cells.iter_mut().zip(&next.cells) {
-            *to = E::choose(&is_wanted, *z, *to);
+        for (to, z) in out.cells.iter_mut().zip(&mut next.cells) {
+            to.swap_where(z, &is_wanted);
         }
     }
 }

@@ -14,7 +14,10 @@ use super::matrix::Matrix;
 use crate::{DeterminantSpec, LuSpec};
 
 /// The recursion ends at this many columns.
-const PANEL: usize = 8;
+#[allow(non_snake_case)]
+fn PANEL() -> usize {
+    argand_ops::plan::linalg::tune("FLU", 8)
+}
 
 impl Algorithm for LuSpec {
     const IS_IN_PLACE: bool = true;
@@ -101,12 +104,11 @@ fn record<E: Entry>(pivots: &mut [E], step: usize, chosen: &Rows) {
 #[inline(always)]
 fn exchange<E: Entry>(a: &mut Matrix<E>, step: usize, chosen: &Rows) {
     for row in step + 1..a.rows {
-        let is_chosen = chosen.map(|own| own == row as u32);
-        if is_chosen[..E::LANES].contains(&true) {
+        let masks = chosen.map(|own| -i32::from(own == row as u32));
+        if masks[..E::LANES].iter().fold(0, |any, mask| any | mask) != 0 {
             for column in a.columns_mut() {
-                let (upper, lower) = (column[step], column[row]);
-                column[step] = E::choose(&is_chosen, lower, upper);
-                column[row] = E::choose(&is_chosen, upper, lower);
+                let (upper, lower) = column.split_at_mut(row);
+                upper[step].swap_where(&mut lower[0], &masks);
             }
         }
     }
@@ -156,7 +158,7 @@ pub(super) fn reciprocal<E: Entry>(
 
 /// Toledo's recursion (1997). For each step, `chosen` gets how far below the diagonal its pivot was.
 fn recurse<F: Float>(mut a: MatMut<Scalar<F>>, chosen: &mut [usize], threads: Par) {
-    if a.ncols() <= PANEL {
+    if a.ncols() <= PANEL() {
         let mut panel = Matrix::of(a.rb());
         vectorised(
             #[inline(always)]
@@ -164,7 +166,7 @@ fn recurse<F: Float>(mut a: MatMut<Scalar<F>>, chosen: &mut [usize], threads: Pa
         );
         return a.copy_from(panel.view());
     }
-    let half = (a.ncols() / 2).next_multiple_of(PANEL).min(a.nrows());
+    let half = (a.ncols() / 2).next_multiple_of(PANEL()).min(a.nrows());
     let ((mut left, mut right), (first, second)) =
         (a.split_at_col_mut(half), chosen.split_at_mut(half));
     recurse(left.rb_mut(), first, threads);

@@ -18,7 +18,11 @@ pub(super) struct Matrix<E> {
 impl<E: Entry> Matrix<E> {
     pub(super) fn zeros([rows, columns]: [usize; 2]) -> Self {
         // Columns that are a power of two apart would evict each other from the cache.
-        let stride = if columns > 1 && rows.is_multiple_of(64) { rows + 8 } else { rows };
+        let stride = if columns > 1 && rows.is_multiple_of(64) {
+            rows + argand_ops::plan::linalg::tune("PAD", 8)
+        } else {
+            rows
+        };
         let mut cells = with_capacity(stride * columns);
         cells.resize(stride * columns, E::zero());
         Self { cells, stride, rows, columns }
@@ -40,7 +44,7 @@ impl<E: Entry> Matrix<E> {
 
     #[inline(always)]
     pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut [E]> {
-        self.cells.chunks_exact_mut(self.stride).map(|column| &mut column[..self.rows])
+        self.cells.chunks_mut(self.stride).map(|column| &mut column[..self.rows])
     }
 
     /// A column, and those after it.
@@ -49,7 +53,7 @@ impl<E: Entry> Matrix<E> {
         let (own, later) = self.cells[column * self.stride..].split_at_mut(self.stride);
         (
             &mut own[..self.rows],
-            later.chunks_exact_mut(self.stride).map(|column| &mut column[..self.rows]),
+            later.chunks_mut(self.stride).map(|column| &mut column[..self.rows]),
         )
     }
 

@@ -6,12 +6,11 @@
 
 use cubecl::prelude::*;
 use cubecl::server::Handle;
-use cubecl::std::tensor::TensorHandle;
 
 use super::partition::{Chunking, Exchange, FoldConfig, Partitions, UnitPos};
-use crate::kernels::launch::Grid;
+use crate::kernels::launch::{Grid, mailboxes, poll, post};
 use crate::plan::{CUBE_UNITS, PLANE};
-use crate::scalar::real::primitives::{from_bits, to_bits, widen};
+
 use crate::{Complex, Fold, Partial, Real};
 
 /// Each plane of a cube takes one chunk, all of the same line.
@@ -20,7 +19,7 @@ pub(super) const CHUNKS_PER_CUBE: usize = CUBE_UNITS / PLANE;
 /// Zeroed states. A line has two for each of its cubes, which is enough for all the levels.
 pub(super) fn tile_states<F: Real>(grid: Grid, chunking: &Chunking, fold: Fold) -> Handle {
     let entries = 2 * chunking.lines * chunking.chunks / CHUNKS_PER_CUBE;
-    TensorHandle::zeros(grid.client, [entries * 2 * fold.width()], F::elem_type_native()).handle
+    mailboxes::<F>(grid, entries * fold.width())
 }
 
 /// The exclusive prefix of this chunk within its line, given its own aggregate, `total`.
@@ -83,8 +82,6 @@ fn look_back_cubes<F: Real>(
     before
 }
 
-/// No word of a published state is zero, so each is its own ready flag and no fence is needed. The
-/// one float that would give zero is a NaN, and becomes another.
 #[cube]
 fn publish<F: Real>(
     tile_states: &[Atomic<F::Bits>],
@@ -94,10 +91,8 @@ fn publish<F: Real>(
 ) {
     let (fields, width) = (value.fields(), comptime!(fold.width()));
     #[unroll]
-    for word in 0..comptime!(2 * width) {
-        let numbers = fields[comptime!(word / 2)].parts();
-        let bits = to_bits::<F>(numbers[comptime!(word % 2)]) ^ F::MAGNITUDE_MASK;
-        tile_states[2 * width * entry + word].store(max(bits, widen::<F>(1u32)));
+    for field in 0..width {
+        post::<F>(tile_states, width * entry + field, fields[field]);
     }
 }
 
@@ -115,13 +110,9 @@ fn wait_for<F: Real>(
         let mut fields = Sequence::<Complex<F>>::new();
         #[unroll]
         for field in 0..width {
-            let first = 2 * (width * entry + field);
-            let (re, im) = (tile_states[first].load(), tile_states[first + 1].load());
-            is_missing |= min(re, im) == widen::<F>(0u32);
-            fields.push(Complex::<F>::new(
-                from_bits::<F>(re ^ F::MAGNITUDE_MASK),
-                from_bits::<F>(im ^ F::MAGNITUDE_MASK),
-            ));
+            let (own, is_late) = poll::<F>(tile_states, width * entry + field);
+            is_missing |= is_late;
+            fields.push(own);
         }
         value = Partial::<F>::from_fields(&fields);
     }

@@ -3,10 +3,11 @@
 mod buffer;
 mod grid;
 mod local;
+mod mailbox;
 mod matrices;
 mod source;
 mod strided;
 mod view;
 
-pub(super) use self::{buffer::*, local::*, strided::*};
+pub(super) use self::{buffer::*, local::*, mailbox::*, strided::*};
 pub use self::{grid::*, matrices::*, source::*, view::*};

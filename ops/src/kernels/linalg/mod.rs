@@ -12,6 +12,7 @@ mod expm;
 mod launcher;
 mod lu;
 mod matrix;
+mod panel;
 mod qr;
 mod registers;
 mod substitute;

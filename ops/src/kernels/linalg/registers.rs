@@ -162,8 +162,5 @@ fn staged_start<F: Real>(space: &Workspace<F>, unit: usize) -> usize {
 fn share<F: Real>(space: &Workspace<F>, turn: usize, #[comptime] size: usize) -> (usize, usize) {
     let own = turn * space.units() + space.unit;
     let start = staged_start::<F>(space, 0usize);
-    (
-        start + own + own / size * comptime!((size | 1) - size),
-        space.item * space.units() * size + own,
-    )
+    (start + own + own / size * (space.stride - size), space.item * space.units() * size + own)
 }

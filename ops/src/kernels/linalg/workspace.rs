@@ -182,7 +182,7 @@ impl<F: Real> Workspace<F> {
 
     /// The rows from one of a unit's [`Strip`]s to its next.
     pub(super) fn strip_step(&self) -> usize {
-        IN_FLIGHT * self.down
+        comptime!(self.config.strip()) * self.down
     }
 
     /// The unit's share of multiplying a column by a real number, from the row `first` up to `end`.
@@ -211,7 +211,7 @@ impl<F: Real> Strip<F> {
         let mut is_inside = Sequence::<bool>::new();
         let mut values = Sequence::<Complex<F>>::new();
         #[unroll]
-        for at in 0..IN_FLIGHT {
+        for at in 0..comptime!(space.config.strip()) {
             let row = first + at * space.down;
             is_inside.push(row < end);
             rows.push(select(row < end, row, first));
@@ -229,7 +229,7 @@ impl<F: Real> Strip<F> {
     ) {
         let mut results = Sequence::<Complex<F>>::new();
         #[unroll]
-        for at in 0..IN_FLIGHT {
+        for at in 0..comptime!(space.config.strip()) {
             results.push(minus_product::<F>(
                 space.get(column + self.rows[at]),
                 factor,
@@ -237,7 +237,7 @@ impl<F: Real> Strip<F> {
             ));
         }
         #[unroll]
-        for at in 0..IN_FLIGHT {
+        for at in 0..comptime!(space.config.strip()) {
             if self.is_inside[at] {
                 space.set(column + self.rows[at], results[at]);
             }

@@ -58,10 +58,7 @@ impl Matmul<'_> {
                 self.tiles::<F>(split, tiling, None);
             }
             MatmulStrategy::Tiles => {
-                // Smaller tiles finish a short sum sooner.
-                let side =
-                    if split.span <= crate::plan::linalg::tune("SHORT", 32) { 256 } else { 1024 };
-                let tiling = self.tiling(split, side, |groups, split| {
+                let tiling = self.tiling(split, 1024, |groups, split| {
                     Tiling::shared(groups, split, self.memory::<F>())
                 });
                 self.tiles::<F>(split, tiling, None);

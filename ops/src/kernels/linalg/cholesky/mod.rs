@@ -7,10 +7,11 @@ use self::registers::cholesky_in_registers;
 use self::tile::cholesky_tiles;
 use super::launcher::Linalg;
 use super::matrix::MatrixView;
+use super::panel::PanelArgs;
 use crate::Real;
 use crate::kernels::launch::launch;
 use crate::kernels::matmul::BlockUpdate;
-use crate::plan::linalg::{CubeSize, PANEL, TileLayout, TileShape, tune};
+use crate::plan::linalg::{CubeSize, PANEL, Panel, TileShape, tune};
 
 /// The columns that panels update, before they update the rest of the matrix together.
 const BLOCK: usize = 256;
@@ -33,7 +34,11 @@ impl<F: Real> Linalg<'_, F> {
             if side <= tune("WHOLE", 96) { CubeSize::Large } else { CubeSize::Medium },
             TileShape::new(side, side, 0),
         ) {
-            self.cholesky_panel(lower, a, (side, 1), layout);
+            self.cholesky_panel(
+                lower,
+                a,
+                Panel { rows: side, width: side, bands: 1, height: 0, layout },
+            );
         } else {
             self.blocked_cholesky(lower, a);
         }
@@ -54,16 +59,17 @@ impl<F: Real> Linalg<'_, F> {
         let (block, band) = (tune("CHOL", BLOCK), tune("BAND", BAND));
         let shape = |width| TileShape::new(width + band, width, 0);
         let most = 1 << self.regimes.longest(CubeSize::Large, tune("CPANEL", PANEL), shape).ilog2();
+        let layout = self.regimes.place(shape(most));
         for first in (0..side).step_by(block) {
             let end = side.min(first + block);
             for step in (first..end).step_by(most) {
                 let next = end.min(step + most);
                 let [to, from] = [lower, &work].map(|matrices| matrices.block(step.., step..));
+                let (rows, bands) = (side - step, (side - next).div_ceil(band).max(1));
                 self.cholesky_panel(
                     &to,
                     &from,
-                    (next - step, band),
-                    self.regimes.place(shape(most)),
+                    Panel { rows, width: next - step, bands, height: band, layout },
                 );
                 update(lower.block(next.., step..next), end - next);
             }
@@ -71,20 +77,12 @@ impl<F: Real> Linalg<'_, F> {
         }
     }
 
-    /// Finishes the first `width` rows and columns. The layout holds those, and a `band` of any more rows.
-    fn cholesky_panel(
-        &self,
-        lower: &MatrixView,
-        a: &MatrixView,
-        (width, band): (usize, usize),
-        layout: TileLayout,
-    ) {
-        let [side, _] = a.sides();
-        let bands = (side - width).div_ceil(band).max(1);
-        let (dims, args) = self.cubes(a.count() * bands, layout, &[a, lower]);
+    /// Finishes the panel's columns, and as many rows. Its cubes need nothing of each other.
+    fn cholesky_panel(&self, lower: &MatrixView, a: &MatrixView, panel: Panel) {
+        let (dims, args) = self.cubes(a.count() * panel.bands, panel.layout, &[a, lower]);
         // SAFETY: both are square, and a cube stays within its band, its mirror image and the diagonal block.
         unsafe {
-            launch!(self.grid, dims => cholesky_tiles::<F>(a.bind(&dims), lower.bind(&dims), args, side, width, band, bands));
+            launch!(self.grid, dims => cholesky_tiles::<F>(a.bind(&dims), lower.bind(&dims), args, PanelArgs::of(panel)));
         }
     }
 }

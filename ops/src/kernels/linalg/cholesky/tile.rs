@@ -3,6 +3,7 @@
 use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
+use crate::kernels::linalg::panel::{Band, PanelArgs};
 use crate::kernels::linalg::transfer::{Corner, Cursor};
 use crate::kernels::linalg::workspace::{CubeArgs, Strip, Workspace};
 use crate::scalar::linalg::{pivot_reciprocal, pivot_root};
@@ -15,20 +16,12 @@ pub(super) fn cholesky_tiles<F: Real>(
     matrices: &Matrices,
     lower: &mut Matrices,
     args: &CubeArgs<F>,
-    side: usize,
-    width: usize,
-    band: usize,
-    bands: usize,
+    panel: &PanelArgs,
 ) {
     let mut space = Workspace::<F>::new(args);
     if space.item < args.items {
-        let (matrix, first) = (space.item / bands, width + space.item % bands * band);
-        let height = min(band, side - first);
-        let a = space.tile(0usize, 0usize, width + height, width);
-        let (diagonal, below) =
-            (space.tile(0usize, 0usize, width, width), space.tile(width, 0usize, height, width));
-        space.load(diagonal, matrices, Corner::of(matrix));
-        space.load(below, matrices, Corner::new(matrix, first, 0usize));
+        let band = Band::load::<F>(&mut space, matrices, panel);
+        let (a, matrix, first, width) = (band.tile, band.matrix, band.first, panel.width);
         space.sync();
         for step in 0..width - 1 {
             let (scale, reciprocal) = pivot_reciprocal::<F>(space.get(a.at(step, step)).re);
@@ -55,7 +48,7 @@ pub(super) fn cholesky_tiles<F: Real>(
             let (own, roots) = (space.get(a.at(row, column)), space.get(a.at(column, column)));
             let rest = Complex::<F>::from_real(select(row == column, roots.re, F::new(0.0)));
             let value = Complex::<F>::choose(row > column, own.scaled(roots.im), rest);
-            if row >= width || first == width {
+            if row >= width || band.index == 0 {
                 Corner::of(matrix).set::<F>(
                     lower,
                     select(row < width, row, row + first - width),
@@ -64,7 +57,7 @@ pub(super) fn cholesky_tiles<F: Real>(
                 );
             }
         }
-        let mut cursor = Cursor::new::<F>(&space, width, height, &*lower);
+        let mut cursor = Cursor::new::<F>(&space, width, a.rows - width, &*lower);
         while cursor.is_inside() {
             let (row, column) = cursor.next();
             Corner::of(matrix).set::<F>(lower, row, first + column, Complex::<F>::zero());

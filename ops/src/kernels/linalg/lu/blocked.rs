@@ -8,11 +8,12 @@ use crate::kernels::launch::{Matrices, launch};
 
 use crate::kernels::linalg::launcher::Linalg;
 use crate::kernels::linalg::matrix::MatrixView;
+use crate::kernels::linalg::panel::{Band, PanelArgs, Peers};
 use crate::kernels::linalg::substitute::{substitute, tile_shape as solve_shape};
 use crate::kernels::linalg::transfer::{Corner, RowOrder};
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
 use crate::plan::PLANE;
-use crate::plan::linalg::{CubeSize, PANEL, Sweep, TileShape, Triangle, tune};
+use crate::plan::linalg::{CubeSize, PANEL, Panel, Sweep, TileShape, Triangle, tune};
 use crate::scalar::linalg::RowRange;
 use crate::{Complex, Real};
 
@@ -49,13 +50,13 @@ impl<F: Real> Linalg<'_, F> {
             let reach = if end == steps { columns } else { end };
             let mut step = first;
             while step < end {
-                let width =
-                    self.regimes.panel_width(end - step, |width| panel_shape(rows - step, width));
-                let next = step + width;
+                let panel = self.regimes.panel(a.count(), [rows - step, end - step], panel_shape);
+                let next = step + panel.width;
                 self.factor_panel(
                     &factors.block(step.., step..next),
                     &pivots.block(step.., ..),
                     &moves,
+                    panel,
                 );
                 self.exchange_rows(&factors.block(step.., ..), &moves, [step, next, reach]);
                 let (lower, upper) =
@@ -79,15 +80,14 @@ impl<F: Real> Linalg<'_, F> {
         }
     }
 
-    fn factor_panel(&self, panel: &MatrixView, pivots: &MatrixView, moves: &MatrixView) {
-        let ([rows, width], used) = (panel.sides(), [panel, pivots, moves]);
-        let (dims, args) =
-            self.cubes(panel.count(), self.regimes.place(panel_shape(rows, width)), &used);
-        let [panel, pivots, moves] = used.map(|matrices| matrices.bind(&dims));
-        // SAFETY: the tile was laid out for the panel, whose rows each have a pivot. It is no wider than
+    fn factor_panel(&self, a: &MatrixView, pivots: &MatrixView, moves: &MatrixView, panel: Panel) {
+        let (used, peers) = ([a, pivots, moves], self.peers(a.count(), panel));
+        let (dims, args) = self.cubes(a.count() * panel.bands, panel.layout, &used);
+        let [a, pivots, moves] = used.map(|matrices| matrices.bind(&dims));
+        // SAFETY: the tile was laid out for a band of the panel, whose rows each have a pivot. It is no wider than
         // it is tall, nor than `moves` allows.
         unsafe {
-            launch!(self.grid, dims => lu_panel::<F>(panel, pivots, moves, args, rows, width));
+            launch!(self.grid, dims => lu_panel::<F>(a, pivots, moves, args, PanelArgs::of(panel), peers));
         }
     }
 
@@ -154,35 +154,35 @@ fn start_pivots<F: Real>(
 /// the row that it comes from and the row itself, which is past the end if it is among the first too.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn lu_panel<F: Real>(
-    panel: &mut Matrices,
+    a: &mut Matrices,
     pivots: &mut Matrices,
     moves: &mut Matrices,
     args: &CubeArgs<F>,
-    rows: usize,
-    width: usize,
+    panel: &PanelArgs,
+    peers: &Sequence<Peers<F>>,
 ) {
     let mut space = Workspace::<F>::new(args);
     if space.item < args.items {
-        let (a, matrix) = (space.tile(0usize, 0usize, rows, width), Corner::of(space.item));
+        let band = Band::load::<F>(&mut space, &*a, panel);
+        let exchanges = eliminate::<F>(&mut space, band.tile, peers);
+        let (rows, width, matrix) = (panel.rows, panel.width, Corner::of(band.matrix));
+        let (held, count) =
+            (further_vectors::<F>(&space, width), select(band.index == 0, 2 * width, 0usize));
         let before = matrix.get::<F>(&*pivots, rows, 0usize);
-        space.load(a, &*panel, matrix);
-        let exchanges = eliminate::<F>(&mut space, a);
-
-        let held = further_vectors::<F>(&space, width);
-        for at in range_stepped(space.unit, 2 * width, space.units()) {
+        for at in range_stepped(space.unit, count, space.units()) {
             let from = origin::<F>(&space, width, moved::<F>(&space, width, at));
             space.set(held + at, matrix.get::<F>(&*pivots, from, 0usize));
             matrix.set::<F>(moves, at, 0usize, Complex::<F>::from_real(F::cast_from(from as u32)));
         }
-        space.store(a, panel, matrix);
+        band.store::<F>(&space, a);
         space.sync();
-        for at in range_stepped(space.unit, 2 * width, space.units()) {
+        for at in range_stepped(space.unit, count, space.units()) {
             let row = moved::<F>(&space, width, at);
             matrix.set::<F>(pivots, row, 0usize, space.get(held + at));
             let to = select(at >= width && row < width, rows, row);
             matrix.set::<F>(moves, at, 1usize, Complex::<F>::from_real(F::cast_from(to as u32)));
         }
-        if space.unit == 0 {
+        if space.unit == 0 && band.index == 0 {
             matrix.set::<F>(pivots, rows, 0usize, before.plus_real(F::cast_from(exchanges)));
         }
     }

@@ -3,6 +3,7 @@
 use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
+use crate::kernels::linalg::panel::Peers;
 use crate::kernels::linalg::transfer::Corner;
 use crate::kernels::linalg::workspace::{CubeArgs, Strip, Tile, Workspace, shuffled};
 use crate::plan::PLANE;
@@ -52,7 +53,7 @@ pub(super) fn lu_tiles<F: Real>(
                 space.set(a.at(row, column), value);
             }
         }
-        let exchanges = eliminate::<F>(&mut space, a);
+        let exchanges = eliminate::<F>(&mut space, a, &Sequence::new());
         space.store(a, factors, matrix);
         for row in range_stepped(space.unit, rows, space.units()) {
             let from = origin::<F>(&space, steps, row);
@@ -65,17 +66,31 @@ pub(super) fn lu_tiles<F: Real>(
     }
 }
 
-/// Factorises a tile in place, with a barrier before and after. It returns the number of exchanges.
+/// Factorises a tile in place, with a barrier before and after. It gives the first unit the number of exchanges.
 #[cube]
-pub(super) fn eliminate<F: Real>(space: &mut Workspace<F>, a: Tile) -> u32 {
+pub(super) fn eliminate<F: Real>(
+    space: &mut Workspace<F>,
+    a: Tile,
+    peers: &Sequence<Peers<F>>,
+) -> u32 {
     let mut exchanges = 0u32;
     space.sync();
     for step in 0..min(a.rows, a.columns) {
-        let row = find_pivot::<F>(space, a, step);
-        exchanges += u32::cast_from(row != step);
+        let best = find_pivot::<F>(space, a, step);
+        let mut row = u32::cast_from(best.im) as usize;
+        let mut in_panel = row;
+        #[unroll]
+        for at in 0..peers.len() {
+            if space.unit < PLANE {
+                let (own, overall) = agree_on_pivot::<F>(space, a, step, best, &peers[at]);
+                row = own;
+                in_panel = overall;
+            }
+        }
+        exchanges += u32::cast_from(in_panel != step);
         if space.unit == 0 {
             let at = space.vectors + CANDIDATES + step;
-            space.set(at, Complex::<F>::from_real(F::cast_from(row as u32)));
+            space.set(at, Complex::<F>::from_real(F::cast_from(in_panel as u32)));
         }
         for column in range_stepped(space.unit, a.columns, space.units()) {
             let (upper, lower) = (space.get(a.at(step, column)), space.get(a.at(row, column)));
@@ -123,7 +138,7 @@ pub(super) fn origin<F: Real>(space: &Workspace<F>, steps: usize, row: usize) ->
 
 /// The first row with the largest element, from the diagonal down. A candidate is a size and a row.
 #[cube]
-fn find_pivot<F: Real>(space: &mut Workspace<F>, a: Tile, step: usize) -> usize {
+fn find_pivot<F: Real>(space: &mut Workspace<F>, a: Tile, step: usize) -> Complex<F> {
     let config = comptime!(space.config);
     let searchers =
         comptime!(if config.has_planes { config.units } else { config.units.min(CANDIDATES) });
@@ -137,11 +152,7 @@ fn find_pivot<F: Real>(space: &mut Workspace<F>, a: Tile, step: usize) -> usize 
     }
     let together = comptime!(if config.has_planes { PLANE } else { 1 });
     if comptime!(config.has_planes) {
-        sync_plane();
-        #[unroll]
-        for level in 0..5u32 {
-            best = better::<F>(best, shuffled::<F>(best, comptime!(1u32 << level)));
-        }
+        best = best_of_plane::<F>(best, PLANE);
     }
     if comptime!(searchers > together) {
         if space.unit < searchers && space.unit.is_multiple_of(together) {
@@ -151,17 +162,55 @@ fn find_pivot<F: Real>(space: &mut Workspace<F>, a: Tile, step: usize) -> usize 
         space.sync();
         if comptime!(config.has_planes) {
             best = space.get(space.vectors + space.unit % comptime!(searchers / together));
-            #[unroll]
-            for level in 0..comptime!((searchers / together).ilog2()) {
-                best = better::<F>(best, shuffled::<F>(best, comptime!(1u32 << level)));
-            }
+            best = best_of_plane::<F>(best, comptime!(searchers / together));
         } else {
             for other in 0..searchers {
                 best = better::<F>(best, space.get(space.vectors + other));
             }
         }
     }
-    u32::cast_from(best.im) as usize
+    best
+}
+
+/// The first plane of each cube posts its `best` row, and fetches the best of all. It gives that row's place in
+/// the tile and in the panel. Another cube's row is copied to the spare one.
+#[cube]
+fn agree_on_pivot<F: Real>(
+    space: &mut Workspace<F>,
+    a: Tile,
+    step: usize,
+    best: Complex<F>,
+    peers: &Peers<F>,
+) -> (usize, usize) {
+    let (own, row, width) = (peers.own(&*space), u32::cast_from(best.im) as usize, a.columns);
+    if space.unit < width {
+        peers.post(&*space, step, space.unit, space.get(a.at(row, space.unit)));
+    }
+    if space.unit == 0 {
+        let in_panel = row + select(row < width, 0usize, own * peers.height);
+        peers.post(&*space, step, width, Complex::<F>::new(best.re, F::cast_from(in_panel as u32)));
+    }
+    let posted = peers.wait_for(&*space, min(space.unit, peers.count - 1), step, width);
+    let in_panel = u32::cast_from(best_of_plane::<F>(posted, PLANE).im) as usize;
+    // Every cube has the diagonal block.
+    let holder = select(in_panel < width, own, (max(in_panel, width) - width) / peers.height);
+    if holder != own && space.unit < width {
+        let value = peers.wait_for(&*space, holder, step, space.unit);
+        space.set(a.at(a.rows, space.unit), value);
+    }
+    (select(in_panel < width, in_panel, select(holder == own, row, a.rows)), in_panel)
+}
+
+/// The best candidate among so many adjacent `units`.
+#[cube]
+fn best_of_plane<F: Real>(own: Complex<F>, #[comptime] units: usize) -> Complex<F> {
+    let mut best = own;
+    sync_plane();
+    #[unroll]
+    for level in 0..comptime!(units.ilog2()) {
+        best = better::<F>(best, shuffled::<F>(best, comptime!(1u32 << level)));
+    }
+    best
 }
 
 #[cube]

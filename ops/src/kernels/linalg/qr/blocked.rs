@@ -10,9 +10,10 @@ use crate::kernels::launch::{Matrices, launch};
 use crate::kernels::linalg::copy::Elements;
 use crate::kernels::linalg::launcher::Linalg;
 use crate::kernels::linalg::matrix::MatrixView;
+use crate::kernels::linalg::panel::{Band, PanelArgs, Peers};
 use crate::kernels::linalg::transfer::Corner;
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
-use crate::plan::linalg::{CubeSize, Sweep, TileShape, Triangle, tune};
+use crate::plan::linalg::{CubeSize, Panel, Sweep, TileShape, Triangle, tune};
 use crate::scalar::real::rounded::{Rounded, RoundedExpand};
 use crate::{Complex, Real};
 
@@ -33,11 +34,11 @@ impl<F: Real> Linalg<'_, F> {
             let end = steps.min(first + block);
             let mut step = first;
             while step < end {
-                let next = step
-                    + self.regimes.panel_width(end - step, |width| tile_shape(rows - step, width));
-                let panel = work.block(step.., step..next);
-                self.reduce_panel(&panel, &diagonal.block(step.., ..));
-                self.reflect_columns(&work.block(step.., next..end), &panel);
+                let panel = self.regimes.panel(a.count(), [rows - step, end - step], tile_shape);
+                let next = step + panel.width;
+                let v = work.block(step.., step..next);
+                self.reduce_panel(&v, &diagonal.block(step.., ..), panel);
+                self.reflect_columns(&work.block(step.., next..end), &v);
                 step = next;
             }
             self.unpack(r, &work, &diagonal, first, end);
@@ -79,16 +80,12 @@ impl<F: Real> Linalg<'_, F> {
         }
     }
 
-    fn reduce_panel(&self, panel: &MatrixView, diagonal: &MatrixView) {
-        let [rows, width] = panel.sides();
-        let (dims, args) = self.cubes(
-            panel.count(),
-            self.regimes.place(tile_shape(rows, width)),
-            &[panel, diagonal],
-        );
-        // SAFETY: the tile was laid out for the panel, each of whose columns is one of the steps.
+    fn reduce_panel(&self, a: &MatrixView, diagonal: &MatrixView, panel: Panel) {
+        let peers = self.peers(a.count(), panel);
+        let (dims, args) = self.cubes(a.count() * panel.bands, panel.layout, &[a, diagonal]);
+        // SAFETY: the tile was laid out for a band of the panel, each of whose columns is one of the steps.
         unsafe {
-            launch!(self.grid, dims => qr_panel::<F>(panel.bind(&dims), diagonal.bind(&dims), args, rows, width));
+            launch!(self.grid, dims => qr_panel::<F>(a.bind(&dims), diagonal.bind(&dims), args, PanelArgs::of(panel), peers));
         }
     }
 
@@ -132,25 +129,27 @@ impl<F: Real> Linalg<'_, F> {
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn qr_panel<F: Real>(
-    panel: &mut Matrices,
+    work: &mut Matrices,
     diagonal: &mut Matrices,
     args: &CubeArgs<F>,
-    rows: usize,
-    width: usize,
+    panel: &PanelArgs,
+    peers: &Sequence<Peers<F>>,
 ) {
     let mut space = Workspace::<F>::new(args);
     if space.item < args.items {
-        let (a, matrix) = (space.tile(0usize, 0usize, rows, width), Corner::of(space.item));
-        space.load(a, &*panel, matrix);
-        triangularize::<F>(&mut space, a);
+        let band = Band::load::<F>(&mut space, &*work, panel);
+        let (a, matrix, width) = (band.tile, Corner::of(band.matrix), panel.width);
+        triangularize::<F>(&mut space, a, peers);
         for column in range_stepped(space.group, width, space.across) {
             let (reflector, scale) =
                 (reflector_of::<F>(&space, column), scale_of::<F>(&space, column));
             let factor = reflector.normalizer();
             space.scale(a.column(column), scale, 0usize, column);
-            space.scale(a.column(column), factor, column + 1, rows);
+            space.scale(a.column(column), factor, column + 1, a.rows);
             if space.lane == 0 {
                 space.set(a.at(column, column), reflector.head.scaled(factor));
+            }
+            if space.lane == 0 && band.index == 0 {
                 matrix.set::<F>(diagonal, column, 0usize, reflector.phase);
                 matrix.set::<F>(
                     diagonal,
@@ -161,7 +160,7 @@ fn qr_panel<F: Real>(
             }
         }
         space.sync();
-        space.store(a, panel, matrix);
+        band.store::<F>(&space, work);
     }
 }
 
@@ -187,7 +186,7 @@ fn apply_reflectors<F: Real>(
             space.load(v, panel, Corner::new(matrix, 0usize, step));
             space.sync();
             let head = space.get(v.at(step, 0usize));
-            project::<F>(&mut space, a, v.column(0usize), step, 0usize);
+            project::<F>(&mut space, a, v.column(0usize), step, step + 1, 0usize);
             reflect::<F>(&mut space, a, v.column(0usize), (head, F::new(1.0)), step, 0usize);
             space.sync();
         }

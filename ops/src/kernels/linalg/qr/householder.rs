@@ -3,6 +3,7 @@
 use cubecl::prelude::*;
 
 use crate::kernels::linalg::arithmetic::{minus_product, plus_dot};
+use crate::kernels::linalg::panel::Peers;
 use crate::kernels::linalg::workspace::{Tile, Workspace, shuffled};
 use crate::plan::PLANE;
 use crate::plan::linalg::{IN_FLIGHT, TileShape};
@@ -42,18 +43,31 @@ pub(super) fn reflector_of<F: Real>(space: &Workspace<F>, step: usize) -> Reflec
 /// Leaves `R` above the diagonal, without its phases and scales, and from the diagonal down the columns
 /// that the reflectors were made from. There is a barrier before and after.
 #[cube]
-pub(super) fn triangularize<F: Real>(space: &mut Workspace<F>, a: Tile) {
+pub(super) fn triangularize<F: Real>(
+    space: &mut Workspace<F>,
+    a: Tile,
+    peers: &Sequence<Peers<F>>,
+) {
+    // The first of the peers answers for the diagonal block.
+    let mut top = 0usize;
+    #[unroll]
+    for at in 0..peers.len() {
+        let peers = &peers[at];
+        top = select(peers.own(&*space) == 0, 0usize, a.columns);
+    }
     space.sync();
     for first in range_stepped(0usize, a.columns, space.across) {
         let column = first + space.group;
         let mut sum = F::new(0.0);
-        for row in range_stepped(space.lane, select(column < a.columns, a.rows, 0usize), space.down)
+        for row in
+            range_stepped(top + space.lane, select(column < a.columns, a.rows, 0usize), space.down)
         {
             sum += abs1::<F>(space.get(a.at(row, column)));
         }
         publish::<F>(space, a, column, Complex::<F>::from_real(sum));
     }
     space.sync();
+    add_peers::<F>(space, a, a.columns, 0usize, peers);
     for column in range_stepped(space.group, a.columns, space.across) {
         let exponent = column_exponent::<F>(total::<F>(&*space, column).re);
         space.scale(a.column(column), exp2i::<F>(-exponent), 0usize, a.rows);
@@ -66,7 +80,8 @@ pub(super) fn triangularize<F: Real>(space: &mut Workspace<F>, a: Tile) {
 
     for step in 0..min(a.rows, a.columns) {
         // The column's product with itself gives its norm.
-        project::<F>(space, a, a.column(step), step, step);
+        project::<F>(space, a, a.column(step), step, max(step + 1, top), step);
+        add_peers::<F>(space, a, step, step, peers);
         if step + space.group < a.columns {
             let reflector =
                 Reflector::<F>::new(space.get(a.at(step, step)), total::<F>(&*space, step).re);
@@ -82,21 +97,22 @@ pub(super) fn triangularize<F: Real>(space: &mut Workspace<F>, a: Tile) {
     }
 }
 
-/// Multiplies the columns of `a` from `first` on by the adjoint of the column that starts at `v`, both
-/// below the row `step`. It ends with a barrier.
+/// Multiplies the columns of `a` from `first` on by the adjoint of the column that starts at `v`, both from
+/// the row `top` down, which is below the row `step`. It ends with a barrier.
 #[cube]
 pub(super) fn project<F: Real>(
     space: &mut Workspace<F>,
     a: Tile,
     v: usize,
     step: usize,
+    top: usize,
     first: usize,
 ) {
     for lowest in range_stepped(first, a.columns, space.across) {
         let column = lowest + space.group;
         let (own, rows) = (a.column(column), select(column < a.columns, a.rows, 0usize));
         let mut sum = Complex::<F>::zero();
-        for start in range_stepped(step + 1 + space.lane, rows, RUN * space.down) {
+        for start in range_stepped(top + space.lane, rows, RUN * space.down) {
             let end = min(start + RUN * space.down, rows);
             let mut run = Complex::<F>::zero();
             let mut row = start;
@@ -115,8 +131,8 @@ pub(super) fn project<F: Real>(
         }
         publish::<F>(space, a, column, sum);
         if space.lane == 0 && column < a.columns {
-            let (at, top) = (field::<F>(&*space, column, TOP), space.get(own + step));
-            space.set(at, top);
+            let (at, element) = (field::<F>(&*space, column, TOP), space.get(own + step));
+            space.set(at, element);
         }
     }
     space.sync();
@@ -140,6 +156,33 @@ pub(super) fn reflect<F: Real>(
             space.set(a.at(step, column), minus_product::<F>(top, weight, head));
         }
         space.subtract_multiple(a.column(column), weight, v, step + 1, a.rows);
+    }
+}
+
+/// Makes the sums of the columns from `first` on those of all `peers`. There is a group for each column.
+#[cube]
+fn add_peers<F: Real>(
+    space: &mut Workspace<F>,
+    a: Tile,
+    round: usize,
+    first: usize,
+    peers: &Sequence<Peers<F>>,
+) {
+    #[unroll]
+    for at in 0..peers.len() {
+        let (peers, column) = (&peers[at], first + space.group);
+        let mut sum = Complex::<F>::zero();
+        if space.lane == 0 && column < a.columns {
+            peers.post(&*space, round, column, total::<F>(&*space, column));
+        }
+        space.sync();
+        for peer in
+            range_stepped(space.lane, select(column < a.columns, peers.count, 0usize), space.down)
+        {
+            sum = sum.plus(peers.wait_for(&*space, peer, round, column));
+        }
+        publish::<F>(space, a, column, sum);
+        space.sync();
     }
 }
 

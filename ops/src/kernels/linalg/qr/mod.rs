@@ -39,7 +39,7 @@ impl<F: Real> Linalg<'_, F> {
             unsafe {
                 launch!(self.grid, dims => qr_tiles::<F>(a, q, r, args, rows, columns, inner));
             }
-        } else if let Some(height) = self.chunk_height(rows, columns).filter(|_| inner == columns) {
+        } else if let Some(height) = self.chunk_height(a).filter(|_| inner == columns) {
             self.tall_qr(q, r, a, rows.div_ceil(height));
         } else {
             self.blocked_qr(q, r, a);
@@ -47,13 +47,15 @@ impl<F: Real> Linalg<'_, F> {
     }
 
     /// The most rows of a chunk, if there would be several.
-    fn chunk_height(&self, rows: usize, columns: usize) -> Option<usize> {
+    fn chunk_height(&self, a: &MatrixView) -> Option<usize> {
+        let [rows, columns] = a.sides();
+        // Short chunks finish sooner, until there are more than a GPU runs at once.
+        let wanted = (a.count() * rows / 128).clamp(tune("CHUNK0", 128), tune("CHUNK", 512));
         let (least, shape) = (MIN_ASPECT * columns, |rows| tile_shape(rows, columns));
-        let height =
-            match self.regimes.longest(CubeSize::Large, least.max(tune("CHUNK", 512)), shape) {
-                height if height >= least => height,
-                _ => (2 * least).max(2048),
-            };
+        let height = match self.regimes.longest(CubeSize::Large, least.max(wanted), shape) {
+            height if height >= least => height,
+            _ => (2 * least).max(2048),
+        };
         (rows > height).then_some(height)
     }
 

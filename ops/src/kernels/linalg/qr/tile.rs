@@ -24,7 +24,7 @@ pub(super) fn qr_tiles<F: Real>(
         let (a, matrix) = (space.tile(0usize, 0usize, rows, columns), Corner::of(space.item));
         let steps = min(rows, columns);
         space.load(a, matrices, matrix);
-        triangularize::<F>(&mut space, a);
+        triangularize::<F>(&mut space, a, &Sequence::new());
 
         let mut cursor = Cursor::new::<F>(&space, inner, columns, &*r);
         while cursor.is_inside() {
@@ -55,7 +55,7 @@ pub(super) fn qr_tiles<F: Real>(
             let step = steps - 1 - back;
             let (reflector, v) = (reflector_of::<F>(&space, step), a.column(step));
             let (first, factor) = reflector.unit_column(space.get(v + step));
-            project::<F>(&mut space, unitary, v, step, step + 1);
+            project::<F>(&mut space, unitary, v, step, step + 1, step + 1);
             reflect::<F>(&mut space, unitary, v, (reflector.head, reflector.tau), step, step + 1);
             space.sync();
             for row in range_stepped(step + space.unit, rows, space.units()) {
