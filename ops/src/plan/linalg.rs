@@ -4,15 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{CUBE_UNITS, PLANE};
 
-pub fn tune(name: &'static str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.into(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}
-
 /// Up to this many rows and columns, a matrix fits one unit's registers, and each size has a kernel.
 pub const SMALL: usize = 8;
 
@@ -26,10 +17,13 @@ pub(crate) const PANEL: usize = 32;
 pub(crate) const IN_FLIGHT: usize = 4;
 
 /// Up to this many rows, one cube factorises a panel sooner than several that wait for each other.
-const MAX_ROWS_ALONE: usize = 400;
+const MAX_ROWS_ALONE: usize = 200;
 
 /// The rows that each of those takes, if there are enough of them.
-const BAND: usize = 128;
+const BAND: usize = 64;
+
+/// A cube stages a plane's worth of the largest small matrices, or more of smaller ones.
+const STAGING_CELLS: usize = PLANE * (SMALL * SMALL + SMALL);
 
 /// The half of a square matrix that holds a triangular one, with the diagonal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -199,9 +193,9 @@ impl Regimes {
 
     fn sized(&self, size: CubeSize) -> (CubeConfig, usize) {
         match size {
-            CubeSize::Small => self.cube(tune("U0", PLANE), 1408),
-            CubeSize::Medium => self.cube(tune("U1", CUBE_UNITS), 5376),
-            CubeSize::Large if self.has_planes => self.cube(tune("U2", 2 * CUBE_UNITS), usize::MAX),
+            CubeSize::Small => self.cube(PLANE, 1408),
+            CubeSize::Medium => self.cube(CUBE_UNITS, 5376),
+            CubeSize::Large if self.has_planes => self.cube(2 * CUBE_UNITS, usize::MAX),
             CubeSize::Large => self.cube(CUBE_UNITS, usize::MAX),
         }
     }
@@ -249,13 +243,13 @@ impl Regimes {
     ) -> Panel {
         let most = most.min(PANEL);
         // Half of the multiprocessors are enough for one matrix, and one plane polls all of its cubes.
-        let peers = (self.multiprocessors / matrices.max(2)).min(tune("PEERS", PLANE));
-        if rows > tune("ALONE", MAX_ROWS_ALONE) && peers > 1 {
-            let bands = peers.min(rows.div_ceil(tune("BANDS", BAND)));
+        let peers = (self.multiprocessors / matrices.max(2)).min(PLANE);
+        if rows > MAX_ROWS_ALONE && peers > 1 {
+            let bands = peers.min(rows.div_ceil(BAND));
             let height = (rows - most).div_ceil(bands);
-            let layout =
-                TileLayout::new(self.sized(CubeSize::Large).0, shape(most + height + 1, most));
-            if layout.cells <= self.sized(CubeSize::Large).1 {
+            let (config, cells) = self.cube(CUBE_UNITS, usize::MAX);
+            let layout = TileLayout::new(config, shape(most + height + 1, most));
+            if layout.cells <= cells {
                 return Panel { rows, width: most, bands, height, layout };
             }
         }
@@ -295,8 +289,7 @@ impl Regimes {
     /// A cube each of whose units has `each` cells, for a small matrix on its way to registers.
     pub(crate) fn staging(&self, each: usize) -> TileLayout {
         let (stride, capacity) = (each | 1, self.shared_cells.unwrap_or(usize::MAX));
-        let units =
-            1 << (capacity.min(tune("STAGE", 2304)) / stride).min(tune("STAGEU", 128)).ilog2();
+        let units = 1 << (capacity.min(STAGING_CELLS) / stride).min(4 * PLANE).ilog2();
         let (config, cells) = self.cube(units, units * stride);
         TileLayout { config, down: 1, stride, vectors: cells, sums: cells, cells }
     }

@@ -22,7 +22,7 @@ const TYPICAL: [[usize; 2]; 8] =
     [[3, 3], [4, 2], [2, 3], [9, 9], [33, 12], [12, 33], [140, 140], [2100, 9]];
 
 /// Both sides of the limits that all devices share. [`every_size`] finds those that depend on the device.
-const SHAPES: [[usize; 2]; 21] = [
+const SHAPES: &[[usize; 2]] = &[
     [1, 1],
     [2, 2],
     [8, 8],
@@ -36,6 +36,8 @@ const SHAPES: [[usize; 2]; 21] = [
     [17, 17],
     [32, 32],
     [33, 33],
+    [200, 200],
+    [201, 201],
     [64, 64],
     [65, 65],
     [90, 130],
@@ -47,7 +49,7 @@ const SHAPES: [[usize; 2]; 21] = [
 ];
 
 /// Panels that outgrow shared memory, products on tensor cores, and chunks of a tall matrix that are blocked.
-const LARGE: [[usize; 2]; 8] = [
+const LARGE: &[[usize; 2]] = &[
     [256, 256],
     [290, 700],
     [700, 290],
@@ -56,6 +58,7 @@ const LARGE: [[usize; 2]; 8] = [
     [7400, 12],
     [4500, 100],
     [70_001, 32],
+    [60_001, 100],
 ];
 
 pub fn add(tests: &mut Tests) {

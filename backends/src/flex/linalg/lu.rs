@@ -14,10 +14,7 @@ use super::matrix::Matrix;
 use crate::{DeterminantSpec, LuSpec};
 
 /// The recursion ends at this many columns.
-#[allow(non_snake_case)]
-fn PANEL() -> usize {
-    argand_ops::plan::linalg::tune("FLU", 8)
-}
+const PANEL: usize = 8;
 
 impl Algorithm for LuSpec {
     const IS_IN_PLACE: bool = true;
@@ -158,7 +155,7 @@ pub(super) fn reciprocal<E: Entry>(
 
 /// Toledo's recursion (1997). For each step, `chosen` gets how far below the diagonal its pivot was.
 fn recurse<F: Float>(mut a: MatMut<Scalar<F>>, chosen: &mut [usize], threads: Par) {
-    if a.ncols() <= PANEL() {
+    if a.ncols() <= PANEL {
         let mut panel = Matrix::of(a.rb());
         vectorised(
             #[inline(always)]
@@ -166,7 +163,7 @@ fn recurse<F: Float>(mut a: MatMut<Scalar<F>>, chosen: &mut [usize], threads: Pa
         );
         return a.copy_from(panel.view());
     }
-    let half = (a.ncols() / 2).next_multiple_of(PANEL()).min(a.nrows());
+    let half = (a.ncols() / 2).next_multiple_of(PANEL).min(a.nrows());
     let ((mut left, mut right), (first, second)) =
         (a.split_at_col_mut(half), chosen.split_at_mut(half));
     recurse(left.rb_mut(), first, threads);

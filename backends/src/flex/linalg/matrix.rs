@@ -18,11 +18,7 @@ pub(super) struct Matrix<E> {
 impl<E: Entry> Matrix<E> {
     pub(super) fn zeros([rows, columns]: [usize; 2]) -> Self {
         // Columns that are a power of two apart would evict each other from the cache.
-        let stride = if columns > 1 && rows.is_multiple_of(64) {
-            rows + argand_ops::plan::linalg::tune("PAD", 8)
-        } else {
-            rows
-        };
+        let stride = if columns > 1 && rows.is_multiple_of(64) { rows + 8 } else { rows };
         let mut cells = with_capacity(stride * columns);
         cells.resize(stride * columns, E::zero());
         Self { cells, stride, rows, columns }

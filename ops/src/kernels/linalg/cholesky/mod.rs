@@ -11,7 +11,7 @@ use super::panel::PanelArgs;
 use crate::Real;
 use crate::kernels::launch::launch;
 use crate::kernels::matmul::BlockUpdate;
-use crate::plan::linalg::{CubeSize, PANEL, Panel, TileShape, tune};
+use crate::plan::linalg::{CubeSize, PANEL, Panel, TileShape};
 
 /// The columns that panels update, before they update the rest of the matrix together.
 const BLOCK: usize = 256;
@@ -30,10 +30,9 @@ impl<F: Real> Linalg<'_, F> {
             unsafe {
                 launch!(self.grid, dims => cholesky_in_registers::<F>(a.bind(&dims), lower.bind(&dims), args, staging, side));
             }
-        } else if let Some(layout) = self.regimes.fit(
-            if side <= tune("WHOLE", 96) { CubeSize::Large } else { CubeSize::Medium },
-            TileShape::new(side, side, 0),
-        ) {
+        } else if let Some(layout) =
+            self.regimes.fit(CubeSize::Large, TileShape::new(side, side, 0))
+        {
             self.cholesky_panel(
                 lower,
                 a,
@@ -56,20 +55,20 @@ impl<F: Real> Linalg<'_, F> {
             let update = BlockUpdate { is_subtracted: true, is_lower: true, turn: None };
             self.product([&panel, &upper, &out], Some(update), true);
         };
-        let (block, band) = (tune("CHOL", BLOCK), tune("BAND", BAND));
-        let shape = |width| TileShape::new(width + band, width, 0);
-        let most = 1 << self.regimes.longest(CubeSize::Large, tune("CPANEL", PANEL), shape).ilog2();
+
+        let shape = |width| TileShape::new(width + BAND, width, 0);
+        let most = 1 << self.regimes.longest(CubeSize::Large, PANEL, shape).ilog2();
         let layout = self.regimes.place(shape(most));
-        for first in (0..side).step_by(block) {
-            let end = side.min(first + block);
+        for first in (0..side).step_by(BLOCK) {
+            let end = side.min(first + BLOCK);
             for step in (first..end).step_by(most) {
                 let next = end.min(step + most);
                 let [to, from] = [lower, &work].map(|matrices| matrices.block(step.., step..));
-                let (rows, bands) = (side - step, (side - next).div_ceil(band).max(1));
+                let (rows, bands) = (side - step, (side - next).div_ceil(BAND).max(1));
                 self.cholesky_panel(
                     &to,
                     &from,
-                    Panel { rows, width: next - step, bands, height: band, layout },
+                    Panel { rows, width: next - step, bands, height: BAND, layout },
                 );
                 update(lower.block(next.., step..next), end - next);
             }

@@ -12,7 +12,6 @@ use crate::kernels::linalg::copy::Elements;
 use crate::kernels::linalg::launcher::Linalg;
 use crate::kernels::linalg::matrix::MatrixView;
 use crate::kernels::matmul::BlockUpdate;
-use crate::plan::linalg::tune;
 use crate::scalar::linalg::{
     Quadratic, abs1, exceeds, first_halvings, further_halvings, taylor_blocks, taylor_coefficient,
 };
@@ -72,7 +71,7 @@ impl<F: Real> Linalg<'_, F> {
             let update =
                 BlockUpdate { turn: Some((counts.clone(), turn)), ..BlockUpdate::default() };
             let (from, to) = (results[turn % 2], results[1 - turn % 2]);
-            self.product([from, from, to], Some(update), turn < tune("COMMON", COMMON_SQUARINGS));
+            self.product([from, from, to], Some(update), turn < COMMON_SQUARINGS);
         }
         let (dims, elements) = self.elements(&[out, &other]);
         // SAFETY: see above.

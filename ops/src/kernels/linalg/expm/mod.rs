@@ -11,7 +11,6 @@ use super::launcher::Linalg;
 use super::matrix::MatrixView;
 use crate::Real;
 use crate::kernels::launch::launch;
-use crate::plan::linalg::tune;
 
 /// Larger matrices gain more from the product's kernels than they lose to launches.
 const MAX_TILE_SIDE: usize = 48;
@@ -20,8 +19,7 @@ impl<F: Real> Linalg<'_, F> {
     pub fn expm(&self, out: &MatrixView, a: &MatrixView) {
         let [side, _] = a.sides();
         assert!(a.sides() == [side; 2] && out.sides() == a.sides());
-        let fitting =
-            (side <= tune("EXPM", MAX_TILE_SIDE)).then(|| self.regimes.squares(side, MATRICES));
+        let fitting = (side <= MAX_TILE_SIDE).then(|| self.regimes.squares(side, MATRICES));
         let Some(layout) = fitting.flatten() else { return self.blocked_expm(out, a) };
         let (dims, args) = self.cubes(a.count(), layout, &[a, out]);
         // SAFETY: the sizes were asserted, and the tile holds the matrices and the vector.

@@ -13,11 +13,15 @@ use crate::kernels::linalg::substitute::{substitute, tile_shape as solve_shape};
 use crate::kernels::linalg::transfer::{Corner, RowOrder};
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
 use crate::plan::PLANE;
-use crate::plan::linalg::{CubeSize, PANEL, Panel, Sweep, TileShape, Triangle, tune};
+use crate::plan::linalg::{CubeSize, PANEL, Panel, Sweep, TileShape, Triangle};
 use crate::scalar::linalg::RowRange;
 use crate::{Complex, Real};
 
+/// The columns that panels update, before they update the rest of the matrix together.
 const BLOCK: usize = 256;
+
+/// The columns whose rows one cube exchanges.
+const SIDES: usize = 16;
 
 /// A panel also holds the pivots of the rows that it moves.
 fn panel_shape(rows: usize, width: usize) -> TileShape {
@@ -44,9 +48,9 @@ impl<F: Real> Linalg<'_, F> {
         self.permute(factors, a, [Some(pivots), None]);
 
         let (steps, moves) = (rows.min(columns), self.scratch(a, 2 * PANEL, 2));
-        let block = tune("LU", BLOCK);
-        for first in (0..steps).step_by(block) {
-            let end = steps.min(first + block);
+
+        for first in (0..steps).step_by(BLOCK) {
+            let end = steps.min(first + BLOCK);
             let reach = if end == steps { columns } else { end };
             let mut step = first;
             while step < end {
@@ -95,7 +99,7 @@ impl<F: Real> Linalg<'_, F> {
     fn exchange_rows(&self, a: &MatrixView, moves: &MatrixView, [first, next, reach]: [usize; 3]) {
         let ([rows, columns], width) = (a.sides(), next - first);
         let shape = |sides| solve_shape(width, 2 * width, sides);
-        let sides = self.regimes.longest(CubeSize::Medium, tune("SWAP", 16), shape).max(1);
+        let sides = self.regimes.longest(CubeSize::Medium, SIDES, shape).max(1);
         let tiles = first.div_ceil(sides) + (columns - next).div_ceil(sides);
         if tiles == 0 {
             return;

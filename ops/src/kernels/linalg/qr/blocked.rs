@@ -13,11 +13,18 @@ use crate::kernels::linalg::matrix::MatrixView;
 use crate::kernels::linalg::panel::{Band, PanelArgs, Peers};
 use crate::kernels::linalg::transfer::Corner;
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
-use crate::plan::linalg::{CubeSize, Panel, Sweep, TileShape, Triangle, tune};
+use crate::plan::linalg::{CubeSize, Panel, Sweep, TileShape, Triangle};
 use crate::scalar::real::rounded::{Rounded, RoundedExpand};
 use crate::{Complex, Real};
 
+/// The columns that panels update, before they update the rest of the matrix together.
 const BLOCK: usize = 128;
+
+/// Fewer columns than this are reflected in one product.
+const MIN_SLAB: usize = 2048;
+
+/// So many cubes keep a large GPU busy.
+const CUBES: usize = 256;
 
 impl<F: Real> Linalg<'_, F> {
     pub(super) fn blocked_qr(&self, q: &MatrixView, r: &MatrixView, a: &MatrixView) {
@@ -29,9 +36,9 @@ impl<F: Real> Linalg<'_, F> {
         let diagonal = self.scratch(a, steps, 2);
 
         let mut blocks = Vec::new();
-        let block = tune("QR", BLOCK);
-        for first in (0..steps).step_by(block) {
-            let end = steps.min(first + block);
+
+        for first in (0..steps).step_by(BLOCK) {
+            let end = steps.min(first + BLOCK);
             let mut step = first;
             while step < end {
                 let panel = self.regimes.panel(a.count(), [rows - step, end - step], tile_shape);
@@ -70,7 +77,7 @@ impl<F: Real> Linalg<'_, F> {
     ) {
         let ([_, columns], [width, _]) = (target.sides(), gram.sides());
         // Tensor cores take a packed copy of their factors, which slabs keep small.
-        let slab = columns.div_ceil(2).max(tune("SLAB", 2048));
+        let slab = columns.div_ceil(2).max(MIN_SLAB);
         for first in (0..columns).step_by(slab) {
             let target = target.block(.., first..columns.min(first + slab));
             let weights = self.scratch(v, width, target.sides()[1]);
@@ -96,7 +103,7 @@ impl<F: Real> Linalg<'_, F> {
         }
         let shape = |width| TileShape { updated: width, ..tile_shape(rows, width + 1) };
         // One matrix needs narrow tiles to fill a GPU, and a batch wide ones to share its reflectors.
-        let wanted = (target.count() * columns / tune("FILL", 256)).clamp(1, columns.min(16));
+        let wanted = (target.count() * columns / CUBES).clamp(1, columns.min(16));
         let width = self.regimes.longest(CubeSize::Medium, wanted, shape).max(1);
         let items = target.count() * columns.div_ceil(width);
         let (dims, args) = self.cubes(items, self.regimes.place(shape(width)), &[target, panel]);

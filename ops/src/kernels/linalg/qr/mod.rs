@@ -12,10 +12,13 @@ use super::launcher::Linalg;
 use super::matrix::MatrixView;
 use crate::Real;
 use crate::kernels::launch::launch;
-use crate::plan::linalg::{CubeSize, tune};
+use crate::plan::linalg::CubeSize;
 
 /// A tall matrix is cut into chunks that are at least this many times as tall as they are wide.
 const MIN_ASPECT: usize = 4;
+
+/// The rows of a chunk, if a cube can hold them. Otherwise it is taller, and is itself blocked.
+const CHUNK: usize = 512;
 
 impl<F: Real> Linalg<'_, F> {
     /// `q` is square, or has as many columns as `a`, if that has fewer.
@@ -46,15 +49,16 @@ impl<F: Real> Linalg<'_, F> {
         }
     }
 
-    /// The most rows of a chunk, if there would be several.
+    /// The most rows of a chunk, if there would be several. Cubes that can share a whole panel are faster.
     fn chunk_height(&self, a: &MatrixView) -> Option<usize> {
         let [rows, columns] = a.sides();
-        // Short chunks finish sooner, until there are more than a GPU runs at once.
-        let wanted = (a.count() * rows / 128).clamp(tune("CHUNK0", 128), tune("CHUNK", 512));
+        if self.regimes.panel(a.count(), a.sides(), tile_shape).bands > 1 {
+            return None;
+        }
         let (least, shape) = (MIN_ASPECT * columns, |rows| tile_shape(rows, columns));
-        let height = match self.regimes.longest(CubeSize::Large, least.max(wanted), shape) {
+        let height = match self.regimes.longest(CubeSize::Large, least.max(CHUNK), shape) {
             height if height >= least => height,
-            _ => (2 * least).max(2048),
+            _ => (2 * least).max(4 * CHUNK),
         };
         (rows > height).then_some(height)
     }

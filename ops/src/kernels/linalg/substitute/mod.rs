@@ -14,10 +14,16 @@ use super::matrix::MatrixView;
 use super::transfer::RowOrder;
 use crate::Real;
 use crate::kernels::launch::{LaunchDims, Matrices, launch};
-use crate::plan::linalg::{CubeSize, Sweep, TileShape, Triangle, tune};
+use crate::plan::linalg::{CubeSize, Sweep, TileShape, Triangle};
 
 /// A tile has room for this many right-hand sides, if there are as many.
 const MIN_SIDES: usize = 16;
+
+/// With more in a tile, there would be too few cubes.
+const MAX_SIDES: usize = 64;
+
+/// The most terms of a product between two tiles.
+const BLOCK: usize = 512;
 
 /// How the pivots of an LU factorisation enter a solve.
 #[derive(Clone, Copy)]
@@ -112,7 +118,7 @@ impl<F: Real> Linalg<'_, F> {
             return self.solve_tiles(x, (factors, &[sweep]), None, [None, None]);
         }
         // With few right-hand sides, a product has too few tiles for a long sum.
-        let longest = if sides <= MIN_SIDES { most } else { 512 };
+        let longest = if sides <= MIN_SIDES { most } else { BLOCK };
         let size = (unknowns / 2).next_multiple_of(most).min(longest);
         let (matrix, sweep) = (facing(factors, sweep), Sweep { is_adjoint: false, ..sweep });
         let [first, second] = match sweep.triangle {
@@ -127,7 +133,7 @@ impl<F: Real> Linalg<'_, F> {
 
     /// The largest cube for so many right-hand sides, and the unknowns of its tile.
     fn most_unknowns(&self, sides: usize) -> (CubeSize, usize) {
-        let size = if sides <= tune("FEW", MIN_SIDES) { CubeSize::Large } else { CubeSize::Medium };
+        let size = if sides <= MIN_SIDES { CubeSize::Large } else { CubeSize::Medium };
         let fits =
             |&n: &usize| self.regimes.fit(size, tile_shape(n, n, sides.min(MIN_SIDES))).is_some();
         (size, [128, 64, 32].into_iter().find(fits).unwrap_or(16))
@@ -143,8 +149,7 @@ impl<F: Real> Linalg<'_, F> {
     ) {
         let [unknowns, sides] = out.sides();
         let shape = |width| tile_shape(unknowns, unknowns, width);
-        let most =
-            self.regimes.longest(self.most_unknowns(sides).0, sides.min(tune("SIDES", 64)), shape);
+        let most = self.regimes.longest(self.most_unknowns(sides).0, sides.min(MAX_SIDES), shape);
         let width = if most >= sides { sides } else { 1 << most.max(1).ilog2() };
         let used: Vec<_> =
             [Some(out), Some(factors), rhs].into_iter().chain(orders).flatten().collect();
