@@ -16,6 +16,9 @@ pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         tests.add_alone("capture::a_replay_has_every_op", a_replay_has_every_op);
         tests.add_alone("capture::a_read_names_the_way_out", a_read_names_the_way_out);
+        if tests.site.runtime.has_gpu() {
+            tests.add_alone("capture::no_factorisation_waits", no_factorisation_waits);
+        }
     }
 }
 
@@ -53,6 +56,38 @@ fn a_replay_has_every_op(site: &Site) {
         let found = unsafe { graph.replay() }.clone();
         for (at, (found, expected)) in found.into_iter().zip(expected).enumerate() {
             assert_near(&found.values(), &expected, 1e-6, &format!("output {at}"));
+        }
+    }
+}
+
+/// The replay's matrices need more squarings than those that were recorded.
+fn no_factorisation_waits(site: &Site) {
+    for side in [4, 40, 300] {
+        let matrix =
+            |seed, limit| site.complex(&site.uniform(seed, side * side, limit), [side, side]);
+        let results = |a: ComplexTensor<2>| {
+            let definite =
+                a.clone().matmul(a.clone().adjoint()) + ComplexTensor::eye(side, site.options());
+            [
+                linalg::inverse(a.clone()),
+                linalg::cholesky(definite, false),
+                linalg::qr(a.clone(), true).0,
+                linalg::slogdet(a.clone()).0,
+                linalg::expm(a),
+            ]
+        };
+        let input = RefCell::new(Some(matrix(0, 0.01)));
+        let mut graph = capture(&site.device, || results(input.borrow().clone().unwrap()));
+        input.replace(Some(input.take().unwrap().slice_assign(s![.., ..], matrix(1, 1.0))));
+        // SAFETY: as above.
+        let found = unsafe { graph.replay() }.clone();
+        for (at, (found, expected)) in found.into_iter().zip(results(matrix(1, 1.0))).enumerate() {
+            assert_near(
+                &found.values(),
+                &expected.values(),
+                1e-6,
+                &format!("output {at} of {side} rows"),
+            );
         }
     }
 }

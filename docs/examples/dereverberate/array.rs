@@ -59,7 +59,7 @@ pub fn synthetic_room(device: &Device) -> (Vec<f32>, Sound) {
 
     let mut response = |at: usize| match at % echoes {
         0 => 1.0,
-        ..400 => 0.0,
+        1..400 => 0.0,
         delay => rng.random_range(-0.07..0.07) * 1e-3f32.powf(delay as f32 / echoes as f32),
     };
     let responses = TensorData::new(

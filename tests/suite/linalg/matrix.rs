@@ -151,6 +151,15 @@ impl Index<(usize, usize)> for Matrix {
     }
 }
 
+/// The sum of `a * conj(b)`. It is pairwise, so that its own error stays far below the bounds.
+fn dot(a: &[Complex64], b: &[Complex64]) -> Complex64 {
+    if a.len() <= 16 {
+        return a.iter().zip(b).map(|(a, b)| a * b.conj()).sum();
+    }
+    let half = a.len() / 2;
+    dot(&a[..half], &b[..half]) + dot(&a[half..], &b[half..])
+}
+
 impl Mul for &Matrix {
     type Output = Matrix;
 
@@ -160,11 +169,7 @@ impl Mul for &Matrix {
         Matrix::from_fn([self.rows, other.columns], |row, column| {
             let [a, b] = [(self, row), (&columns, column)]
                 .map(|(all, at)| &all.values[at * self.columns..][..self.columns]);
-            // Runs keep the error of a long sum below that of the code under test.
-            let run = |(a, b): (&[Complex64], &[Complex64])| {
-                a.iter().zip(b).map(|(a, b)| a * b.conj()).sum::<Complex64>()
-            };
-            a.chunks(64).zip(b.chunks(64)).map(run).sum()
+            dot(a, b)
         })
     }
 }

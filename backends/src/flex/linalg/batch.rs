@@ -169,16 +169,21 @@ impl Job<'_> {
                 self.sides.iter().chain(given).map(|&sides| Matrix::zeros(sides)).collect();
             let (outputs, inputs) = matrices.split_at_mut(self.sides.len());
             let first = task * per_task;
+            let len_of_task = per_task.min(self.count - first);
             vectorised(
                 #[inline(always)]
                 || {
-                    for at in (0..per_task.min(self.count - first)).step_by(E::LANES) {
+                    for at in (0..len_of_task).step_by(E::LANES) {
                         let targets =
                             outputs[..usize::from(self.is_in_place)].iter_mut().chain(&mut *inputs);
                         for (input, target) in self.inputs.iter().zip(targets) {
                             input.load(first + at, self.count, target);
                         }
                         compute(inputs, outputs);
+                        if at + E::LANES >= len_of_task {
+                            // The results take no pages until they are written, and so can have those of the inputs.
+                            inputs.iter_mut().for_each(|input| input.cells = Vec::new());
+                        }
                         for (output, chunk) in outputs.iter().zip(&mut chunks) {
                             store(output, &mut chunk[len(&[output.rows, output.columns], at)..]);
                         }

@@ -13,15 +13,17 @@ use crate::kernels::linalg::matrix::MatrixView;
 use crate::kernels::linalg::panel::{Band, PanelArgs, Peers};
 use crate::kernels::linalg::transfer::Corner;
 use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
-use crate::plan::linalg::{CubeSize, Panel, Sweep, TileShape, Triangle};
+use crate::kernels::matmul::BlockUpdate;
+use crate::plan::linalg::{CubeSize, PANEL, Panel, Sweep, TileShape, Triangle};
 use crate::scalar::real::rounded::{Rounded, RoundedExpand};
 use crate::{Complex, Real};
 
-/// The columns that panels update, before they update the rest of the matrix together.
+/// The most columns that panels update, before they update the rest of the matrix together.
 const BLOCK: usize = 128;
 
-/// Fewer columns than this are reflected in one product.
-const MIN_SLAB: usize = 2048;
+/// Tensor cores take a packed copy of their factors, so they get half of the columns at a time, if there are
+/// this many.
+const MIN_PACKED: usize = 1024;
 
 /// So many cubes keep a large GPU busy.
 const CUBES: usize = 256;
@@ -37,8 +39,10 @@ impl<F: Real> Linalg<'_, F> {
 
         let mut blocks = Vec::new();
 
-        for first in (0..steps).step_by(BLOCK) {
-            let end = steps.min(first + BLOCK);
+        // The scratch of a block's products stays a small part of the matrix.
+        let block = (steps / 4).next_multiple_of(PANEL).clamp(PANEL, BLOCK);
+        for first in (0..steps).step_by(block) {
+            let end = steps.min(first + block);
             let mut step = first;
             while step < end {
                 let panel = self.regimes.panel(a.count(), [rows - step, end - step], tile_shape);
@@ -51,8 +55,12 @@ impl<F: Real> Linalg<'_, F> {
             self.unpack(r, &work, &diagonal, first, end);
             let (v, gram) =
                 (work.block(first.., first..end), self.scratch(a, end - first, end - first));
-            self.multiply(&gram, &v.adjoint(), &v);
-            self.reflect_block(&work.block(first.., end..), &v, &gram, Triangle::Lower);
+            self.product(
+                [&v.adjoint(), &v, &gram],
+                Some(BlockUpdate::default()),
+                columns >= MIN_PACKED,
+            );
+            self.reflect_block(&work, [first, end], &v, &gram, Triangle::Lower);
             blocks.push((first, v, gram));
         }
         self.unpack(r, &work, &diagonal, steps, columns);
@@ -63,27 +71,38 @@ impl<F: Real> Linalg<'_, F> {
             launch!(self.grid, dims => start_q::<F>(q.bind(&dims), diagonal.bind(&dims), elements, steps));
         }
         for (first, v, gram) in blocks.iter().rev() {
-            self.reflect_block(&q.block(*first.., *first..), v, gram, Triangle::Upper);
+            self.reflect_block(q, [*first; 2], v, gram, Triangle::Upper);
         }
     }
 
-    /// Applies the reflectors `v` from the first to the last, or with the upper triangle the other way.
+    /// Applies the reflectors `v` to a matrix from a `corner` on: from the first to the last, or with the upper
+    /// triangle the other way.
     fn reflect_block(
         &self,
-        target: &MatrixView,
+        matrix: &MatrixView,
+        corner: [usize; 2],
         v: &MatrixView,
         gram: &MatrixView,
         triangle: Triangle,
     ) {
-        let ([_, columns], [width, _]) = (target.sides(), gram.sides());
-        // Tensor cores take a packed copy of their factors, which slabs keep small.
-        let slab = columns.div_ceil(2).max(MIN_SLAB);
+        let target = matrix.block(corner[0].., corner[1]..);
+        let ([_, whole], [_, columns], [width, _]) = (matrix.sides(), target.sides(), gram.sides());
+        let may_pack = whole >= MIN_PACKED;
+        let is_halved = may_pack && 2 * columns > whole && target.view().count() > 1 << 20;
+        let slab = if is_halved { columns.div_ceil(2) } else { columns.max(1) };
+        let product = |arrays: [&MatrixView; 3], is_subtracted| {
+            self.product(
+                arrays,
+                Some(BlockUpdate { is_subtracted, ..BlockUpdate::default() }),
+                may_pack,
+            );
+        };
         for first in (0..columns).step_by(slab) {
             let target = target.block(.., first..columns.min(first + slab));
             let weights = self.scratch(v, width, target.sides()[1]);
-            self.multiply(&weights, &v.adjoint(), &target);
+            product([&v.adjoint(), &target, &weights], false);
             self.solve_in_place(&weights, gram, Sweep::new(triangle, true));
-            self.subtract(&target, v, &weights);
+            product([v, &weights, &target], true);
         }
     }
 
