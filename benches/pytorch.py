@@ -20,7 +20,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import linalg
+import factorisations
 import torch
 import training
 
@@ -211,8 +211,10 @@ def prepare(work: str, setting: Setting) -> Call:
         return training.prepare(work, setting.elements, setting.device, setting.precision)
     if work.startswith(("gather", "scatter")):
         return indexed(work, setting)
-    if work.startswith(linalg.OPS):
-        return linalg.in_pytorch(work, setting.elements, setting.device, DTYPES[setting.precision])
+    if work.startswith(factorisations.OPS):
+        return factorisations.in_pytorch(
+            work, setting.elements, setting.device, DTYPES[setting.precision]
+        )
     if work.startswith("matmul"):
         return products(work, setting)
     if "ft" in work:
@@ -280,25 +282,29 @@ def pytorch_ms(work: str, setting: Setting) -> float | None:
         return None
     is_gpu = setting.device == "cuda"
     try:
-        ms = median_ms(prepare(work, setting), lambda _: is_gpu and torch.cuda.synchronize(), setting)
+        ms = median_ms(
+            prepare(work, setting), lambda _: is_gpu and torch.cuda.synchronize(), setting
+        )
     except RuntimeError:
         if setting.precision != "f16":
             raise
         return None
-    is_linalg = work.startswith(linalg.OPS)
-    return ms / linalg.timed_share(work, setting.elements, setting.device) if is_linalg else ms
+    is_linalg = work.startswith(factorisations.OPS)
+    return (
+        ms / factorisations.timed_share(work, setting.elements, setting.device) if is_linalg else ms
+    )
 
 
 @functools.cache
 def jax_ms(work: str, setting: Setting) -> float | None:
     """None unless the work is linear algebra, in a precision that JAX has."""
-    if not work.startswith(linalg.OPS) or setting.precision not in ("f32", "f64"):
+    if not work.startswith(factorisations.OPS) or setting.precision not in ("f32", "f64"):
         return None
     # It would otherwise take most of the GPU's memory from PyTorch.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     import jax
 
-    call = linalg.in_jax(work, setting.elements, setting.device, DTYPES[setting.precision])
+    call = factorisations.in_jax(work, setting.elements, setting.device, DTYPES[setting.precision])
     return median_ms(call, jax.block_until_ready, setting)
 
 

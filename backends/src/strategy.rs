@@ -46,7 +46,8 @@ pub enum Strategy {
     GlobalTeams,
     /// A matrix is factorised a panel at a time, and products update the rest of it.
     Blocked,
-    /// [`Self::Blocked`], where several cubes share a tall panel and exchange pivots or sums as they go.
+    /// [`Self::Blocked`], where several cubes share a tall panel and exchange pivots or sums as
+    /// they go.
     Cooperative,
 }
 

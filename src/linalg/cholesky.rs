@@ -9,15 +9,17 @@ use crate::check::or_panic;
 
 /// The lower triangular `l` for which `a = l l^H`, or if `upper` its adjoint.
 ///
-/// Either way it reads the lower triangle of `[.., n, n]`, and the real parts of the diagonal. The gradient is
-/// Hermitian. A matrix that is not positive definite gives NaN, in its own result alone.
+/// Either way it reads the lower triangle of `[.., n, n]`, and the real parts of the diagonal. The
+/// gradient is Hermitian. A matrix that is not positive definite gives NaN, in its own result
+/// alone.
 #[track_caller]
 pub fn cholesky<const D: usize>(a: ComplexTensor<D>, upper: bool) -> ComplexTensor<D> {
     let dtype = a.dtype();
     oriented(or_panic(lower(a)), upper).cast(dtype)
 }
 
-/// [`cholesky`], but a matrix that is not positive definite is an error that names it. It waits for the device.
+/// [`cholesky`], but a matrix that is not positive definite is an error that names it. It waits for
+/// the device.
 #[track_caller]
 pub fn try_cholesky<const D: usize>(
     a: ComplexTensor<D>,
@@ -46,9 +48,11 @@ fn check_definite<const D: usize>(op: &'static str, l: &ComplexTensor<D>) -> Res
     check_all(op, l, is_finite, raise::not_positive_definite)
 }
 
-/// The Cholesky factorisation of Hermitian positive definite matrices, for solving with them many times.
+/// The Cholesky factorisation of Hermitian positive definite matrices, for solving with them many
+/// times.
 ///
-/// It takes half the work of [`Lu`](super::Lu). Gradients reach the matrices through each solve, and reuse the factor.
+/// It takes half the work of [`Lu`](super::Lu). Gradients reach the matrices through each solve,
+/// and reuse the factor.
 #[doc(alias = "cho_factor")]
 #[derive(Clone, Debug)]
 pub struct Cholesky<const D: usize>(Factored<D>);

@@ -31,8 +31,8 @@ pub(super) fn check_all<const D: usize>(
     Err(error(op, index))
 }
 
-/// Zero for each matrix whose substitution takes zero to zero, and NaN where it divides by zero or meets
-/// an element that is not finite.
+/// Zero for each matrix whose substitution takes zero to zero, and NaN where it divides by zero or
+/// meets an element that is not finite.
 pub(super) fn failures<const D: usize>(factored: &Factored<D>) -> ComplexTensor<D> {
     let factors = factored.factors();
     let zeros = ComplexTensor::zeros(
@@ -42,8 +42,8 @@ pub(super) fn failures<const D: usize>(factored: &Factored<D>) -> ComplexTensor<
     factored.substitute(zeros, false).without_autodiff().sum_dim(-2).re()
 }
 
-/// Refuses a matrix that is singular to working precision. It is `factored` as it stands, and `factorize`
-/// is given it with its rows and columns scaled.
+/// Refuses a matrix that is singular to working precision. It is `factored` as it stands, and
+/// `factorize` is given it with its rows and columns scaled.
 #[track_caller]
 pub(super) fn check_regular<const D: usize>(
     op: &'static str,

@@ -45,8 +45,8 @@ fn determinant<const D: usize, const N: usize>(
 
 /// The exponential of each matrix, by scaling and squaring.
 ///
-/// On a CubeCL device, matrices too large for one cube are squared at most 32 times, or 64 in `f64`. Past a
-/// norm of about two to that power, elements that have not settled by then are NaN.
+/// On a CubeCL device, matrices too large for one cube are squared at most 32 times, or 64 in
+/// `f64`. Past a norm of about two to that power, elements that have not settled by then are NaN.
 #[doc(alias = "matrix_exp")]
 #[track_caller]
 pub fn expm<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {

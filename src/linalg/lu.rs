@@ -9,9 +9,9 @@ use crate::check::{self, or_panic};
 
 /// The factors of `a = p l u`, by Gaussian elimination with partial pivoting.
 ///
-/// For `[.., m, n]`, the permutation `p` is `[.., m, m]`, `l` is `[.., m, k]` with ones on its diagonal, and
-/// `u` is `[.., k, n]`, where `k` is the smaller of `m` and `n`. A singular matrix has finite factors too.
-/// To solve with the factors, use [`Lu`].
+/// For `[.., m, n]`, the permutation `p` is `[.., m, m]`, `l` is `[.., m, k]` with ones on its
+/// diagonal, and `u` is `[.., k, n]`, where `k` is the smaller of `m` and `n`. A singular matrix
+/// has finite factors too. To solve with the factors, use [`Lu`].
 #[track_caller]
 pub fn lu<const D: usize>(
     a: ComplexTensor<D>,

@@ -115,7 +115,8 @@ impl<const D: usize> Factored<D> {
         self.placement.dtype()
     }
 
-    /// Solves for matrices `b` in the precision that was given, or for vectors if `b` has an axis fewer.
+    /// Solves for matrices `b` in the precision that was given, or for vectors if `b` has an axis
+    /// fewer.
     #[track_caller]
     pub(super) fn solve<const DB: usize>(
         &self,

@@ -8,10 +8,12 @@ use crate::check::{self, or_panic};
 
 /// The factors of `a = q r`, by Householder reflections.
 ///
-/// `q` has orthonormal columns, and `r` is upper triangular with a real diagonal that is not negative. For
-/// `[.., m, n]` they are `[.., m, k]` and `[.., k, n]`, where `k` is `m`, or if `reduced` the smaller of `m` and `n`.
+/// `q` has orthonormal columns, and `r` is upper triangular with a real diagonal that is not
+/// negative. For `[.., m, n]` they are `[.., m, k]` and `[.., k, n]`, where `k` is `m`, or if
+/// `reduced` the smaller of `m` and `n`.
 ///
-/// The gradient needs the first `min(m, n)` columns of `a` to be independent, and ignores any further ones of `q`.
+/// The gradient needs the first `min(m, n)` columns of `a` to be independent, and ignores any
+/// further ones of `q`.
 #[track_caller]
 pub fn qr<const D: usize>(
     a: ComplexTensor<D>,

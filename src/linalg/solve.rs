@@ -11,10 +11,12 @@ use crate::check::or_panic;
 
 /// The `x` for which `a * x = b`, by Gaussian elimination with partial pivoting.
 ///
-/// `a` is `[.., n, n]`. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`. [`Lu`] keeps the factors for more.
+/// `a` is `[.., n, n]`. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`. [`Lu`] keeps the
+/// factors for more.
 ///
-/// As in LAPACK, a pivot of exactly zero gives values that are not finite, in that matrix's result alone.
-/// A singular matrix that rounding has made regular gives huge finite ones. [`try_solve`] refuses both.
+/// As in LAPACK, a pivot of exactly zero gives values that are not finite, in that matrix's result
+/// alone. A singular matrix that rounding has made regular gives huge finite ones. [`try_solve`]
+/// refuses both.
 #[track_caller]
 pub fn solve<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,

@@ -7,7 +7,8 @@ use super::matrices::side;
 use super::primitive::Primitive;
 use crate::table::Table;
 
-/// Gives the lower factor, from the lower triangle. A pivot that is not positive leaves NaN on the diagonal.
+/// Gives the lower factor, from the lower triangle. A pivot that is not positive leaves NaN on the
+/// diagonal.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct CholeskySpec;
 

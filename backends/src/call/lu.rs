@@ -11,8 +11,9 @@ use crate::table::Table;
 
 /// Gives both factors in one matrix, without the ones of the lower, and then the pivots.
 ///
-/// The pivots are one column. For each row of the factors, the real part is the row that it came from, and
-/// the imaginary part the exponent of two by which that was multiplied. A last entry counts the exchanges.
+/// The pivots are one column. For each row of the factors, the real part is the row that it came
+/// from, and the imaginary part the exponent of two by which that was multiplied. A last entry
+/// counts the exchanges.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct LuSpec {
     /// Whether rows near the ends of the range are scaled. Such factors have no gradient of their own.

@@ -1,5 +1,5 @@
-//! What the factorisations have in common. They take whole complex tensors in `f32` or `f64`, whose last
-//! two axes are the rows and columns of a batch of matrices.
+//! What the factorisations have in common. They take whole complex tensors in `f32` or `f64`, whose
+//! last two axes are the rows and columns of a batch of matrices.
 
 use argand_ops::expr::Kind;
 use argand_ops::require;

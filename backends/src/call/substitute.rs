@@ -19,8 +19,9 @@ pub enum System {
     Cholesky,
 }
 
-/// The inputs are the right-hand sides, the matrices, their factors and, for LU, the pivots. The matrices
-/// only receive the gradient. Their batch and that of the right-hand sides broadcast together.
+/// The inputs are the right-hand sides, the matrices, their factors and, for LU, the pivots. The
+/// matrices only receive the gradient. Their batch and that of the right-hand sides broadcast
+/// together.
 #[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
 pub struct SubstituteSpec {
     pub system: System,

@@ -13,8 +13,8 @@ use crate::{
     CholeskySpec, DeterminantSpec, ExpmSpec, LuSpec, QrSpec, SubstituteSpec, element_shape,
 };
 
-/// Implements a primitive by an expression of its spec, the launcher, the outputs and the inputs. All of
-/// those have the batch of the first output.
+/// Implements a primitive by an expression of its spec, the launcher, the outputs and the inputs.
+/// All of those have the batch of the first output.
 macro_rules! execute {
     ($($type:ident: |$spec:pat_param, $linalg:ident, $outputs:ident, $inputs:ident| $launch:expr;)*) => {$(
         impl Execute<CubeBackend> for $type {

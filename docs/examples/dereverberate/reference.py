@@ -33,7 +33,9 @@ def cleaned(xp: Any, observed: Any, one: Any) -> Any:
         weighted = past / xp.maximum(power, FLOOR * xp.amax(power, axis=2, keepdims=True) + TINY)
         covariance = weighted @ past.conj().swapaxes(1, 2)
         loading = LOADING * covariance.diagonal(0, 1, 2).real.mean(axis=1)[:, None, None] + TINY
-        taps = xp.linalg.solve(covariance + loading * one, weighted @ observed.conj().swapaxes(1, 2))
+        taps = xp.linalg.solve(
+            covariance + loading * one, weighted @ observed.conj().swapaxes(1, 2)
+        )
         estimate = observed - taps.conj().swapaxes(1, 2) @ past
     return estimate
 
@@ -57,7 +59,10 @@ def pytorch_ms(samples: Any) -> float:
 
     device = "cuda" if torch.cuda.is_available() else "cpu"
     sound = torch.tensor(samples, dtype=torch.float32, device=device)
-    window, one = torch.hann_window(FRAME, device=device), torch.eye(TAPS * len(sound), device=device)
+    window, one = (
+        torch.hann_window(FRAME, device=device),
+        torch.eye(TAPS * len(sound), device=device),
+    )
     times = []
     for _ in range(11):
         start = time.perf_counter()

@@ -1,7 +1,8 @@
 //! Weighted prediction error (Nakatani et al., 2010; Yoshioka and Nakatani, 2012).
 //!
-//! In each frequency bin, the late echoes in a frame are predicted from earlier frames of all microphones, and
-//! subtracted. The filter is fitted by least squares, in which quiet frames count most.
+//! In each frequency bin, the late echoes in a frame are predicted from earlier frames of all
+//! microphones, and subtracted. The filter is fitted by least squares, in which quiet frames count
+//! most.
 
 use anyhow::{Context, Result, ensure};
 use burn::tensor::ops::PadMode;
@@ -25,8 +26,8 @@ const ITERATIONS: usize = 3;
 /// No frame counts as quieter than this share of its bin's loudest.
 const FLOOR: f64 = 1e-6;
 
-/// This share of its mean is added to the diagonal of a covariance. That keeps it positive definite in `f32`, even
-/// if a microphone is silent or repeats another.
+/// This share of its mean is added to the diagonal of a covariance. That keeps it positive definite
+/// in `f32`, even if a microphone is silent or repeats another.
 const LOADING: f64 = 1e-5;
 
 /// The stacked frames of so many elements are held at a time.

@@ -15,7 +15,8 @@ pub const CUBE_UNITS: usize = 256;
 /// More shared memory for a cube of products or systems would leave a multiprocessor too few of them.
 pub(crate) const SHARED_BYTES: usize = 36 << 10;
 
-/// The units of a plane on NVIDIA's GPUs. Elsewhere too, this many should read adjacent memory together.
+/// The units of a plane on NVIDIA's GPUs. Elsewhere too, this many should read adjacent memory
+/// together.
 pub(crate) const PLANE: usize = 32;
 
 #[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]

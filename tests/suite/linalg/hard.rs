@@ -114,7 +114,8 @@ fn cofactors_of_singular_matrices(site: &Site) {
     let tiny = site.smallest_normal().sqrt() / 2f64.powi(20);
     assert_about(site, &gradient(&[I * tiny, O, O, L * tiny], 2), &[L * tiny, O, O, -I * tiny]);
 
-    // Every pivot of this shift is zero, and one cofactor is not. With a gap, or with rank one, all are.
+    // Every pivot of this shift is zero, and one cofactor is not. With a gap, or with rank one, all
+    // are.
     let side = 20;
     let shift =
         Matrix::from_fn([side; 2], |row, column| if column == row + 1 { 2.0 * L } else { O });

@@ -116,8 +116,8 @@ impl Matrix {
         self.values.iter().map(|z| (z / largest).norm_sqr()).sum::<f64>().sqrt() * largest
     }
 
-    /// The norm of `self` less the product of the `factors`. For a large matrix it is estimated from the
-    /// effect on a few random columns, which takes quadratic time.
+    /// The norm of `self` less the product of the `factors`. For a large matrix it is estimated
+    /// from the effect on a few random columns, which takes quadratic time.
     pub fn distance(&self, factors: &[&Self]) -> f64 {
         const PROBES: usize = 4;
         let mut rng = StdRng::seed_from_u64(0);

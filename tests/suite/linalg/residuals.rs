@@ -21,7 +21,8 @@ const SMALL_RESIDUAL: f64 = 2.0;
 const TYPICAL: [[usize; 2]; 8] =
     [[3, 3], [4, 2], [2, 3], [9, 9], [33, 12], [12, 33], [140, 140], [2100, 9]];
 
-/// Both sides of the limits that all devices share. [`every_size`] finds those that depend on the device.
+/// Both sides of the limits that all devices share. [`every_size`] finds those that depend on the
+/// device.
 const SHAPES: &[[usize; 2]] = &[
     [1, 1],
     [2, 2],
@@ -48,7 +49,8 @@ const SHAPES: &[[usize; 2]] = &[
     [600, 70],
 ];
 
-/// Panels that outgrow shared memory, products on tensor cores, and chunks of a tall matrix that are blocked.
+/// Panels that outgrow shared memory, products on tensor cores, and chunks of a tall matrix that
+/// are blocked.
 const LARGE: &[[usize; 2]] = &[
     [256, 256],
     [290, 700],
@@ -326,7 +328,8 @@ fn long_constant_columns(site: &Site) {
     }
 }
 
-/// Its condition number is 5e12. The logarithm of its determinant is the sum of those of its eigenvalues.
+/// Its condition number is 5e12. The logarithm of its determinant is the sum of those of its
+/// eigenvalues.
 fn magnetohydrodynamics(site: &Site, path: &Path) {
     let values = NpzFile::open(path).unwrap().read("a").unwrap().to_vec();
     let all = [Matrix { values, rows: 1280, columns: 1280 }];

@@ -1,4 +1,5 @@
-//! The gradient of a determinant is the conjugate of the cofactors, and exists at singular matrices too.
+//! The gradient of a determinant is the conjugate of the cofactors, and exists at singular matrices
+//! too.
 
 use argand_ops::plan::linalg::Triangle::Upper;
 use argand_ops::scalar::linalg::DeterminantForm::{Logarithm, Split, Value};
@@ -76,8 +77,8 @@ fn of_value<B: ComplexOps>(
 
 /// What the `inverse` times the replaced pivots tends to, as those return to zero.
 ///
-/// Only paths through every zero pivot survive. They end in the inverse's column of the first such pivot,
-/// start from its row of the last, and pass through its elements that link each to the next.
+/// Only paths through every zero pivot survive. They end in the inverse's column of the first such
+/// pivot, start from its row of the last, and pass through its elements that link each to the next.
 fn limit<B: ComplexOps>(inverse: &Matrix<B>, diagonal: &Matrix<B>) -> Matrix<B> {
     let is_zero = Matrix::map([diagonal], |p, [z]| nodes!(p, Equal(z, Zero())));
     let count = is_zero.fold_rows(Fold::Sum);

@@ -1,5 +1,5 @@
-//! The gradients of the factors of LU, Cholesky and QR. The wide and tall cases split off a square block,
-//! as in Roberts and Roberts (2020).
+//! The gradients of the factors of LU, Cholesky and QR. The wide and tall cases split off a square
+//! block, as in Roberts and Roberts (2020).
 
 use argand_ops::nodes;
 use argand_ops::plan::linalg::Triangle::{Lower, Upper};

@@ -19,7 +19,8 @@ const MAX_LANE_SIDE: usize = 32;
 /// A transposing copy takes this many rows at a time.
 const ROWS: usize = 16;
 
-/// An algorithm on column-major matrices. It may change its inputs, and its outputs hold earlier results.
+/// An algorithm on column-major matrices. It may change its inputs, and its outputs hold earlier
+/// results.
 pub(super) trait Algorithm: Sync {
     /// For small matrices. It must be inlined.
     fn unblocked<E: Entry>(&self, inputs: &mut [Matrix<E>], outputs: &mut [Matrix<E>]);
@@ -181,7 +182,8 @@ impl Job<'_> {
                         }
                         compute(inputs, outputs);
                         if at + E::LANES >= len_of_task {
-                            // The results take no pages until they are written, and so can have those of the inputs.
+                            // The results take no pages until they are written, and so can have
+                            // those of the inputs.
                             inputs.iter_mut().for_each(|input| input.cells = Vec::new());
                         }
                         for (output, chunk) in outputs.iter().zip(&mut chunks) {

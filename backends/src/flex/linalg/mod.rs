@@ -1,7 +1,8 @@
 //! Factorisations on the host.
 //!
-//! Large matrices go to `faer`'s products, triangular solves and Cholesky. LU and QR recurse here, since
-//! its LU gives NaN at a zero pivot, and its QR drops columns that are far above our bound on the error.
+//! Large matrices go to `faer`'s products, triangular solves and Cholesky. LU and QR recurse here,
+//! since its LU gives NaN at a zero pivot, and its QR drops columns that are far above our bound on
+//! the error.
 
 mod batch;
 mod cholesky;

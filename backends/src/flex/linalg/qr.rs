@@ -71,8 +71,8 @@ fn reflect<E: Entry>(target: &mut [E], v: &[E]) {
     subtract_multiple(target, dot(v, target), v);
 }
 
-/// Leaves the reflectors from the diagonal down, and `R` without its phases above. Each column is scaled by
-/// itself while its reflector is found.
+/// Leaves the reflectors from the diagonal down, and `R` without its phases above. Each column is
+/// scaled by itself while its reflector is found.
 #[inline(always)]
 fn triangularize<E: Entry>(a: &mut Matrix<E>, diagonal: &mut Vec<Diagonal<E>>) {
     for step in 0..a.rows.min(a.columns) {

@@ -36,7 +36,8 @@ impl Algorithm for SubstituteSpec {
         threads: Par,
     ) {
         self.solve(inputs, &mut outputs[0], |factors, x, sweep| {
-            // `faer` divides the matrix by its diagonal, which may overflow although the solution does not.
+            // `faer` divides the matrix by its diagonal, which may overflow although the solution
+            // does not.
             let is_extreme = |row| RowRange::of(factors[(row, row)].get(0)).is_extreme::<F>();
             if x.columns < MIN_SIDES || (0..x.rows).any(is_extreme) {
                 return vectorised(

@@ -1,7 +1,7 @@
 //! Passing numbers between the cubes of one launch.
 //!
-//! The words start as zeros, and none that is written is zero. So each is its own ready flag, and no fence is
-//! needed. The one float that would give zero is a NaN, and becomes another.
+//! The words start as zeros, and none that is written is zero. So each is its own ready flag, and
+//! no fence is needed. The one float that would give zero is a NaN, and becomes another.
 
 use cubecl::prelude::*;
 use cubecl::server::Handle;

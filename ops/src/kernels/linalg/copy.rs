@@ -52,7 +52,8 @@ impl<F: Real> Linalg<'_, F> {
         let used: Vec<_> = [to, from].into_iter().chain(orders.into_iter().flatten()).collect();
         let (dims, elements) = self.elements(&used);
         let [gather, scatter] = orders.map(|order| RowOrder::of(order, to.sides()[0], &dims));
-        // SAFETY: the two have one shape, an order has an entry for each row, and what it names is tested.
+        // SAFETY: the two have one shape, an order has an entry for each row, and what it names is
+        // tested.
         unsafe {
             launch!(self.grid, dims => copy_rows::<F>(from.bind(&dims), to.bind(&dims), gather, scatter, elements));
         }

@@ -83,8 +83,8 @@ impl<'a, F: Real> Linalg<'a, F> {
         self.product([left, right, out], Some(update), true);
     }
 
-    /// A product of the first two `arrays` into the third, unless it is empty. An update takes the kernel
-    /// of medium products whatever its size, or tensor cores if it is large and `may_pack`.
+    /// A product of the first two `arrays` into the third, unless it is empty. An update takes the
+    /// kernel of medium products whatever its size, or tensor cores if it is large and `may_pack`.
     pub(super) fn product(
         &self,
         arrays: [&MatrixView; 3],

@@ -1,7 +1,8 @@
-//! A panel that several cubes factorise. Each holds a copy of the diagonal block, above its own band of rows.
+//! A panel that several cubes factorise. Each holds a copy of the diagonal block, above its own
+//! band of rows.
 //!
-//! The steps of LU and QR depend on all rows, so their cubes exchange a few numbers in each. They must then all
-//! be running at once, which [`Regimes::panel`](crate::plan::linalg::Regimes::panel) sees to.
+//! The steps of LU and QR depend on all rows, so their cubes exchange a few numbers in each. They
+//! must then all be running at once, which `Regimes::panel` sees to.
 
 use cubecl::prelude::*;
 

@@ -22,7 +22,8 @@ pub(super) struct Staging {
 }
 
 impl<F: Real> Linalg<'_, F> {
-    /// Gives a unit to each matrix, and room for the largest of the input and the results that are `used`.
+    /// Gives a unit to each matrix, and room for the largest of the input and the results that are
+    /// `used`.
     pub(super) fn staged(
         &self,
         used: &[&MatrixView],
@@ -157,7 +158,8 @@ fn staged_start<F: Real>(space: &Workspace<F>, unit: usize) -> usize {
     space.tile(0usize, unit, 0usize, 0usize).column(0usize)
 }
 
-/// The cell of the element that this unit moves in a turn, and its position among those of all matrices.
+/// The cell of the element that this unit moves in a turn, and its position among those of all
+/// matrices.
 #[cube]
 fn share<F: Real>(space: &Workspace<F>, turn: usize, #[comptime] size: usize) -> (usize, usize) {
     let own = turn * space.units() + space.unit;

@@ -147,7 +147,8 @@ impl<F: Real> Workspace<F> {
         }
     }
 
-    /// The unit's share of `target -= factor * source`, for two columns from the row `first` up to `end`.
+    /// The unit's share of `target -= factor * source`, for two columns from the row `first` up to
+    /// `end`.
     pub(super) fn subtract_multiple(
         &mut self,
         target: usize,
@@ -180,7 +181,7 @@ impl<F: Real> Workspace<F> {
         }
     }
 
-    /// The rows from one of a unit's [`Strip`]s to its next.
+    /// The rows from one of a unit's strips to its next.
     pub(super) fn strip_step(&self) -> usize {
         comptime!(self.config.strip()) * self.down
     }
@@ -190,57 +191,6 @@ impl<F: Real> Workspace<F> {
         for row in range_stepped(first + self.lane, end, self.down) {
             let value = self.get(column + row).scaled(factor);
             self.set(column + row, value);
-        }
-    }
-}
-
-/// A few of a unit's rows of one column, which it keeps in registers for a rank-one update.
-#[derive(CubeType)]
-pub(super) struct Strip<F: Real> {
-    /// A row past the end is replaced by the first, which no other unit writes.
-    rows: Sequence<usize>,
-    is_inside: Sequence<bool>,
-    values: Sequence<Complex<F>>,
-}
-
-#[cube]
-impl<F: Real> Strip<F> {
-    /// The rows from `first` on, of those before `end`.
-    pub(super) fn load(space: &Workspace<F>, column: usize, first: usize, end: usize) -> Strip<F> {
-        let mut rows = Sequence::<usize>::new();
-        let mut is_inside = Sequence::<bool>::new();
-        let mut values = Sequence::<Complex<F>>::new();
-        #[unroll]
-        for at in 0..comptime!(space.config.strip()) {
-            let row = first + at * space.down;
-            is_inside.push(row < end);
-            rows.push(select(row < end, row, first));
-            values.push(space.get(column + rows[at]));
-        }
-        Strip::<F> { rows, is_inside, values }
-    }
-
-    /// Takes `factor` times itself from the same rows of another column.
-    pub(super) fn subtract_from(
-        &self,
-        space: &mut Workspace<F>,
-        column: usize,
-        factor: Complex<F>,
-    ) {
-        let mut results = Sequence::<Complex<F>>::new();
-        #[unroll]
-        for at in 0..comptime!(space.config.strip()) {
-            results.push(minus_product::<F>(
-                space.get(column + self.rows[at]),
-                factor,
-                self.values[at],
-            ));
-        }
-        #[unroll]
-        for at in 0..comptime!(space.config.strip()) {
-            if self.is_inside[at] {
-                space.set(column + self.rows[at], results[at]);
-            }
         }
     }
 }

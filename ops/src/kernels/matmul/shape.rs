@@ -75,7 +75,8 @@ impl MatmulShape {
 
 #[cube]
 impl MatmulShape {
-    /// Whether a tile of an item is computed. It lies above the row `bottom`, from the column `edge` on.
+    /// Whether a tile of an item is computed. It lies above the row `bottom`, from the column
+    /// `edge` on.
     pub(super) fn is_wanted(&self, item: usize, bottom: usize, edge: usize) -> bool {
         let mut is_wanted = item < self.items;
         if comptime!(self.is_lower) {

@@ -161,7 +161,8 @@ fn lost_a_term<F: Real>(a: Complex<F>, b: Complex<F>, product: Complex<F>) -> bo
     may_flush() & product.is_faint() & !a.is_zero() & !b.is_zero()
 }
 
-/// A product that is near underflow or has a part that is not finite, and the special values of C99 Annex G.
+/// A product that is near underflow or has a part that is not finite, and the special values of C99
+/// Annex G.
 #[cube]
 fn rare_product<F: Real>(a: Complex<F>, b: Complex<F>) -> Complex<F> {
     let plain = a.plain_times(b);

@@ -79,7 +79,8 @@ impl<F: Real> Linalg<'_, F> {
     /// Finishes the panel's columns, and as many rows. Its cubes need nothing of each other.
     fn cholesky_panel(&self, lower: &MatrixView, a: &MatrixView, panel: Panel) {
         let (dims, args) = self.cubes(a.count() * panel.bands, panel.layout, &[a, lower]);
-        // SAFETY: both are square, and a cube stays within its band, its mirror image and the diagonal block.
+        // SAFETY: both are square, and a cube stays within its band, its mirror image and the
+        // diagonal block.
         unsafe {
             launch!(self.grid, dims => cholesky_tiles::<F>(a.bind(&dims), lower.bind(&dims), args, PanelArgs::of(panel)));
         }

@@ -4,8 +4,9 @@ use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::panel::{Band, PanelArgs};
+use crate::kernels::linalg::strip::Strip;
 use crate::kernels::linalg::transfer::{Corner, Cursor};
-use crate::kernels::linalg::workspace::{CubeArgs, Strip, Workspace};
+use crate::kernels::linalg::workspace::{CubeArgs, Workspace};
 use crate::scalar::linalg::{pivot_reciprocal, pivot_root};
 use crate::{Complex, Real};
 

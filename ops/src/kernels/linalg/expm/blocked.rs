@@ -37,7 +37,8 @@ impl<F: Real> Linalg<'_, F> {
         let norms = self.scratch(given, 1, 3);
         self.one_norms(&norms.block(.., ..1), &[given]);
         let (dims, elements) = self.elements(&[&a, given, &norms]);
-        // SAFETY: here and below, a unit takes one element of matrices of one size, and their norms or count.
+        // SAFETY: here and below, a unit takes one element of matrices of one size, and their norms
+        // or count.
         unsafe {
             launch!(self.grid, dims => halve::<F>(given.bind(&dims), a.bind(&dims), norms.bind(&dims), elements));
         }

@@ -1,7 +1,7 @@
 //! The matrix exponential, by scaling and squaring.
 //!
-//! The Taylor polynomial is evaluated as one in `A^3`, whose coefficients are quadratics in `A` (Paterson
-//! and Stockmeyer, 1973). Unlike a Pade approximant it needs only products.
+//! The Taylor polynomial is evaluated as one in `A^3`, whose coefficients are quadratics in `A`
+//! (Paterson and Stockmeyer, 1973). Unlike a Pade approximant it needs only products.
 
 mod blocked;
 mod tile;

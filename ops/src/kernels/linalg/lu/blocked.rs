@@ -88,14 +88,15 @@ impl<F: Real> Linalg<'_, F> {
         let (used, peers) = ([a, pivots, moves], self.peers(a.count(), panel));
         let (dims, args) = self.cubes(a.count() * panel.bands, panel.layout, &used);
         let [a, pivots, moves] = used.map(|matrices| matrices.bind(&dims));
-        // SAFETY: the tile was laid out for a band of the panel, whose rows each have a pivot. It is no wider than
-        // it is tall, nor than `moves` allows.
+        // SAFETY: the tile was laid out for a band of the panel, whose rows each have a pivot. It
+        // is no wider than it is tall, nor than `moves` allows.
         unsafe {
             launch!(self.grid, dims => lu_panel::<F>(a, pivots, moves, args, PanelArgs::of(panel), peers));
         }
     }
 
-    /// Moves the rows beside the panel at the columns `first..next`, and solves for those up to `reach`.
+    /// Moves the rows beside the panel at the columns `first..next`, and solves for those up to
+    /// `reach`.
     fn exchange_rows(&self, a: &MatrixView, moves: &MatrixView, [first, next, reach]: [usize; 3]) {
         let ([rows, columns], width) = (a.sides(), next - first);
         let shape = |sides| solve_shape(width, 2 * width, sides);
@@ -108,7 +109,8 @@ impl<F: Real> Linalg<'_, F> {
             self.cubes(a.count() * tiles, self.regimes.place(shape(sides)), &[a, moves]);
         let [from, to] =
             [0, 1].map(|at| RowOrder::of(Some(&moves.block(.., at..at + 1)), rows, &dims));
-        // SAFETY: a cube has columns of its own, which the tile holds, and tests the rows that it moves.
+        // SAFETY: a cube has columns of its own, which the tile holds, and tests the rows that it
+        // moves.
         unsafe {
             launch!(self.grid, dims => exchange_and_solve::<F>(
                 a.bind(&dims), from, to, args, first, next, reach, columns, sides,

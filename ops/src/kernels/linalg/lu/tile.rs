@@ -4,8 +4,9 @@ use cubecl::prelude::*;
 
 use crate::kernels::launch::Matrices;
 use crate::kernels::linalg::panel::Peers;
+use crate::kernels::linalg::strip::Strip;
 use crate::kernels::linalg::transfer::Corner;
-use crate::kernels::linalg::workspace::{CubeArgs, Strip, Tile, Workspace, shuffled};
+use crate::kernels::linalg::workspace::{CubeArgs, Tile, Workspace, shuffled};
 use crate::plan::PLANE;
 use crate::plan::linalg::TileShape;
 use crate::scalar::linalg::{Reciprocal, RowRange, abs1, exceeds, exp2i};
@@ -66,7 +67,8 @@ pub(super) fn lu_tiles<F: Real>(
     }
 }
 
-/// Factorises a tile in place, with a barrier before and after. It gives the first unit the number of exchanges.
+/// Factorises a tile in place, with a barrier before and after. It gives the first unit the number
+/// of exchanges.
 #[cube]
 pub(super) fn eliminate<F: Real>(
     space: &mut Workspace<F>,
@@ -172,8 +174,8 @@ fn find_pivot<F: Real>(space: &mut Workspace<F>, a: Tile, step: usize) -> Comple
     best
 }
 
-/// The first plane of each cube posts its `best` row, and fetches the best of all. It gives that row's place in
-/// the tile and in the panel. Another cube's row is copied to the spare one.
+/// The first plane of each cube posts its `best` row, and fetches the best of all. It gives that
+/// row's place in the tile and in the panel. Another cube's row is copied to the spare one.
 #[cube]
 fn agree_on_pivot<F: Real>(
     space: &mut Workspace<F>,

@@ -21,8 +21,8 @@ use crate::{Complex, Real};
 /// The most columns that panels update, before they update the rest of the matrix together.
 const BLOCK: usize = 128;
 
-/// Tensor cores take a packed copy of their factors, so they get half of the columns at a time, if there are
-/// this many.
+/// Tensor cores take a packed copy of their factors, so they get half of the columns at a time, if
+/// there are this many.
 const MIN_PACKED: usize = 1024;
 
 /// So many cubes keep a large GPU busy.
@@ -75,8 +75,8 @@ impl<F: Real> Linalg<'_, F> {
         }
     }
 
-    /// Applies the reflectors `v` to a matrix from a `corner` on: from the first to the last, or with the upper
-    /// triangle the other way.
+    /// Applies the reflectors `v` to a matrix from a `corner` on: from the first to the last, or
+    /// with the upper triangle the other way.
     fn reflect_block(
         &self,
         matrix: &MatrixView,
@@ -109,7 +109,8 @@ impl<F: Real> Linalg<'_, F> {
     fn reduce_panel(&self, a: &MatrixView, diagonal: &MatrixView, panel: Panel) {
         let peers = self.peers(a.count(), panel);
         let (dims, args) = self.cubes(a.count() * panel.bands, panel.layout, &[a, diagonal]);
-        // SAFETY: the tile was laid out for a band of the panel, each of whose columns is one of the steps.
+        // SAFETY: the tile was laid out for a band of the panel, each of whose columns is one of
+        // the steps.
         unsafe {
             launch!(self.grid, dims => qr_panel::<F>(a.bind(&dims), diagonal.bind(&dims), args, PanelArgs::of(panel), peers));
         }

@@ -97,8 +97,8 @@ pub(super) fn triangularize<F: Real>(
     }
 }
 
-/// Multiplies the columns of `a` from `first` on by the adjoint of the column that starts at `v`, both from
-/// the row `top` down, which is below the row `step`. It ends with a barrier.
+/// Multiplies the columns of `a` from `first` on by the adjoint of the column that starts at `v`,
+/// both from the row `top` down, which is below the row `step`. It ends with a barrier.
 #[cube]
 pub(super) fn project<F: Real>(
     space: &mut Workspace<F>,
@@ -159,7 +159,8 @@ pub(super) fn reflect<F: Real>(
     }
 }
 
-/// Makes the sums of the columns from `first` on those of all `peers`. There is a group for each column.
+/// Makes the sums of the columns from `first` on those of all `peers`. There is a group for each
+/// column.
 #[cube]
 fn add_peers<F: Real>(
     space: &mut Workspace<F>,
@@ -192,7 +193,8 @@ fn partials<F: Real>(space: &Workspace<F>) -> usize {
     if comptime!(space.config.has_planes) { space.down.div_ceil(PLANE) } else { space.down }
 }
 
-/// Hands in this unit's share of a column's sum. All units call it, even for a column that is not there.
+/// Hands in this unit's share of a column's sum. All units call it, even for a column that is not
+/// there.
 #[cube]
 fn publish<F: Real>(space: &mut Workspace<F>, a: Tile, column: usize, share: Complex<F>) {
     let together = comptime!(if space.config.has_planes { PLANE } else { 1 });

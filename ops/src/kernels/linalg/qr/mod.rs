@@ -49,7 +49,8 @@ impl<F: Real> Linalg<'_, F> {
         }
     }
 
-    /// The most rows of a chunk, if there would be several. Cubes that can share a whole panel are faster.
+    /// The most rows of a chunk, if there would be several. Cubes that can share a whole panel are
+    /// faster.
     fn chunk_height(&self, a: &MatrixView) -> Option<usize> {
         let [rows, columns] = a.sides();
         if self.regimes.panel(a.count(), a.sides(), tile_shape).bands > 1 {

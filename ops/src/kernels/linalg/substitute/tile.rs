@@ -4,8 +4,9 @@ use cubecl::prelude::*;
 
 use super::Triangular;
 use crate::kernels::launch::Matrices;
+use crate::kernels::linalg::strip::Strip;
 use crate::kernels::linalg::transfer::{Corner, RowOrder};
-use crate::kernels::linalg::workspace::{CubeArgs, Strip, Tile, Workspace};
+use crate::kernels::linalg::workspace::{CubeArgs, Tile, Workspace};
 use crate::plan::linalg::Triangle;
 use crate::scalar::linalg::Reciprocal;
 use crate::{Complex, Real};
@@ -46,7 +47,8 @@ pub(super) fn substitute_tiles<F: Real>(
     }
 }
 
-/// Replaces the first rows of `x` by the solutions, with a barrier before and after. It takes two vectors.
+/// Replaces the first rows of `x` by the solutions, with a barrier before and after. It takes two
+/// vectors.
 ///
 /// A row is divided by the diagonal whenever it is read, and in place only at the end, so that a step
 /// needs one barrier.

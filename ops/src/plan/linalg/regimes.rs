@@ -1,20 +1,13 @@
-//! The regimes of a factorisation, and how a cube lays out the tile that it works on.
+//! Which regime and which cube a matrix gets.
 
-use serde::{Deserialize, Serialize};
-
-use super::{CUBE_UNITS, PLANE};
+use super::layout::{CubeConfig, TileLayout, TileShape};
+use crate::plan::{CUBE_UNITS, PLANE};
 
 /// Up to this many rows and columns, a matrix fits one unit's registers, and each size has a kernel.
 pub const SMALL: usize = 8;
 
-/// The most rows of an LU factorisation, whose row numbers are held as `f32`.
-pub const MAX_LU_ROWS: usize = 1 << 24;
-
-/// The most columns of a panel, which one cube factorises in a blocked algorithm.
+/// The most columns of a panel, which a blocked algorithm factorises in one launch.
 pub(crate) const PANEL: usize = 32;
-
-/// An inner loop loads this many elements before it stores any, so that the loads overlap.
-pub(crate) const IN_FLIGHT: usize = 4;
 
 /// Up to this many rows, one cube factorises a panel sooner than several that wait for each other.
 const MAX_ROWS_ALONE: usize = 200;
@@ -24,39 +17,6 @@ const BAND: usize = 64;
 
 /// A cube stages a plane's worth of the largest small matrices, or more of smaller ones.
 const STAGING_CELLS: usize = PLANE * (SMALL * SMALL + SMALL);
-
-/// The half of a square matrix that holds a triangular one, with the diagonal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Triangle {
-    /// On and below the diagonal.
-    Lower,
-    /// On and above the diagonal.
-    Upper,
-}
-
-/// One triangular solve with a matrix of factors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Sweep {
-    /// Of the factors, or of their adjoint if it solves with that.
-    pub triangle: Triangle,
-    /// Whether the diagonal is taken to be ones.
-    pub is_unit: bool,
-    pub is_adjoint: bool,
-}
-
-impl Sweep {
-    pub fn new(triangle: Triangle, is_unit: bool) -> Self {
-        Self { triangle, is_unit, is_adjoint: false }
-    }
-
-    /// The sweep with the adjoint of the same triangular matrix.
-    #[must_use]
-    pub fn adjoint(self) -> Self {
-        let is_lower = self.triangle == Triangle::Lower;
-        let triangle = if is_lower { Triangle::Upper } else { Triangle::Lower };
-        Self { triangle, is_adjoint: !self.is_adjoint, ..self }
-    }
-}
 
 /// What the dispatch table allows a device's factorisations in one precision.
 #[derive(Clone, Copy, Debug)]
@@ -87,62 +47,8 @@ impl CubeSize {
     const ALL: [Self; 3] = [Self::Small, Self::Medium, Self::Large];
 }
 
-/// What a kernel is compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct CubeConfig {
-    /// Those that share a tile.
-    pub(crate) units: usize,
-    /// The tiles of a cube, which has the units and the cells of each.
-    pub(crate) tiles: usize,
-    /// As in [`Regimes`].
-    pub(crate) shared_cells: Option<usize>,
-    pub(crate) has_planes: bool,
-}
-
-impl CubeConfig {
-    /// The rows that a unit updates together. One plane takes fewer, so that half of it shares a column of 32.
-    pub(crate) fn strip(&self) -> usize {
-        if self.units == PLANE { IN_FLIGHT / 2 } else { IN_FLIGHT }
-    }
-
-    /// The partial results of a reduction over this many adjacent units.
-    pub(crate) fn partials(&self, units: usize) -> usize {
-        if self.has_planes { units.div_ceil(PLANE) } else { units }
-    }
-}
-
-/// What a cube must hold.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TileShape {
-    pub(crate) rows: usize,
-    pub(crate) columns: usize,
-    /// How many of the columns a step updates.
-    pub(crate) updated: usize,
-    /// The cells of its vectors.
-    pub(crate) extra: usize,
-    /// Whether a step sums down each column that it updates.
-    pub(crate) has_sums: bool,
-}
-
-impl TileShape {
-    pub(crate) fn new(rows: usize, columns: usize, extra: usize) -> Self {
-        Self { rows, columns, updated: columns, extra, has_sums: false }
-    }
-}
-
-/// A column-major tile, then its vectors, and then the partial sums of its columns.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TileLayout {
-    pub(crate) config: CubeConfig,
-    /// The adjacent units that share a column, a power of two.
-    pub(crate) down: usize,
-    pub(crate) stride: usize,
-    pub(crate) vectors: usize,
-    pub(crate) sums: usize,
-    pub(crate) cells: usize,
-}
-
-/// The first columns of a matrix, as cubes share them. Each takes one of the `bands` below the diagonal block.
+/// The first columns of a matrix, as cubes share them. Each takes one of the `bands` below the
+/// diagonal block.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Panel {
     pub(crate) rows: usize,
@@ -151,25 +57,6 @@ pub(crate) struct Panel {
     pub(crate) height: usize,
     /// If the cubes are peers, it has a spare row.
     pub(crate) layout: TileLayout,
-}
-
-impl TileLayout {
-    fn new(config: CubeConfig, shape: TileShape) -> Self {
-        let TileShape { rows, columns, updated, extra, has_sums } = shape;
-        let mut down = (config.units / updated.next_power_of_two()).max(1);
-        if has_sums && !config.has_planes {
-            // Every unit adds up all partial sums of its column.
-            down = down.min(rows.isqrt().next_power_of_two());
-        } else if !has_sums {
-            // A unit keeps a few rows of one column in registers while it updates many others.
-            down = down.max(config.units.min(rows.div_ceil(config.strip()).next_power_of_two()));
-        }
-        // Units that share a bank of shared memory would wait for each other.
-        let stride = if down < 16 { (rows.div_ceil(down) | 1) * down } else { rows | 1 };
-        let (vectors, partials) = (stride * columns, usize::from(has_sums) * config.partials(down));
-        let sums = vectors + extra;
-        Self { config, down, stride, vectors, sums, cells: sums + partials * columns }
-    }
 }
 
 impl Regimes {
@@ -231,10 +118,12 @@ impl Regimes {
         fits
     }
 
-    /// A panel of LU or QR with up to `most` columns, in a batch of `matrices`. `shape` takes rows and columns.
+    /// A panel of LU or QR with up to `most` columns, in a batch of `matrices`. `shape` takes rows
+    /// and columns.
     ///
-    /// Several cubes share a tall one, if they may wait for each other. Otherwise it is narrower, so that it stays
-    /// in shared memory, but never so narrow that launches would grow with the columns themselves.
+    /// Several cubes share a tall one, if they may wait for each other. Otherwise it is narrower,
+    /// so that it stays in shared memory, but never so narrow that launches would grow with the
+    /// columns themselves.
     pub(crate) fn panel(
         &self,
         matrices: usize,
@@ -267,8 +156,8 @@ impl Regimes {
         }
     }
 
-    /// Room for `count` square matrices side by side, and for a vector of `2 * side + 1`. Small ones share a cube, and a
-    /// unit takes four elements of each.
+    /// Room for `count` square matrices side by side, and for a vector of `2 * side + 1`. Small
+    /// ones share a cube, and a unit takes four elements of each.
     pub(crate) fn squares(&self, side: usize, count: usize) -> Option<TileLayout> {
         let (stride, room) = (side | 1, side.next_power_of_two().max(SMALL / 2));
         let (vectors, cells) = (stride * side * count, stride * side * count + 2 * side + 1);

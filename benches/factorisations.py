@@ -67,5 +67,7 @@ def in_jax(work: str, elements: int, device: str, dtype: torch.dtype) -> Callabl
         "inverse": jax.numpy.linalg.inv,
     }
     op, target = jax.jit(ops[work.split("_")[0]]), jax.devices(device)[0]
-    given = [jax.device_put(z.cpu().numpy(), target) for z in operands(work, elements, device, dtype)]
+    given = [
+        jax.device_put(z.cpu().numpy(), target) for z in operands(work, elements, device, dtype)
+    ]
     return lambda: op(*given)
