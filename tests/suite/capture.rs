@@ -63,9 +63,10 @@ fn a_replay_has_every_op(site: &Site) {
 /// The replay's matrices need more squarings than those that were recorded.
 fn no_factorisation_waits(site: &Site) {
     for side in [4, 40, 300] {
-        let matrix =
-            |seed, limit| site.complex(&site.uniform(seed, side * side, limit), [side, side]);
-        let results = |a: ComplexTensor<2>| {
+        // CUDA pads the rows of a matrix, which an assignment would then copy.
+        let matrix = |seed, limit| site.vector(&site.uniform(seed, side * side, limit));
+        let results = |a: ComplexTensor<1>| {
+            let a = a.reshape([side, side]);
             let definite =
                 a.clone().matmul(a.clone().adjoint()) + ComplexTensor::eye(side, site.options());
             [
@@ -78,7 +79,7 @@ fn no_factorisation_waits(site: &Site) {
         };
         let input = RefCell::new(Some(matrix(0, 0.01)));
         let mut graph = capture(&site.device, || results(input.borrow().clone().unwrap()));
-        input.replace(Some(input.take().unwrap().slice_assign(s![.., ..], matrix(1, 1.0))));
+        input.replace(Some(input.take().unwrap().slice_assign(s![..], matrix(1, 1.0))));
         // SAFETY: as above.
         let found = unsafe { graph.replay() }.clone();
         for (at, (found, expected)) in found.into_iter().zip(results(matrix(1, 1.0))).enumerate() {

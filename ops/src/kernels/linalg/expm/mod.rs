@@ -12,15 +12,13 @@ use super::matrix::MatrixView;
 use crate::Real;
 use crate::kernels::launch::launch;
 
-/// Larger matrices gain more from the product's kernels than they lose to launches.
-const MAX_TILE_SIDE: usize = 48;
-
 impl<F: Real> Linalg<'_, F> {
     pub fn expm(&self, out: &MatrixView, a: &MatrixView) {
         let [side, _] = a.sides();
         assert!(a.sides() == [side; 2] && out.sides() == a.sides());
-        let fitting = (side <= MAX_TILE_SIDE).then(|| self.regimes.squares(side, MATRICES));
-        let Some(layout) = fitting.flatten() else { return self.blocked_expm(out, a) };
+        let Some(layout) = self.regimes.squares(side, MATRICES) else {
+            return self.blocked_expm(out, a);
+        };
         let (dims, args) = self.cubes(a.count(), layout, &[a, out]);
         // SAFETY: the sizes were asserted, and the tile holds the matrices and the vector.
         unsafe {
