@@ -29,6 +29,9 @@ SHOWN = {
     "matmul_4096": "matmul, 4096",
     "matmul_batch4": "matmul, batches of 4x4",
     "solve_8": "solve, batches of 8x8",
+    "solve_1024": "solve, 1024",
+    "cholesky_32": "cholesky, batches of 32x32",
+    "qr_64": "qr, batches of 64x64",
     "train_fno_relu": "training a Fourier operator",
     "train_lru": "training a linear recurrent unit",
 }
@@ -45,7 +48,7 @@ def main() -> None:
     found = speed_ups()
     ratios = [found[work] for work in SHOWN]
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "chart", "font.size": 9})
-    figure, axes = plt.subplots(figsize=(7, 4.6), layout="constrained")
+    figure, axes = plt.subplots(figsize=(7, 5.2), layout="constrained")
     colours = ["#2a6fb0" if ratio >= 1 else "#c8642d" for ratio in ratios]
     bars = axes.barh(list(SHOWN.values()), [ratio - 1 for ratio in ratios], left=1, color=colours)
     axes.bar_label(bars, [f"{ratio:g}x" for ratio in ratios], padding=3)

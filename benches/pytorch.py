@@ -289,10 +289,11 @@ def pytorch_ms(work: str, setting: Setting) -> float | None:
         if setting.precision != "f16":
             raise
         return None
-    is_linalg = work.startswith(factorisations.OPS)
-    return (
-        ms / factorisations.timed_share(work, setting.elements, setting.device) if is_linalg else ms
-    )
+    return ms / timed_share(work, setting)
+
+
+def timed_share(work: str, setting: Setting) -> float:
+    return factorisations.timed_share(work, setting.elements, setting.device)
 
 
 @functools.cache
@@ -331,6 +332,7 @@ def compare(column: dict[str, Any], has_jax: bool) -> Iterator[Row]:
         in_jax = jax_ms(work, setting) if has_jax else None
         faster = min(filter(None, [theirs, in_jax]), default=None)
         peak = result["peak_bytes"] if column["is_gpu"] else None
+        is_whole = timed_share(work, setting) == 1
         yield Row(
             runtime=column["runtime"],
             fusion="on" if column["has_fusion"] else "off",
@@ -344,7 +346,9 @@ def compare(column: dict[str, Any], has_jax: bool) -> Iterator[Row]:
             percent_of_copy=round(100 * result["share_of_copy"]),
             first_call_ms=round(result["first_ms"]),
             peak_mib=peak and round(peak / 2**20),
-            pytorch_peak_mib=peak and theirs and round(peak_bytes(work, setting) / 2**20),
+            pytorch_peak_mib=(
+                round(peak_bytes(work, setting) / 2**20) if peak and theirs and is_whole else None
+            ),
         )
 
 

@@ -77,6 +77,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../docs/guide.md")]
     mod guide {}
+    #[doc = include_str!("../docs/linalg.md")]
+    mod linalg {}
     #[doc = include_str!("../docs/pytorch.md")]
     mod pytorch {}
     #[doc = include_str!("../docs/gradients.md")]
