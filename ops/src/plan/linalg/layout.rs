@@ -24,11 +24,6 @@ impl CubeConfig {
         if self.units == PLANE { IN_FLIGHT / 2 } else { IN_FLIGHT }
     }
 
-    /// The elements of a column that a unit loads before it uses any. Only global memory is slow enough.
-    pub(crate) fn loads_ahead(&self) -> usize {
-        if self.shared_cells.is_none() && self.units > 1 { 2 * IN_FLIGHT } else { 1 }
-    }
-
     /// The partial results of a reduction over this many adjacent units.
     pub(crate) fn partials(&self, units: usize) -> usize {
         if self.has_planes { units.div_ceil(PLANE) } else { units }

@@ -17,7 +17,7 @@ use crate::plan::linalg::{CubeSize, PANEL, Panel, TileShape};
 const BLOCK: usize = 256;
 
 /// The rows of a panel that one cube takes, below the diagonal block.
-const BAND: usize = 16;
+const BAND: usize = 32;
 
 impl<F: Real> Linalg<'_, F> {
     /// Writes the lower factor of `a`, and zeros above it.
@@ -57,7 +57,7 @@ impl<F: Real> Linalg<'_, F> {
         };
 
         let shape = |width| TileShape::new(width + BAND, width, 0);
-        let most = 1 << self.regimes.longest(CubeSize::Medium, 2 * PANEL, shape).ilog2();
+        let most = 1 << self.regimes.longest(CubeSize::Large, PANEL, shape).ilog2();
         let layout = self.regimes.place(shape(most));
         for first in (0..side).step_by(BLOCK) {
             let end = side.min(first + BLOCK);

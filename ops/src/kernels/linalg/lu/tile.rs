@@ -75,7 +75,6 @@ pub(super) fn eliminate<F: Real>(
     a: Tile,
     peers: &Sequence<Peers<F>>,
 ) -> u32 {
-    let ahead = comptime!(space.config.loads_ahead());
     let mut exchanges = 0u32;
     space.sync();
     for step in 0..min(a.rows, a.columns) {
@@ -103,23 +102,9 @@ pub(super) fn eliminate<F: Real>(
         space.sync();
         if step + 1 + space.unit < a.rows {
             let reciprocal = Reciprocal::<F>::of_pivot(space.get(a.at(step, step)));
-            for first in range_stepped(step + 1 + space.unit, a.rows, ahead * space.units()) {
-                let mut multipliers = Sequence::<Complex<F>>::new();
-                #[unroll]
-                for at in 0..ahead {
-                    let below = first + at * space.units();
-                    multipliers.push(
-                        reciprocal
-                            .times(space.get(a.at(select(below < a.rows, below, first), step))),
-                    );
-                }
-                #[unroll]
-                for at in 0..ahead {
-                    let below = first + at * space.units();
-                    if below < a.rows {
-                        space.set(a.at(below, step), multipliers[at]);
-                    }
-                }
+            for below in range_stepped(step + 1 + space.unit, a.rows, space.units()) {
+                let multiplier = reciprocal.times(space.get(a.at(below, step)));
+                space.set(a.at(below, step), multiplier);
             }
         }
         space.sync();
@@ -161,17 +146,10 @@ fn find_pivot<F: Real>(space: &mut Workspace<F>, a: Tile, step: usize) -> Comple
         comptime!(if config.has_planes { config.units } else { config.units.min(CANDIDATES) });
     let mut best = Complex::<F>::new(F::new(0.0), F::cast_from(step as u32));
     if space.unit < searchers {
-        let ahead = comptime!(config.loads_ahead());
-        for first in range_stepped(step + space.unit, a.rows, comptime!(ahead * searchers)) {
-            #[unroll]
-            for at in 0..ahead {
-                let row = min(first + comptime!(at * searchers), a.rows - 1);
-                let own = Complex::<F>::new(
-                    abs1::<F>(space.get(a.at(row, step))),
-                    F::cast_from(row as u32),
-                );
-                best = Complex::<F>::choose(exceeds::<F>(own.re, best.re), own, best);
-            }
+        for row in range_stepped(step + space.unit, a.rows, searchers) {
+            let own =
+                Complex::<F>::new(abs1::<F>(space.get(a.at(row, step))), F::cast_from(row as u32));
+            best = Complex::<F>::choose(exceeds::<F>(own.re, best.re), own, best);
         }
     }
     let together = comptime!(if config.has_planes { PLANE } else { 1 });
