@@ -8,15 +8,20 @@ pub(super) fn zeros<E: Zeroable>(len: usize) -> Vec<E> {
     bytemuck::try_zeroed_vec(len).unwrap_or_else(|()| out_of_memory::<E>(len))
 }
 
-/// An empty vector with room for `len` numbers. Linux is asked to back a large one with huge pages,
-/// as NumPy does, since faulting it in a small page at a time takes longer than an FFT.
+/// An empty vector with room for `len` numbers, [on huge pages](on_huge_pages).
 pub(super) fn with_capacity<E>(len: usize) -> Vec<E> {
     let mut vector = Vec::<E>::new();
     vector.try_reserve_exact(len).unwrap_or_else(|_| out_of_memory::<E>(len));
+    on_huge_pages(vector)
+}
+
+/// Asks Linux to back a large vector with huge pages, as NumPy does, since faulting it in a small page
+/// at a time takes longer than an FFT.
+pub(super) fn on_huge_pages<E>(vector: Vec<E>) -> Vec<E> {
     #[cfg(target_os = "linux")]
     {
         const HUGE: usize = 2 << 20;
-        let (start, bytes) = (vector.as_ptr().cast::<u8>(), len * size_of::<E>());
+        let (start, bytes) = (vector.as_ptr().cast::<u8>(), vector.capacity() * size_of::<E>());
         if bytes >= 2 * HUGE {
             let skipped = start.align_offset(HUGE);
             let first = start.wrapping_add(skipped).cast_mut().cast();

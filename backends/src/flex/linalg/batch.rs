@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::entry::{Entry, Float, LANES, Lanes, Scalar, vectorised};
 use super::matrix::Matrix;
 use crate::call::{Layout, batch_and_sides};
-use crate::flex::memory::zeros;
+use crate::flex::memory::{on_huge_pages, zeros};
 use crate::flex::source::TASK;
 use crate::flex::storage::{numbers, tensor};
 
@@ -152,7 +152,7 @@ impl Job<'_> {
         let mut outputs: Vec<_> = self
             .sides
             .iter()
-            .map(|sides| zeros(len(sides, self.count.next_multiple_of(E::LANES))))
+            .map(|sides| on_huge_pages(zeros(len(sides, self.count.next_multiple_of(E::LANES)))))
             .collect();
         let per_task = (TASK / self.work + 1)
             .max(self.count / (4 * rayon::current_num_threads()))

@@ -100,7 +100,10 @@ fn record<E: Entry>(pivots: &mut [E], step: usize, chosen: &Rows) {
 /// Exchanges a step's row with the `chosen` one of each lane.
 #[inline(always)]
 fn exchange<E: Entry>(a: &mut Matrix<E>, step: usize, chosen: &Rows) {
-    for row in step + 1..a.rows {
+    let rows = &chosen[..E::LANES];
+    let [first, last] =
+        [rows.iter().min(), rows.iter().max()].map(|row| *row.expect("there is a lane") as usize);
+    for row in first.max(step + 1)..last + 1 {
         let masks = chosen.map(|own| -i32::from(own == row as u32));
         if masks[..E::LANES].iter().fold(0, |any, mask| any | mask) != 0 {
             for column in a.columns_mut() {
