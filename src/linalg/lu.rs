@@ -38,7 +38,7 @@ pub fn lu<const D: usize>(
 pub struct Lu<const D: usize>(pub(super) Factored<D>);
 
 impl<const D: usize> Lu<D> {
-    /// Factorises `[.., n, n]`. A singular matrix is treated as by [`solve`](super::solve).
+    /// Factorises `[.., n, n]`. A singular matrix is treated as by [`solve`](super::solve()).
     #[track_caller]
     pub fn new(a: ComplexTensor<D>) -> Self {
         or_panic(Self::named("Lu::new", a))

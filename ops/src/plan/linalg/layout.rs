@@ -12,7 +12,7 @@ pub(crate) struct CubeConfig {
     pub(crate) units: usize,
     /// The tiles of a cube, which has the units and the cells of each.
     pub(crate) tiles: usize,
-    /// As in [`Regimes`].
+    /// As in `Regimes`.
     pub(crate) shared_cells: Option<usize>,
     pub(crate) has_planes: bool,
 }

@@ -6,7 +6,7 @@ use super::size::squared;
 use crate::scalar::real::{bits::*, rounded::*};
 use crate::{Complex, Real};
 
-/// The exponent by which a QR factorisation divides a column, from the sum of its [`abs1`].
+/// The exponent by which a QR factorisation divides a column, from the sum of its `abs1`.
 #[cube]
 #[inline(always)]
 pub fn column_exponent<F: Real>(sum: F) -> i32 {
