@@ -1,8 +1,8 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    AssignSpec, CatSpec, CholeskySpec, Factor, FftSpec, GatherSpec, MapSpec, MatmulMethod,
-    MatmulSpec, OverlapAddSpec, QrSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterChoice,
+    AssignSpec, CatSpec, CholeskySpec, ExpmSpec, Factor, FftSpec, GatherSpec, MapSpec,
+    MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterChoice,
     ScatterSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
@@ -137,10 +137,7 @@ fn arguments(site: &Site) {
                 dispatch(CholeskySpec, [dispatch(ReshapeSpec(vec![1, 8]), [matrix(on)])])
             }),
             ("holds no matrices", |on| {
-                dispatch(
-                    QrSpec { is_reduced: true },
-                    [dispatch(ReshapeSpec(vec![8]), [matrix(on)])],
-                )
+                dispatch(ExpmSpec, [dispatch(ReshapeSpec(vec![8]), [matrix(on)])])
             }),
             ("was given for", |on| {
                 let spec = SubstituteSpec { system: System::Lu, is_adjoint: false };
