@@ -29,6 +29,7 @@ mod truncate;
 
 pub(crate) use check::{Checked, Layout};
 pub use matmul::{Axes, Factor, shape_of};
+#[cfg(any(feature = "cube", feature = "flex"))]
 pub(crate) use matrices::batch_and_sides;
 pub(crate) use primitive::{Empty, Primitive};
 pub use substitute::System;
