@@ -12,7 +12,7 @@ use crate::Fold;
 /// The units of a cube on a GPU, unless it allows fewer.
 pub const CUBE_UNITS: usize = 256;
 
-/// More shared memory for a cube of products or systems would leave a multiprocessor too few of them.
+/// More shared memory for a cube of products would leave a multiprocessor too few of them.
 pub(crate) const SHARED_BYTES: usize = 36 << 10;
 
 /// The units of a plane on NVIDIA's GPUs. Elsewhere too, this many should read adjacent memory

@@ -74,23 +74,18 @@ impl<'a, F: Real> Linalg<'a, F> {
 
     /// `out = left * right`.
     pub(super) fn multiply(&self, out: &MatrixView, left: &MatrixView, right: &MatrixView) {
-        self.product([left, right, out], Some(BlockUpdate::default()), true);
+        self.product([left, right, out], BlockUpdate::default(), true);
     }
 
     /// `out -= left * right`.
     pub(super) fn subtract(&self, out: &MatrixView, left: &MatrixView, right: &MatrixView) {
         let update = BlockUpdate { is_subtracted: true, ..BlockUpdate::default() };
-        self.product([left, right, out], Some(update), true);
+        self.product([left, right, out], update, true);
     }
 
-    /// A product of the first two `arrays` into the third, unless it is empty. An update takes the
+    /// A product of the first two `arrays` into the third, unless it is empty. It takes the
     /// kernel of medium products whatever its size, or tensor cores if it is large and `may_pack`.
-    pub(super) fn product(
-        &self,
-        arrays: [&MatrixView; 3],
-        update: Option<BlockUpdate>,
-        may_pack: bool,
-    ) {
+    pub(super) fn product(&self, arrays: [&MatrixView; 3], update: BlockUpdate, may_pack: bool) {
         let [left, right, out] = arrays;
         let ([rows, columns], [_, inner]) = (out.sides(), left.sides());
         assert_eq!([left.sides(), right.sides()], [[rows, inner], [inner, columns]]);
@@ -111,10 +106,10 @@ impl<'a, F: Real> Linalg<'a, F> {
         };
         let strategy = match (self.products)(groups.sizes()) {
             MatmulStrategy::TensorCores if may_pack => MatmulStrategy::TensorCores,
-            strategy if update.is_none() => strategy,
             _ => (self.products)(MatmulSizes { batch: 1, rows: 64, columns: 64, inner: 64 }),
         };
         let arrays = arrays.map(|array| array.0.clone());
-        Matmul { arrays, groups, grid: self.grid, update }.launch::<F>(strategy, false);
+        Matmul { arrays, groups, grid: self.grid, update: Some(update) }
+            .launch::<F>(strategy, false);
     }
 }

@@ -53,7 +53,7 @@ impl<F: Real> Linalg<'_, F> {
             let (out, upper) =
                 (work.block(first.., first..first + columns), panel.block(..columns, ..).adjoint());
             let update = BlockUpdate { is_subtracted: true, is_lower: true, turn: None };
-            self.product([&panel, &upper, &out], Some(update), true);
+            self.product([&panel, &upper, &out], update, true);
         };
 
         let shape = |width| TileShape::new(width + BAND, width, 0);

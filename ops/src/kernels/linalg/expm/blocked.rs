@@ -72,7 +72,7 @@ impl<F: Real> Linalg<'_, F> {
             let update =
                 BlockUpdate { turn: Some((counts.clone(), turn)), ..BlockUpdate::default() };
             let (from, to) = (results[turn % 2], results[1 - turn % 2]);
-            self.product([from, from, to], Some(update), turn < COMMON_SQUARINGS);
+            self.product([from, from, to], update, turn < COMMON_SQUARINGS);
         }
         let (dims, elements) = self.elements(&[out, &other]);
         // SAFETY: see above.

@@ -55,11 +55,7 @@ impl<F: Real> Linalg<'_, F> {
             self.unpack(r, &work, &diagonal, first, end);
             let (v, gram) =
                 (work.block(first.., first..end), self.scratch(a, end - first, end - first));
-            self.product(
-                [&v.adjoint(), &v, &gram],
-                Some(BlockUpdate::default()),
-                columns >= MIN_PACKED,
-            );
+            self.product([&v.adjoint(), &v, &gram], BlockUpdate::default(), columns >= MIN_PACKED);
             self.reflect_block(&work, [first, end], &v, &gram, Triangle::Lower);
             blocks.push((first, v, gram));
         }
@@ -91,11 +87,7 @@ impl<F: Real> Linalg<'_, F> {
         let is_halved = may_pack && 2 * columns > whole && target.view().count() > 1 << 20;
         let slab = if is_halved { columns.div_ceil(2) } else { columns.max(1) };
         let product = |arrays: [&MatrixView; 3], is_subtracted| {
-            self.product(
-                arrays,
-                Some(BlockUpdate { is_subtracted, ..BlockUpdate::default() }),
-                may_pack,
-            );
+            self.product(arrays, BlockUpdate { is_subtracted, ..BlockUpdate::default() }, may_pack);
         };
         for first in (0..columns).step_by(slab) {
             let target = target.block(.., first..columns.min(first + slab));
