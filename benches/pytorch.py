@@ -4,6 +4,7 @@ cargo bench --features cpu -- --json results.json
 python benches/pytorch.py results.json --csv results.csv
 
 With `--jax`, linear algebra is also timed in JAX, and its ratios are to the faster of the two.
+Eigenvalues and singular values are left to decompositions.py.
 """
 
 import argparse
@@ -324,7 +325,7 @@ def compare(column: dict[str, Any], has_jax: bool) -> Iterator[Row]:
     """A row for each result of one runtime, with the peers' times for the same work."""
     sizes = (column[field.name] for field in fields(Setting)[1:])
     setting = Setting("cuda" if column["is_gpu"] else "cpu", *sizes)
-    results = [(result["work"], result) for result in column["results"]]
+    results = [(own["work"], own) for own in column["results"] if own.get("residual") is None]
     # PyTorch has no scan of its own, so ours is compared with two.
     results += [(f"{work}_pairing", result) for work, result in results if work == "train_lru"]
     for work, result in results:

@@ -154,6 +154,26 @@ pub enum Error {
         index: Vec<usize>,
     },
 
+    /// A matrix has no eigenvalues or singular values, since it has an element that is NaN or infinite.
+    #[error("{op}: the matrix at {index:?} of the batch is not finite")]
+    #[non_exhaustive]
+    NotFinite {
+        /// The op that was given it.
+        op: &'static str,
+        /// The coordinates of the first such matrix, along all axes but the last two.
+        index: Vec<usize>,
+    },
+
+    /// The QR algorithm reached its limit of iterations. No matrix is known on which it does.
+    #[error("{op}: the iteration did not converge for the matrix at {index:?} of the batch")]
+    #[non_exhaustive]
+    NoConvergence {
+        /// The op that was given it.
+        op: &'static str,
+        /// The coordinates of the first such matrix, along all axes but the last two.
+        index: Vec<usize>,
+    },
+
     /// Burn was given a maximum or minimum, which for complex values needs an order.
     #[error(
         "complex values have no natural order; use `Update::Max(order)` or `Update::Min(order)`"
@@ -236,6 +256,14 @@ pub mod raise {
 
     pub fn not_positive_definite(op: &'static str, index: Vec<usize>) -> Error {
         Error::NotPositiveDefinite { op, index }
+    }
+
+    pub fn not_finite(op: &'static str, index: Vec<usize>) -> Error {
+        Error::NotFinite { op, index }
+    }
+
+    pub fn no_convergence(op: &'static str, index: Vec<usize>) -> Error {
+        Error::NoConvergence { op, index }
     }
 
     pub fn other_precision(found: DType, wanted: DType) -> Error {

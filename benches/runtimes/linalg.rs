@@ -24,7 +24,7 @@ macro_rules! at_sides {
 
 pub const LINALG: &[Work] = at_sides!(4, 8, 32, 64, 256, 1024, 4096);
 
-fn shape(setting: Setting, side: usize) -> [usize; 3] {
+pub fn shape(setting: Setting, side: usize) -> [usize; 3] {
     let share = match side {
         8 | 32 => 16,
         256 => 32,
@@ -38,7 +38,10 @@ fn elements(setting: Setting, side: usize) -> usize {
     shape(setting, side).iter().product()
 }
 
-fn repeated<T: 'static>(a: ComplexTensor<3>, op: impl Fn(ComplexTensor<3>) -> T + 'static) -> Call {
+pub fn repeated<T: 'static>(
+    a: ComplexTensor<3>,
+    op: impl Fn(ComplexTensor<3>) -> T + 'static,
+) -> Call {
     let a = a.eval();
     Box::new(move || Box::new(op(a.clone())))
 }

@@ -1,6 +1,7 @@
 //! Times each kind of work on every runtime that is present, and prints one table.
 
 mod bandwidth;
+mod decompositions;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
 mod fft;
@@ -26,6 +27,7 @@ use burn_argand::DispatchTable;
 use clap::{Parser, ValueEnum};
 use serde::Serialize;
 
+use decompositions::DECOMPOSITIONS;
 use devices::Runtime;
 use fft::FFT;
 use fold::FOLD;
@@ -106,6 +108,8 @@ struct Measurement {
     peak_bytes: Option<u64>,
     /// The time to copy the bytes that the work must move, over the time that it took.
     share_of_copy: f64,
+    /// The relative backward error of a decomposition.
+    residual: Option<f64>,
 }
 
 fn main() -> Result<()> {
@@ -115,7 +119,19 @@ fn main() -> Result<()> {
     };
     let kinds: &[&[Work]] = match args.pairs {
         true => &[pairs::PAIRS],
-        false => &[FUNCTIONS, CHAINS, FOLD, INDEX, FFT, MATMUL, GATES, LINALG, TRAINING, THREADED],
+        false => &[
+            FUNCTIONS,
+            CHAINS,
+            FOLD,
+            INDEX,
+            FFT,
+            MATMUL,
+            GATES,
+            LINALG,
+            DECOMPOSITIONS,
+            TRAINING,
+            THREADED,
+        ],
     };
     let all = kinds.iter().copied().flatten();
     let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
@@ -169,18 +185,21 @@ fn measure(
             launches::print_kernels(device, &mut call);
         }
         let has_gradients = work.name == CHAIN_BACKWARD || work.name.starts_with("train");
-        let has_scratch = LINALG.iter().any(|own| own.name == work.name);
+        let is_among = |all: &[Work]| all.iter().any(|own| own.name == work.name);
+        let has_scratch = is_among(LINALG) || is_among(DECOMPOSITIONS);
         let peak = (has_gradients || has_scratch)
             .then(|| launches::peak_bytes(device, &mut call))
             .flatten();
         let floor = (work.bytes)(setting) as f64 / bytes_per_ms;
         Measurement {
             work: work.name,
-            is_function: FUNCTIONS.iter().any(|function| function.name == work.name),
+            is_function: is_among(FUNCTIONS),
             ms,
             first_ms,
             peak_bytes: peak.zip(before).map(|(peak, before)| peak.saturating_sub(before)),
             share_of_copy: floor / ms,
+            residual: is_among(DECOMPOSITIONS)
+                .then(|| decompositions::residual(device, setting, work.name)),
         }
     };
     Column {

@@ -1,8 +1,8 @@
 //! Cholesky factorisation.
 
-use argand_backends::{CholeskySpec, Error, System, raise};
+use argand_backends::{CholeskySpec, Error, System};
 
-use super::failure::check_all;
+use super::failure::check_definite;
 use super::operands::{Factored, run, side, widened};
 use crate::ComplexTensor;
 use crate::check::or_panic;
@@ -39,13 +39,6 @@ fn lower<const D: usize>(a: ComplexTensor<D>) -> Result<ComplexTensor<D>, Error>
 
 fn oriented<const D: usize>(l: ComplexTensor<D>, upper: bool) -> ComplexTensor<D> {
     if upper { l.adjoint() } else { l }
-}
-
-#[track_caller]
-fn check_definite<const D: usize>(op: &'static str, l: &ComplexTensor<D>) -> Result<(), Error> {
-    // Its elements are no larger than roots, so their sum cannot overflow.
-    let is_finite = || l.clone().without_autodiff().sum_dims(&[-2, -1]).is_finite();
-    check_all(op, l, is_finite, raise::not_positive_definite)
 }
 
 /// The Cholesky factorisation of Hermitian positive definite matrices, for solving with them many

@@ -4,12 +4,12 @@ use argand_backends::{Error, raise};
 use argand_ops::expr::Op;
 use burn_core::tensor::{Bool, Tensor};
 
-use super::operands::{Factored, resized};
+use super::operands::{Factored, one_norm, resized};
 use crate::{ComplexTensor, Order, check};
 
 /// Reads a flag for each of the matrices `a`, and makes an error of the first that is not set.
 #[track_caller]
-pub(super) fn check_all<const D: usize>(
+fn check_all<const D: usize>(
     op: &'static str,
     a: &ComplexTensor<D>,
     is_good: impl FnOnce() -> Tensor<D, Bool>,
@@ -29,6 +29,36 @@ pub(super) fn check_all<const D: usize>(
         (position, *len) = (position / *len, position % *len);
     }
     Err(error(op, index))
+}
+
+/// Refuses a matrix whose Cholesky factor `l` is not finite.
+#[track_caller]
+pub(super) fn check_definite<const D: usize>(
+    op: &'static str,
+    l: &ComplexTensor<D>,
+) -> Result<(), Error> {
+    // Its elements are no larger than roots, so their sum cannot overflow.
+    let is_finite = || l.clone().without_autodiff().sum_dims(&[-2, -1]).is_finite();
+    check_all(op, l, is_finite, raise::not_positive_definite)
+}
+
+/// Refuses a matrix whose eigenvalues or singular `values` are NaN. It is told from what was `read` of it
+/// whether the iteration is to blame.
+#[track_caller]
+pub(super) fn check_converged<const D: usize>(
+    op: &'static str,
+    values: &ComplexTensor<D>,
+    read: impl FnOnce() -> ComplexTensor<D>,
+) -> Result<(), Error> {
+    let has_values = || values.clone().without_autodiff().narrow(-1, 0, 1).then(Op::IsNan).equal(0);
+    check_all(op, values, has_values, raise::no_convergence).map_err(|failure| {
+        let is_finite = || {
+            (read().without_autodiff().then(Op::IsFinite).then(Op::Not))
+                .sum_dims(&[-2, -1])
+                .equal(0)
+        };
+        check_all(op, values, is_finite, raise::not_finite).err().unwrap_or(failure)
+    })
 }
 
 /// Zero for each matrix whose substitution takes zero to zero, and NaN where it divides by zero or
@@ -73,9 +103,4 @@ fn equilibrated<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
     let half = (both.clone() * 0.5).floor().eval();
     let scaled = a.clone().mul_real(half.clone().exp2()).mul_real((both - half).exp2());
     scaled.select_if(a, 0)
-}
-
-/// The largest sum of the moduli in a column.
-fn one_norm<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
-    a.then(Op::Abs).sum_dim(-2).max_dim(-1, Order::Lexicographic)
 }

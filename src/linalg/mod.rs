@@ -5,21 +5,31 @@
 //! waits and names it.
 
 mod cholesky;
+mod eig;
 mod failure;
 mod functions;
+mod least_squares;
 mod lu;
+mod norm;
 mod operands;
 mod qr;
 mod solve;
+mod svd;
 mod vectors;
 
 pub use argand_ops::plan::linalg::Triangle;
 
 pub use self::cholesky::{Cholesky, cholesky, try_cholesky};
+pub use self::eig::{
+    eig, eigh, eigh_generalized, eigvals, eigvalsh, try_eig, try_eigh, try_eigh_generalized,
+};
 pub use self::functions::{det, expm, matrix_power, slogdet};
+pub use self::least_squares::{lstsq, matrix_rank, pinv};
 pub use self::lu::{Lu, lu};
+pub use self::norm::{MatrixNorm, matrix_norm};
 pub use self::qr::qr;
 pub use self::solve::{
     inverse, solve, solve_triangular, try_inverse, try_solve, try_solve_triangular,
 };
+pub use self::svd::{SvdOptions, svd, svd_with, svdvals, try_svd};
 pub use self::vectors::{matvec, outer};

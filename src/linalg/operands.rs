@@ -1,14 +1,14 @@
 //! From tensors to the inputs of a factorisation's primitives, and back.
 
 use argand_backends::{Call, SubstituteSpec, System, Tensors, wide};
-use argand_ops::expr::Kind;
+use argand_ops::expr::{Kind, Op};
 use burn_core::backend::Dispatch;
 use burn_core::tensor::DType;
 
 use crate::check::{self, Placement};
 use crate::matmul::{batch, check_inner};
 use crate::pending::Pending;
-use crate::{ComplexTensor, Error};
+use crate::{ComplexTensor, Error, Order};
 
 /// The rows of the matrices, which must be square.
 #[track_caller]
@@ -64,6 +64,11 @@ pub(super) fn counting<const D: usize>(a: &ComplexTensor<D>, len: usize) -> Comp
     ComplexTensor::<D>::ones(shape, (&a.device(), wide(a.dtype()))).cumsum(-1)
 }
 
+/// The largest sum of the moduli in a column.
+pub(super) fn one_norm<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
+    a.then(Op::Abs).sum_dim(-2).max_dim(-1, Order::Lexicographic)
+}
+
 /// Runs a primitive on inputs that are [`widened`].
 pub(super) fn run<const D: usize, const N: usize>(
     call: impl Into<Call>,
@@ -79,6 +84,34 @@ pub(super) fn run<const D: usize, const N: usize>(
         let output = outputs.next().expect("it has so many outputs");
         ComplexTensor::new(Pending::placed(output, Kind::Complex, placement.clone()))
     })
+}
+
+/// Checks right-hand sides `b` against matrices of a placement and a shape, and gives them to `solve` as
+/// widened columns. The solutions have the rank and the precision of `b`.
+#[track_caller]
+pub(super) fn solve_for<const D: usize, const DB: usize>(
+    op: &'static str,
+    (placement, own): (&Placement, [usize; D]),
+    b: ComplexTensor<DB>,
+    solve: impl FnOnce(ComplexTensor<D>) -> ComplexTensor<D>,
+) -> Result<ComplexTensor<DB>, Error> {
+    let others = b.dims();
+    let batch = batch(op, [&own, &others], [2, 2 - usize::from(DB < D)]);
+    check_inner(op, [&own, &others], [D - 2, D - 2]);
+    placement.joined(op, b.pending.placement());
+    let shape = [&batch, &own[D - 1..], &others[D - 1..]].concat();
+    check_room(op, &b, &shape)?;
+    let columns: [usize; D] = core::array::from_fn(|axis| others.get(axis).copied().unwrap_or(1));
+    let x = solve(widened(op, b)?.reshape(columns));
+    let shape: [usize; DB] = shape.try_into().expect("it has the rank of b");
+    Ok(x.reshape(shape).cast(placement.dtype()))
+}
+
+/// Zeros that pass their gradient on to `a`, where that is finite. They give a value that was computed
+/// without autodiff the derivative of a formula in them.
+pub(super) fn tangent<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
+    let finite = a.clone().select_if(a.without_autodiff().then(Op::IsFinite), 0);
+    finite.clone() - finite.without_autodiff()
 }
 
 /// Matrices that are ready for substitution.
@@ -124,17 +157,8 @@ impl<const D: usize> Factored<D> {
         b: ComplexTensor<DB>,
         is_adjoint: bool,
     ) -> Result<ComplexTensor<DB>, Error> {
-        let (own, others) = (self.factors().dims(), b.dims());
-        let batch = batch(op, [&own, &others], [2, 2 - usize::from(DB < D)]);
-        check_inner(op, [&own, &others], [D - 2, D - 2]);
-        self.placement.joined(op, b.pending.placement());
-        let shape = [&batch, &others[D - 2..]].concat();
-        check_room(op, &b, &shape)?;
-        let columns: [usize; D] =
-            core::array::from_fn(|axis| others.get(axis).copied().unwrap_or(1));
-        let x = self.substitute(widened(op, b)?.reshape(columns), is_adjoint);
-        let shape: [usize; DB] = shape.try_into().expect("it has the rank of b");
-        Ok(x.reshape(shape).cast(self.dtype()))
+        let substitute = |b| self.substitute(b, is_adjoint);
+        solve_for(op, (&self.placement, self.factors().dims()), b, substitute)
     }
 
     /// The inverses, in the precision that they are computed in.

@@ -74,6 +74,9 @@ fn no_factorisation_waits(site: &Site) {
                 linalg::cholesky(definite, false),
                 linalg::qr(a.clone(), true).0,
                 linalg::slogdet(a.clone()).0,
+                linalg::eigh(a.clone()).1,
+                linalg::eig(a.clone()).1,
+                linalg::pinv(a.clone()),
                 linalg::expm(a),
             ]
         };

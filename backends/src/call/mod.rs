@@ -6,6 +6,7 @@ pub(crate) mod check;
 mod check_indices;
 mod cholesky;
 mod determinant;
+mod eig;
 mod expm;
 mod fft;
 mod frames;
@@ -25,6 +26,7 @@ mod scatter_prefix;
 mod sort;
 mod split;
 mod substitute;
+mod svd;
 mod truncate;
 
 pub(crate) use check::{Checked, Layout};
@@ -72,6 +74,7 @@ calls! {
     CheckIndices(check_indices::CheckIndicesSpec),
     Cholesky(cholesky::CholeskySpec),
     Determinant(determinant::DeterminantSpec),
+    Eig(eig::EigSpec),
     Expm(expm::ExpmSpec),
     Fft(fft::FftSpec),
     Frames(frames::FramesSpec),
@@ -89,6 +92,7 @@ calls! {
     Sort(sort::SortSpec),
     Split(split::SplitSpec),
     Substitute(substitute::SubstituteSpec),
+    Svd(svd::SvdSpec),
     Truncate(truncate::TruncateSpec),
 }
 

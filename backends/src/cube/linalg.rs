@@ -10,7 +10,8 @@ use super::tensor::{Context, view};
 use crate::call::{Primitive, batch_and_sides};
 use crate::extension::{Execute, layouts};
 use crate::{
-    CholeskySpec, DeterminantSpec, ExpmSpec, LuSpec, QrSpec, SubstituteSpec, element_shape,
+    CholeskySpec, DeterminantSpec, EigSpec, ExpmSpec, LuSpec, QrSpec, SubstituteSpec, SvdSpec,
+    element_shape,
 };
 
 /// Implements a primitive by an expression of its spec, the launcher, the outputs and the inputs.
@@ -41,12 +42,17 @@ macro_rules! execute {
 execute! {
     CholeskySpec: |_, linalg, out, given| linalg.cholesky(&out[0], &given[0]);
     DeterminantSpec: |spec, linalg, out, given| linalg.determinant(&out, &given[1], &given[2], spec.0);
+    EigSpec: |spec, linalg, out, given| match spec.is_hermitian {
+        true => linalg.eigh(&out, &given[0]),
+        false => linalg.eig(&out, &given[0]),
+    };
     ExpmSpec: |_, linalg, out, given| linalg.expm(&out[0], &given[0]);
     LuSpec: |spec, linalg, out, given| linalg.lu(&out[0], &out[1], &given[0], spec.is_scaled);
     QrSpec: |_, linalg, out, given| linalg.qr(&out[0], &out[1], &given[0]);
     SubstituteSpec: |spec, linalg, out, given| {
         linalg.solve(&out[0], (&given[2], &spec.sweeps()), &given[0], permutation(spec, given.get(3)))
     };
+    SvdSpec: |_, linalg, out, given| linalg.svd(&out, &given[0]);
 }
 
 fn allocate(context: &Context, spec: &impl Primitive, inputs: &[CubeTensor]) -> Vec<CubeTensor> {

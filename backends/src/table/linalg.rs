@@ -7,6 +7,9 @@ use burn_core::tensor::DType;
 use super::Table;
 use super::rules::LINALG;
 
+/// So many iterations take a unit less than the second or two after which a driver may reset its GPU.
+const WATCHDOG: usize = 1 << 21;
+
 impl Table {
     pub(crate) fn regimes(&self, dtype: DType) -> Regimes {
         let has = |strategy| self.rows(&LINALG, dtype.into()).any(|row| row.strategy == strategy);
@@ -19,6 +22,11 @@ impl Table {
             shared_cells: has(SharedMemory).then(|| self.profile.shared_bytes / (2 * dtype.size())),
             units: if has(Chunks) { 1 } else { 1 << self.profile.max_units.ilog2() },
             has_planes: self.profile.plane.is_some(),
+            loop_limit: match (has(Chunks), self.profile.cuts_loops) {
+                (true, _) => usize::MAX,
+                (false, true) => u16::MAX.into(),
+                (false, false) => WATCHDOG,
+            },
         }
     }
 }

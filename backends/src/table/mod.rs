@@ -200,6 +200,12 @@ impl Table {
         Err(Error::BufferTooSmall { op, shape: shape.to_vec(), device, limit: self.max_bytes() })
     }
 
+    /// The most rows of a matrix whose general eigenvalues are wanted. One step on a larger one would
+    /// outlast Mesa's loops.
+    pub fn max_eig_side(&self) -> usize {
+        if self.profile.cuts_loops { 1024 } else { usize::MAX }
+    }
+
     /// The most tensors that an expression may read, so that its backward kernel fits the device.
     /// That binds them, their gradients, the output's gradient, and for a fold two more.
     pub fn max_inputs(&self, is_folded: bool) -> usize {

@@ -66,6 +66,8 @@ pub(crate) struct Profile {
     pub(super) max_bytes: usize,
     pub(super) max_units: usize,
     pub(super) shared_bytes: usize,
+    /// Whether it is Mesa's software driver, which ends a unit's loops after 65,535 iterations in all.
+    pub(super) cuts_loops: bool,
     /// The size of the planes, where the kernels that use them have been tested.
     pub(super) plane: Option<u32>,
     /// Whether it runs on NVIDIA's own CUDA or Vulkan driver, the only GPU drivers on which the atomics
@@ -163,6 +165,7 @@ impl Profile {
             max_bytes: isize::MAX as usize,
             max_units: usize::MAX,
             shared_bytes: 0,
+            cuts_loops: false,
             plane: None,
             is_nvidia: false,
             has_tensor_cores: false,
@@ -203,6 +206,7 @@ impl Profile {
             max_bytes: properties.memory.max_page_size as usize,
             max_units: properties.hardware.max_units_per_cube as usize,
             shared_bytes: properties.hardware.max_shared_memory_size,
+            cuts_loops: properties.identity.name.contains("llvmpipe"),
             plane: (is_nvidia && has_planes).then_some(32),
             is_nvidia,
             has_tensor_cores: runtime == Runtime::Cuda

@@ -93,7 +93,12 @@ impl<const D: usize> ComplexTensor<D> {
     #[doc(alias = "vector_norm")]
     #[track_caller]
     pub fn l2_norm(self, dim: impl AsIndex) -> Tensor<D> {
-        let (inputs, spec) = self.reduction("l2_norm", &[dim], Fold::Norm);
+        self.norm_over("l2_norm", &[dim])
+    }
+
+    #[track_caller]
+    pub(crate) fn norm_over(self, op: &'static str, dims: &[impl AsIndex]) -> Tensor<D> {
+        let (inputs, spec) = self.reduction(op, dims, Fold::Norm);
         Tensor::from_dispatch(inputs.run(spec).into_single())
     }
 

@@ -1,8 +1,9 @@
-//! Gradients of matrices too large for a fixture, against central differences in `f64`.
+//! Gradients against central differences in `f64`.
 
-use burn::tensor::DType;
+use burn::tensor::{DType, Tensor};
 use burn_argand::ComplexTensor;
-use burn_argand::linalg::{self, Cholesky, Lu, Triangle};
+use burn_argand::linalg::MatrixNorm::{Frobenius, Infinity, Nuclear, One, Spectral};
+use burn_argand::linalg::{self, Cholesky, Lu, SvdOptions, Triangle};
 use num_complex::Complex64;
 
 use super::matrix::{Matrix, upload};
@@ -37,6 +38,49 @@ const CASES: &[Case] = &[
     ("expm", [0, 0], linalg::expm),
 ];
 
+/// Their values lie apart only in small matrices. The loss depends on the phases too.
+const DECOMPOSITIONS: &[Case] = &[
+    ("eigh", [0, 0], |a| with_values(linalg::eigh(a.clone() + a.adjoint()))),
+    ("eigvalsh", [0, 0], |a| Z::from_real(linalg::eigvalsh(a.clone() + a.adjoint()))),
+    ("eigh_generalized", [0, 0], |a| {
+        let b = a.clone().narrow(0, 0, 1);
+        with_values(linalg::eigh_generalized(
+            (a.clone() - a.adjoint()) * Complex64::I,
+            b.clone().matmul(b.adjoint()),
+        ))
+    }),
+    ("eig", [0, 0], |a| {
+        let (w, v) = linalg::eig(a);
+        both(w, v)
+    }),
+    ("eigvals", [0, 0], linalg::eigvals),
+    ("svd_square", [0, 0], |a| svd(a, SvdOptions::new())),
+    ("svd_tall", [3, 0], |a| svd(a, SvdOptions::new())),
+    ("svd_wide", [0, 3], |a| svd(a, SvdOptions::new())),
+    ("svd_truncated", [0, 3], |a| svd(a, SvdOptions::new().largest(2))),
+    ("svd_full", [3, 0], |a| linalg::svd_with(a, SvdOptions::new().full()).0.narrow(2, 0, 3)),
+    ("svdvals", [3, 0], |a| Z::from_real(linalg::svdvals(a))),
+    ("pinv_tall", [3, 0], linalg::pinv),
+    ("pinv_wide", [0, 3], linalg::pinv),
+    ("lstsq_of_rank_two", [3, 0], |a| {
+        let low = a.clone().narrow(2, 0, 2).matmul(a.clone().narrow(1, 0, 2));
+        linalg::lstsq(low, a.narrow(2, 1, 3))
+    }),
+    ("matrix_norm", [3, 0], |a| {
+        let norms = [Frobenius, Spectral, Nuclear, One, Infinity];
+        Z::cat(norms.map(|norm| Z::from_real(linalg::matrix_norm(a.clone(), norm))).into(), 2)
+    }),
+];
+
+fn with_values((w, v): (Tensor<3>, Z)) -> Z {
+    both(Z::from_real(w), v)
+}
+
+fn svd(a: Z, options: SvdOptions) -> Z {
+    let (u, s, vh) = linalg::svd_with(a, options);
+    both(with_values((s, u)), vh)
+}
+
 fn both(first: Z, second: Z) -> Z {
     Z::cat([first, second].map(|factor| factor.reshape([2, 1, -1])).into(), 2)
 }
@@ -52,9 +96,12 @@ fn qr(a: Z) -> Z {
 }
 
 pub fn add(tests: &mut Tests) {
-    let sides = if tests.site.runtime.has_gpu() { vec![12, 180] } else { vec![12, 40] };
-    for side in sides.into_iter().filter(|_| tests.site.dtype == DType::F64).collect::<Vec<_>>() {
-        for &(name, more, op) in CASES {
+    if tests.site.dtype != DType::F64 {
+        return;
+    }
+    let large = if tests.site.runtime.has_gpu() { 180 } else { 40 };
+    for (cases, side) in [(CASES, 12), (CASES, large), (DECOMPOSITIONS, 4)] {
+        for &(name, more, op) in cases {
             let test = move |site: &Site| check(site, more.map(|more| side + more), op);
             tests.add_thorough(true, &format!("linalg::gradients::{name}_{side}"), test);
         }

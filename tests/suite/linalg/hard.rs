@@ -2,16 +2,13 @@
 
 use core::f64::consts::FRAC_PI_2;
 
-use burn_argand::{ComplexTensor, Error, linalg};
+use burn_argand::{Error, linalg};
 use num_complex::Complex64;
 
+use super::cases::{I, L, O, assert_about, leaf};
 use super::matrix::{Matrix, upload};
-use crate::site::{INF, Site, Values, assert_each, assert_equal, c, gradients};
+use crate::site::{INF, Site, Values, assert_equal, c, gradients};
 use crate::{Tests, add};
-
-const O: Complex64 = Complex64::ZERO;
-const L: Complex64 = Complex64::ONE;
-const I: Complex64 = Complex64::I;
 
 pub fn add(tests: &mut Tests) {
     if !tests.site.is_half() {
@@ -19,16 +16,6 @@ pub fn add(tests: &mut Tests) {
         add!(tests, determinants, cofactors_of_singular_matrices, gradient_through_a_phase);
         add!(tests, gradients_of_qr, a_quarter_turn);
     }
-}
-
-#[track_caller]
-fn assert_about(site: &Site, found: &[Complex64], expected: &[Complex64]) {
-    let bound = 4.0 * site.epsilon() * expected.iter().map(|z| z.norm()).fold(0.0, f64::max);
-    assert_each(found, expected, |at, z| (z - expected[at]).norm() <= bound);
-}
-
-fn leaf(site: &Site, values: &[Complex64], sides: [usize; 2]) -> ComplexTensor<2> {
-    site.complex(values, sides).autodiff().require_grad()
 }
 
 fn zero_pivots(site: &Site) {

@@ -1,13 +1,19 @@
-//! Factorisations and solves, beyond the small cases that tensors.rs compares with PyTorch.
+//! Factorisations, solves and decompositions, beyond the small cases that tensors.rs compares with PyTorch.
 
+mod cases;
+mod convergence;
+mod decompositions;
+mod degenerate;
 mod dereverberate;
 mod exponential;
 mod gradients;
 mod hard;
+mod least_squares;
 mod matrix;
 mod operands;
 mod residuals;
 mod singular;
+mod tensor_network;
 
 use std::path::Path;
 
@@ -15,13 +21,18 @@ use crate::Tests;
 
 pub fn add(tests: &mut Tests) {
     for add in [
+        convergence::add,
+        decompositions::add,
+        degenerate::add,
         dereverberate::add,
         exponential::add,
         gradients::add,
         hard::add,
+        least_squares::add,
         operands::add,
         residuals::add,
         singular::add,
+        tensor_network::add,
     ] {
         add(tests);
     }
@@ -30,6 +41,7 @@ pub fn add(tests: &mut Tests) {
 /// The tests of the outside files, whose folders lie beside that of the test `vectors`.
 pub fn add_outside(tests: &mut Tests, vectors: &Path) {
     residuals::add_outside(tests, &vectors.with_file_name("matrices"));
+    decompositions::add_outside(tests, &vectors.with_file_name("matrices"));
     dereverberate::add_outside(tests, &vectors.with_file_name("microphones"));
 }
 

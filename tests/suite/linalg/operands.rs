@@ -2,7 +2,7 @@
 
 use burn::tensor::{DType, s};
 use burn_argand::ComplexTensor;
-use burn_argand::linalg::{self, Cholesky, Lu, Triangle};
+use burn_argand::linalg::{self, Cholesky, Lu, SvdOptions, Triangle};
 use num_complex::Complex64;
 
 use super::matrix::{Matrix, upload};
@@ -26,6 +26,11 @@ const OPS: &[Op] = &[
     ("slogdet", |a| linalg::slogdet(a).0),
     ("expm", linalg::expm),
     ("matrix_power", |a| linalg::matrix_power(a, -2)),
+    ("eigh", |a| linalg::eigh(a).1),
+    ("eigh_generalized", |a| linalg::eigh_generalized(a.clone().conj(), a).1),
+    ("eig", |a| linalg::eig(a).1),
+    ("svd", |a| linalg::svd(a).2),
+    ("pinv", linalg::pinv),
 ];
 
 pub fn add(tests: &mut Tests) {
@@ -37,6 +42,7 @@ pub fn add(tests: &mut Tests) {
                 move |site| views(site, side),
             );
         }
+        tests.add_thorough(true, "linalg::operands::empty_decompositions", empty_decompositions);
         add!(tests, batches_broadcast, empty_matrices, wrong_shapes_are_named);
     }
 }
@@ -57,7 +63,9 @@ fn views(site: &Site, side: usize) {
         3..3 + 2 * side
     ]));
     let sliced = Z::from_interleaved(padded.slice(s![.., .., 1..=side, 2..2 + 2 * side]));
-    for (_, op) in OPS {
+    // Decompositions take long, and read their input only through the same loads.
+    let is_quick = side == 3 || site.runtime.has_gpu();
+    for (_, op) in OPS.iter().take_while(|(name, _)| is_quick || *name != "eigh") {
         let expected = op(a.clone()).values();
         for view in [&turned, &sliced, &odd] {
             assert_equal(&op(view.clone()).values(), &expected);
@@ -121,8 +129,26 @@ fn empty_matrices(site: &Site) {
     assert_eq!([p, l, u, q, r].map(|factor| factor.dims()[3]), [0, 0, 3, 0, 3]);
 }
 
+fn empty_decompositions(site: &Site) {
+    for shape @ [_, count, rows, columns] in [[1, 2, 3, 0], [1, 2, 0, 3], [1, 0, 3, 2]] {
+        let (a, side) = (Z::ones(shape, site.options()), rows.min(columns));
+        let (u, s, vh) = linalg::try_svd(a.clone(), SvdOptions::new().full()).expect("none is bad");
+        assert_eq!(s.dims(), [1, count, 1, side]);
+        for (factor, side) in [(u, rows), (vh, columns)] {
+            assert_eq!(factor.values(), Matrix::identity(side).values.repeat(count));
+        }
+        assert_eq!(linalg::pinv(a.clone()).dims(), [1, count, columns, rows]);
+        let x = linalg::lstsq(a.clone(), Z::ones([1, 1, rows, 1], site.options()));
+        assert_eq!(x.values(), vec![Complex64::ZERO; count * columns]);
+        assert_eq!(linalg::matrix_rank(a).into_data().iter().collect::<Vec<i64>>(), vec![0; count]);
+    }
+    let (u, s, vh) =
+        linalg::svd_with(Z::ones([1, 1, 3, 3], site.options()), SvdOptions::new().largest(0));
+    assert_eq!([u.dims(), s.dims(), vh.dims()], [[1, 1, 3, 0], [1, 1, 1, 0], [1, 1, 0, 3]]);
+}
+
 fn wrong_shapes_are_named(site: &Site) {
-    for (name, op) in OPS.iter().filter(|(name, _)| !["lu", "qr"].contains(name)) {
+    for (name, op) in OPS.iter().filter(|(name, _)| !["lu", "qr", "svd", "pinv"].contains(name)) {
         assert_panics(
             || op(Z::ones([1, 1, 2, 3], site.options())),
             &[name, "[1, 1, 2, 3]", "not square"],
@@ -137,8 +163,19 @@ fn wrong_shapes_are_named(site: &Site) {
         || lu.solve(vector().narrow(0, 0, 2).cast(DType::F16)),
         &["Lu::solve", "f32 and f16"],
     );
+    assert_panics(|| linalg::svd(vector()), &["svd", "[3]"]);
+    let eye = |side| ComplexTensor::<2>::eye(side, site.options());
+    assert_panics(|| linalg::lstsq(eye(2), vector()), &["lstsq", "length 2", "has 3"]);
+    assert_panics(
+        || linalg::eigh_generalized(eye(2), eye(3)),
+        &["eigh_generalized", "[2, 2]", "[3, 3]"],
+    );
     // The permutation and the full `q` would not fit any memory.
     let tall = || vector().narrow(0, 0, 1).unsqueeze::<2>().expand([1 << 19, 1]);
     assert_panics(|| linalg::lu(tall()), &["lu", "[524288, 524288]"]);
     assert_panics(|| linalg::qr(tall(), false), &["qr", "[524288, 524288]"]);
+    assert_panics(
+        || linalg::svd_with(tall(), SvdOptions::new().full()),
+        &["svd", "[524288, 524288]"],
+    );
 }

@@ -8,6 +8,7 @@ use burn_argand::linalg::{self, Cholesky, Lu, Triangle};
 use burn_argand::{ComplexTensor, Order};
 use num_complex::Complex64;
 
+use super::cases::{assert_orthonormal, assert_within, spectra};
 use super::matrix::{Matrix, upload};
 use super::{bound, lu_bound};
 use crate::Tests;
@@ -118,50 +119,6 @@ pub fn add_outside(tests: &mut Tests, folder: &Path) {
     }
 }
 
-/// Even, geometric, clustered and repeated values, a low rank, and both ends of the range. A Hermitian
-/// matrix that `is_definite` stays so after rounding. Larger matrices come in fewer kinds.
-fn spectra(site: &Site, sides @ [rows, columns]: [usize; 2], is_definite: bool) -> Vec<Matrix> {
-    let count = rows.min(columns) as f64;
-    let least = site.epsilon() * if is_definite { 8.0 * count.sqrt() } else { 1.0 };
-    let end = 2f64.powi(match site.dtype {
-        DType::F64 => 960,
-        DType::F16 => 5,
-        _ => 100,
-    });
-    let kinds: [&dyn Fn(f64) -> f64; 7] = [
-        &|at| least.powf(at / count),
-        &|at| (1.0 - at / count) * end,
-        &|at| if at < count / 3.0 { 1.0 } else { f64::from(is_definite) * least },
-        &|at| (1.0 - at / count) / end,
-        &|at| if at == 0.0 { 1.0 } else { least },
-        &|_| 1.0,
-        &|at| 1.0 - at / count,
-    ];
-    let make = |(seed, value): (u64, &dyn Fn(f64) -> f64)| match is_definite {
-        true => Matrix::normal(seed, rows, |at| value(at as f64).into()).rounded(site),
-        false => Matrix::with_spectrum(seed, sides, |at| value(at as f64)).rounded(site),
-    };
-    let kept = match rows * columns {
-        ..10_000 => kinds.len(),
-        _ if site.runtime.has_gpu() && rows * columns < 500_000 => 4,
-        _ => 1,
-    };
-    let random = (!is_definite).then(|| Matrix::random(site, 0, sides));
-    random.into_iter().chain((0..).zip(kinds).take(kept).map(make)).collect()
-}
-
-#[track_caller]
-fn assert_within(site: &Site, what: &str, at: usize, error: f64, bound: f64) {
-    let epsilons = error / site.epsilon();
-    if std::env::var_os("ARGAND_SHOW_ERRORS").is_some() {
-        println!("{epsilons:.2} of {bound:.0} epsilons in {what}");
-    }
-    assert!(
-        epsilons <= bound,
-        "{what} of matrix {at} is {epsilons:.1} epsilons, not within {bound:.1}"
-    );
-}
-
 fn qr(site: &Site, all: &[Matrix]) {
     let (rows, columns) = (all[0].rows, all[0].columns);
     for reduced in
@@ -177,8 +134,7 @@ fn qr(site: &Site, all: &[Matrix]) {
                     && r.diagonal().all(|z| z.re >= 0.0 && z.im == 0.0)
             );
             assert_within(site, "a - q r", at, a.distance(&[&q, &r]) / a.norm(), bound);
-            let distance = Matrix::identity(inner).distance(&[&q.adjoint(), &q]);
-            assert_within(site, "1 - q^H q", at, distance / (inner as f64).sqrt(), bound);
+            assert_orthonormal(site, "1 - q^H q", at, &q, bound);
         }
     }
 }

@@ -15,11 +15,7 @@ impl Differentiate for CholeskySpec {
             let inner = hermitian(&l.adjoint().dot(&Matrix::new(gradient)));
             let twice = l.solve(Lower, true, &l.solve(Lower, true, &inner).adjoint());
             // That is Hermitian but for rounding.
-            let exact = Matrix::map([&twice, &twice.adjoint()], |p, [z, mirrored]| {
-                let quarter = p.constant(0.25);
-                nodes!(p, MulReal(Add(z, mirrored), quarter))
-            });
-            vec![exact.stored()]
+            vec![twice.hermitian_part(0.5).stored()]
         })
     }
 }
@@ -37,10 +33,10 @@ impl Differentiate for QrSpec {
             let [[r, r_rest], [of_r, of_rest]] = [r, of_r]
                 .map(|all| [&square, &rest].map(|part| all.block(square.clone(), part.clone())));
             if !rest.is_empty() {
-                of_q = sum(&of_q, &q.dot(&r_rest.dot(&of_rest.adjoint())));
+                of_q = of_q.plus(&q.dot(&r_rest.dot(&of_rest.adjoint())));
             }
-            let inner = hermitian(&difference(&r.dot(&of_r.adjoint()), &of_q.adjoint().dot(&q)));
-            let of_square = over_adjoint(&sum(&of_q, &q.dot(&inner)), &r);
+            let inner = hermitian(&r.dot(&of_r.adjoint()).minus(&of_q.adjoint().dot(&q)));
+            let of_square = over_adjoint(&of_q.plus(&q.dot(&inner)), &r);
             let all =
                 if rest.is_empty() { of_square } else { of_square.joined(&q.dot(&of_rest), false) };
             vec![all.stored()]
@@ -78,9 +74,9 @@ fn of_lu<B: ComplexOps>(
         if is_tall { all.block(side..rows, 0..side) } else { all.block(0..side, side..columns) }
     });
     if is_tall {
-        above = difference(&above, &rest.adjoint().dot(&of_rest));
+        above = above.minus(&rest.adjoint().dot(&of_rest));
     } else if is_wide {
-        below = difference(&below, &of_rest.dot(&rest.adjoint()));
+        below = below.minus(&of_rest.dot(&rest.adjoint()));
     }
     let inner = Matrix::by_triangle([&below, &above], |_, [below, above]| [below, above, above]);
     if is_tall {
@@ -101,12 +97,4 @@ fn hermitian<B: ComplexOps>(a: &Matrix<B>) -> Matrix<B> {
 /// `a * upper^-H`.
 fn over_adjoint<B: ComplexOps>(a: &Matrix<B>, upper: &Matrix<B>) -> Matrix<B> {
     upper.solve(Upper, false, &a.adjoint()).adjoint()
-}
-
-fn sum<B: ComplexOps>(a: &Matrix<B>, b: &Matrix<B>) -> Matrix<B> {
-    Matrix::map([a, b], |p, [a, b]| nodes!(p, Add(a, b)))
-}
-
-fn difference<B: ComplexOps>(a: &Matrix<B>, b: &Matrix<B>) -> Matrix<B> {
-    Matrix::map([a, b], |p, [a, b]| nodes!(p, Add(a, Neg(b))))
 }

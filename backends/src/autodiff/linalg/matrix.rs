@@ -88,6 +88,11 @@ impl<B: ComplexOps> Matrix<B> {
         })
     }
 
+    /// The distance from one to the next number of its precision.
+    pub(super) fn epsilon(&self) -> f64 {
+        self.tensor.dtype().finfo().expect("it is a float").epsilon
+    }
+
     /// Matrices of these `sides` that hold one `value`, with its batch.
     pub(super) fn filled(&self, sides: [usize; 2], value: f64) -> Self {
         self.constant([&self.shape()[..self.axis()], &sides].concat(), value)
@@ -108,6 +113,27 @@ impl<B: ComplexOps> Matrix<B> {
         let axis = self.axis() + usize::from(!is_below);
         let [joined] = Self::run(CatSpec { axis, kind: Kind::Complex }, &[self, other]);
         joined
+    }
+
+    pub(super) fn plus(&self, other: &Self) -> Self {
+        Self::map([self, other], |p, [a, b]| nodes!(p, Add(a, b)))
+    }
+
+    pub(super) fn minus(&self, other: &Self) -> Self {
+        Self::map([self, other], |p, [a, b]| nodes!(p, Add(a, Neg(b))))
+    }
+
+    /// Element by element.
+    pub(super) fn times(&self, other: &Self) -> Self {
+        Self::map([self, other], |p, [a, b]| nodes!(p, Mul(a, b)))
+    }
+
+    /// `(a + a^H) / 2`, times a `factor`.
+    pub(super) fn hermitian_part(&self, factor: f64) -> Self {
+        Self::map([self, &self.adjoint()], |p, [z, mirrored]| {
+            let half = p.constant(0.5 * factor);
+            nodes!(p, MulReal(Add(z, mirrored), half))
+        })
     }
 
     /// The product with `other`.

@@ -42,6 +42,16 @@ pub(super) trait Algorithm: Sync {
     const IS_IN_PLACE: bool = false;
 }
 
+/// An algorithm whose steps depend on its one input, which it may change.
+pub(super) trait Iterative: Sync {
+    fn decompose<F: Float>(
+        &self,
+        a: &mut Matrix<Scalar<F>>,
+        outputs: &mut [Matrix<Scalar<F>>],
+        threads: Par,
+    );
+}
+
 /// Dense matrices, which may repeat along the batch.
 struct Input {
     tensor: FlexTensor,
@@ -107,47 +117,62 @@ pub(super) fn run<F: Float, A: Algorithm>(
     inputs: Vec<FlexTensor>,
     outputs: Vec<Layout>,
 ) -> Vec<FlexTensor> {
-    let (batch, _) = batch_and_sides(&outputs[0].0);
-    let inputs: Vec<_> = inputs.into_iter().map(|input| Input::new(input, &batch)).collect();
-    let sides: Vec<_> = outputs.iter().map(|(stored, _)| batch_and_sides(stored).1).collect();
-
-    let count = batch.iter().product();
-    let [rows, columns] = sides[0];
-    let longest = inputs[0].sides.into_iter().chain([rows, columns]).max().expect("there are four");
-    let work = rows * columns * longest;
-    let job = Job { inputs: &inputs, sides: &sides, count, work, is_in_place: A::IS_IN_PLACE };
-    let results = if count >= LANES / 2 && longest <= MAX_LANE_SIDE {
+    let job = Job::new(inputs, outputs, A::IS_IN_PLACE);
+    if job.count >= LANES / 2 && job.longest <= MAX_LANE_SIDE {
         job.each::<Lanes<F>>(
             #[inline(always)]
             |inputs, outputs| algorithm.unblocked(inputs, outputs),
         )
     } else {
-        let is_shared = count < rayon::current_num_threads() && work >= 1 << 21;
-        let threads = if is_shared { Par::rayon(0) } else { Par::Seq };
+        let threads = job.threads();
         job.each::<Scalar<F>>(|inputs, outputs| algorithm.blocked(inputs, outputs, threads))
-    };
-    results
-        .into_iter()
-        .zip(outputs)
-        .map(|(numbers, (shape, dtype))| tensor(numbers, shape, dtype))
-        .collect()
+    }
 }
 
-struct Job<'a> {
-    inputs: &'a [Input],
+/// The same for an algorithm that cannot use lanes.
+pub(super) fn run_singly<F: Float, A: Iterative>(
+    algorithm: &A,
+    inputs: Vec<FlexTensor>,
+    outputs: Vec<Layout>,
+) -> Vec<FlexTensor> {
+    let job = Job::new(inputs, outputs, false);
+    let threads = job.threads();
+    job.each::<Scalar<F>>(|inputs, outputs| algorithm.decompose(&mut inputs[0], outputs, threads))
+}
+
+struct Job {
+    inputs: Vec<Input>,
+    outputs: Vec<Layout>,
     /// Those of the outputs.
-    sides: &'a [[usize; 2]],
+    sides: Vec<[usize; 2]>,
     count: usize,
+    longest: usize,
     /// About the multiplications for one matrix.
     work: usize,
     is_in_place: bool,
 }
 
-impl Job<'_> {
+impl Job {
+    fn new(inputs: Vec<FlexTensor>, outputs: Vec<Layout>, is_in_place: bool) -> Self {
+        let (batch, _) = batch_and_sides(&outputs[0].0);
+        let inputs: Vec<_> = inputs.into_iter().map(|input| Input::new(input, &batch)).collect();
+        let sides: Vec<_> = outputs.iter().map(|(stored, _)| batch_and_sides(stored).1).collect();
+        let [[rows, columns], [height, width]] = [inputs[0].sides, sides[0]];
+        let longest = rows.max(columns).max(height).max(width);
+        let work = (rows * columns).max(height * width) * longest;
+        Self { inputs, outputs, sides, count: batch.iter().product(), longest, work, is_in_place }
+    }
+
+    /// Those that share one matrix.
+    fn threads(&self) -> Par {
+        let is_shared = self.count < rayon::current_num_threads() && self.work >= 1 << 21;
+        if is_shared { Par::rayon(0) } else { Par::Seq }
+    }
+
     fn each<E: Entry>(
         &self,
         compute: impl Fn(&mut [Matrix<E>], &mut [Matrix<E>]) + Sync,
-    ) -> Vec<Vec<E::Part>> {
+    ) -> Vec<FlexTensor> {
         let len = |[rows, columns]: &[usize; 2], count: usize| 2 * rows * columns * count;
         let mut outputs: Vec<_> = self
             .sides
@@ -159,7 +184,7 @@ impl Job<'_> {
             .next_multiple_of(E::LANES);
         let mut tasks: Vec<Vec<_>> =
             (0..self.count.div_ceil(per_task)).map(|_| Vec::new()).collect();
-        for (numbers, sides) in outputs.iter_mut().zip(self.sides) {
+        for (numbers, sides) in outputs.iter_mut().zip(&self.sides) {
             let chunks = numbers.chunks_mut(len(sides, per_task));
             tasks.iter_mut().zip(chunks).for_each(|(task, chunk)| task.push(chunk));
         }
@@ -193,10 +218,10 @@ impl Job<'_> {
                 },
             );
         });
-        outputs
-            .iter_mut()
-            .zip(self.sides)
-            .for_each(|(numbers, sides)| numbers.truncate(len(sides, self.count)));
-        outputs
+        let finished = |((mut numbers, sides), (shape, dtype)): ((Vec<_>, _), Layout)| {
+            numbers.truncate(len(sides, self.count));
+            tensor(numbers, shape, dtype)
+        };
+        outputs.into_iter().zip(&self.sides).zip(self.outputs.clone()).map(finished).collect()
     }
 }

@@ -2,7 +2,8 @@
 
 use core::ops::{Index, IndexMut};
 
-use faer::{MatMut, MatRef};
+use faer::diag::DiagMut;
+use faer::{ColMut, MatMut, MatRef};
 
 use super::entry::Entry;
 use crate::flex::memory::with_capacity;
@@ -56,6 +57,11 @@ impl<E: Entry> Matrix<E> {
     pub(super) fn view(&self) -> MatRef<'_, E> {
         MatRef::from_column_major_slice(&self.cells, self.stride, self.columns)
             .subrows(0, self.rows)
+    }
+
+    /// One row, as `faer` takes eigenvalues and singular values.
+    pub(super) fn as_diagonal(&mut self) -> DiagMut<'_, E> {
+        ColMut::from_slice_mut(&mut self.cells).as_diagonal_mut()
     }
 
     pub(super) fn view_mut(&mut self) -> MatMut<'_, E> {

@@ -48,6 +48,17 @@ impl<'a, F: Real> Linalg<'a, F> {
         layout: TileLayout,
         used: &[&MatrixView],
     ) -> (LaunchDims, CubeArgsLaunch<F>) {
+        let (dims, args) = self.lasting_cubes(items, layout, used);
+        (dims, args())
+    }
+
+    /// The same for several launches. On a GPU, a workspace in global memory lasts from one to the next.
+    pub(super) fn lasting_cubes(
+        &self,
+        items: usize,
+        layout: TileLayout,
+        used: &[&MatrixView],
+    ) -> (LaunchDims, impl Fn() -> CubeArgsLaunch<F> + use<F>) {
         let TileLayout { config, down, stride, vectors, sums, cells } = layout;
         let holders = self
             .grid
@@ -62,14 +73,14 @@ impl<'a, F: Real> Linalg<'a, F> {
             }
             Traversal::Chunks => self.grid.dims(items, bound),
         };
-        let scratch = global.iter().map(|&len| bind(&self.grid.scratch::<F>(len))).collect();
+        let scratch = global.map(|len| self.grid.scratch::<F>(len));
         let (shift, traversal) = (down.ilog2() as usize, self.grid.traversal);
-        (
-            dims,
+        (dims, move || {
+            let scratch = scratch.iter().map(bind).collect();
             CubeArgsLaunch::new(
                 scratch, items, shift, stride, vectors, sums, cells, config, traversal,
-            ),
-        )
+            )
+        })
     }
 
     /// `out = left * right`.

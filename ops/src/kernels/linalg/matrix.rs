@@ -79,6 +79,13 @@ impl MatrixView {
         turned
     }
 
+    /// That of square matrices, as a column.
+    pub(super) fn diagonal(&self) -> Self {
+        let mut column = self.block(.., ..1);
+        column.0.view.strides[self.batch().len()] += self.steps()[1];
+        column
+    }
+
     /// Its first rows as a further batch of `count` matrices of this `height`.
     pub(super) fn chunks(&self, count: usize, height: usize) -> Self {
         let (mut all, axis) = (self.block(..count * height, ..), self.batch().len());

@@ -5,19 +5,25 @@
 //! to products. All matrices are complex, have elements, and are stored in the type that they are
 //! computed in.
 
+mod all_reduce;
 mod arithmetic;
 mod cholesky;
 mod copy;
 mod determinant;
+mod eigh;
 mod expm;
 mod launcher;
 mod lu;
 mod matrix;
 mod panel;
+mod phases;
 mod qr;
+pub mod qr_algorithm;
 mod registers;
+mod scale;
 mod strip;
 mod substitute;
+mod svd;
 mod transfer;
 mod workspace;
 

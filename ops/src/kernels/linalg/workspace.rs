@@ -22,7 +22,7 @@ pub(super) struct CubeArgs<F: Real> {
     stride: usize,
     vectors: usize,
     sums: usize,
-    pub(super) cells: usize,
+    cells: usize,
     #[cube(comptime)]
     config: CubeConfig,
     #[cube(comptime)]
@@ -54,7 +54,9 @@ impl Tile {
 #[derive(CubeType)]
 pub(super) struct Workspace<F: Real> {
     cells: Cells<F>,
-    start: usize,
+    pub(super) start: usize,
+    /// The cells of each tile.
+    pub(super) len: usize,
     pub(super) stride: usize,
     /// The first cells of the vectors, and of the partial sums.
     pub(super) vectors: usize,
@@ -108,6 +110,7 @@ impl<F: Real> Workspace<F> {
         Workspace::<F> {
             cells,
             start,
+            len: args.cells,
             stride: args.stride,
             vectors: start + args.vectors,
             sums: start + args.sums,
@@ -142,9 +145,21 @@ impl<F: Real> Workspace<F> {
     pub(super) fn sync(&self) {
         if comptime!(self.config.shared_cells.is_some()) {
             sync_cube();
-        } else if comptime!(self.config.units * self.config.tiles > 1) {
+        } else if comptime!(self.config.units > 1) {
             sync_storage();
         }
+    }
+
+    /// The greatest real part that any tile of the cube holds in the cell `at` of this one.
+    pub(super) fn greatest_of_tiles(&self, at: usize) -> F {
+        let tiles = comptime!(self.config.tiles);
+        let first = at - self.item % tiles * self.len;
+        let mut greatest = self.get(first).re;
+        #[unroll]
+        for tile in 1..tiles {
+            greatest = max(greatest, self.get(first + tile * self.len).re);
+        }
+        greatest
     }
 
     /// The unit's share of `target -= factor * source`, for two columns from the row `first` up to

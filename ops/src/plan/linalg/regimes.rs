@@ -30,6 +30,8 @@ pub struct Regimes {
     pub has_planes: bool,
     /// How many cubes are sure to run at once, or zero if none may wait for another.
     pub multiprocessors: usize,
+    /// The most iterations that all loops of a unit may take in one launch.
+    pub loop_limit: usize,
 }
 
 /// Each kernel is compiled for these sizes of cube alone. Smaller ones let more run at once.
@@ -65,7 +67,7 @@ impl Regimes {
     }
 
     /// A cube for `cells`, or for as many as there are. Also gives their number.
-    fn cube(&self, units: usize, cells: usize) -> (CubeConfig, usize) {
+    pub(super) fn cube(&self, units: usize, cells: usize) -> (CubeConfig, usize) {
         // Global memory has no such limit, but Mesa ends a unit's loops after 65,535 iterations.
         let cells = cells.min(self.shared_cells.unwrap_or(1 << 14));
         let shared_cells = self.shared_cells.and(Some(cells));
@@ -78,7 +80,7 @@ impl Regimes {
         (config, cells)
     }
 
-    fn sized(&self, size: CubeSize) -> (CubeConfig, usize) {
+    pub(super) fn sized(&self, size: CubeSize) -> (CubeConfig, usize) {
         match size {
             CubeSize::Small => self.cube(PLANE, 1408),
             CubeSize::Medium => self.cube(CUBE_UNITS, 5376),
@@ -175,6 +177,12 @@ impl Regimes {
         Some(TileLayout { config, down: 1, stride, vectors, sums: cells, cells })
     }
 
+    /// A cube of up to so many `units`, which share nothing but the partial results of a reduction.
+    pub(crate) fn reduction(&self, units: usize) -> TileLayout {
+        let (config, cells) = self.cube(units, units);
+        TileLayout { config, down: 1, stride: 0, vectors: 0, sums: 0, cells }
+    }
+
     /// A cube each of whose units has `each` cells, for a small matrix on its way to registers.
     pub(crate) fn staging(&self, each: usize) -> TileLayout {
         let (stride, capacity) = (each | 1, self.shared_cells.unwrap_or(usize::MAX));
@@ -198,6 +206,7 @@ mod tests {
                 units: 1024,
                 has_planes: true,
                 multiprocessors: 0,
+                loop_limit: usize::MAX,
             };
             for rows in [9, 100, 1000, 10_000] {
                 let shape = |columns| TileShape::new(rows, columns, columns);

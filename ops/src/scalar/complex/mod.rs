@@ -185,7 +185,7 @@ impl<F: Real> Complex<F> {
     }
 
     #[inline]
-    fn unsigned(self) -> Complex<F> {
+    pub(crate) fn unsigned(self) -> Complex<F> {
         Complex::<F>::new(magnitude::<F>(self.re), magnitude::<F>(self.im))
     }
 

@@ -39,6 +39,14 @@ primitive! {
 }
 
 primitive! {
+    /// `a * b + c`, which unlike `times_plus` leaves a shader's compiler a free hand.
+    fn multiply_add<F>(a: F, b: F, c: F) -> F {
+        host: a.host_fma(b, c),
+        kernel: |scope| fma::expand(scope, a, b, c),
+    }
+}
+
+primitive! {
     fn to_bits<F>(x: F) -> F::Bits {
         host: x.host_to_bits(),
         kernel: |scope| F::Bits::__expand_reinterpret(scope, x),

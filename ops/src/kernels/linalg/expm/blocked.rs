@@ -13,16 +13,13 @@ use crate::kernels::linalg::launcher::Linalg;
 use crate::kernels::linalg::matrix::MatrixView;
 use crate::kernels::matmul::BlockUpdate;
 use crate::scalar::linalg::{
-    Quadratic, abs1, exceeds, first_halvings, further_halvings, taylor_blocks, taylor_coefficient,
+    Quadratic, first_halvings, further_halvings, taylor_blocks, taylor_coefficient,
 };
 use crate::scalar::real::bits::nan;
 use crate::{Complex, Real};
 
 /// Later squarings are rare, and avoid tensor cores, which take four launches.
 const COMMON_SQUARINGS: usize = 8;
-
-/// The loads of a column that are in flight together.
-const LOADS: usize = 16;
 
 /// Each squaring doubles the error, so no digit of a normal matrix's exponential outlasts these.
 fn most_squarings<F: Real>() -> usize {
@@ -84,44 +81,10 @@ impl<F: Real> Linalg<'_, F> {
     /// Writes a row of `norms`, one for each of the square `matrices`.
     fn one_norms(&self, norms: &MatrixView, matrices: &[&MatrixView]) {
         let sums = self.scratch(norms, matrices.len(), matrices[0].sides()[0]);
-        let fold = |to: &MatrixView, from: &MatrixView, is_sum: bool| {
-            let (dims, elements) = self.elements(&[to, from]);
-            // SAFETY: `to` is a row with an element for each column of `from`.
-            unsafe {
-                launch!(self.grid, dims => fold_columns::<F>(from.bind(&dims), to.bind(&dims), elements, from.sides()[0], is_sum));
-            }
-        };
         for (at, matrices) in matrices.iter().enumerate() {
-            fold(&sums.block(at..at + 1, ..), matrices, true);
+            self.column_sums(&sums.block(at..at + 1, ..), matrices);
         }
-        fold(norms, &sums.transposed(), false);
-    }
-}
-
-/// The sum of the [`abs1`] in each column, or else the largest.
-#[cube(launch_unchecked, address_type = "dynamic")]
-fn fold_columns<F: Real>(
-    from: &Matrices,
-    to: &mut Matrices,
-    elements: &Elements,
-    rows: usize,
-    #[comptime] is_sum: bool,
-) {
-    let (exists, matrix, _, column) = elements.own();
-    if exists {
-        let mut found = F::new(0.0);
-        for first in range_stepped(0usize, rows, LOADS) {
-            #[unroll]
-            for at in 0..LOADS {
-                let own = abs1::<F>(matrix.get::<F>(from, min(first + at, rows - 1), column));
-                if is_sum {
-                    found += select(first + at < rows, own, F::new(0.0));
-                } else {
-                    found = select(exceeds::<F>(own, found), own, found);
-                }
-            }
-        }
-        matrix.set::<F>(to, 0usize, column, Complex::<F>::from_real(found));
+        self.column_maxima(norms, &sums.transposed());
     }
 }
 

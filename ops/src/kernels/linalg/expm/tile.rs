@@ -64,8 +64,12 @@ pub(super) fn expm_tiles<F: Real>(
             space.set(last.at(row, column), plus_scaled::<F>(lower, value, highest));
         }
         let turns = comptime!(blocks - 1) + (first + further) as usize;
-        let most = most_of_cube::<F>(&mut space, args, side, turns);
-        for turn in 0..most {
+        let count = space.vectors + 2 * side;
+        if space.unit == 0 {
+            space.set(count, Complex::<F>::from_real(F::cast_from(turns as u32)));
+        }
+        space.sync();
+        for turn in 0..u32::cast_from(space.greatest_of_tiles(count)) as usize {
             let from = numbered::<F>(&space, side, 3 + turn % 2);
             let to = numbered::<F>(&space, side, 4 - turn % 2);
             if turn < comptime!(blocks - 1) {
@@ -80,29 +84,6 @@ pub(super) fn expm_tiles<F: Real>(
             space.store(numbered::<F>(&space, side, 3 + turns % 2), out, matrix);
         }
     }
-}
-
-/// The most `turns` of any tile of the cube. It has a barrier.
-#[cube]
-fn most_of_cube<F: Real>(
-    space: &mut Workspace<F>,
-    args: &CubeArgs<F>,
-    side: usize,
-    turns: usize,
-) -> usize {
-    let (tiles, own) = (comptime!(space.config.tiles), space.vectors + 2 * side);
-    if space.unit == 0 {
-        space.set(own, Complex::<F>::from_real(F::cast_from(turns as u32)));
-    }
-    space.sync();
-    let mut most = 0u32;
-    for tile in 0..tiles {
-        most = max(
-            most,
-            u32::cast_from(space.get(own - space.item % tiles * args.cells + tile * args.cells).re),
-        );
-    }
-    most as usize
 }
 
 #[cube]

@@ -28,6 +28,11 @@ const MIN_PACKED: usize = 1024;
 /// So many cubes keep a large GPU busy.
 const CUBES: usize = 256;
 
+/// The scratch of a block's products stays a small part of the matrix.
+fn block_width(steps: usize) -> usize {
+    (steps / 4).next_multiple_of(PANEL).clamp(PANEL, BLOCK)
+}
+
 impl<F: Real> Linalg<'_, F> {
     pub(super) fn blocked_qr(&self, q: &MatrixView, r: &MatrixView, a: &MatrixView) {
         let [rows, columns] = a.sides();
@@ -39,8 +44,7 @@ impl<F: Real> Linalg<'_, F> {
 
         let mut blocks = Vec::new();
 
-        // The scratch of a block's products stays a small part of the matrix.
-        let block = (steps / 4).next_multiple_of(PANEL).clamp(PANEL, BLOCK);
+        let block = block_width(steps);
         for first in (0..steps).step_by(block) {
             let end = steps.min(first + block);
             let mut step = first;
@@ -53,9 +57,8 @@ impl<F: Real> Linalg<'_, F> {
                 step = next;
             }
             self.unpack(r, &work, &diagonal, first, end);
-            let (v, gram) =
-                (work.block(first.., first..end), self.scratch(a, end - first, end - first));
-            self.product([&v.adjoint(), &v, &gram], BlockUpdate::default(), columns >= MIN_PACKED);
+            let v = work.block(first.., first..end);
+            let gram = self.gram(&v, columns);
             self.reflect_block(&work, [first, end], &v, &gram, Triangle::Lower);
             blocks.push((first, v, gram));
         }
@@ -69,6 +72,27 @@ impl<F: Real> Linalg<'_, F> {
         for (first, v, gram) in blocks.iter().rev() {
             self.reflect_block(q, [*first; 2], v, gram, Triangle::Upper);
         }
+    }
+
+    /// Multiplies `matrix` by the product of the `reflectors`, which are zero above the diagonal.
+    pub(in crate::kernels::linalg) fn multiply_by_q(
+        &self,
+        matrix: &MatrixView,
+        reflectors: &MatrixView,
+    ) {
+        let [_, steps] = reflectors.sides();
+        let block = block_width(steps);
+        for first in (0..steps).step_by(block).rev() {
+            let v = reflectors.block(first.., first..steps.min(first + block));
+            self.reflect_block(matrix, [first, 0], &v, &self.gram(&v, steps), Triangle::Upper);
+        }
+    }
+
+    /// `V^H V` for a block of a matrix with so many `columns`.
+    fn gram(&self, v: &MatrixView, columns: usize) -> MatrixView {
+        let gram = self.scratch(v, v.sides()[1], v.sides()[1]);
+        self.product([&v.adjoint(), v, &gram], BlockUpdate::default(), columns >= MIN_PACKED);
+        gram
     }
 
     /// Applies the reflectors `v` to a matrix from a `corner` on: from the first to the last, or

@@ -1,0 +1,94 @@
+//! What eigenvalues and singular values share: the QR algorithm for small matrices, and for large ones
+//! what comes before and after `faer`.
+
+use argand_ops::Complex;
+use argand_ops::kernels::linalg::qr_algorithm::{HostMemory, Memory, Stack};
+use argand_ops::plan::linalg::{Decomposition, Problem};
+use argand_ops::scalar::linalg::{Scaling, largest_part, may_lead, phase_factor, squared};
+
+use super::entry::{Entry, Float, Scalar, vectorised};
+use super::matrix::Matrix;
+
+/// Up to this side, the kernels' own algorithm is faster than `faer`'s.
+pub(super) const MAX_UNBLOCKED: usize = 16;
+
+/// Writes a row of values, and then nothing, the eigenvectors, or `u` and `vh`.
+#[inline(always)]
+pub(super) fn qr_algorithm<F: Float>(
+    problem: Problem,
+    a: &Matrix<Scalar<F>>,
+    outputs: &mut [Matrix<Scalar<F>>],
+) {
+    let (wanted, side) = (Decomposition { problem, has_vectors: outputs.len() > 1 }, a.rows);
+    let (stack, mut memory) = (Stack::new(wanted, side), HostMemory::new(wanted.cells(side)));
+    for column in 0..side {
+        for (row, &z) in a.column(column).iter().enumerate() {
+            memory.write(stack.at(row, column), z.into());
+        }
+    }
+    vectorised(
+        #[inline(always)]
+        || Stack::new(Decomposition { problem, ..wanted }, side).decompose(&mut memory),
+    );
+    for column in 0..side {
+        outputs[0][(0, column)] = memory.read(stack.vector(column)).into();
+        if let Some(vectors) = outputs.get_mut(1) {
+            (0..side)
+                .for_each(|row| vectors[(row, column)] = memory.read(stack.at(row, column)).into());
+        }
+        if let Some(vh) = outputs.get_mut(2) {
+            (0..side).for_each(|row| {
+                vh[(column, row)] = memory.read(stack.at(2 * side + row, column)).into()
+            });
+        }
+    }
+}
+
+/// Scales the matrix as the kernels do, and gives what restores its values.
+pub(super) fn shrink<F: Float>(a: &mut Matrix<Scalar<F>>) -> F {
+    let largest = a.cells.iter().fold(F::new(0.0), |largest, &z| largest_part(largest, z.into()));
+    let scaling = Scaling::new(largest);
+    a.cells.iter_mut().for_each(|z| *z = scaling.shrink((*z).into()).into());
+    scaling.up
+}
+
+/// Restores the values with the `scale`, and fixes the phases of any vectors. Without a scale, or with one
+/// that is NaN, it spoils them all.
+pub(super) fn finish<F: Float>(outputs: &mut [Matrix<Scalar<F>>], scale: Option<F>) {
+    let Some(scale) = scale.filter(|&scale| Complex::from_real(scale).is_finite()) else {
+        return outputs.iter_mut().for_each(|output| output.cells.fill(Scalar::splat(f64::NAN)));
+    };
+    let (values, factors) = outputs.split_first_mut().expect("there are values");
+    values.cells.iter_mut().for_each(|z| *z = z.scaled(Complex::from_real(scale).into()));
+    let Some((u, vh)) = factors.split_first_mut() else { return };
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut phases = Vec::with_capacity(values.columns);
+            for column in u.columns_mut().take(values.columns) {
+                phases.push(fix_phase(column).conj());
+            }
+            for column in vh.iter_mut().flat_map(Matrix::columns_mut) {
+                for (z, &phase) in column.iter_mut().zip(&phases) {
+                    *z = z.times(phase);
+                }
+            }
+        },
+    );
+}
+
+/// Gives the factor that it applied.
+#[inline(always)]
+fn fix_phase<F: Float>(vector: &mut [Scalar<F>]) -> Scalar<F> {
+    let mut largest = F::new(0.0);
+    for &z in &*vector {
+        largest = largest_part(largest, Complex::from_real(squared(z.into())));
+    }
+    let leading = vector.iter().position(|&z| may_lead(z.into(), largest)).unwrap_or(0);
+    let phase = phase_factor(vector[leading].into()).into();
+    for z in &mut *vector {
+        *z = z.times(phase);
+    }
+    vector[leading].im = F::new(0.0);
+    phase
+}
