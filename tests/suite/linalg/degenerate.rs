@@ -19,8 +19,8 @@ type Z = ComplexTensor<3>;
 
 pub fn add(tests: &mut Tests) {
     let is_single = tests.site.dtype == DType::F32;
-    let all: [(&str, bool, fn(&Site)); 9] = [
-        ("conjugated_vectors_at_any_scale", true, conjugated_vectors_at_any_scale),
+    let all = [
+        ("conjugated_vectors_at_any_scale", true, conjugated_vectors_at_any_scale as fn(&Site)),
         ("a_shift_that_stalls", true, a_shift_that_stalls),
         ("null_vectors", true, null_vectors),
         ("a_bad_matrix_spoils_only_itself_3", true, |site| {
@@ -186,11 +186,11 @@ fn gradients_of_projectors(site: &Site) {
     let (q, weights) = (&Matrix::identity(4) - &p, hermitian(&Matrix::random(site, 2, [4, 4])));
     let one_side = &(&q * &weights) * &p;
     let both_sides = one_side.map(|row, column, z| (z + one_side[(column, row)].conj()) / 2.0);
-    let cases: [(fn(Z) -> Z, Matrix); 2] = [
-        (|a| linalg::eigh(a).1.narrow(2, 2, 2), both_sides),
-        (|a| linalg::svd_with(a, SvdOptions::new().largest(2)).0, one_side),
+    let cases: [fn(Z) -> Z; 2] = [
+        |a| linalg::eigh(a).1.narrow(2, 2, 2),
+        |a| linalg::svd_with(a, SvdOptions::new().largest(2)).0,
     ];
-    for (vectors, expected) in cases {
+    for (vectors, expected) in cases.into_iter().zip([both_sides, one_side]) {
         let a = upload(site, [&p.map(|_, _, z| 2.0 * z)]).autodiff().require_grad();
         let v = vectors(a.clone());
         let [found] = gradients(v.clone().matmul(v.adjoint()), upload(site, [&weights]), [&a]);

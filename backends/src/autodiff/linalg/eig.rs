@@ -14,12 +14,10 @@ use crate::{ComplexOps, EigSpec, LuSpec, SubstituteSpec, System, Tensors};
 
 impl Differentiate for EigSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {
-        let outputs = Matrix::<B>::run(
-            Self { has_vectors: true, ..self },
-            &[&Matrix::new(inputs.into_single())],
-        );
+        let a = Matrix::new(inputs.into_single());
+        let outputs = Matrix::<B>::run(Self { has_vectors: true, ..self }, &[&a]);
         let [w, v] = outputs.clone();
-        vjp_of(&outputs, 1 + usize::from(self.has_vectors), move |[of_w, of_v]| {
+        vjp_of(a, &outputs, 1 + usize::from(self.has_vectors), move |[of_w, of_v]| {
             let of_w = of_w.unwrap_or_else(|| w.filled(w.sides(), 0.0));
             let of_v = of_v.map(|of_v| through_phases(&v, &of_v, &torque(&v, &of_v)));
             if self.is_hermitian {

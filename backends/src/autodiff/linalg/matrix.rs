@@ -30,10 +30,10 @@ impl<B: ComplexOps> Matrix<B> {
         Self { tensor, window: None, is_conjugated: false }
     }
 
-    /// The outputs of a primitive.
+    /// The first outputs of a primitive.
     pub(super) fn run<const N: usize>(call: impl Into<Call>, inputs: &[&Self]) -> [Self; N] {
         let inputs = Tensors::<B>::floats(inputs.iter().map(|input| input.stored()));
-        first(inputs.run(call).into_floats()).map(Self::new)
+        first(inputs.run(call).0).map(|output| Self::new(output.float()))
     }
 
     pub(super) fn stored(&self) -> FloatTensor<B> {

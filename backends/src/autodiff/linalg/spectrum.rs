@@ -12,24 +12,32 @@ use crate::{ComplexOps, Tensors};
 /// The computed copies of a repeated value lie a few epsilons apart, however small the matrix is.
 const MIN_EPSILONS: usize = 16;
 
-/// Gives the first so many `outputs`, and takes any others as having no cotangent.
+/// Gives the first so many `outputs` of `a`, and takes any others as having no cotangent.
 pub(super) fn vjp_of<B: ComplexOps, const N: usize>(
+    a: Matrix<B>,
     outputs: &[Matrix<B>; N],
     count: usize,
     rule: impl FnOnce([Option<Matrix<B>>; N]) -> Matrix<B> + Send + 'static,
 ) -> Vjp<B> {
     let given = Tensors::floats(outputs[..count].iter().map(Matrix::stored));
+    if a.shape().contains(&0) {
+        return Vjp::joint(given, move |_| vec![a.stored()]);
+    }
     Vjp::joint(given, move |cotangents: Vec<Option<FloatTensor<B>>>| {
         let mut cotangents = cotangents.into_iter();
         vec![rule(core::array::from_fn(|_| cotangents.next()?.map(Matrix::new))).stored()]
     })
 }
 
+/// That of each row.
+fn largest_modulus<B: ComplexOps>(a: &Matrix<B>) -> Matrix<B> {
+    Matrix::map([a], |p, [z]| nodes!(p, Abs(z))).fold_rows(Fold::Max(Order::Lexicographic))
+}
+
 /// The distance up to which `values` count as repeated, and singular values as zero.
 pub(super) fn resolution<B: ComplexOps>(values: &Matrix<B>) -> Matrix<B> {
     let [_, count] = values.sides();
-    let largest = Matrix::map([values], |p, [z]| nodes!(p, Abs(z)))
-        .fold_rows(Fold::Max(Order::Lexicographic));
+    let largest = largest_modulus(values);
     let share = values.filled([1, 1], count.max(MIN_EPSILONS) as f64 * values.epsilon());
     Matrix::map([&largest, &share], |p, [largest, share]| nodes!(p, MulReal(largest, share)))
 }
@@ -73,8 +81,7 @@ pub(super) fn through_phases<B: ComplexOps>(
     torque: &Matrix<B>,
 ) -> Matrix<B> {
     let rows = vectors.transposed();
-    let largest =
-        Matrix::map([&rows], |p, [z]| nodes!(p, Abs(z))).fold_rows(Fold::Max(Order::Lexicographic));
+    let largest = largest_modulus(&rows);
     // The leading component is exactly real, which settles what rounding leaves open at the margin.
     let margin = rows.filled([1, 1], LEADING * (1.0 - 8.0 * rows.epsilon()));
     let may_lead = Matrix::map([&rows, &largest, &margin], |p, [z, largest, margin]| {

@@ -15,9 +15,10 @@ use crate::{ComplexOps, SvdSpec, Tensors};
 impl Differentiate for SvdSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {
         let (spec, given) = if self == Self::Values { (Self::Reduced, 1) } else { (self, 3) };
-        let outputs = Matrix::<B>::run(spec, &[&Matrix::new(inputs.into_single())]);
+        let a = Matrix::new(inputs.into_single());
+        let outputs = Matrix::<B>::run(spec, &[&a]);
         let [s, u, vh] = outputs.clone();
-        vjp_of(&outputs, given, move |[of_s, of_u, of_vh]| {
+        vjp_of(a, &outputs, given, move |[of_s, of_u, of_vh]| {
             // The further columns of full factors are not determined by the matrix.
             let reduced = |all: Matrix<B>| all.block(0..all.sides()[0], 0..s.sides()[1]);
             let of_s = of_s.unwrap_or_else(|| s.filled(s.sides(), 0.0));

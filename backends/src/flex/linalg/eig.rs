@@ -6,13 +6,14 @@ use argand_ops::plan::linalg::Problem;
 use faer::Par;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{
-    ComputeEigenvectors, evd_cplx, evd_scratch, self_adjoint_evd, self_adjoint_evd_scratch,
+    ComputeEigenvectors, EvdError, evd_cplx, evd_scratch, self_adjoint_evd,
+    self_adjoint_evd_scratch,
 };
 
 use super::batch::Iterative;
 use super::entry::{Entry, Float, Scalar};
 use super::matrix::Matrix;
-use super::spectrum::{MAX_UNBLOCKED, finish, qr_algorithm, shrink};
+use super::spectrum::decompose;
 use crate::EigSpec;
 
 impl Iterative for EigSpec {
@@ -22,13 +23,15 @@ impl Iterative for EigSpec {
         outputs: &mut [Matrix<Scalar<F>>],
         threads: Par,
     ) {
-        let scale = match (self.is_hermitian, a.rows <= MAX_UNBLOCKED) {
-            (true, true) => return qr_algorithm(Problem::Hermitian, a, outputs),
-            (false, true) => return qr_algorithm(Problem::General, a, outputs),
-            (true, false) => hermitian(a, outputs, threads),
-            (false, false) => general(a, outputs, threads),
-        };
-        finish(outputs, scale);
+        if self.is_hermitian {
+            decompose(Problem::Hermitian, a, outputs, |a, outputs| {
+                hermitian(a, outputs, threads).is_ok()
+            });
+        } else {
+            decompose(Problem::General, a, outputs, |a, outputs| {
+                general(a, outputs, threads).is_ok()
+            });
+        }
     }
 }
 
@@ -36,17 +39,12 @@ fn wanted<T>(vectors: &[T]) -> ComputeEigenvectors {
     if vectors.is_empty() { ComputeEigenvectors::No } else { ComputeEigenvectors::Yes }
 }
 
-/// This and [`general`] give the scale, if they converge.
 fn hermitian<F: Float>(
-    a: &mut Matrix<Scalar<F>>,
+    a: &Matrix<Scalar<F>>,
     outputs: &mut [Matrix<Scalar<F>>],
     threads: Par,
-) -> Option<F> {
-    for (step, column) in a.columns_mut().enumerate() {
-        column[..step].fill(Scalar::zero());
-        column[step].im = F::new(0.0);
-    }
-    let (scale, (values, vectors)) = (shrink(a), outputs.split_first_mut()?);
+) -> Result<(), EvdError> {
+    let (values, vectors) = outputs.split_first_mut().expect("there are values");
     let scratch =
         self_adjoint_evd_scratch::<Scalar<F>>(a.rows, wanted(vectors), threads, Default::default());
     self_adjoint_evd(
@@ -57,16 +55,14 @@ fn hermitian<F: Float>(
         MemStack::new(&mut MemBuffer::new(scratch)),
         Default::default(),
     )
-    .ok()?;
-    Some(scale)
 }
 
 fn general<F: Float>(
-    a: &mut Matrix<Scalar<F>>,
+    a: &Matrix<Scalar<F>>,
     outputs: &mut [Matrix<Scalar<F>>],
     threads: Par,
-) -> Option<F> {
-    let (scale, side, (values, vectors)) = (shrink(a), a.rows, outputs.split_first_mut()?);
+) -> Result<(), EvdError> {
+    let (side, (values, vectors)) = (a.rows, outputs.split_first_mut().expect("there are values"));
     let mut found = Matrix::zeros([1, side]);
     let mut unsorted = vectors.first().map(|_| Matrix::zeros([side; 2]));
     let scratch = evd_scratch::<Scalar<F>>(
@@ -84,10 +80,9 @@ fn general<F: Float>(
         threads,
         MemStack::new(&mut MemBuffer::new(scratch)),
         Default::default(),
-    )
-    .ok()?;
+    )?;
     if !found.view().is_all_finite() {
-        return None;
+        return Err(EvdError::NoConvergence);
     }
     let mut order: Vec<_> = (0..side).collect();
     let key = |at: usize| (found.cells[at].re, found.cells[at].im);
@@ -102,5 +97,5 @@ fn general<F: Float>(
             to.iter_mut().zip(unsorted.column(from)).for_each(|(to, z)| *to = z.scaled(factor));
         }
     }
-    Some(scale)
+    Ok(())
 }

@@ -10,11 +10,11 @@ use super::entry::{Entry, Float, Scalar, vectorised};
 use super::matrix::Matrix;
 
 /// Up to this side, the kernels' own algorithm is faster than `faer`'s.
-pub(super) const MAX_UNBLOCKED: usize = 16;
+const MAX_UNBLOCKED: usize = 16;
 
 /// Writes a row of values, and then nothing, the eigenvectors, or `u` and `vh`.
 #[inline(always)]
-pub(super) fn qr_algorithm<F: Float>(
+fn qr_algorithm<F: Float>(
     problem: Problem,
     a: &Matrix<Scalar<F>>,
     outputs: &mut [Matrix<Scalar<F>>],
@@ -44,22 +44,46 @@ pub(super) fn qr_algorithm<F: Float>(
     }
 }
 
-/// Scales the matrix as the kernels do, and gives what restores its values.
-pub(super) fn shrink<F: Float>(a: &mut Matrix<Scalar<F>>) -> F {
+/// Gives a small matrix to the QR algorithm, and a large one to `blocked`, which says whether it converged.
+///
+/// `faer` lets the eigenvectors of a defective matrix overflow. Wherever it fails, the QR algorithm takes
+/// over, which is slower but rescales them.
+#[inline(always)]
+pub(super) fn decompose<F: Float>(
+    problem: Problem,
+    a: &mut Matrix<Scalar<F>>,
+    outputs: &mut [Matrix<Scalar<F>>],
+    blocked: impl FnOnce(&Matrix<Scalar<F>>, &mut [Matrix<Scalar<F>>]) -> bool,
+) {
+    let scale = (a.rows > MAX_UNBLOCKED).then(|| shrink(problem, a));
+    let is_finite = |output: &Matrix<Scalar<F>>| output.view().is_all_finite();
+    if !(scale.is_some() && blocked(a, outputs) && outputs.iter().all(is_finite)) {
+        qr_algorithm(problem, a, outputs);
+    }
+    if let Some(scale) = scale {
+        outputs[0].cells.iter_mut().for_each(|z| *z = z.scaled(Complex::from_real(scale).into()));
+        fix_phases(outputs);
+    }
+}
+
+/// Scales what is read of the matrix as the kernels do, and gives what restores its values.
+fn shrink<F: Float>(problem: Problem, a: &mut Matrix<Scalar<F>>) -> F {
+    for (step, column) in a.columns_mut().enumerate().filter(|_| problem == Problem::Hermitian) {
+        column[..step].fill(Scalar::zero());
+        column[step].im = F::new(0.0);
+    }
     let largest = a.cells.iter().fold(F::new(0.0), |largest, &z| largest_part(largest, z.into()));
     let scaling = Scaling::new(largest);
     a.cells.iter_mut().for_each(|z| *z = scaling.shrink((*z).into()).into());
     scaling.up
 }
 
-/// Restores the values with the `scale`, and fixes the phases of any vectors. Without a scale, or with one
-/// that is NaN, it spoils them all.
-pub(super) fn finish<F: Float>(outputs: &mut [Matrix<Scalar<F>>], scale: Option<F>) {
-    let Some(scale) = scale.filter(|&scale| Complex::from_real(scale).is_finite()) else {
+/// The `outputs` are values and any vectors. If the values are NaN, all become so.
+pub(super) fn fix_phases<F: Float>(outputs: &mut [Matrix<Scalar<F>>]) {
+    if outputs[0].cells[0].get(0).is_nan() {
         return outputs.iter_mut().for_each(|output| output.cells.fill(Scalar::splat(f64::NAN)));
-    };
+    }
     let (values, factors) = outputs.split_first_mut().expect("there are values");
-    values.cells.iter_mut().for_each(|z| *z = z.scaled(Complex::from_real(scale).into()));
     let Some((u, vh)) = factors.split_first_mut() else { return };
     vectorised(
         #[inline(always)]

@@ -9,7 +9,7 @@ use faer::{Accum, Par};
 use super::batch::{Algorithm, Iterative};
 use super::entry::{Entry, Float, Scalar};
 use super::matrix::Matrix;
-use super::spectrum::{MAX_UNBLOCKED, finish, qr_algorithm, shrink};
+use super::spectrum::{decompose, fix_phases};
 use crate::{QrSpec, SvdSpec};
 
 impl Iterative for SvdSpec {
@@ -50,17 +50,22 @@ impl Iterative for SvdSpec {
             );
             rest.copy_from(q.get(.., side..));
             short.copy_from(found[2].view());
-            let has_converged = !found[0][(0, 0)].get(0).is_nan();
-            finish(outputs, has_converged.then_some(F::new(1.0)));
+            fix_phases(outputs);
         }
     }
 }
 
 fn square<F: Float>(a: &mut Matrix<Scalar<F>>, outputs: &mut [Matrix<Scalar<F>>], threads: Par) {
-    if a.rows <= MAX_UNBLOCKED {
-        return qr_algorithm(Problem::Singular, a, outputs);
-    }
-    let (scale, side) = (shrink(a), a.rows);
+    decompose(Problem::Singular, a, outputs, |a, outputs| blocked(a, outputs, threads));
+}
+
+/// Returns whether it converged.
+fn blocked<F: Float>(
+    a: &Matrix<Scalar<F>>,
+    outputs: &mut [Matrix<Scalar<F>>],
+    threads: Par,
+) -> bool {
+    let side = a.rows;
     let (values, factors) = outputs.split_first_mut().expect("there are values");
     let wanted = if factors.is_empty() { ComputeSvdVectors::No } else { ComputeSvdVectors::Full };
     let mut v = factors.first().map(|_| Matrix::zeros([side; 2]));
@@ -77,5 +82,5 @@ fn square<F: Float>(a: &mut Matrix<Scalar<F>>, outputs: &mut [Matrix<Scalar<F>>]
     if let ([_, vh], Some(v)) = (factors, v) {
         vh.view_mut().copy_from(v.view().adjoint());
     }
-    finish(outputs, outcome.is_ok().then_some(scale));
+    outcome.is_ok()
 }
