@@ -79,6 +79,8 @@ mod manual {
     mod guide {}
     #[doc = include_str!("../docs/linalg.md")]
     mod linalg {}
+    #[doc = include_str!("../docs/decompositions.md")]
+    mod decompositions {}
     #[doc = include_str!("../docs/pytorch.md")]
     mod pytorch {}
     #[doc = include_str!("../docs/gradients.md")]

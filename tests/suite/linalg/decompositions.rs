@@ -239,12 +239,11 @@ pub fn eig(site: &Site, all: &[Matrix]) {
             assert_within(site, "a vector's length", at, (length - 1.0).abs(), bound(side));
         }
         assert_phases(site, &v, side);
-        let (size, terms) = (norm(a), 0..side * side);
+        let size = norm(a);
         let unit = a.map(|_, _, z| z / size);
-        let traces: [Complex64; 2] = [
-            unit.diagonal().sum(),
-            terms.map(|at| unit.values[at] * unit[(at % side, at / side)]).sum(),
-        ];
+        let of_square =
+            |row| (0..side).map(|at| unit[(row, at)] * unit[(at, row)]).sum::<Complex64>();
+        let traces: [Complex64; 2] = [unit.diagonal().sum(), (0..side).map(of_square).sum()];
         for w in [&w, &alone[at]] {
             // Rounding to half precision may make real parts equal.
             assert!(
