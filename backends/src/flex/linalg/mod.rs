@@ -5,13 +5,16 @@
 //! the error.
 
 mod batch;
+
 mod cholesky;
-mod eig;
+
 mod entry;
 mod expm;
+mod large_spectrum;
 mod lu;
 mod matrix;
 mod qr;
+mod residual;
 mod spectrum;
 mod substitute;
 mod svd;

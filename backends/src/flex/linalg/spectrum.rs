@@ -1,16 +1,34 @@
-//! What eigenvalues and singular values share: the QR algorithm for small matrices, and for large ones
-//! what comes before and after `faer`.
+//! Eigenvalues and singular values of square matrices, whichever algorithm finds them.
 
 use argand_ops::Complex;
 use argand_ops::kernels::linalg::qr_algorithm::{HostMemory, Memory, Stack};
 use argand_ops::plan::linalg::{Decomposition, Problem};
 use argand_ops::scalar::linalg::{Scaling, largest_part, may_lead, phase_factor, squared};
+use faer::Par;
 
+use super::batch::Iterative;
 use super::entry::{Entry, Float, Scalar, vectorised};
+use super::large_spectrum::attempt;
 use super::matrix::Matrix;
+use crate::EigSpec;
 
 /// Up to this side, the kernels' own algorithm is faster than `faer`'s.
 const MAX_UNBLOCKED: usize = 16;
+
+impl Iterative for EigSpec {
+    fn decompose<F: Float>(
+        &self,
+        a: &mut Matrix<Scalar<F>>,
+        outputs: &mut [Matrix<Scalar<F>>],
+        threads: Par,
+    ) {
+        // Each is compiled for its own problem.
+        match self.is_hermitian {
+            true => decompose(Problem::Hermitian, a, outputs, threads),
+            false => decompose(Problem::General, a, outputs, threads),
+        }
+    }
+}
 
 /// Writes a row of values, and then nothing, the eigenvectors, or `u` and `vh`.
 #[inline(always)]
@@ -44,20 +62,16 @@ fn qr_algorithm<F: Float>(
     }
 }
 
-/// Gives a small matrix to the QR algorithm, and a large one to `blocked`, which says whether it converged.
-///
-/// `faer` lets the eigenvectors of a defective matrix overflow. Wherever it fails, the QR algorithm takes
-/// over, which is slower but rescales them.
+/// A large matrix goes to `faer`. Where that fails, the QR algorithm takes over, which is far slower.
 #[inline(always)]
 pub(super) fn decompose<F: Float>(
     problem: Problem,
     a: &mut Matrix<Scalar<F>>,
     outputs: &mut [Matrix<Scalar<F>>],
-    blocked: impl FnOnce(&Matrix<Scalar<F>>, &mut [Matrix<Scalar<F>>]) -> bool,
+    threads: Par,
 ) {
     let scale = (a.rows > MAX_UNBLOCKED).then(|| shrink(problem, a));
-    let is_finite = |output: &Matrix<Scalar<F>>| output.view().is_all_finite();
-    if !(scale.is_some() && blocked(a, outputs) && outputs.iter().all(is_finite)) {
+    if scale.is_none() || !attempt(problem, a, outputs, threads) {
         qr_algorithm(problem, a, outputs);
     }
     if let Some(scale) = scale {
@@ -66,11 +80,11 @@ pub(super) fn decompose<F: Float>(
     }
 }
 
-/// Scales what is read of the matrix as the kernels do, and gives what restores its values.
+/// Scales the matrix as the kernels do, once a Hermitian one is complete, and gives what restores its values.
 fn shrink<F: Float>(problem: Problem, a: &mut Matrix<Scalar<F>>) -> F {
-    for (step, column) in a.columns_mut().enumerate().filter(|_| problem == Problem::Hermitian) {
-        column[..step].fill(Scalar::zero());
-        column[step].im = F::new(0.0);
+    for column in (0..a.rows).filter(|_| problem == Problem::Hermitian) {
+        (0..column).for_each(|row| a[(row, column)] = a[(column, row)].conj());
+        a[(column, column)].im = F::new(0.0);
     }
     let largest = a.cells.iter().fold(F::new(0.0), |largest, &z| largest_part(largest, z.into()));
     let scaling = Scaling::new(largest);

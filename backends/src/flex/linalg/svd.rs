@@ -1,9 +1,9 @@
-//! The singular value decomposition.
+//! The singular value decomposition. A matrix that is not square is first reduced to a triangle by QR.
 
 use argand_ops::plan::linalg::Problem;
-use faer::dyn_stack::{MemBuffer, MemStack};
+
 use faer::linalg::matmul::matmul;
-use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
+
 use faer::{Accum, Par};
 
 use super::batch::{Algorithm, Iterative};
@@ -20,7 +20,7 @@ impl Iterative for SvdSpec {
         threads: Par,
     ) {
         if a.rows == a.columns {
-            return square(a, outputs, threads);
+            return decompose(Problem::Singular, a, outputs, threads);
         }
         // The transpose of a wide matrix has the transposed factors, in the other order.
         let (is_wide, longer, side) =
@@ -33,7 +33,12 @@ impl Iterative for SvdSpec {
         let [q, r] = factors.each_ref().map(Matrix::view);
 
         let mut found = [[1, side], [side; 2], [side; 2]].map(Matrix::zeros);
-        square(&mut Matrix::of(r.subrows(0, side)), &mut found[..outputs.len()], threads);
+        decompose(
+            Problem::Singular,
+            &mut Matrix::of(r.subrows(0, side)),
+            &mut found[..outputs.len()],
+            threads,
+        );
         outputs[0].cells.copy_from_slice(&found[0].cells);
         if let [_, u, vh] = outputs {
             let (u, vh) = (u.view_mut(), vh.view_mut());
@@ -53,34 +58,4 @@ impl Iterative for SvdSpec {
             fix_phases(outputs);
         }
     }
-}
-
-fn square<F: Float>(a: &mut Matrix<Scalar<F>>, outputs: &mut [Matrix<Scalar<F>>], threads: Par) {
-    decompose(Problem::Singular, a, outputs, |a, outputs| blocked(a, outputs, threads));
-}
-
-/// Returns whether it converged.
-fn blocked<F: Float>(
-    a: &Matrix<Scalar<F>>,
-    outputs: &mut [Matrix<Scalar<F>>],
-    threads: Par,
-) -> bool {
-    let side = a.rows;
-    let (values, factors) = outputs.split_first_mut().expect("there are values");
-    let wanted = if factors.is_empty() { ComputeSvdVectors::No } else { ComputeSvdVectors::Full };
-    let mut v = factors.first().map(|_| Matrix::zeros([side; 2]));
-    let scratch = svd_scratch::<Scalar<F>>(side, side, wanted, wanted, threads, Default::default());
-    let outcome = svd(
-        a.view(),
-        values.as_diagonal(),
-        factors.first_mut().map(Matrix::view_mut),
-        v.as_mut().map(Matrix::view_mut),
-        threads,
-        MemStack::new(&mut MemBuffer::new(scratch)),
-        Default::default(),
-    );
-    if let ([_, vh], Some(v)) = (factors, v) {
-        vh.view_mut().copy_from(v.view().adjoint());
-    }
-    outcome.is_ok()
 }

@@ -24,7 +24,8 @@ fn combined<F: Real>(a: F, b: F, #[comptime] how: Combine) -> F {
 
 #[cube]
 impl<F: Real> Workspace<F> {
-    /// [`Self::all_reduce`] over the unit's plane, or its own `value` where there are none.
+    /// [`Self::all_reduce`] over the unit's plane, or its own `value` where there are none. All units of the
+    /// cube call it together.
     pub(super) fn plane_reduce(&self, value: F, #[comptime] how: Combine) -> F {
         let mut result = value;
         if comptime!(self.config.has_planes) {

@@ -88,7 +88,10 @@ impl<F: Real> Linalg<'_, F> {
         self.rescale(values, &largest, Rescale::SingularValues);
         if let [u, vh] = factors {
             let image = square();
-            self.multiply(&image, &spare, &v);
+            // By halves, so that tensor cores pack less at a time.
+            for rows in [0..side / 2, side / 2..side] {
+                self.multiply(&image.block(rows.clone(), ..), &spare.block(rows, ..), &v);
+            }
             self.copy(vh, &v.adjoint());
             self.qr(u, &v, &image);
         }

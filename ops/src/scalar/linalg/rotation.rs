@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::size::squared;
-use crate::scalar::real::{bits::*, primitives::multiply_add, rounded::*};
+use crate::scalar::real::{bits::*, primitives::*, rounded::*};
 use crate::{Complex, Real};
 
 /// Whether a sum of squares may have lost digits to underflow. Its terms are then far below an epsilon.
@@ -11,6 +11,21 @@ use crate::{Complex, Real};
 #[inline(always)]
 fn is_faint<F: Real>(square: F) -> bool {
     is_below::<F>(square, comptime!(2f64.powi(F::FRACTION + 4 - F::BIAS)))
+}
+
+/// `1 / sqrt(x)` to more than half of its digits, by Newton's method from a guess at the bits. A rotation
+/// waits for it, and a true root and a division take three times as long.
+#[cube]
+#[inline(always)]
+fn rough_inverse_root<F: Real>(x: F) -> F {
+    let origin = to_bits::<F>(constant::<F>(comptime!(1.43245 * 2f64.powi(F::BIAS / 2))));
+    let half = x * F::new(0.5);
+    let mut y = from_bits::<F>(origin - (to_bits::<F>(x) >> widen::<F>(1u32)));
+    #[unroll]
+    for _ in 0..comptime!(if F::IS_DOUBLE { 3usize } else { 2usize }) {
+        y *= multiply_add::<F>(-half * y, y, F::new(1.5));
+    }
+    y
 }
 
 /// `left - |z|^2`.
@@ -22,8 +37,8 @@ fn less_squared<F: Real>(left: F, z: Complex<F>) -> F {
 
 /// A Newton step toward a unit vector whose squared length falls short of one by the `defect`.
 ///
-/// `x * (1 / x)` rounds down more often than up, and that bias would add up over the many rotations
-/// that an element goes through.
+/// It supplies the other digits, and leaves no bias, which would add up over the many rotations that an element
+/// goes through.
 #[cube]
 #[inline(always)]
 fn corrected<F: Real>(z: Complex<F>, defect: F) -> Complex<F> {
@@ -37,7 +52,7 @@ fn corrected<F: Real>(z: Complex<F>, defect: F) -> Complex<F> {
 pub(crate) fn real_rotation<F: Real>(f: F, g: F) -> (Complex<F>, F) {
     let square = multiply_add::<F>(f, f, g * g);
     let (is_dropped, one) = (is_faint::<F>(square), F::new(1.0));
-    let factor = one / select(is_dropped, one, square).root();
+    let factor = rough_inverse_root::<F>(square);
     let rough = Complex::<F>::new(
         select(is_dropped, one, f * factor),
         select(is_dropped, F::new(0.0), g * factor),
@@ -52,7 +67,7 @@ pub(crate) fn real_rotation<F: Real>(f: F, g: F) -> (Complex<F>, F) {
 pub(crate) fn complex_rotation<F: Real>(f: Complex<F>, g: Complex<F>) -> (Complex<F>, Complex<F>) {
     let square = squared::<F>(f) + squared::<F>(g);
     let (is_dropped, one) = (is_faint::<F>(square), F::new(1.0));
-    let factor = one / select(is_dropped, one, square).root();
+    let factor = rough_inverse_root::<F>(square);
     let a = Complex::<F>::choose(is_dropped, Complex::<F>::from_real(one), f.scaled(factor));
     let b = Complex::<F>::choose(is_dropped, Complex::<F>::zero(), g.scaled(factor));
     let defect = less_squared::<F>(less_squared::<F>(one, a), b);

@@ -62,7 +62,8 @@ impl<F: Real> Linalg<'_, F> {
     /// Multiplies each block of `half` as many rows by its rows of the `mixing`.
     fn mix(&self, merged: &MatrixView, basis: &MatrixView, mixing: &MatrixView, half: usize) {
         let [side, _] = merged.sides();
-        let whole = side / (2 * half) * 2;
+        // The last two halves take turns, so that tensor cores pack less at a time.
+        let whole = if 2 * half < side { side / (2 * half) * 2 } else { 0 };
         if whole > 0 {
             let [out, left, right] = [merged, basis, mixing].map(|all| all.chunks(whole, half));
             self.multiply(&out, &left, &right);

@@ -283,12 +283,15 @@ fn update_rows<F: Real>(
     let (groups, span) = (steps.cubes * space.across, ROW_LOADS * space.down);
     let own = space.group * steps.cubes + space.item % steps.cubes;
     let top = next + (own + groups - next % groups) % groups;
-    let (rows, spans) = ((max(side, top) - top).div_ceil(groups), (side - next).div_ceil(span));
+    // Every group takes as many turns, also past the last row, since WGSL has no barrier for one plane.
+    let rows = (side - next).div_ceil(groups);
     let is_backward = step % 2 == 1;
     for turn in 0..rows {
         let row = top + select(is_backward, rows - 1 - turn, turn) * groups;
-        let of_row = (space.get(vectors.u + row), space.get(vectors.w + row));
-        let start = work.at(work.matrix(matrix.matrix), row, 0usize);
+        let (spans, inside) =
+            (select(row < side, (side - next).div_ceil(span), 0usize), min(row, side - 1));
+        let of_row = (space.get(vectors.u + inside), space.get(vectors.w + inside));
+        let start = work.at(work.matrix(matrix.matrix), inside, 0usize);
         let mut sum = Complex::<F>::zero();
         for part in 0..spans {
             let first = next + select(is_backward, spans - 1 - part, part) * span + space.lane;
@@ -320,7 +323,7 @@ fn update_rows<F: Real>(
             space.plane_reduce(sum.re, Combine::Sum),
             space.plane_reduce(sum.im, Combine::Sum),
         );
-        if space.lane == 0 {
+        if space.lane == 0 && row < side {
             steps.send(exchange, matrix, next, PRODUCT, row, total);
         }
     }

@@ -39,15 +39,20 @@ pub(super) fn start<F: Real, M: Memory<F>>(
         let value = memory.read(a.at(at, at)).minus(shift);
         memory.write(a.at(at, at), value);
     }
-    let corner = memory.read(a.at(low, low));
-    annihilate::<F, M>(memory, a, low, corner);
+    let (corner, below) = (memory.read(a.at(low, low)), memory.read(a.at(low + 1, low)));
+    annihilate::<F, M>(memory, a, low, corner, below);
 }
 
-/// Finds the rotation that clears the element below the diagonal, on which the `corner` lies.
+/// Finds the rotation that clears the element `below` a `corner` on the diagonal.
 #[cube]
 #[inline(always)]
-fn annihilate<F: Real, M: Memory<F>>(memory: &mut M, a: Stack, at: usize, corner: Complex<F>) {
-    let below = memory.read(a.at(at + 1, at));
+fn annihilate<F: Real, M: Memory<F>>(
+    memory: &mut M,
+    a: Stack,
+    at: usize,
+    corner: Complex<F>,
+    below: Complex<F>,
+) {
     let (cosine, sine) = complex_rotation::<F>(corner, below);
     memory.write(a.vector(2 * at), cosine);
     memory.write(a.vector(2 * at + 1), sine);
@@ -77,22 +82,41 @@ pub(super) fn triangularize<F: Real, M: Memory<F>>(
     high: usize,
     most: usize,
 ) {
-    let end = if comptime!(a.wanted.has_vectors) { a.side } else { high + 1 };
-    for row in low..low + most {
-        if row < high {
-            let (cosine, sine) =
-                (memory.read(a.vector(2 * row)), memory.read(a.vector(2 * row + 1)));
-            for column in stepped(row + 1 + memory.first(), end, memory.step()) {
-                let (x, y) = (memory.read(a.at(row, column)), memory.read(a.at(row + 1, column)));
-                let kept = plus_product::<F>(Complex::<F>::zero(), cosine, y);
-                let lower = minus_product::<F>(kept, sine, x);
+    let (end, step) =
+        (if comptime!(a.wanted.has_vectors) { a.side } else { high + 1 }, memory.step());
+    let width = if comptime!(a.wanted.has_vectors) { a.side } else { most + 1 };
+    // Columns count from the block's first, and so many at a time keep their running element in a register.
+    for first in stepped(1usize, width, step) {
+        let column = low + first + memory.first();
+        let last = select(column < end, min(column, high), low);
+        let mut x = Complex::<F>::zero();
+        let mut y = Complex::<F>::zero();
+        let mut below = Complex::<F>::zero();
+        if low < last {
+            x = memory.read(a.at(low, column));
+            y = memory.read(a.at(low + 1, column));
+            below = memory.read(a.at(min(column + 1, high), column));
+        }
+        for turn in 0..min(first + step - 1, most) {
+            let row = low + turn;
+            if row < last {
+                let next = memory.read(a.at(min(row + 2, last), column));
+                let (cosine, sine) =
+                    (memory.read(a.vector(2 * row)), memory.read(a.vector(2 * row + 1)));
                 memory.write(a.at(row, column), upper_row::<F>(cosine, sine, x, y));
-                memory.write(a.at(row + 1, column), lower);
-                if (column == row + 1) & (column < high) {
-                    annihilate::<F, M>(memory, a, column, lower);
+                x = minus_product::<F>(plus_product::<F>(Complex::<F>::zero(), cosine, y), sine, x);
+                y = next;
+                if row + 1 == high {
+                    memory.write(a.at(high, column), x);
+                } else if row + 1 == column {
+                    annihilate::<F, M>(memory, a, column, x, below);
                 }
             }
+            // The earlier rotations were found by earlier columns.
+            if turn + 1 >= first {
+                memory.barrier();
+            }
         }
-        memory.barrier();
     }
+    memory.barrier();
 }

@@ -8,7 +8,7 @@ use super::{chase, hessenberg};
 use crate::kernels::linalg::arithmetic::{minus_product, plus_dot, plus_product, plus_scaled};
 use crate::plan::linalg::Problem;
 use crate::scalar::linalg::{abs1, epsilons};
-use crate::scalar::real::bits::is_zero;
+
 use crate::{Complex, Real};
 
 /// Returns whether any matrix that shares the barriers had a block left. It ends with a barrier.
@@ -48,8 +48,8 @@ pub(super) fn iterate<F: Real, M: Memory<F>>(memory: &mut M, a: Stack) -> bool {
     most > 0
 }
 
-/// Clears the off-diagonal where it is negligible, down to the row `end`. Gives the first and the last
-/// row of the last block without a zero, or two zeros.
+/// Splits off the last block, down to the row `end`, in whose off-diagonal nothing is negligible. Gives its
+/// first and its last row, or two zeros.
 ///
 /// Beside the usual test against the neighbours there is a floor, since the matrix has been scaled. So
 /// no product of elements underflows, and blocks of rounding errors take few iterations.
@@ -66,12 +66,13 @@ fn deflate<F: Real, M: Memory<F>>(memory: &mut M, a: Stack, end: usize) -> (usiz
         let lower = abs1::<F>(memory.read(a.at(at + 1, at + 1)));
         let is_kept =
             (size > (upper + lower) * epsilons::<F>(tolerance)) & (size > epsilons::<F>(0.0625));
-        if !is_kept & !is_zero::<F>(size) {
-            memory.write(a.at(at + 1, at), Complex::<F>::zero());
-        }
+
         low = select(is_kept & (at != high), at, low);
         high = select(is_kept, at + 1, high);
         upper = lower;
+    }
+    if low > 0 {
+        memory.write(a.at(low, low - 1), Complex::<F>::zero());
     }
     (low, high)
 }

@@ -117,7 +117,7 @@ fn reflect_lines<F: Real, M: Memory<F>>(
 ) {
     let (v, reflector) = by;
     let (first_row, end_row) = rows;
-    let columns = a.side - first_column;
+    let (columns, last) = (a.side - first_column, v.len - 1);
     for line in stepped(memory.first(), columns + end_row - first_row, memory.step()) {
         let is_row = line >= columns;
         let index = select(is_row, line + first_row - min(line, columns), line + first_column);
@@ -129,9 +129,13 @@ fn reflect_lines<F: Real, M: Memory<F>>(
         let phase = signed::<F>(reflector.phase, sign);
         let reflected = minus_product::<F>(first, weight, head);
         memory.write(x.start, plus_dot::<F>(Complex::<F>::zero(), phase, reflected));
+        // Each turn loads what the next needs, since no compiler moves a load above the store.
+        let mut own_v = memory.read(v.at(min(1usize, last)));
+        let mut own_x = memory.read(x.at(min(1usize, last)));
         for at in 1..v.len {
-            let own = signed::<F>(memory.read(v.at(at)), sign);
-            let value = minus_product::<F>(memory.read(x.at(at)), weight, own);
+            let value = minus_product::<F>(own_x, weight, signed::<F>(own_v, sign));
+            own_v = memory.read(v.at(min(at + 1, last)));
+            own_x = memory.read(x.at(min(at + 1, last)));
             memory.write(x.at(at), value);
         }
     }

@@ -22,6 +22,8 @@ pub(super) const SHIFT: usize = 3;
 pub struct Stack {
     pub side: usize,
     pub stride: usize,
+    /// The first cell after the matrices.
+    pub(super) end: usize,
     #[cube(comptime)]
     pub wanted: Decomposition,
 }
@@ -41,7 +43,7 @@ impl Stack {
 
     #[inline(always)]
     pub(super) fn state(self, #[comptime] field: usize) -> usize {
-        self.side * self.stride + field
+        self.end + field
     }
 
     /// One of two cells for each column. The first half ends up with the values.
