@@ -28,6 +28,11 @@ const TARGET_UNITS: usize = 1 << 17;
 /// From this many adjacent terms on, split-K interleaves them, so that loads coalesce.
 const INTERLEAVED: usize = 256;
 
+/// An update with fewer tiles of 64 x 64 would leave most of a GPU idle. It takes smaller ones, if its sums are
+/// long enough to matter.
+const FEW_TILES: usize = 48;
+const LONG: usize = 192;
+
 /// A product that has terms and results.
 pub struct Matmul<'a> {
     /// The left factor, the right one and the result.
@@ -58,8 +63,14 @@ impl Matmul<'_> {
                 self.tiles::<F>(split, tiling, None);
             }
             MatmulStrategy::Tiles => {
-                let tiling = self.tiling(split, 1024, |groups, split| {
-                    Tiling::shared(groups, split, self.memory::<F>())
+                let is_few =
+                    batch * split.parts * rows.div_ceil(64) * columns.div_ceil(64) < FEW_TILES;
+                let is_spread = self.update.is_some() && is_few && split.span >= LONG;
+                let tiling = self.tiling(split, 1024, |groups, split| match is_spread {
+                    true => {
+                        Tiling::sharing(groups, split, [1, 32, 32], [1, 2, 2], self.memory::<F>())
+                    }
+                    false => Tiling::shared(groups, split, self.memory::<F>()),
                 });
                 self.tiles::<F>(split, tiling, None);
             }

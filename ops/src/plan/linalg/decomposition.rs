@@ -67,7 +67,14 @@ impl Regimes {
                 let tiles = if self.units == 1 { 1 } else { (PLANE / room).min(fitting) };
                 (CubeConfig { tiles, ..config }, each)
             }
-            _ if room <= MAX_ITERATED => self.cube(2 * room, wanted.cells(room)),
+            _ if room <= MAX_ITERATED => {
+                // Twice the units end a step sooner, which only pays if few cubes run at once.
+                let is_crowded = self.shared_cells.is_some_and(|all| all >= 4 * wanted.cells(room));
+                self.cube(
+                    if is_crowded && room == PLANE { room } else { 2 * room },
+                    wanted.cells(room),
+                )
+            }
             _ => self.sized(CubeSize::Large),
         };
         let steps = self.steps_per_launch(side, config.units);

@@ -15,7 +15,7 @@ use crate::{Complex, Real};
 /// stalls Wilkinson's, as in LAPACK's `lahqr`.
 const PATIENCE: usize = 10;
 
-/// One unit subtracts the shift, and finds the first rotation.
+/// One unit chooses the shift, and finds the first rotation.
 #[cube]
 #[inline(always)]
 pub(super) fn start<F: Real, M: Memory<F>>(
@@ -35,11 +35,9 @@ pub(super) fn start<F: Real, M: Memory<F>>(
         shift = memory.read(a.at(row, row)).plus(aside);
     }
     memory.write(a.state(SHIFT), shift);
-    for at in low..high + 1 {
-        let value = memory.read(a.at(at, at)).minus(shift);
-        memory.write(a.at(at, at), value);
-    }
-    let (corner, below) = (memory.read(a.at(low, low)), memory.read(a.at(low + 1, low)));
+
+    let (corner, below) =
+        (memory.read(a.at(low, low)).minus(shift), memory.read(a.at(low + 1, low)));
     annihilate::<F, M>(memory, a, low, corner, below);
 }
 
@@ -71,7 +69,7 @@ fn upper_row<F: Real>(
     plus_dot::<F>(plus_dot::<F>(Complex::<F>::zero(), sine, y), cosine, x)
 }
 
-/// Makes the block triangular, with a unit for each column. It passes as many barriers as the matrix
+/// Makes the block less the shift triangular, with a unit for each column. It passes as many barriers as the matrix
 /// with the `most` rotations needs.
 #[cube]
 #[inline(always)]
@@ -85,6 +83,7 @@ pub(super) fn triangularize<F: Real, M: Memory<F>>(
     let (end, step) =
         (if comptime!(a.wanted.has_vectors) { a.side } else { high + 1 }, memory.step());
     let width = if comptime!(a.wanted.has_vectors) { a.side } else { most + 1 };
+    let shift = memory.read(a.state(SHIFT));
     // Columns count from the block's first, and so many at a time keep their running element in a register.
     for first in stepped(1usize, width, step) {
         let column = low + first + memory.first();
@@ -103,6 +102,7 @@ pub(super) fn triangularize<F: Real, M: Memory<F>>(
                 let next = memory.read(a.at(min(row + 2, last), column));
                 let (cosine, sine) =
                     (memory.read(a.vector(2 * row)), memory.read(a.vector(2 * row + 1)));
+                y = Complex::<F>::choose(row + 1 == column, y.minus(shift), y);
                 memory.write(a.at(row, column), upper_row::<F>(cosine, sine, x, y));
                 x = minus_product::<F>(plus_product::<F>(Complex::<F>::zero(), cosine, y), sine, x);
                 y = next;

@@ -54,6 +54,7 @@ pub(super) fn prepare<F: Real, M: Memory<F>>(memory: &mut M, a: Stack) {
 pub(super) fn start<F: Real, M: Memory<F>>(memory: &mut M, a: Stack, scale: F) {
     if memory.first() == 0 {
         memory.write(a.state(SCALE), Complex::<F>::from_real(scale));
+        memory.write(a.state(SHIFT), Complex::<F>::zero());
         memory.write(a.state(PROGRESS), counts::<F>(a.side - 1, 0usize));
     }
     memory.barrier();
