@@ -2,7 +2,7 @@
 //!
 //! Its reductions are sound, but version 0.24 can miss our bound in what follows them:
 //!
-//! - The error of its rotations grows with the side itself. So values alone come from our own iteration, and
+//! - The error of its rotations grows with the side itself. So values alone come from bisection, and
 //!   for vectors it is told to divide and conquer down to small blocks.
 //! - That now and then gives wrong singular vectors at repeated values.
 //! - The eigenvectors of a general matrix overflow if it is defective, and lose digits if its values are close.
@@ -11,7 +11,6 @@
 
 use core::cmp::Ordering;
 
-use argand_ops::kernels::linalg::qr_algorithm::band_values;
 use argand_ops::plan::linalg::Problem;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{self, ComputeEigenvectors, SelfAdjointEvdParams, tridiag};
@@ -19,7 +18,8 @@ use faer::linalg::svd::{self, ComputeSvdVectors, SvdParams, bidiag};
 use faer::traits::math_utils::abs;
 use faer::{Auto, Par};
 
-use super::entry::{Float, Scalar, vectorised};
+use super::bisection::eigenvalues;
+use super::entry::{Float, Scalar};
 use super::matrix::Matrix;
 use super::residual::is_accurate;
 
@@ -38,12 +38,12 @@ pub(super) fn attempt<F: Float>(
             general(a, outputs, threads) && is_accurate(problem, a, outputs, threads)
         }
         (_, [values]) => {
-            let band = band(problem, Matrix::of(a.view()), threads);
-            let found = vectorised(
-                #[inline(always)]
-                || band_values(problem, &band),
-            );
-            values.cells.iter_mut().zip(found).for_each(|(to, value)| *to = value.into());
+            let found = values_alone(problem, Matrix::of(a.view()), threads);
+            values
+                .cells
+                .iter_mut()
+                .zip(found)
+                .for_each(|(to, value)| *to = Scalar::new(value, F::new(0.0)));
             true
         }
         _ => MIN_DIVIDED.into_iter().any(|side| {
@@ -53,9 +53,9 @@ pub(super) fn attempt<F: Float>(
     }
 }
 
-/// The real band of the tridiagonal or the bidiagonal form.
-fn band<F: Float>(problem: Problem, mut a: Matrix<Scalar<F>>, threads: Par) -> Vec<[F; 2]> {
-    let (side, last) = (a.rows, a.rows - 1);
+/// Those of the tridiagonal or the bidiagonal form.
+fn values_alone<F: Float>(problem: Problem, mut a: Matrix<Scalar<F>>, threads: Par) -> Vec<F> {
+    let (side, last, zero) = (a.rows, a.rows - 1, F::new(0.0));
     let [mut left, mut right] = [side, last].map(|len| Matrix::zeros([1, len]));
     if problem == Problem::Hermitian {
         let mut scratch = MemBuffer::new(tridiag::tridiag_in_place_scratch::<Scalar<F>>(
@@ -71,7 +71,9 @@ fn band<F: Float>(problem: Problem, mut a: Matrix<Scalar<F>>, threads: Par) -> V
             stack,
             Default::default(),
         );
-        (0..side).map(|at| [a[(at, at)].re, abs(&a[(last.min(at + 1), at)])]).collect()
+        let before = |at: usize| at.checked_sub(1).map_or(zero, |left| abs(&a[(at, left)]));
+        let band: Vec<_> = (0..side).map(|at| [a[(at, at)].re, before(at)]).collect();
+        eigenvalues(&band, 0..side)
     } else {
         let mut scratch = MemBuffer::new(bidiag::bidiag_in_place_scratch::<Scalar<F>>(
             side,
@@ -88,7 +90,14 @@ fn band<F: Float>(problem: Problem, mut a: Matrix<Scalar<F>>, threads: Par) -> V
             stack,
             Default::default(),
         );
-        (0..side).map(|at| [at, last.min(at + 1)].map(|column| abs(&a[(at, column)]))).collect()
+        // With both diagonals in turn beside a zero one, the eigenvalues are the singular values and their negatives.
+        let beside = (0..side + last).map(|at| abs(&a[(at / 2, at.div_ceil(2))]));
+        let band: Vec<_> = [zero].into_iter().chain(beside).map(|own| [zero, own]).collect();
+        eigenvalues(&band, side..2 * side)
+            .into_iter()
+            .rev()
+            .map(|value| if value > zero { value } else { zero })
+            .collect()
     }
 }
 

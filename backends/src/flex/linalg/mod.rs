@@ -6,6 +6,7 @@
 
 mod batch;
 
+mod bisection;
 mod cholesky;
 
 mod entry;

@@ -6,7 +6,7 @@ use cubecl::prelude::*;
 use super::memory::*;
 use super::stack::*;
 use crate::scalar::linalg::{epsilons, real_rotation, real_shift};
-use crate::scalar::real::{bits::magnitude, primitives::multiply_add, rounded::*};
+use crate::scalar::real::{bits::magnitude, primitives::multiply_add};
 use crate::{Complex, Real};
 
 #[cube]
@@ -34,16 +34,6 @@ fn rotated<F: Real>(turn: Complex<F>, x: F, y: F) -> (F, F) {
     (multiply_add::<F>(turn.re, x, turn.im * y), multiply_add::<F>(turn.re, y, -turn.im * x))
 }
 
-/// Adds to an element of the diagonal, whose imaginary part holds what rounding has left out so far. An
-/// eigenvalue that converges slowly would otherwise lose many increments, all of one sign.
-#[cube]
-#[inline(always)]
-fn compensated<F: Real>(element: Complex<F>, increment: F) -> Complex<F> {
-    let owed = increment.plus(element.im);
-    let sum = element.re.plus(owed);
-    Complex::<F>::new(sum, owed.minus(sum.minus(element.re)))
-}
-
 /// By Martin and Wilkinson's recurrence (1968), which changes the diagonal only by increments.
 #[cube]
 #[inline(always)]
@@ -62,27 +52,22 @@ pub(super) fn tridiagonal<F: Real, M: Memory<F>>(
     let mut coupling = off_diagonal::<F, M>(&*memory, a, low);
     let mut bulge = off_diagonal::<F, M>(&*memory, a, low);
     let mut pivot = upper - shift;
-    let mut stored = memory.read(a.at(low, low));
-    let mut given = F::new(0.0);
     for at in low..high {
-        let next = memory.read(a.at(at + 1, at + 1));
+        let lower = diagonal::<F, M>(&*memory, a, at + 1);
         let below = off_diagonal::<F, M>(&*memory, a, min(at + 1, high - 1));
         let (turn, length) = real_rotation::<F>(pivot, bulge);
         if at > low {
             put::<F, M>(memory, a.at(at, at - 1), length);
         }
-        let mixed = multiply_add::<F>(next.re - upper, turn.im, (turn.re + turn.re) * coupling);
-        let taken = turn.im * mixed;
-        memory.write(a.at(at, at), compensated::<F>(stored, taken - given));
+        let mixed = multiply_add::<F>(lower - upper, turn.im, (turn.re + turn.re) * coupling);
+        put::<F, M>(memory, a.at(at, at), multiply_add::<F>(turn.im, mixed, upper));
         memory.write(a.vector(2 * at), turn);
-        stored = next;
-        given = taken;
-        upper = next.re - taken;
+        upper = multiply_add::<F>(-turn.im, mixed, lower);
         pivot = multiply_add::<F>(turn.re, mixed, -coupling);
         bulge = turn.im * below;
         coupling = turn.re * below;
     }
-    memory.write(a.at(high, high), compensated::<F>(stored, -given));
+    put::<F, M>(memory, a.at(high, high), upper);
     put::<F, M>(memory, a.at(high, high - 1), pivot);
 }
 

@@ -23,12 +23,12 @@ use cubecl::prelude::*;
 
 use self::eigenvectors::{substitute, transform};
 use self::memory::MemoryExpand;
+use crate::Real;
 use crate::plan::linalg::{Decomposition, Problem};
-use crate::{Complex, Real};
 
 impl Stack {
     pub fn new(wanted: Decomposition, side: usize) -> Self {
-        Self { side, stride: wanted.stride(side), end: side * wanted.stride(side), wanted }
+        Self { side, stride: wanted.stride(side), wanted }
     }
 
     /// Takes every step on the host. The values are then in the vector, the eigenvectors or `U` in place
@@ -41,24 +41,6 @@ impl Stack {
         advance(memory, self, iterations, 0, steps);
         finish::finish(memory, self);
     }
-}
-
-/// The sorted eigenvalues of a scaled tridiagonal matrix, or the singular values of a bidiagonal one, on the
-/// host. The `band` has the diagonal, each element with the one beside it.
-#[inline(always)]
-pub fn band_values<F: Real>(problem: Problem, band: &[[F; 2]]) -> Vec<Complex<F>> {
-    let (side, wanted) = (band.len(), Decomposition { problem, has_vectors: false });
-    // With this stride the band is dense, and nothing else is read.
-    let a = Stack { side, stride: 1, end: 2 * side, wanted };
-    let mut memory = HostMemory::new(a.vector(2 * side));
-    for (at, &x) in band.as_flattened().iter().enumerate() {
-        memory.write(at, Complex::from_real(x));
-    }
-    prepare::start(&mut memory, a, F::new(1.0));
-    let iterations = Decomposition::most_iterations(side);
-    advance(&mut memory, a, iterations, side, side + iterations);
-    finish::finish(&mut memory, a);
-    (0..side).map(|at| memory.read(a.vector(at))).collect()
 }
 
 /// Takes the steps `first..end` of [`Decomposition::steps`], of which so many are `iterations`.

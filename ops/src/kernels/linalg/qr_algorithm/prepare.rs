@@ -45,15 +45,8 @@ pub(super) fn prepare<F: Real, M: Memory<F>>(memory: &mut M, a: Stack) {
             memory.write(a.at(row, column), Complex::<F>::from_real(value));
         }
     }
-    start::<F, M>(memory, a, scaling.up);
-}
-
-/// Sets the state for a matrix whose values the `scale` restores. It ends with a barrier.
-#[cube]
-#[inline(always)]
-pub(super) fn start<F: Real, M: Memory<F>>(memory: &mut M, a: Stack, scale: F) {
     if memory.first() == 0 {
-        memory.write(a.state(SCALE), Complex::<F>::from_real(scale));
+        memory.write(a.state(SCALE), Complex::<F>::from_real(scaling.up));
         memory.write(a.state(SHIFT), Complex::<F>::zero());
         memory.write(a.state(PROGRESS), counts::<F>(a.side - 1, 0usize));
     }

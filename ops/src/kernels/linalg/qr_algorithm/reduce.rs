@@ -44,10 +44,6 @@ impl Line {
 pub(super) fn reduce<F: Real, M: Memory<F>>(memory: &mut M, a: Stack, step: usize) {
     let (side, next, rows) = (a.side, step + 1, a.rows());
     let problem = comptime!(a.wanted.problem);
-    if comptime!(problem == Problem::Hermitian) && memory.first() == 0 {
-        let real = Complex::<F>::from_real(memory.read(a.at(step, step)).re);
-        memory.write(a.at(step, step), real);
-    }
     if comptime!(problem == Problem::Singular) {
         let (v, plain) = (Line::new(a, false, step, step), F::new(1.0));
         let left = reflector::<F, M>(&*memory, v);

@@ -22,8 +22,7 @@ pub(super) const SHIFT: usize = 3;
 pub struct Stack {
     pub side: usize,
     pub stride: usize,
-    /// The first cell after the matrices.
-    pub(super) end: usize,
+
     #[cube(comptime)]
     pub wanted: Decomposition,
 }
@@ -43,7 +42,7 @@ impl Stack {
 
     #[inline(always)]
     pub(super) fn state(self, #[comptime] field: usize) -> usize {
-        self.end + field
+        self.side * self.stride + field
     }
 
     /// One of two cells for each column. The first half ends up with the values.

@@ -84,7 +84,7 @@ fn decompose_tiles<F: Real>(
     let tiles = comptime!(space.config.tiles);
     // Tiles past the last matrix repeat it, since their units must reach every barrier.
     if space.item / tiles * tiles < args.items {
-        let a = Stack { side, stride: space.stride, end: side * space.stride, wanted };
+        let a = Stack { side, stride: space.stride, wanted };
         let matrix = Corner::of(progress.first_matrix + min(space.item, args.items - 1));
         let square = space.tile(0usize, 0usize, side, side);
         if progress.first == 0 {
