@@ -170,6 +170,10 @@ fn wrong_shapes_are_named(site: &Site) {
         || linalg::eigh_generalized(eye(2), eye(3)),
         &["eigh_generalized", "[2, 2]", "[3, 3]"],
     );
+    if site.table.name().contains("llvmpipe") {
+        let large = || vector().narrow(0, 0, 1).unsqueeze::<2>().expand([1025, 1025]);
+        assert_panics(|| linalg::eigvals(large()), &["eigvals", "up to 1024 rows", "1025"]);
+    }
     // The permutation and the full `q` would not fit any memory.
     let tall = || vector().narrow(0, 0, 1).unsqueeze::<2>().expand([1 << 19, 1]);
     assert_panics(|| linalg::lu(tall()), &["lu", "[524288, 524288]"]);

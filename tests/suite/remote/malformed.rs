@@ -1,7 +1,7 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    AssignSpec, CatSpec, CholeskySpec, ExpmSpec, Factor, FftSpec, GatherSpec, MapSpec,
+    AssignSpec, CatSpec, CholeskySpec, EigSpec, ExpmSpec, Factor, FftSpec, GatherSpec, MapSpec,
     MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterChoice,
     ScatterSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
 };
@@ -135,6 +135,10 @@ fn arguments(site: &Site) {
             }),
             ("a matrix of 1 x 4 is not square", |on| {
                 dispatch(CholeskySpec, [dispatch(ReshapeSpec(vec![1, 8]), [matrix(on)])])
+            }),
+            ("a matrix of 4 x 1 is not square", |on| {
+                let spec = EigSpec { is_hermitian: true, has_vectors: false };
+                dispatch(spec, [dispatch(ReshapeSpec(vec![4, 2]), [matrix(on)])])
             }),
             ("holds no matrices", |on| {
                 dispatch(ExpmSpec, [dispatch(ReshapeSpec(vec![8]), [matrix(on)])])
