@@ -7,7 +7,7 @@
 //! - That now and then gives wrong singular vectors at repeated values.
 //! - The eigenvectors of a general matrix overflow if it is defective, and lose digits if its values are close.
 //!
-//! So every result with vectors is checked, at the price of up to three products.
+//! So every result with vectors is checked.
 
 use core::cmp::Ordering;
 
@@ -24,7 +24,7 @@ use super::matrix::Matrix;
 use super::residual::is_accurate;
 
 /// The sides from which a block is divided. A second attempt rounds differently, and so seldom fails again.
-const MIN_DIVIDED: [usize; 2] = [33, 20];
+const MIN_DIVIDED: [usize; 2] = [24, 12];
 
 /// Decomposes a scaled matrix into the `outputs`, and returns whether they are right. Vectors get any phases.
 pub(super) fn attempt<F: Float>(
@@ -34,9 +34,7 @@ pub(super) fn attempt<F: Float>(
     threads: Par,
 ) -> bool {
     match (problem, &mut *outputs) {
-        (Problem::General, _) => {
-            general(a, outputs, threads) && is_accurate(problem, a, outputs, threads)
-        }
+        (Problem::General, _) => general(a, outputs, threads) && is_accurate(problem, a, outputs),
         (_, [values]) => {
             let found = values_alone(problem, Matrix::of(a.view()), threads);
             values
@@ -47,8 +45,7 @@ pub(super) fn attempt<F: Float>(
             true
         }
         _ => MIN_DIVIDED.into_iter().any(|side| {
-            divide_and_conquer(a, outputs, side, threads)
-                && is_accurate(problem, a, outputs, threads)
+            divide_and_conquer(a, outputs, side, threads) && is_accurate(problem, a, outputs)
         }),
     }
 }

@@ -1,62 +1,65 @@
-//! Checking a decomposition that `faer` has made.
+//! Checking a decomposition that `faer` has made, in quadratic time.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use argand_ops::plan::linalg::Problem;
 use faer::linalg::matmul::matmul;
+use faer::traits::Conjugate;
 use faer::traits::math_utils::{eps, from_f64};
-use faer::{Accum, Par};
+use faer::{Accum, Mat, MatRef, Par};
 
-use super::entry::{Entry, Float, Scalar, dot};
+use super::entry::{Entry, Float, Scalar};
 use super::matrix::Matrix;
 
-/// Whether the `outputs` are in order, and their residuals well within the bound. The eigenvalues of a
-/// Hermitian matrix are also refined to their Rayleigh quotients.
+/// The Frobenius norm of an error is estimated from its effect on so many random columns. That is within a
+/// quarter or so even if the error has rank one.
+const PROBES: usize = 16;
+
+/// Whether the `outputs` are in order, and their residuals within about two thirds of the bound.
 pub(super) fn is_accurate<F: Float>(
     problem: Problem,
     a: &Matrix<Scalar<F>>,
-    outputs: &mut [Matrix<Scalar<F>>],
-    threads: Par,
+    outputs: &[Matrix<Scalar<F>>],
 ) -> bool {
-    let [values, factors @ ..] = outputs else { unreachable!("there are values") };
-    let (Some(left), root) = (factors.first(), (a.rows as f64).sqrt()) else { return true };
-    let (bound, minus) = (from_f64::<F>(20.0 + 3.0 * root) * eps::<F>(), Scalar::<F>::splat(-1.0));
-    let mut residual = Matrix::of(left.view());
-    for (column, &value) in residual.columns_mut().zip(&values.cells) {
-        column.iter_mut().for_each(|z| *z *= value);
-    }
-    match factors.get(1) {
-        Some(vh) => {
-            matmul(residual.view_mut(), Accum::Add, a.view(), vh.view().adjoint(), minus, threads)
-        }
-        None => matmul(residual.view_mut(), Accum::Add, a.view(), left.view(), minus, threads),
-    }
-    let is_near = residual.view().norm_l2() <= bound * a.view().norm_l2();
-    match problem {
-        Problem::General => {
-            return is_near && (0..a.rows).all(|at| left.view().col(at).norm_l2() > from_f64(0.5));
-        }
-        Problem::Singular if !values.cells.is_sorted_by_key(|z| -z.re) => return false,
-        Problem::Singular => {}
-        Problem::Hermitian if !values.cells.is_sorted_by_key(|z| z.re) => return false,
-        Problem::Hermitian => {
-            let mut before = from_f64::<F>(f64::NEG_INFINITY);
-            for (at, value) in values.cells.iter_mut().enumerate() {
-                let refined = value.re - dot(left.column(at), residual.column(at)).re;
-                value.re = if refined < before { before } else { refined };
-                before = value.re;
+    let [values, left, rest @ ..] = outputs else { return true };
+    let (a, left, root) = (a.view(), left.view(), (a.rows as f64).sqrt());
+    let (x, bound) = (probes::<F>(a.nrows()), from_f64::<F>(20.0 + 2.5 * root) * eps::<F>());
+    let scaled =
+        Mat::from_fn(x.nrows(), PROBES, |row, column| values.cells[row] * x[(row, column)]);
+    let mixed = rest.first().map_or_else(|| times(left, &x), |vh| times(vh.view().adjoint(), &x));
+    let is_near = (times(a, &mixed) - times(left, &scaled)).norm_l2() <= bound * a.norm_l2();
+    let is_unitary = |q: MatRef<Scalar<F>>| {
+        (times(q.adjoint(), &times(q, &x)) - &x).norm_l2() <= bound * from_f64::<F>(root)
+    };
+    is_near
+        && match problem {
+            Problem::General => left.col_iter().all(|vector| vector.norm_l2() > from_f64(0.5)),
+            Problem::Hermitian => values.cells.is_sorted_by_key(|z| z.re) && is_unitary(left),
+            Problem::Singular => {
+                values.cells.is_sorted_by_key(|z| -z.re)
+                    && is_unitary(left)
+                    && is_unitary(rest[0].view())
             }
         }
-    }
-    is_near
-        && factors.iter().all(|q| {
-            matmul(
-                residual.view_mut(),
-                Accum::Replace,
-                q.view().adjoint(),
-                q.view(),
-                minus,
-                threads,
-            );
-            (0..a.rows).for_each(|at| residual[(at, at)] -= minus);
-            residual.view().norm_l2() <= bound * from_f64::<F>(root)
-        })
+}
+
+fn times<F: Float>(
+    left: MatRef<impl Conjugate<Canonical = Scalar<F>>>,
+    right: &Mat<Scalar<F>>,
+) -> Mat<Scalar<F>> {
+    let mut product = Mat::zeros(left.nrows(), PROBES);
+    matmul(&mut product, Accum::Replace, left, right, Scalar::<F>::splat(1.0), Par::Seq);
+    product
+}
+
+/// Parts of one size and of pseudo-random signs, with rows of unit length.
+fn probes<F: Float>(rows: usize) -> Mat<Scalar<F>> {
+    let (size, hasher) =
+        ((2.0 * PROBES as f64).sqrt().recip(), BuildHasherDefault::<DefaultHasher>::new());
+    let signs: Vec<u64> = (0..rows).map(|row| hasher.hash_one(row)).collect();
+    let part =
+        |row: usize, bit: usize| from_f64(if signs[row] >> bit & 1 == 1 { size } else { -size });
+    Mat::from_fn(rows, PROBES, |row, column| {
+        Scalar::new(part(row, 2 * column), part(row, 2 * column + 1))
+    })
 }

@@ -22,16 +22,12 @@ impl Iterative for EigSpec {
         outputs: &mut [Matrix<Scalar<F>>],
         threads: Par,
     ) {
-        // Each is compiled for its own problem.
-        match self.is_hermitian {
-            true => decompose(Problem::Hermitian, a, outputs, threads),
-            false => decompose(Problem::General, a, outputs, threads),
-        }
+        let problem = if self.is_hermitian { Problem::Hermitian } else { Problem::General };
+        decompose(problem, a, outputs, threads);
     }
 }
 
 /// Writes a row of values, and then nothing, the eigenvectors, or `u` and `vh`.
-#[inline(always)]
 fn qr_algorithm<F: Float>(
     problem: Problem,
     a: &Matrix<Scalar<F>>,
@@ -46,7 +42,7 @@ fn qr_algorithm<F: Float>(
     }
     vectorised(
         #[inline(always)]
-        || Stack::new(Decomposition { problem, ..wanted }, side).decompose(&mut memory),
+        || memory.decompose(stack),
     );
     for column in 0..side {
         outputs[0][(0, column)] = memory.read(stack.vector(column)).into();
@@ -63,7 +59,6 @@ fn qr_algorithm<F: Float>(
 }
 
 /// A large matrix goes to `faer`. Where that fails, the QR algorithm takes over, which is far slower.
-#[inline(always)]
 pub(super) fn decompose<F: Float>(
     problem: Problem,
     a: &mut Matrix<Scalar<F>>,

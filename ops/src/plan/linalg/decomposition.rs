@@ -28,11 +28,13 @@ pub struct Decomposition {
 
 impl Decomposition {
     /// The unitary factors, which are stacked below the matrix.
+    #[inline]
     pub fn factors(self) -> usize {
         usize::from(self.has_vectors) * if self.problem == Problem::Singular { 2 } else { 1 }
     }
 
     /// An odd one keeps the columns in different banks of shared memory.
+    #[inline]
     pub fn stride(self, side: usize) -> usize {
         ((1 + self.factors()) * side) | 1
     }

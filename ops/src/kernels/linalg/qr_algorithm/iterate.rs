@@ -17,19 +17,7 @@ use crate::{Complex, Real};
 pub(super) fn iterate<F: Real, M: Memory<F>>(memory: &mut M, a: Stack) -> bool {
     let problem = comptime!(a.wanted.problem);
     if memory.first() == 0 {
-        let progress = memory.read(a.state(PROGRESS));
-        let (low, high) = deflate::<F, M>(memory, a, count::<F>(progress.re));
-        let is_stalled = high == count::<F>(progress.re);
-        let stalled = select(is_stalled, count::<F>(progress.im) + 1, 0usize);
-        memory.write(a.state(PROGRESS), counts::<F>(high, stalled));
-        memory.write(a.state(BLOCK), counts::<F>(high - low, low));
-        if low < high {
-            match problem {
-                Problem::Hermitian => chase::tridiagonal::<F, M>(memory, a, low, high),
-                Problem::Singular => chase::bidiagonal::<F, M>(memory, a, low, high),
-                Problem::General => hessenberg::start::<F, M>(memory, a, low, high, stalled),
-            }
-        }
+        find_rotations::<F, M>(memory, a);
     }
     memory.barrier();
     let (block, most) = (memory.read(a.state(BLOCK)), count::<F>(memory.greatest(a.state(BLOCK))));
@@ -46,6 +34,27 @@ pub(super) fn iterate<F: Real, M: Memory<F>>(memory: &mut M, a: Stack) -> bool {
     }
     memory.barrier();
     most > 0
+}
+
+/// The part of an iteration that one unit does. It gives the first and the last row of the block.
+#[cube]
+#[inline(always)]
+pub(super) fn find_rotations<F: Real, M: Memory<F>>(memory: &mut M, a: Stack) -> (usize, usize) {
+    let problem = comptime!(a.wanted.problem);
+    let progress = memory.read(a.state(PROGRESS));
+    let (low, high) = deflate::<F, M>(memory, a, count::<F>(progress.re));
+    let is_stalled = high == count::<F>(progress.re);
+    let stalled = select(is_stalled, count::<F>(progress.im) + 1, 0usize);
+    memory.write(a.state(PROGRESS), counts::<F>(high, stalled));
+    memory.write(a.state(BLOCK), counts::<F>(high - low, low));
+    if low < high {
+        match problem {
+            Problem::Hermitian => chase::tridiagonal::<F, M>(memory, a, low, high),
+            Problem::Singular => chase::bidiagonal::<F, M>(memory, a, low, high),
+            Problem::General => hessenberg::start::<F, M>(memory, a, low, high, stalled),
+        }
+    }
+    (low, high)
 }
 
 /// Splits off the last block, down to the row `end`, in whose off-diagonal nothing is negligible. Gives its

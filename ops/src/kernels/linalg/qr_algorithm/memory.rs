@@ -49,52 +49,6 @@ impl<F: Real> Memory<F> for Workspace<F> {
     }
 }
 
-/// The memory of one thread.
-#[derive(CubeType)]
-pub struct HostMemory<F: Real> {
-    parts: Box<[F]>,
-}
-
-impl<F: Real> HostMemory<F> {
-    pub fn new(cells: usize) -> Self {
-        Self { parts: vec![F::new(0.0); 2 * cells].into() }
-    }
-}
-
-#[cube]
-impl<F: Real> Memory<F> for HostMemory<F> {
-    #[inline(always)]
-    fn read(&self, at: usize) -> Complex<F> {
-        // In this order, one check of the bounds serves both.
-        let im = self.parts[2 * at + 1];
-        Complex::<F>::new(self.parts[2 * at], im)
-    }
-
-    #[inline(always)]
-    fn write(&mut self, at: usize, value: Complex<F>) {
-        self.parts[2 * at + 1] = value.im;
-        self.parts[2 * at] = value.re;
-    }
-
-    #[inline(always)]
-    fn barrier(&self) {}
-
-    #[inline(always)]
-    fn first(&self) -> usize {
-        0usize
-    }
-
-    #[inline(always)]
-    fn step(&self) -> usize {
-        1usize
-    }
-
-    #[inline(always)]
-    fn greatest(&self, at: usize) -> F {
-        self.parts[2 * at]
-    }
-}
-
 /// CubeCL's `range_stepped`, which on the host allocates and counts in 128 bits.
 #[inline(always)]
 pub(super) fn stepped(start: usize, end: usize, step: usize) -> StepBy<Range<usize>> {

@@ -9,6 +9,7 @@ mod chase;
 mod eigenvectors;
 mod finish;
 mod hessenberg;
+mod host;
 mod iterate;
 mod memory;
 mod prepare;
@@ -16,7 +17,8 @@ mod reduce;
 mod stack;
 mod tile;
 
-pub use self::memory::{HostMemory, Memory};
+pub use self::host::HostMemory;
+pub use self::memory::Memory;
 pub use self::stack::Stack;
 
 use cubecl::prelude::*;
@@ -24,26 +26,9 @@ use cubecl::prelude::*;
 use self::eigenvectors::{substitute, transform};
 use self::memory::MemoryExpand;
 use crate::Real;
-use crate::plan::linalg::{Decomposition, Problem};
+use crate::plan::linalg::Problem;
 
-impl Stack {
-    pub fn new(wanted: Decomposition, side: usize) -> Self {
-        Self { side, stride: wanted.stride(side), wanted }
-    }
-
-    /// Takes every step on the host. The values are then in the vector, the eigenvectors or `U` in place
-    /// of the matrix, and the conjugate of `V` from twice as many rows on.
-    #[inline(always)]
-    pub fn decompose<F: Real>(self, memory: &mut HostMemory<F>) {
-        let (iterations, steps) =
-            (Decomposition::most_iterations(self.side), self.wanted.steps(self.side));
-        prepare::prepare(memory, self);
-        advance(memory, self, iterations, 0, steps);
-        finish::finish(memory, self);
-    }
-}
-
-/// Takes the steps `first..end` of [`Decomposition::steps`], of which so many are `iterations`.
+/// Takes the steps `first..end` of `Decomposition::steps`, of which so many are `iterations`.
 #[cube]
 #[inline(always)]
 fn advance<F: Real, M: Memory<F>>(

@@ -27,6 +27,13 @@ pub struct Stack {
     pub wanted: Decomposition,
 }
 
+impl Stack {
+    #[inline(always)]
+    pub fn new(wanted: Decomposition, side: usize) -> Self {
+        Self { side, stride: wanted.stride(side), wanted }
+    }
+}
+
 #[cube]
 impl Stack {
     #[inline(always)]
