@@ -40,9 +40,15 @@ fn qr_algorithm<F: Float>(
             memory.write(stack.at(row, column), z.into());
         }
     }
+    // With a constant problem, the inner loops lose their branches.
+    let constant = |problem| Stack::new(Decomposition { problem, ..wanted }, side);
     vectorised(
         #[inline(always)]
-        || memory.decompose(stack),
+        || match problem {
+            Problem::Hermitian => memory.decompose(constant(Problem::Hermitian)),
+            Problem::General => memory.decompose(constant(Problem::General)),
+            Problem::Singular => memory.decompose(constant(Problem::Singular)),
+        },
     );
     for column in 0..side {
         outputs[0][(0, column)] = memory.read(stack.vector(column)).into();
