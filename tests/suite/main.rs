@@ -203,7 +203,9 @@ fn main() -> Result<ExitCode> {
     let serves =
         |trial: &Trial| ["::remote::", "::data_parallel::"].map(|part| trial.name().contains(part));
     trials.sort_by_key(|(turn, trial)| (serves(trial), *turn));
-    arguments.test_threads.get_or_insert(2 * opened.len());
+    // More threads than cores would only slow the CPU runtime, whose barriers spin.
+    let per_device = (std::thread::available_parallelism()?.get() / 2).clamp(1, 2);
+    arguments.test_threads.get_or_insert(per_device * opened.len());
     let conclusion =
         libtest_mimic::run(&arguments, trials.into_iter().map(|(_, trial)| trial).collect());
     // A device that is still compiling would use LLVM while the process takes it down.
