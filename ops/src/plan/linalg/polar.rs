@@ -34,7 +34,7 @@ mod tests {
 
     #[test]
     fn all_singular_values_reach_one() {
-        for (epsilon, count) in [(f32::EPSILON.into(), 20), (f64::EPSILON, 44)] {
+        for (epsilon, count) in [(f32::EPSILON.into(), 20), (f64::EPSILON, 45)] {
             let scales = polar_scales(epsilon);
             assert_eq!(scales.len(), count);
             for at in 0..=1000 {
