@@ -5,6 +5,9 @@ python benches/pytorch.py results.json --csv results.csv
 
 With `--jax`, linear algebra is also timed in JAX, and its ratios are to the faster of the two.
 Eigenvalues and singular values are left to decompositions.py.
+
+On a CPU, run it with MALLOC_MMAP_THRESHOLD_ and MALLOC_TRIM_THRESHOLD_ at 4000000000, so that
+PyTorch reuses memory as this library does.
 """
 
 import argparse
@@ -22,6 +25,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import factorisations
+import programs
 import torch
 import training
 
@@ -210,6 +214,10 @@ def prepare(work: str, setting: Setting) -> Call:
     """One call of the work, as benches/runtimes defines it."""
     if work.startswith("train"):
         return training.prepare(work, setting.elements, setting.device, setting.precision)
+    if work.startswith(programs.PREFIXES):
+        return programs.prepare(
+            work, setting.elements, lambda *shape: random(math.prod(shape), setting).view(shape)
+        )
     if work.startswith(("gather", "scatter")):
         return indexed(work, setting)
     if work.startswith(factorisations.OPS):

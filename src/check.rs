@@ -4,6 +4,7 @@ use argand_backends::table::{MAX_RANK, Table};
 use argand_backends::{Error, raise};
 pub(crate) use argand_backends::{MAX_ELEMENTS, is_countable};
 use argand_ops::expr::Kind;
+use argand_ops::layout::Dims;
 use burn_core::tensor::{AsIndex, DType, Device, FloatDType};
 
 /// Where a tensor lives and in what precision, both known to be supported.
@@ -50,8 +51,8 @@ pub(crate) fn same_device(op: &str, a: &Device, b: &Device) {
 
 /// The shape that both broadcast to.
 #[track_caller]
-pub(crate) fn broadcast(op: &str, a: &[usize], b: &[usize]) -> Vec<usize> {
-    let mut shape = a.to_vec();
+pub(crate) fn broadcast(op: &str, a: &[usize], b: &[usize]) -> Dims {
+    let mut shape = Dims::from_slice(a);
     for (axis, (len, &other)) in shape.iter_mut().zip(b).enumerate() {
         if *len == 1 {
             *len = other;

@@ -6,11 +6,12 @@
 use core::ops::Range;
 
 use argand_backends::{
-    AssignSpec, CatSpec, MapSpec, ReshapeSpec, SplitSpec, Tensors, dispatch, element_shape, filled,
-    stored_shape,
+    AssignSpec, CatSpec, MapSpec, ReshapeSpec, RollSpec, SplitSpec, Tensors, dispatch,
+    element_shape, filled, stored_shape,
 };
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Program};
+use argand_ops::layout::Dims;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::ops::PadMode;
 use burn_core::tensor::{DType, Device, Int, Tensor};
@@ -131,14 +132,9 @@ impl Storage {
         pieces.into_iter().flatten().map(move |piece| Self::new(piece, kind))
     }
 
-    /// Moves the last `shift` elements along `axis` to its start.
-    pub(crate) fn roll(self, axis: usize, shift: usize) -> Self {
-        let len = self.shape()[axis];
-        if shift == 0 || shift == len {
-            return self;
-        }
-        let end = self.clone().narrow(axis, len - shift..len);
-        Self::cat(vec![end, self.narrow(axis, 0..len - shift)], axis)
+    /// Moves so many of the last elements along each axis to its start.
+    pub(crate) fn roll(self, shifts: Dims) -> Self {
+        Self::new(dispatch(RollSpec { shifts, kind: self.kind }, [self.tensor]), self.kind)
     }
 
     /// Adds this many elements before and after each axis.

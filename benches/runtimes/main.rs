@@ -5,13 +5,17 @@ mod decompositions;
 #[path = "../../docs/examples/devices.rs"]
 mod devices;
 mod fft;
+mod first_calls;
 mod fold;
 mod index;
 mod launches;
 mod linalg;
+mod loops;
 mod map;
 mod matmul;
 mod pairs;
+mod programs;
+mod shape;
 mod threads;
 mod timing;
 mod training;
@@ -33,8 +37,11 @@ use fft::FFT;
 use fold::FOLD;
 use index::INDEX;
 use linalg::LINALG;
+use loops::LOOPS;
 use map::FUNCTIONS;
 use matmul::{GATES, MATMUL};
+use programs::PROGRAMS;
+use shape::SHAPE;
 use threads::THREADED;
 use training::TRAINING;
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
@@ -68,6 +75,12 @@ struct Args {
     /// Also print the launches of one call of each work, kernel by kernel
     #[arg(long)]
     kernels: bool,
+    /// Time only first calls, each in a new process: once with empty caches, and once more
+    #[arg(long, conflicts_with_all = ["pairs", "json", "kernels", "size", "times"])]
+    first_calls: bool,
+    /// Print the time of the first call of the work with exactly this name
+    #[arg(long, hide = true)]
+    once: bool,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -115,20 +128,25 @@ struct Measurement {
 fn main() -> Result<()> {
     let args = Args::parse();
     let is_wanted = |work: &&Work| {
-        args.filter.is_empty() || args.filter.iter().any(|part| work.name.contains(part))
+        let matches =
+            |part: &String| if args.once { work.name == part } else { work.name.contains(part) };
+        args.filter.is_empty() || args.filter.iter().any(matches)
     };
     let kinds: &[&[Work]] = match args.pairs {
         true => &[pairs::PAIRS],
         false => &[
             FUNCTIONS,
             CHAINS,
+            LOOPS,
             FOLD,
             INDEX,
             FFT,
+            SHAPE,
             MATMUL,
             GATES,
             LINALG,
             DECOMPOSITIONS,
+            PROGRAMS,
             TRAINING,
             THREADED,
         ],
@@ -157,7 +175,20 @@ fn main() -> Result<()> {
             continue;
         }
         let setting = Setting::new(args.size, args.times, runtime.has_gpu(), dtype);
-        columns.push(measure(runtime, &device, setting, &wanted, &args));
+        if args.once {
+            println!("{}", timing::first_ms(&device, &mut (wanted[0].prepare)(&device, setting)));
+        } else if args.first_calls {
+            println!("{runtime}");
+            first_calls::print(
+                &wanted,
+                &[format!("--device={runtime}"), format!("--precision={}", dtype.name())],
+            )?;
+        } else {
+            columns.push(measure(runtime, &device, setting, &wanted, &args));
+        }
+    }
+    if args.once || args.first_calls {
+        return Ok(());
     }
     print_table(&columns, &wanted);
     if let Some(path) = args.json {

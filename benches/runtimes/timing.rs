@@ -28,18 +28,25 @@ pub fn median_ms(budget: Duration, mut call: impl FnMut(), sync: impl Fn()) -> f
 
 /// Times a call that launches on `device` and returns its result: the first, and the median.
 pub fn on_device<T>(device: &Device, budget: Duration, mut call: impl FnMut() -> T) -> (f64, f64) {
-    let mut launch = || {
-        let result = call();
-        // Burn's fusion may skip work whose result is dropped before it is flushed.
-        if cfg!(feature = "fusion") {
-            device.flush().expect("the device flushes");
-        }
-        drop(result);
-    };
-    let sync = || device.sync().expect("the device finishes");
-    sync();
+    (first_ms(device, &mut call), median_ms(budget, || launch(device, &mut call), || sync(device)))
+}
+
+pub fn first_ms<T>(device: &Device, call: impl FnOnce() -> T) -> f64 {
+    sync(device);
     let start = Instant::now();
-    launch();
-    sync();
-    (start.elapsed().as_secs_f64() * 1e3, median_ms(budget, launch, sync))
+    launch(device, call);
+    sync(device);
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+fn launch<T>(device: &Device, call: impl FnOnce() -> T) {
+    let _result = call();
+    // Burn's fusion may skip work whose result is dropped before it is flushed.
+    if cfg!(feature = "fusion") {
+        device.flush().expect("the device flushes");
+    }
+}
+
+fn sync(device: &Device) {
+    device.sync().expect("the device finishes");
 }

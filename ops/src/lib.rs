@@ -11,6 +11,7 @@ pub mod layout;
 #[expect(missing_docs, reason = "as above")]
 pub mod plan;
 pub mod scalar;
+mod simd;
 
 /// Returns the formatted message as an error, unless the condition holds.
 #[macro_export]
@@ -28,3 +29,4 @@ pub use scalar::combiner::Combiner;
 pub use scalar::complex::{Complex, ComplexExpand, Order, SharedComplex};
 pub use scalar::fold::{Fold, Partial, ScanState};
 pub use scalar::real::{Real, RealOperand};
+pub use simd::vectorised;

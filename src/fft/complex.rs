@@ -130,14 +130,14 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn fftshift(self, dims: &[impl AsIndex]) -> Self {
         let shifts = shifts("fftshift", dims, &self.dims(), false);
-        shifts.into_iter().fold(self, |z, (axis, shift)| z.roll_dim(shift, axis))
+        Self::new(self.pending.rolled(&shifts))
     }
 
     /// The inverse of [`Self::fftshift`], from which it differs for odd lengths.
     #[track_caller]
     pub fn ifftshift(self, dims: &[impl AsIndex]) -> Self {
         let shifts = shifts("ifftshift", dims, &self.dims(), true);
-        shifts.into_iter().fold(self, |z, (axis, shift)| z.roll_dim(shift, axis))
+        Self::new(self.pending.rolled(&shifts))
     }
 
     #[track_caller]
@@ -147,6 +147,17 @@ impl<const D: usize> ComplexTensor<D> {
         dims: &[impl AsIndex],
         options: FftOptions,
     ) -> Self {
-        Self::from_interleaved(function.apply(self.pending, dims, options))
+        let (shape, mut transforms) =
+            (self.dims(), function.transforms(&self.dims(), dims, options));
+        let wraps =
+            |axis| transforms.iter().any(|own| own.axis == axis && own.keeps_length(shape[axis]));
+        // A transform reads through a pending roll, and writes its results about the same origin. That
+        // leaves the roll pending after it, where the second shift of a centred transform cancels it.
+        let (elements, shifts) = self.pending.unrolled(wraps);
+        for transform in &mut transforms {
+            transform.origin = (transform.len - shifts[transform.axis]) % transform.len;
+        }
+        let results = Self::from_interleaved(function.run(elements, transforms));
+        Self::new(results.pending.rolled(&shifts))
     }
 }

@@ -14,6 +14,7 @@ pub use real::FftTensorExt;
 
 use argand_backends::FftSpec;
 use argand_ops::expr::Kind;
+use argand_ops::layout::Dims;
 use argand_ops::plan::fft::{Form, MAX_LEN, Transform};
 use burn_core::tensor::{AsIndex, Tensor};
 
@@ -45,10 +46,22 @@ impl Function {
         self,
         elements: Pending,
         dims: &[impl AsIndex],
-        FftOptions { lengths, norm, kept }: FftOptions,
+        options: FftOptions,
     ) -> Tensor<D> {
-        let (op, shape) = (self.name, elements.shape());
-        let axes = check::axes(op, dims, D);
+        let transforms = self.transforms(elements.shape(), dims, options);
+        self.run(elements, transforms)
+    }
+
+    /// Those of elements of this `shape`, in the order in which they apply.
+    #[track_caller]
+    fn transforms(
+        self,
+        shape: &[usize],
+        dims: &[impl AsIndex],
+        FftOptions { lengths, norm, kept }: FftOptions,
+    ) -> Vec<Transform> {
+        let op = self.name;
+        let axes = check::axes(op, dims, shape.len());
         assert!(!axes.is_empty(), "{op}: there are no axes to transform");
         if let Some(lengths) = &lengths {
             assert!(
@@ -82,7 +95,12 @@ impl Function {
             transforms.reverse();
         }
 
-        let table = elements.placement().table;
+        transforms
+    }
+
+    #[track_caller]
+    fn run<const D: usize>(self, elements: Pending, transforms: Vec<Transform>) -> Tensor<D> {
+        let (op, table) = (self.name, elements.placement().table);
         let (inputs, map) =
             Pending::into_elements([elements], self.form.input_kind(), Consumer::Fold);
         let spec = FftSpec { map, transforms };
@@ -117,12 +135,10 @@ fn plane(op: &str, shape: &[usize]) -> [isize; 2] {
 
 /// For each axis, how many of its last elements go to the front in `fftshift`, or in its inverse.
 #[track_caller]
-fn shifts(
-    op: &str,
-    dims: &[impl AsIndex],
-    shape: &[usize],
-    is_inverse: bool,
-) -> Vec<(usize, usize)> {
-    let shift = |axis: usize| (axis, (shape[axis] + usize::from(is_inverse)) / 2);
-    check::axes(op, dims, shape.len()).into_iter().map(shift).collect()
+fn shifts(op: &str, dims: &[impl AsIndex], shape: &[usize], is_inverse: bool) -> Dims {
+    let mut shifts = Dims::from_elem(0, shape.len());
+    for axis in check::axes(op, dims, shape.len()) {
+        shifts[axis] = (shape[axis] + usize::from(is_inverse)) / 2 % shape[axis].max(1);
+    }
+    shifts
 }

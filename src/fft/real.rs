@@ -113,6 +113,6 @@ fn shifted<const D: usize>(
     dims: &[impl AsIndex],
     is_inverse: bool,
 ) -> Tensor<D> {
-    let shifts = shifts(op, dims, &x.dims(), is_inverse).into_iter();
-    shifts.fold(Storage::real(op, x), |x, (axis, shift)| x.roll(axis, shift)).into_tensor()
+    let shifts = shifts(op, dims, &x.dims(), is_inverse);
+    Storage::real(op, x).roll(shifts).into_tensor()
 }

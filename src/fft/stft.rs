@@ -188,7 +188,7 @@ fn combined<const D: usize>(
     reals: Storage,
 ) -> Pending {
     let terms = [elements, reals].map(|operand| Pending::of_storage::<D>(name, operand).into());
-    Pending::apply(name, op, terms.into())
+    Pending::apply(name, op, terms)
 }
 
 fn check_envelope(op: &'static str, envelope: Tensor<2>, hop: usize) -> Result<(), Error> {

@@ -71,7 +71,7 @@ impl<const D: usize> Whitening<D> {
         let farthest = (constant * SHRINK - origin.clone()).max_dims(axes, Order::Magnitude);
         let farthest = farthest.clone().select_if(farthest, 1).eval();
         let terms = [z * SHRINK, origin, farthest.clone()].map(|tensor| tensor.pending.into());
-        let turned = ComplexTensor::new(Pending::apply("whiten", Op::Rotated, terms.into())).eval();
+        let turned = ComplexTensor::new(Pending::apply("whiten", Op::Rotated, terms)).eval();
 
         let mean = turned.clone().mean_dims(axes);
         let centred = || turned.clone() - mean.clone();

@@ -7,6 +7,7 @@ use argand_backends::{MapSpec, SLAB, Tensors};
 use argand_ops::expr::{Kind, MAX_COST, MAX_NODES, Op, Program, Value};
 use burn_core::backend::Dispatch;
 use num_complex::Complex64;
+use smallvec::SmallVec;
 
 use super::{Pending, State, Term};
 
@@ -32,8 +33,8 @@ pub(super) struct Lowering {
     program: Program,
     scalars: Vec<Complex64>,
     /// Operands come before the ops that use them.
-    seen: Vec<Seen>,
-    roots: Vec<Value>,
+    seen: SmallVec<[Seen; 8]>,
+    roots: SmallVec<[Value; 2]>,
 }
 
 struct Seen {
@@ -175,9 +176,11 @@ impl Lowering {
         }
         let (value, role) = match &*node.state() {
             State::Stored(_, kind) => (self.program.input(*kind), Role::Input),
-            State::Viewed(..) => (self.program.input(Kind::Complex), Role::Input),
+            State::Viewed(..) | State::Rolled(..) => {
+                (self.program.input(Kind::Complex), Role::Input)
+            }
             State::Apply(op, terms) => {
-                let (values, roles): (Vec<_>, Vec<_>) =
+                let (values, roles): (SmallVec<[_; 3]>, SmallVec<[_; 3]>) =
                     terms.iter().map(|term| self.term(term)).unzip();
                 let is_costly = op.cost() > 0 || roles.contains(&Role::Costly);
                 (

@@ -1,16 +1,19 @@
 //! Elementwise expressions that wait to be evaluated, so that they run as one kernel.
 
 mod lowering;
+mod roll;
 mod view;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use argand_backends::{MapSpec, Tensors, TruncateSpec, element_shape};
+use argand_backends::{MapSpec, Tensors, TruncateSpec};
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
+use argand_ops::layout::Dims;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{Bool, DType, Device, Int, Tensor};
 use num_complex::Complex64;
+use smallvec::SmallVec;
 
 use crate::check::{self, Placement};
 use crate::storage::Storage;
@@ -24,7 +27,7 @@ pub struct Pending(Arc<PendingNode>);
 
 #[derive(Debug)]
 struct PendingNode {
-    shape: Vec<usize>,
+    shape: Dims,
     placement: Placement,
     /// Of the expression that it was made as. It spares most ops a walk over their operands.
     bound: ExprSize,
@@ -39,7 +42,10 @@ enum State {
     Stored(DispatchTensor, Kind),
     /// What a window shows of complex storage. Kernels read through it.
     Viewed(DispatchTensor, Window),
-    Apply(Op, Vec<Term>),
+    /// Complex elements that are still to be shifted cyclically, by this much along each axis. A transform
+    /// reads through it, and all else evaluates it first.
+    Rolled(Pending, Dims),
+    Apply(Op, SmallVec<[Term; 3]>),
 }
 
 impl State {
@@ -92,22 +98,25 @@ impl Pending {
 
     /// [`Self::stored`] for a tensor that has been checked.
     pub(crate) fn placed(tensor: DispatchTensor, kind: Kind, placement: Placement) -> Self {
-        Self::new(element_shape(&tensor.shape(), kind), placement, State::Stored(tensor, kind))
+        let mut shape = Dims::from_slice(&tensor.shape());
+        *shape.last_mut().expect("a tensor has an axis") /= kind.parts();
+        Self::new(shape, placement, State::Stored(tensor, kind))
     }
 
     /// Takes numbers of another type on `device` as real elements, to be read in the precision that
     /// `self` is computed in. The op that they meet in checks the device.
     pub(crate) fn companion(&self, device: Device, tensor: DispatchTensor) -> Self {
         let placement = Placement { device, ..self.placement().clone() };
-        Self::new(tensor.shape().to_vec(), placement, State::Stored(tensor, Kind::Real))
+        Self::new(Dims::from_slice(&tensor.shape()), placement, State::Stored(tensor, Kind::Real))
     }
 
     /// Checks the operands of `op`, one of which at least is a tensor. Errors call it `name`.
     #[track_caller]
-    pub(crate) fn apply(name: &'static str, op: Op, terms: Vec<Term>) -> Self {
+    pub(crate) fn apply(name: &'static str, op: Op, terms: impl IntoIterator<Item = Term>) -> Self {
+        let terms: SmallVec<[Term; 3]> = terms.into_iter().collect();
         let mut tensors = terms.iter().filter_map(Term::tensor);
         let first = tensors.next().expect("an op has a tensor operand");
-        let (mut shape, mut placement) = (first.shape().to_vec(), first.placement());
+        let (mut shape, mut placement) = (first.0.shape.clone(), first.placement());
         for other in tensors {
             shape = check::broadcast(name, &shape, other.shape());
             placement = placement.joined(name, other.placement());
@@ -125,17 +134,15 @@ impl Pending {
 
     /// Applies an op of one operand, which cannot fail.
     pub(crate) fn then(self, op: Op) -> Self {
-        Self::apply("map", op, vec![self.into()])
+        Self::apply("map", op, [self.into()])
     }
 
     /// Its elements, which are of this `kind`, as complex ones.
     pub(crate) fn into_complex(self, kind: Kind) -> Self {
         match kind {
-            Kind::Real => Self::apply(
-                "from_real",
-                Op::Parts,
-                vec![self.into(), Term::Scalar(Complex64::ZERO)],
-            ),
+            Kind::Real => {
+                Self::apply("from_real", Op::Parts, [self.into(), Term::Scalar(Complex64::ZERO)])
+            }
             Kind::Complex => self,
         }
     }
@@ -158,6 +165,7 @@ impl Pending {
 
     /// Evaluates a complex result, for this handle and for its clones.
     pub(crate) fn force(&self) {
+        self.force_roll();
         if self.state().is_stored() {
             return;
         }
@@ -166,16 +174,13 @@ impl Pending {
         let launch = || State::Stored(inputs.run(spec).into_single(), Kind::Complex);
         if self.placement().table.runs_on_host() {
             // A thread that waits for rayon runs other jobs meanwhile, and one of them may want this
-            // lock. So several threads may compute the result, and the first one's is kept.
-            let (result, mut state) = (launch(), self.state());
-            if !state.is_stored() {
-                *state = result;
-            }
+            // lock.
+            self.keep_first(launch());
         } else if let mut state = self.state()
             && !state.is_stored()
         {
             // Dropping the operands lets the launch write over those that nothing else holds.
-            *state = State::Apply(Op::Zero, Vec::new());
+            *state = State::Apply(Op::Zero, SmallVec::new());
             *state = launch();
         }
     }
@@ -183,6 +188,7 @@ impl Pending {
     /// Evaluates it if it is costly and broadcasts to `shape`. Otherwise each of its elements would
     /// be computed again for every place it goes to.
     pub(crate) fn prepare_for(&self, shape: &[usize]) {
+        self.force_roll();
         if self.shape() != shape && Lowering::of([self]).cost() > 0 {
             self.force();
         }
@@ -197,10 +203,27 @@ impl Pending {
         Lowering::launch(roots, kind, consumer)
     }
 
-    /// The interleaved storage of a complex result.
-    pub(crate) fn into_stored(self) -> DispatchTensor {
+    /// The interleaved storage of a complex result. The last handle gives up its operands, so that the
+    /// result may be written over them.
+    pub(crate) fn into_stored(mut self) -> DispatchTensor {
+        let state = Arc::get_mut(&mut self.0).and_then(|node| node.state.get_mut().ok());
+        if let Some(State::Apply(..)) = state {
+            self.check_size(Kind::Complex);
+            let (inputs, spec) = Lowering::launch([self], Kind::Complex, Consumer::Itself);
+            return inputs.run(spec).into_single();
+        }
         self.force();
         self.peek().expect("it was just evaluated")
+    }
+
+    /// [`Self::force`] for a handle that is not needed as it was.
+    pub(crate) fn evaluated(self) -> Self {
+        if Arc::strong_count(&self.0) > 1 || self.state().is_stored() {
+            self.force();
+            return self;
+        }
+        let placement = self.placement().clone();
+        Self::placed(self.into_stored(), Kind::Complex, placement)
     }
 
     /// Evaluates real results of one shape, in one kernel.
@@ -245,7 +268,7 @@ impl Pending {
         inputs.run(TruncateSpec { map, dtype }).into_any_kind().remove(0)
     }
 
-    fn new(shape: Vec<usize>, placement: Placement, state: State) -> Self {
+    fn new(shape: Dims, placement: Placement, state: State) -> Self {
         let bound = match &state {
             State::Apply(op, terms) => ExprSize::of(
                 *op,
@@ -260,16 +283,25 @@ impl Pending {
         self.0.state.lock().expect("an earlier evaluation of this tensor panicked")
     }
 
+    /// Stores a `result` that was computed without the lock, unless another thread was quicker.
+    fn keep_first(&self, result: State) {
+        let mut state = self.state();
+        if !state.is_stored() {
+            *state = result;
+        }
+    }
+
     fn check_size(&self, kind: Kind) {
         check::or_panic(self.placement().holds("eval", self.shape(), kind));
     }
 
     /// The tensor that an input reads, and the window that it reads through.
     fn source(&self) -> (DispatchTensor, Option<Window>) {
+        self.force_roll();
         match &*self.state() {
             State::Stored(tensor, _) => (tensor.clone(), None),
             State::Viewed(tensor, window) => (tensor.clone(), Some(window.clone())),
-            State::Apply(..) => unreachable!("an input never becomes an op"),
+            _ => unreachable!("an input never becomes an op"),
         }
     }
 

@@ -26,7 +26,7 @@ impl Pending {
         }
         let (tensor, window) = self.source();
         let window = turn(window.unwrap_or_else(|| Window::whole(self.shape())));
-        Self::new(window.shape().to_vec(), self.placement().clone(), State::Viewed(tensor, window))
+        Self::new(window.shape().into(), self.placement().clone(), State::Viewed(tensor, window))
     }
 
     /// Stores it if it shows a broadcast.

@@ -18,7 +18,7 @@ impl<const D: usize> ComplexTensor<D> {
         a: impl Operand<D>,
         b: impl Operand<D>,
     ) -> Self {
-        Self::new(Pending::apply(name, op, vec![a.into_term(name), b.into_term(name)]))
+        Self::new(Pending::apply(name, op, [a.into_term(name), b.into_term(name)]))
     }
 
     /// Its product with the real part of `factor`.
@@ -57,7 +57,7 @@ impl<const D: usize> ComplexTensor<D> {
             (Div, ..) => (Op::Div, [a, b]),
             (Rem, ..) => (Op::Rem, [a, b]),
         };
-        Self::new(Pending::apply(name, op, terms.into()))
+        Self::new(Pending::apply(name, op, terms))
     }
 
     /// `-self`.

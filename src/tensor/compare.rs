@@ -131,11 +131,7 @@ impl<const D: usize> ComplexTensor<D> {
             "{name}: the tolerances must be zero or more, but rtol is {rtol} and atol is {atol}"
         );
         let tolerances = Term::Scalar(Complex64::new(rtol, atol));
-        Pending::apply(
-            name,
-            Op::IsClose,
-            vec![self.pending.into(), other.into_term(name), tolerances],
-        )
+        Pending::apply(name, Op::IsClose, [self.pending.into(), other.into_term(name), tolerances])
     }
 
     /// Keeps `self` where it is NaN or `wins`.
@@ -149,8 +145,8 @@ impl<const D: usize> ComplexTensor<D> {
         let (own, other) = (Term::from(self.pending.clone()), other.into_term(name));
         let (test, terms) = wins(own.clone(), other.clone());
         let wins = Pending::apply(name, test, terms);
-        let ordered = Pending::apply(name, Op::Select, vec![wins.into(), own.clone(), other]);
+        let ordered = Pending::apply(name, Op::Select, [wins.into(), own.clone(), other]);
         let is_nan = self.pending.then(Op::IsNan);
-        Self::new(Pending::apply(name, Op::Select, vec![is_nan.into(), own, ordered.into()]))
+        Self::new(Pending::apply(name, Op::Select, [is_nan.into(), own, ordered.into()]))
     }
 }

@@ -80,11 +80,9 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn roll_dim(self, shift: impl AsIndex, dim: impl AsIndex) -> Self {
         let axis = check::axis("roll", dim, D);
         let len = self.dims()[axis];
-        let shift = shift.as_index().checked_rem_euclid(len as isize).unwrap_or(0) as usize;
-        if shift == 0 {
-            return self;
-        }
-        Self::from_storage("roll", self.into_storage().roll(axis, shift))
+        let mut shifts = [0; D];
+        shifts[axis] = shift.as_index().checked_rem_euclid(len as isize).unwrap_or(0) as usize;
+        Self::new(self.pending.rolled(&shifts))
     }
 
     /// [`Self::roll_dim`] by each of `shifts`, along the matching one of `dims`.

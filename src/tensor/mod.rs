@@ -78,8 +78,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// Any op that needs the values does this itself. Call it before `Device::sync` when you time
     /// code, since the device does not know of what is still pending.
     pub fn eval(self) -> Self {
-        self.pending.force();
-        self
+        Self { pending: self.pending.evaluated() }
     }
 
     /// Burn's `capture` records only what is launched inside it, so nothing stays pending there.

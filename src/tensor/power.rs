@@ -58,7 +58,7 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn powi(self, exponent: Tensor<D, Int>) -> Self {
         let exponent = self.pending.companion(exponent.device(), exponent.into_dispatch());
-        Self::new(Pending::apply("powi", Op::PowReal, vec![self.pending.into(), exponent.into()]))
+        Self::new(Pending::apply("powi", Op::PowReal, [self.pending.into(), exponent.into()]))
     }
 
     /// [`Self::powf_scalar`] with an integer, under Burn's name.

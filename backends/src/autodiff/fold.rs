@@ -86,8 +86,12 @@ impl<B: ComplexOps> Saved<B> {
             Saved::Positions(positions) => {
                 let positions = Tensors(vec![positions]).run(ReshapeSpec(vec![matrix[0], 1]));
                 let slots = zeros::<B>(matrix.clone(), Complex, &gradient);
-                let assign =
-                    ScatterSpec { dim: 1, update: Update::Assign, choice: ScatterChoice::Fastest };
+                let assign = ScatterSpec {
+                    dim: 1,
+                    update: Update::Assign,
+                    choice: ScatterChoice::Fastest,
+                    is_checked: false,
+                };
                 vec![unturned(indexed(assign, [slots, column(gradient)], &positions))]
             }
             Saved::Inputs(inputs) => {

@@ -22,7 +22,7 @@ impl Differentiate for GatherSpec {
         } else {
             ScatterChoice::Fastest
         };
-        let adjoint = ScatterSpec { dim: self.dim, update: Update::Add, choice };
+        let adjoint = ScatterSpec { dim: self.dim, update: Update::Add, choice, is_checked: false };
         let (shape, indices) = (inputs.0[0].shape(), Tensors(inputs.0[1..].to_vec()));
         Vjp::single(inputs.run(self), move |gradient| {
             let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
@@ -37,10 +37,12 @@ impl Differentiate for ScatterSpec {
         let tensor = saved(0, !matches!(self.update, Update::Add | Update::Assign));
         let values = saved(1, self.update != Update::Add);
         let indices = Tensors(inputs.0[2..].to_vec());
-        let output = inputs.run(self).into_single();
+        let outputs = inputs.run(self);
         let saved = match (self.update, tensor, values) {
             (Update::Mul, Some(tensor), Some(values)) => Saved::Product { tensor, values },
-            (_, tensor, Some(values)) => Saved::Winner { tensor, values, output: output.clone() },
+            (_, tensor, Some(values)) => {
+                Saved::Winner { tensor, values, output: outputs.0[0].clone().float() }
+            }
             _ => Saved::Sum,
         };
         let choice = if self.choice.is_deterministic() {
@@ -49,7 +51,7 @@ impl Differentiate for ScatterSpec {
             ScatterChoice::Fastest
         };
         let (scattered, tracked) = (Scattered { indices, dim: self.dim, choice }, tracked.to_vec());
-        Vjp::single(Tensors::floats([output]), move |gradient| {
+        Vjp::single(outputs, move |gradient| {
             let of_values =
                 tracked.contains(&1).then(|| scattered.of_values(saved.clone(), gradient.clone()));
             let of_tensor = tracked.contains(&0).then(|| scattered.of_tensor(saved, gradient));
@@ -147,7 +149,11 @@ impl<B: ComplexOps> Scattered<B> {
     }
 
     fn gather(&self, tensor: FloatTensor<B>) -> FloatTensor<B> {
-        indexed(GatherSpec { dim: self.dim, is_deterministic: false }, [tensor], &self.indices)
+        indexed(
+            GatherSpec { dim: self.dim, is_deterministic: false, is_checked: false },
+            [tensor],
+            &self.indices,
+        )
     }
 
     fn scatter(
@@ -171,7 +177,7 @@ impl<B: ComplexOps> Scattered<B> {
     }
 
     fn spec(&self, update: Update) -> ScatterSpec {
-        ScatterSpec { dim: self.dim, update, choice: self.choice }
+        ScatterSpec { dim: self.dim, update, choice: self.choice, is_checked: false }
     }
 }
 

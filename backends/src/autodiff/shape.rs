@@ -1,11 +1,11 @@
-//! The gradients of assignments, reshapes, joins and splits.
+//! The gradients of assignments, reshapes, rolls, joins and splits.
 
 use burn_core::backend::TensorMetadata;
 
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{AssignSpec, CatSpec};
 use crate::extension::{apply, reshaped, shown, zeros};
-use crate::{ComplexOps, ReshapeSpec, SplitSpec, Tensors, element_shape};
+use crate::{ComplexOps, ReshapeSpec, RollSpec, SplitSpec, Tensors, element_shape};
 
 impl Differentiate for AssignSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
@@ -27,6 +27,13 @@ impl Differentiate for ReshapeSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {
         let shape = inputs.0[0].shape();
         Vjp::single(inputs.run(self), move |gradient| vec![reshaped::<B>(gradient, &shape)])
+    }
+}
+
+impl Differentiate for RollSpec {
+    fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {
+        let inverse = self.clone().inverse(&element_shape(&inputs.0[0].shape(), self.kind));
+        Vjp::single(inputs.run(self), |gradient| vec![apply::<B>(inverse, [gradient])])
     }
 }
 

@@ -32,3 +32,18 @@ impl Primitive for CheckIndicesSpec {
         Ok(())
     }
 }
+
+/// The layout of the flag, for an op that checks its own indices.
+pub(super) fn flag() -> Layout {
+    ([1].into(), DType::I32)
+}
+
+/// Such an op reads no index if it has nothing to compute, or is given them `sorted`.
+pub(super) fn check_flag(is_checked: bool, inputs: &[Layout], sorted: &[Layout]) -> Checked {
+    let reads_all = sorted.is_empty() && inputs.iter().all(|input| !input.0.contains(&0));
+    require!(
+        reads_all || !is_checked,
+        "indices that are sorted, or of an empty op, cannot be checked"
+    );
+    Ok(())
+}

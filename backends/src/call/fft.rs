@@ -75,6 +75,10 @@ impl Primitive for FftSpec {
                 one.len,
                 one.output_len
             );
+            require!(
+                one.origin == 0 || (one.origin < one.len && one.keeps_length(shape[one.axis])),
+                "{one:?} cannot have that origin in {shape:?}"
+            );
             let follows = transforms[..at].iter().all(|before| {
                 let between = [before.form.output_kind(), one.form.input_kind()];
                 before.axis != one.axis && between == [Kind::Complex; 2]

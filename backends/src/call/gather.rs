@@ -7,6 +7,7 @@ use argand_ops::expr::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::check::{Checked, Layout, chosen, elements, miscounted, precision};
+use super::check_indices::{check_flag, flag};
 use super::primitive::Primitive;
 use crate::table::Table;
 use crate::{element_shape, stored_shape};
@@ -16,6 +17,8 @@ pub struct GatherSpec {
     pub dim: usize,
     /// Whether its gradient, which is a scatter, must have the same bits on every run.
     pub is_deterministic: bool,
+    /// Whether it also gives the flag of a [`crate::CheckIndicesSpec`]. Its inputs must then have elements.
+    pub is_checked: bool,
 }
 
 impl GatherSpec {
@@ -29,15 +32,14 @@ impl GatherSpec {
 
 impl Primitive for GatherSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
-        vec![(
-            stored_shape(&self.output_shape(&inputs[0].0, &inputs[1].0), Kind::Complex),
-            inputs[0].1,
-        )]
+        let shape = stored_shape(&self.output_shape(&inputs[0].0, &inputs[1].0), Kind::Complex);
+        [(shape, inputs[0].1)].into_iter().chain(self.is_checked.then(flag)).collect()
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
         let [tensor, indices, sorted @ ..] = inputs else { return Err(miscounted(inputs)) };
         precision(table, [tensor.1])?;
+        check_flag(self.is_checked, inputs, sorted)?;
         chosen(&elements(tensor)?, indices, sorted, self.dim).map(drop)
     }
 }

@@ -20,6 +20,7 @@ mod primitive;
 mod qr;
 mod reduce;
 mod reshape;
+mod roll;
 mod scan;
 mod scatter;
 mod scatter_prefix;
@@ -86,6 +87,7 @@ calls! {
     Qr(qr::QrSpec),
     Reduce(reduce::ReduceSpec),
     Reshape(reshape::ReshapeSpec),
+    Roll(roll::RollSpec),
     Scan(scan::ScanSpec),
     Scatter(scatter::ScatterSpec),
     ScatterPrefix(scatter_prefix::ScatterPrefixSpec),

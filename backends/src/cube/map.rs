@@ -17,7 +17,12 @@ use crate::{TruncateSpec, element_shape};
 impl Execute<CubeBackend> for MapSpec {
     fn execute(self, mut inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         match Alias::of(&self, &inputs[0]) {
-            Some(alias) if !alias.is_slice() || burn_keeps_bits(self.dtype) => {
+            Some(alias)
+                if is_aligned(
+                    &inputs[0],
+                    alias.margins(inputs[0].meta.shape(), inputs[0].meta.strides()),
+                ) =>
+            {
                 vec![alias.apply::<CubeBackend>(inputs.remove(0))]
             }
             _ if self.is_staged => {
@@ -35,9 +40,12 @@ impl Execute<CubeBackend> for TruncateSpec {
     }
 }
 
-/// Burn copies a view that it cannot share. On the CPU runtime, its copy may flush `bf16` subnormals.
-pub(super) fn burn_keeps_bits(dtype: DType) -> bool {
-    dtype != DType::BF16
+/// Whether Burn can cut this many numbers off both ends of the tensor's buffer. Otherwise it would copy
+/// them, which on the CPU runtime takes forty times as long as a map, and may flush `bf16` subnormals.
+fn is_aligned(tensor: &CubeTensor, margins: [usize; 2]) -> bool {
+    let alignment = tensor.client.properties().memory.alignment as usize;
+    let fits = |numbers: &usize| (numbers * tensor.dtype.size()).is_multiple_of(alignment);
+    !tensor.meta.is_tiled() && margins.iter().all(fits)
 }
 
 pub(super) fn stages(inputs: &[CubeTensor], spec: &MapSpec) -> Vec<Stage> {

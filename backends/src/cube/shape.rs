@@ -1,22 +1,25 @@
-//! Reshapes, joins and assignments.
+//! Reshapes, joins, rolls and assignments.
 
 use argand_ops::expr::Kind;
 use burn_core::backend::TensorMetadata;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
+use burn_std::tensor::{ReshapeAction, reshape_action};
 
-use super::map::{burn_keeps_bits, copy, owned};
+use super::map::{copy, owned};
 use super::tensor::{Context, view};
 use crate::extension::{Execute, first, joined};
-use crate::{AssignSpec, CatSpec, ReshapeSpec};
+use crate::{AssignSpec, CatSpec, ReshapeSpec, RollSpec, element_shape};
 
 impl Execute<CubeBackend> for ReshapeSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let [mut tensor] = first(inputs);
-        if !burn_keeps_bits(tensor.dtype) && !tensor.is_contiguous() {
+        let ([mut tensor], shape) = (first(inputs), self.0.into());
+        let action = reshape_action(tensor.meta.shape(), tensor.meta.strides(), &shape);
+        // As for a slice, Burn's own copy is slow on the CPU runtime.
+        if tensor.dtype.is_float() && matches!(action, ReshapeAction::Recompute) {
             tensor = copy(tensor, Kind::Real);
         }
-        vec![burn_cubecl::ops::reshape(tensor, self.0.into())]
+        vec![burn_cubecl::ops::reshape(tensor, shape)]
     }
 }
 
@@ -30,6 +33,19 @@ pub(super) fn cat(pieces: Vec<CubeTensor>, along: CatSpec) -> CubeTensor {
     let shape = along.joined(pieces.iter().map(CubeTensor::shape));
     let whole = Context::of(&pieces[0]).empty(&shape, Kind::Real, pieces[0].dtype);
     joined::<CubeBackend>(whole, pieces, along)
+}
+
+impl Execute<CubeBackend> for RollSpec {
+    fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        let ([tensor], kind) = (first(inputs), self.kind);
+        let (context, shape) = (Context::of(&tensor), element_shape(tensor.meta.shape(), kind));
+        let rolled = context.empty(&shape, kind, tensor.dtype);
+        let (source, target) = (view(&tensor, kind), view(&rolled, kind));
+        for [from, to] in self.blocks(&shape) {
+            context.copy(source.through(&from), target.through(&to), tensor.dtype);
+        }
+        vec![rolled]
+    }
 }
 
 impl Execute<CubeBackend> for AssignSpec {

@@ -67,6 +67,18 @@ impl Context {
         zeros_client(self.client.clone(), self.device.clone(), [len].into(), dtype)
     }
 
+    /// A few `i32` that are zero. Uploading them takes no launch, but a captured graph could not.
+    pub(super) fn flags(&self, len: usize) -> CubeTensor {
+        let handle = self.client.create_from_slice(&vec![0; len * size_of::<i32>()]);
+        CubeTensor::new_contiguous(
+            self.client.clone(),
+            self.device.clone(),
+            [len].into(),
+            handle,
+            DType::I32,
+        )
+    }
+
     /// Whether its kernels can have 64-bit indices, as those through WGSL cannot.
     pub(super) fn has_wide_indices(&self) -> bool {
         self.client.properties().supports_address(AddressType::U64)

@@ -5,6 +5,8 @@ mod compose;
 mod execute;
 #[cfg(feature = "cube")]
 mod first_launch;
+#[cfg(feature = "kernel-cache")]
+mod kernel_cache;
 mod queue;
 #[cfg(feature = "cube")]
 mod stream;

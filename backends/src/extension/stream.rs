@@ -14,10 +14,13 @@ use std::sync::Arc;
 use cubecl::config::{CubeClRuntimeConfig, RuntimeConfig};
 
 #[ctor::ctor(unsafe)]
-fn use_one_stream() {
+fn configure_before_main() {
     // This is sound before `main`: it reads files and the environment, and takes a lock, but starts no
     // thread and relies on no other constructor.
-    configure_cubecl(|_| {});
+    configure_cubecl(|_config| {
+        #[cfg(feature = "kernel-cache")]
+        super::kernel_cache::enable_by_default(_config);
+    });
 }
 
 /// Edits CubeCL's configuration, which starts as its files and environment variables give it. Call it

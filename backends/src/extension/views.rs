@@ -1,7 +1,9 @@
 //! The primitives that only view or move elements, as far as CubeCL and Flex have them in common.
 
+use core::ops::Range;
+
 use argand_ops::Window;
-use argand_ops::expr::Program;
+
 use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 use burn_core::tensor::Slice;
@@ -41,36 +43,37 @@ pub(crate) fn joined<B: ComplexOps>(
 
 /// A map that only copies a slice or a permutation of its input, as a view that shares its storage.
 pub(crate) struct Alias {
-    slices: Option<Vec<Slice>>,
+    /// Of the stored numbers, unless it shows them all.
+    ranges: Option<Vec<Range<usize>>>,
     axes: Vec<usize>,
 }
 
 impl Alias {
     /// `None` if Burn's views cannot show it. They cannot turn or step along the axis of the parts.
     pub(crate) fn of(spec: &MapSpec, input: &impl TensorMetadata) -> Option<Self> {
-        let kind = spec.program.input_kinds()[0];
-        let is_copy = spec.program.cost() == 0 && *spec.program == Program::copy(kind);
-        if !is_copy || input.dtype() != spec.dtype {
-            return None;
-        }
+        let kind = spec.program.copied().filter(|_| input.dtype() == spec.dtype)?;
         let shape = element_shape(&input.shape(), kind);
         let window = spec.windows[0].clone().unwrap_or_else(|| Window::whole(&shape));
         let ((mut ranges, axes), last) = (window.as_block()?, shape.len() - 1);
         let is_whole = ranges.iter().map(ExactSizeIterator::len).eq(shape);
         ranges[last] = kind.parts() * ranges[last].start..kind.parts() * ranges[last].end;
-        let slices = (!is_whole).then(|| ranges.into_iter().map(Slice::from).collect());
-        (window.shape() == spec.shape && axes[last] == last).then_some(Self { slices, axes })
+        let ranges = (!is_whole).then_some(ranges);
+        (window.shape() == spec.shape && axes[last] == last).then_some(Self { ranges, axes })
     }
 
-    /// Whether it leaves some elements out.
+    /// How many numbers of an input with this layout lie before it, and after it.
     #[cfg(feature = "cube")]
-    pub(crate) fn is_slice(&self) -> bool {
-        self.slices.is_some()
+    pub(crate) fn margins(&self, shape: &[usize], strides: &[usize]) -> [usize; 2] {
+        let axes = self.ranges.iter().flatten().zip(shape).zip(strides);
+        axes.fold([0; 2], |[before, after], ((range, len), stride)| {
+            [before + range.start * stride, after + (len - range.end) * stride]
+        })
     }
 
     pub(crate) fn apply<B: Backend>(self, mut tensor: FloatTensor<B>) -> FloatTensor<B> {
-        if let Some(slices) = &self.slices {
-            tensor = B::float_slice(tensor, slices);
+        if let Some(ranges) = self.ranges {
+            tensor =
+                B::float_slice(tensor, &ranges.into_iter().map(Slice::from).collect::<Vec<_>>());
         }
         if self.axes.is_sorted() { tensor } else { B::float_permute(tensor, &self.axes) }
     }

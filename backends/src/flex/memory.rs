@@ -1,35 +1,104 @@
 //! The host's memory. Rust aborts the process if an allocation fails, so results are allocated here.
 
-use bytemuck::Zeroable;
+use core::marker::PhantomData;
+use core::mem::MaybeUninit;
+use core::ops::{Deref, DerefMut};
 
+use burn_std::{AccessError, AccessPolicy, AllocationController, AllocationProperty, Bytes};
+use bytemuck::Pod;
+
+use super::pool::{Allocation, Word, on_huge_pages, release_idle};
 use crate::table::host_memory::max_bytes;
 
-pub(super) fn zeros<E: Zeroable>(len: usize) -> Vec<E> {
-    bytemuck::try_zeroed_vec(len).unwrap_or_else(|()| out_of_memory::<E>(len))
+/// A buffer starts at a cache line, so that no vector straddles two.
+const CACHE_LINE: usize = 64;
+
+/// Numbers from the pool.
+pub(super) struct Buffer<E> {
+    allocation: Allocation,
+    /// In bytes.
+    start: usize,
+    len: usize,
+    numbers: PhantomData<E>,
 }
 
-/// An empty vector with room for `len` numbers, [on huge pages](on_huge_pages).
+impl<E: Pod> Buffer<E> {
+    /// `len` numbers, which may hold what an earlier buffer did.
+    pub(super) fn new(len: usize) -> Self {
+        let words =
+            len.saturating_mul(size_of::<E>()).saturating_add(CACHE_LINE) / size_of::<Word>();
+        let allocation = Allocation::new(words).unwrap_or_else(|| out_of_memory::<E>(len));
+        let start = allocation.words().as_ptr().addr().wrapping_neg() % CACHE_LINE;
+        Self { allocation, start, len, numbers: PhantomData }
+    }
+
+    pub(super) fn zeros(len: usize) -> Self {
+        let mut buffer = Self::new(len);
+        buffer.fill(E::zeroed());
+        buffer
+    }
+
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    pub(super) fn into_bytes(self) -> Bytes {
+        let (len, Self { allocation, start, .. }) = (self.len * size_of::<E>(), self);
+        let bytes = Buffer::<u8> { allocation, start, len, numbers: PhantomData };
+        // SAFETY: the controller shows `len` bytes, and an allocation's are all initialised.
+        unsafe { Bytes::from_controller(Box::new(bytes), len) }
+    }
+}
+
+impl<E: Pod> Deref for Buffer<E> {
+    type Target = [E];
+
+    #[inline]
+    fn deref(&self) -> &[E] {
+        let bytes: &[u8] = bytemuck::cast_slice(self.allocation.words());
+        bytemuck::cast_slice(&bytes[self.start..][..self.len * size_of::<E>()])
+    }
+}
+
+impl<E: Pod> DerefMut for Buffer<E> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [E] {
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(self.allocation.words_mut());
+        bytemuck::cast_slice_mut(&mut bytes[self.start..][..self.len * size_of::<E>()])
+    }
+}
+
+impl AllocationController for Buffer<u8> {
+    fn alloc_align(&self) -> usize {
+        align_of::<Word>()
+    }
+
+    fn property(&self) -> AllocationProperty {
+        AllocationProperty::Native
+    }
+
+    fn memory(&self, _: AccessPolicy) -> Result<&[MaybeUninit<u8>], AccessError> {
+        // SAFETY: `MaybeUninit<u8>` has the layout of `u8`.
+        Ok(unsafe { core::slice::from_raw_parts(self.as_ptr().cast(), self.len) })
+    }
+
+    unsafe fn memory_mut(
+        &mut self,
+        _: AccessPolicy,
+    ) -> Result<&mut [MaybeUninit<u8>], AccessError> {
+        // SAFETY: as above, and the trait forbids the caller to write uninitialised bytes.
+        Ok(unsafe { core::slice::from_raw_parts_mut(self.as_mut_ptr().cast(), self.len) })
+    }
+}
+
+/// An empty vector with room for `len` items, for what cannot be a [`Buffer`].
 pub(super) fn with_capacity<E>(len: usize) -> Vec<E> {
     let mut vector = Vec::<E>::new();
-    vector.try_reserve_exact(len).unwrap_or_else(|_| out_of_memory::<E>(len));
-    on_huge_pages(vector)
-}
-
-/// Asks Linux to back a large vector with huge pages, as NumPy does, since faulting it in a small page
-/// at a time takes longer than an FFT.
-pub(super) fn on_huge_pages<E>(vector: Vec<E>) -> Vec<E> {
-    #[cfg(target_os = "linux")]
-    {
-        const HUGE: usize = 2 << 20;
-        let (start, bytes) = (vector.as_ptr().cast::<u8>(), vector.capacity() * size_of::<E>());
-        if bytes >= 2 * HUGE {
-            let skipped = start.align_offset(HUGE);
-            let first = start.wrapping_add(skipped).cast_mut().cast();
-            // SAFETY: the pages lie within the allocation, and this advice changes no contents.
-            unsafe { libc::madvise(first, (bytes - skipped) / HUGE * HUGE, libc::MADV_HUGEPAGE) };
-        }
+    if vector.try_reserve_exact(len).is_err() {
+        release_idle();
+        vector.try_reserve_exact(len).unwrap_or_else(|_| out_of_memory::<E>(len));
     }
-    vector
+    on_huge_pages(vector)
 }
 
 fn out_of_memory<E>(len: usize) -> ! {

@@ -1,51 +1,88 @@
-//! Reshapes, joins and assignments on the host.
+//! Reshapes, joins, rolls and assignments on the host.
 
+use argand_ops::Window;
+use argand_ops::expr::Kind;
 use argand_ops::layout::{Walk, dense_strides};
 use burn_core::backend::TensorMetadata;
+use burn_core::tensor::{DType, Shape};
 use burn_flex::{Flex, FlexTensor};
 
-use super::memory::zeros;
-use super::storage::{Elements, Part, numbers_mut, tensor, with_part};
+use super::map::{dense, owned};
+use super::memory::Buffer;
+use super::parallel::{SharedSlice, TASK, for_each, ranges};
+use super::storage::{Elements, Part, tensor, with_part};
 use crate::extension::{Execute, first, joined};
-use crate::{AssignSpec, CatSpec, ReshapeSpec, element_shape};
+use crate::{AssignSpec, CatSpec, ReshapeSpec, RollSpec, element_shape};
 
 impl Execute<Flex> for ReshapeSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        vec![inputs[0].reshape(self.0.into())]
+        let ([mut tensor], shape) = (first(inputs), Shape::from(self.0));
+        if tensor.dtype().is_float() && tensor.layout().reshape(shape.clone()).is_none() {
+            // Burn would copy it on one thread.
+            tensor = dense(tensor, Kind::Real);
+        }
+        vec![tensor.reshape(shape)]
     }
 }
 
 impl Execute<Flex> for CatSpec {
     fn execute(self, pieces: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        let (shape, dtype) = (self.joined(pieces.iter().map(FlexTensor::shape)), pieces[0].dtype());
-        let whole = with_part!(dtype, |P| tensor(zeros::<P>(shape.num_elements()), shape, dtype));
+        let whole = empty(self.joined(pieces.iter().map(FlexTensor::shape)), pieces[0].dtype());
         vec![joined::<Flex>(whole, pieces, self)]
+    }
+}
+
+impl Execute<Flex> for RollSpec {
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        let ([tensor], kind) = (first(inputs), self.kind);
+        let mut rolled = empty(tensor.shape(), tensor.dtype());
+        for [from, to] in self.blocks(&element_shape(&tensor.shape(), kind)) {
+            let block = Elements::new(tensor.clone(), kind).through(Some(&from), kind);
+            with_part!(tensor.dtype(), |P| copy::<P>(&block, &mut rolled, &to, kind));
+        }
+        vec![rolled]
     }
 }
 
 impl Execute<Flex> for AssignSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        vec![with_part!(inputs[0].dtype(), |P| assign::<P>(first(inputs), &self))]
+        let ([target, values], Self { window, kind }) = (first(inputs), self);
+        let dtype = target.dtype();
+        let mut target = owned(target, kind, dtype);
+        with_part!(dtype, |P| copy::<P>(&Elements::new(values, kind), &mut target, &window, kind));
+        vec![target]
     }
 }
 
-fn assign<P: Part>([target, values]: [FlexTensor; 2], spec: &AssignSpec) -> FlexTensor {
-    let &AssignSpec { ref window, kind } = spec;
+fn empty(shape: Shape, dtype: DType) -> FlexTensor {
+    tensor(Buffer::<u8>::new(shape.num_elements() * dtype.size()), shape, dtype)
+}
+
+/// Writes `values` over what `window` shows of a reusable `target`.
+fn copy<P: Part>(values: &Elements, target: &mut FlexTensor, window: &Window, kind: Kind) {
     let (shape, parts) = (element_shape(target.layout().shape(), kind), kind.parts());
     let (start, strides) = window.locate(&shape, &dense_strides(&shape, parts));
-    let mut target = if target.is_contiguous() { target } else { target.to_contiguous() };
-
-    let values = Elements::new(values, kind);
-    let (slots, numbers) = (numbers_mut::<P>(&mut target), values.numbers::<P>());
+    let (slots, numbers) = (SharedSlice::new(target.storage_mut::<P>()), values.numbers::<P>());
     let walk = Walk::new(window.shape(), &[&strides, &values.strides]);
-    let [to, from] = [0, 1].map(|array| walk.runs(array, 0..walk.count()));
-    for (to, from) in to.zip(from) {
-        let is_dense = [to.step, from.step] == [parts as isize; 2];
-        let (count, len) = if is_dense { (1, parts * to.len) } else { (to.len as isize, parts) };
-        for at in 0..count {
-            let slots = &mut slots[(start + to.offset + at * to.step) as usize..][..len];
-            slots.copy_from_slice(numbers.run(from.offset + at * from.step, len));
-        }
-    }
-    target
+    // Threads must not meet at an element that the window shows twice.
+    let task = if window.is_injective() { TASK } else { walk.count() };
+    for_each(
+        ranges(walk.count(), task),
+        || (),
+        |(), elements| {
+            for (to, from) in walk.runs(0, elements.clone()).zip(walk.runs(1, elements)) {
+                let copy_run = |at: isize, len: usize| {
+                    // SAFETY: the task is alone, or no other has this element.
+                    let slots =
+                        unsafe { slots.piece((start + to.offset + at * to.step) as usize, len) };
+                    slots.copy_from_slice(numbers.run(from.offset + at * from.step, len));
+                };
+                match kind {
+                    _ if [to.step, from.step] == [parts as isize; 2] => copy_run(0, parts * to.len),
+                    Kind::Real => (0..to.len as isize).for_each(|at| copy_run(at, 1)),
+                    Kind::Complex => (0..to.len as isize).for_each(|at| copy_run(at, 2)),
+                }
+            }
+        },
+    );
 }

@@ -2,63 +2,71 @@
 
 use core::ops::Range;
 
-use argand_ops::expr::{BLOCK, Interpreter, Kind, Program};
-use argand_ops::layout::{Run, Walk};
-use argand_ops::{Complex, Real};
+use argand_ops::expr::{BLOCK, Block, Interpreter, Kind};
+use argand_ops::layout::{Run, Strides, Walk};
+use argand_ops::{Complex, Real, vectorised};
 use burn_core::backend::ops::IntTensorOps;
 use burn_core::tensor::{DType, IntDType};
 use burn_flex::{Flex, FlexTensor};
+use bytemuck::Pod;
+use smallvec::SmallVec;
 
+use super::parallel::ranges;
 use super::storage::{Elements, Numbers, Part, element, with_part};
 use crate::call::MapSpec;
 
-/// How many elements one thread takes at a time.
-pub(super) const TASK: usize = 256 * BLOCK;
-
 pub(super) struct Source<'a> {
     spec: &'a MapSpec,
-    inputs: Vec<Elements>,
-    walk: Walk,
+    /// `None` for one that the output is written over.
+    inputs: SmallVec<[Option<Elements>; 2]>,
+    /// The order in which elements are counted. It starts as row-major.
+    pub(super) walk: Walk,
 }
 
 impl<'a> Source<'a> {
     /// The program must have elements.
     pub(super) fn new(inputs: Vec<FlexTensor>, spec: &'a MapSpec) -> Self {
-        let read = inputs.into_iter().zip(spec.program.input_kinds()).zip(&spec.windows);
-        let inputs: Vec<_> = read
-            .map(|((input, &kind), window)| {
-                Elements::new(with_wide_integers(input), kind).through(window.as_ref(), kind)
-            })
-            .collect();
-        let strides: Vec<_> = inputs.iter().map(|input| &input.strides).collect();
-        Self { spec, walk: Walk::new(&spec.shape, &strides), inputs }
+        Self::in_place(inputs.into_iter().map(Some), spec)
     }
 
-    /// Evaluates these `elements`, and shows `visit` each block's share of them with its outputs.
-    pub(super) fn blocks<F: Real>(
-        &self,
-        elements: Range<usize>,
-        visit: impl FnMut(Range<usize>, &Interpreter<F>),
-    ) {
-        self.reader().blocks(elements, visit);
+    /// An input that is `None` is dense, and [`Reader::write`] finds it in the output.
+    pub(super) fn in_place(
+        inputs: impl Iterator<Item = Option<FlexTensor>>,
+        spec: &'a MapSpec,
+    ) -> Self {
+        let read = inputs.zip(spec.program.input_kinds()).zip(&spec.windows);
+        let inputs = read.map(|((input, &kind), window)| {
+            Some(Elements::new(with_wide_integers(input?), kind).through(window.as_ref(), kind))
+        });
+        let inputs: SmallVec<_> = inputs.collect();
+        Self { spec, walk: Walk::new(&spec.shape, &strides(&inputs, spec)), inputs }
+    }
+
+    /// Of each input, over the shape of the program.
+    pub(super) fn strides(&self) -> SmallVec<[Strides; 3]> {
+        strides(&self.inputs, self.spec)
     }
 
     /// The numbers of its one output, if it only copies them from a dense input of `E`.
     pub(super) fn dense<E: Part>(&self) -> Option<&[E]> {
-        let kind = self.spec.program.input_kinds()[0];
-        let is_dense = *self.spec.program == Program::copy(kind)
-            && self.inputs[0].dtype() == E::dtype()
-            && self.walk.strides[0] == [kind.parts() as isize];
-        is_dense.then(|| self.inputs[0].numbers().run(0, kind.parts() * self.walk.count()))
+        let (kind, input) = (self.spec.program.copied()?, self.inputs[0].as_ref()?);
+        let is_dense =
+            input.dtype() == E::dtype() && self.walk.strides[0][..] == [kind.parts() as isize];
+        is_dense.then(|| input.numbers().run(0, kind.parts() * self.walk.count()))
     }
 
-    /// For many short ranges.
     pub(super) fn reader<F: Real>(&self) -> Reader<'_, F> {
-        Reader {
-            source: self,
-            interpreter: Interpreter::new(&self.spec.program, &self.spec.scalars),
-        }
+        let interpreter = Interpreter::new(&self.spec.program, &self.spec.scalars);
+        Reader { source: self, interpreter }
     }
+}
+
+fn strides(inputs: &[Option<Elements>], spec: &MapSpec) -> SmallVec<[Strides; 3]> {
+    let of = |input: &Option<Elements>| match input {
+        Some(input) => input.strides.clone(),
+        None => Strides::from_elem(0, spec.shape.len()),
+    };
+    inputs.iter().map(of).collect()
 }
 
 /// A source with room for the values of its program.
@@ -67,70 +75,153 @@ pub(super) struct Reader<'a, F: Real> {
     interpreter: Interpreter<'a, F>,
 }
 
-impl<F: Real> Reader<'_, F> {
-    /// See [`Source::blocks`].
-    pub(super) fn blocks(
-        &mut self,
-        elements: Range<usize>,
-        mut visit: impl FnMut(Range<usize>, &Interpreter<F>),
-    ) {
-        let Self { source, interpreter } = self;
-        for start in elements.clone().step_by(BLOCK) {
-            let range = start..elements.end.min(start + BLOCK);
-            interpreter.run(range.len(), |position, block| {
-                let runs = source.walk.runs(position, range.clone());
-                let input = &source.inputs[position];
-                let kind = source.spec.program.input_kinds()[position];
-                match input.dtype() {
-                    DType::Bool(_) => load_whole(input.numbers::<u8>(), runs, block),
-                    DType::I64 => load_whole(input.numbers::<i64>(), runs, block),
-                    dtype => {
-                        with_part!(dtype, |P| load::<P, F>(input.numbers(), kind, runs, block))
-                    }
-                }
-            });
-            visit(range, interpreter);
+impl<'a, F: Real> Reader<'a, F> {
+    /// Evaluates these `elements`, which are at most a block.
+    pub(super) fn evaluate(&mut self, elements: Range<usize>) -> &Interpreter<'a, F> {
+        self.load(&elements, &[]);
+        self.interpreter.run(elements.len());
+        &self.interpreter
+    }
+
+    /// Fills `out` with the numbers of these `elements` of the one output, which is of this `kind`.
+    pub(super) fn write(&mut self, elements: Range<usize>, kind: Kind, out: &mut [F]) {
+        for (block, out) in ranges(elements.len(), BLOCK).zip(out.chunks_mut(BLOCK * kind.parts()))
+        {
+            self.load(&(elements.start + block.start..elements.start + block.end), out);
+            if kind == Kind::Complex {
+                self.interpreter.run_into(bytemuck::cast_slice_mut(out));
+            } else {
+                self.interpreter.run(block.len());
+                store(self.interpreter.output(0), kind, out, |x| x);
+            }
         }
     }
-}
 
-fn load<P: Part, F: Real>(
-    numbers: Numbers<P>,
-    kind: Kind,
-    runs: impl Iterator<Item = Run>,
-    mut block: &mut [Complex<F>],
-) {
-    let element = |numbers: &[P]| {
-        let z = element(numbers);
-        Complex::new(F::host_from(z.re), F::host_from(z.im))
-    };
-    for run in runs {
-        let out = block.split_off_mut(..run.len).expect("the runs fill the block");
-        if kind == Kind::Complex && run.step == 2 {
-            let pairs = numbers.run(run.offset, 2 * run.len).as_chunks::<2>().0;
-            out.iter_mut().zip(pairs).for_each(|(out, pair)| *out = element(pair));
-        } else {
-            for (at, out) in (0..).zip(out) {
-                *out = element(numbers.run(run.offset + at * run.step, kind.parts()));
+    fn load(&mut self, elements: &Range<usize>, overwritten: &[F]) {
+        let Source { spec, inputs, walk } = self.source;
+        for (position, block) in self.interpreter.inputs() {
+            let (kind, len) = (spec.program.input_kinds()[position], elements.len());
+            let Some(input) = &inputs[position] else {
+                vectorised(
+                    #[inline(always)]
+                    || widen(overwritten, kind, block.room(len), |x| x),
+                );
+                continue;
+            };
+            let runs = walk.runs(position, elements.clone());
+            match input.dtype() {
+                DType::Bool(_) => load(input.numbers(), kind, runs, block.room(len), |x: u8| {
+                    F::host_from(i32::from(x))
+                }),
+                DType::I64 => {
+                    load(input.numbers::<i64>(), kind, runs, block.room(len), F::host_from)
+                }
+                dtype => with_part!(dtype, |P| load_floats::<P, F>(
+                    input.numbers(),
+                    kind,
+                    runs,
+                    (block, len)
+                )),
             }
         }
     }
 }
 
+#[inline]
+fn load_floats<'a, P: Part, F: Real>(
+    numbers: Numbers<'a, P>,
+    kind: Kind,
+    runs: impl Iterator<Item = Run>,
+    (block, len): (&mut Block<'a, F>, usize),
+) {
+    let mut runs = runs.peekable();
+    match runs.peek() {
+        Some(run)
+            if size_of::<P>() == size_of::<F>()
+                && kind == Kind::Complex
+                && (run.step, run.len) == (2, len) =>
+        {
+            block.borrow(bytemuck::cast_slice(numbers.run(run.offset, 2 * len)));
+        }
+        _ => load(numbers, kind, runs, block.room(len), |x| F::host_from(x.load())),
+    }
+}
+
+fn load<E: Copy, F: Real>(
+    numbers: Numbers<E>,
+    kind: Kind,
+    runs: impl Iterator<Item = Run>,
+    mut block: &mut [Complex<F>],
+    convert: impl Fn(E) -> F + Copy,
+) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for Run { offset, step, len } in runs {
+                let out = block.split_off_mut(..len).expect("the runs fill the block");
+                let at = |place: isize, parts| {
+                    element(numbers.run(offset + place * step, parts), convert)
+                };
+                match kind {
+                    _ if step == kind.parts() as isize => {
+                        widen(numbers.run(offset, len * kind.parts()), kind, out, convert)
+                    }
+                    _ if step == 0 => out.fill(at(0, kind.parts())),
+                    Kind::Real => (0..).zip(out).for_each(|(place, out)| *out = at(place, 1)),
+                    Kind::Complex => (0..).zip(out).for_each(|(place, out)| *out = at(place, 2)),
+                }
+            }
+        },
+    );
+}
+
+/// Reads adjacent elements of this `kind`.
+#[inline(always)]
+fn widen<E: Copy, F: Real>(
+    numbers: &[E],
+    kind: Kind,
+    out: &mut [Complex<F>],
+    convert: impl Fn(E) -> F,
+) {
+    match kind {
+        Kind::Real => {
+            for (out, &x) in out.iter_mut().zip(numbers) {
+                *out = Complex::from_real(convert(x));
+            }
+        }
+        Kind::Complex => {
+            for (out, &x) in bytemuck::cast_slice_mut(out).iter_mut().zip(numbers) {
+                *out = convert(x);
+            }
+        }
+    }
+}
+
+/// Writes `values` as adjacent elements of this `kind`.
+pub(super) fn store<F: Real, O: Pod>(
+    values: &[Complex<F>],
+    kind: Kind,
+    out: &mut [O],
+    convert: impl Fn(F) -> O,
+) {
+    vectorised(
+        #[inline(always)]
+        || match kind {
+            Kind::Real => {
+                for (out, z) in out.iter_mut().zip(values) {
+                    *out = convert(z.re);
+                }
+            }
+            Kind::Complex => {
+                for (out, &x) in out.iter_mut().zip(bytemuck::cast_slice(values)) {
+                    *out = convert(x);
+                }
+            }
+        },
+    );
+}
+
 fn with_wide_integers(tensor: FlexTensor) -> FlexTensor {
     let is_integer = tensor.dtype().is_int() || tensor.dtype().is_uint();
     if is_integer { Flex::int_cast(tensor, IntDType::I64) } else { tensor }
-}
-
-/// Reads booleans or integers as real numbers.
-fn load_whole<E: Copy + Into<i64>, F: Real>(
-    numbers: Numbers<E>,
-    runs: impl Iterator<Item = Run>,
-    block: &mut [Complex<F>],
-) {
-    let offsets =
-        runs.flat_map(|run| (0..run.len as isize).map(move |at| run.offset + at * run.step));
-    for (out, offset) in block.iter_mut().zip(offsets) {
-        *out = Complex::from_real(F::host_from(numbers.run(offset, 1)[0].into()));
-    }
 }

@@ -1,14 +1,15 @@
 //! Flex's tensors, as the host loops see them.
 
 use argand_ops::expr::Kind;
-use argand_ops::layout::element_strides;
+use argand_ops::layout::{Strides, dense_strides, element_strides};
 use argand_ops::plan::matmul::label_strides;
 use argand_ops::{Complex, Real, Window};
-use burn_core::tensor::{Bytes, DType, Element, Shape};
+use burn_core::tensor::{DType, Element, Shape};
 use burn_flex::{FlexTensor, Layout};
 use bytemuck::Pod;
 use half::{bf16, f16};
 
+use super::memory::Buffer;
 use crate::call::Factor;
 use crate::element_shape;
 
@@ -61,7 +62,7 @@ pub(super) use with_part;
 pub(super) struct Elements {
     tensor: FlexTensor,
     start: usize,
-    pub(super) strides: Vec<isize>,
+    pub(super) strides: Strides,
 }
 
 impl Elements {
@@ -96,7 +97,7 @@ pub(super) struct Labelled {
     elements: Elements,
     pub(super) kind: Kind,
     /// Along each label.
-    pub(super) strides: Vec<isize>,
+    pub(super) strides: Strides,
     pub(super) is_conjugated: bool,
 }
 
@@ -133,27 +134,25 @@ impl<'a, E: Copy> Numbers<'a, E> {
 }
 
 /// The element that these one or two numbers store.
-#[inline]
-pub(super) fn element<P: Part>(numbers: &[P]) -> Complex<P::Wide> {
+#[inline(always)]
+pub(super) fn element<E: Copy, F: Real>(numbers: &[E], convert: impl Fn(E) -> F) -> Complex<F> {
     match *numbers {
-        [re, im] => Complex::new(re.load(), im.load()),
-        _ => Complex::from_real(numbers[0].load()),
+        [re, im] => Complex::new(convert(re), convert(im)),
+        _ => Complex::from_real(convert(numbers[0])),
     }
 }
 
-pub(super) fn tensor<E: Pod + Send + Sync>(
-    numbers: Vec<E>,
-    shape: Shape,
-    dtype: DType,
-) -> FlexTensor {
-    FlexTensor::new(Bytes::from_elems(numbers), Layout::contiguous(shape), dtype)
+pub(super) fn tensor<E: Pod>(numbers: Buffer<E>, shape: Shape, dtype: DType) -> FlexTensor {
+    let strides = dense_strides(&shape, 1).into_vec();
+    FlexTensor::new(numbers.into_bytes(), Layout::new(shape, strides, 0), dtype)
+}
+
+/// Whether a result may be written over the tensor, and then keeps no more memory than its own.
+pub(super) fn is_reusable(tensor: &FlexTensor) -> bool {
+    let bytes = tensor.layout().num_elements() * tensor.dtype().size();
+    tensor.is_unique() && tensor.is_contiguous() && tensor.bytes().len() == bytes
 }
 
 pub(super) fn numbers<E: Element + Pod>(dense: &FlexTensor) -> &[E] {
     &dense.storage()[dense.layout().start_offset()..]
-}
-
-pub(super) fn numbers_mut<E: Element + Pod>(dense: &mut FlexTensor) -> &mut [E] {
-    let start = dense.layout().start_offset();
-    &mut dense.storage_mut()[start..]
 }

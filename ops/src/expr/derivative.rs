@@ -14,7 +14,7 @@ impl Program {
     /// inputs, and recomputes what it needs of the forward pass.
     #[must_use]
     pub fn backward(&self, seeds: &[(Value, Value)], wanted: &[usize]) -> Self {
-        let mut program = Self { outputs: Vec::new(), ..self.clone() };
+        let mut program = Self { outputs: Default::default(), ..self.clone() };
         let mut gradients = vec![None; self.nodes.len()];
         for &(value, term) in seeds {
             program.add_to(&mut gradients[value], term);

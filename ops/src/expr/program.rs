@@ -1,6 +1,7 @@
 //! An expression as a list of nodes.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::Op;
 use crate::require;
@@ -53,15 +54,15 @@ pub enum Node {
     /// The real number with these `f64` bits.
     Constant(u64),
     /// An op on earlier nodes.
-    Apply(Op, Vec<Value>),
+    Apply(Op, SmallVec<[Value; 3]>),
 }
 
 /// Elementwise expressions over common inputs. One program is one kernel.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Program {
-    pub(crate) inputs: Vec<Kind>,
-    pub(crate) nodes: Vec<Node>,
-    pub(crate) outputs: Vec<(Value, Kind)>,
+    pub(crate) inputs: SmallVec<[Kind; 16]>,
+    pub(crate) nodes: SmallVec<[Node; 4]>,
+    pub(crate) outputs: SmallVec<[(Value, Kind); 1]>,
 }
 
 impl Program {
@@ -71,6 +72,14 @@ impl Program {
         let value = program.input(kind);
         program.output(value, kind);
         program
+    }
+
+    /// The kind of its one input, if it only copies that.
+    pub fn copied(&self) -> Option<Kind> {
+        match (&self.inputs[..], &self.nodes[..], &self.outputs[..]) {
+            (&[kind], [Node::Input(0)], &[(0, given)]) if given == kind => Some(kind),
+            _ => None,
+        }
     }
 
     /// Adds an input after the others.
@@ -91,7 +100,7 @@ impl Program {
 
     /// Applies `op`, unless the program already has that node.
     pub fn apply(&mut self, op: Op, operands: &[Value]) -> Value {
-        self.push(Node::Apply(op, operands.to_vec()))
+        self.push(Node::Apply(op, operands.into()))
     }
 
     /// Adds an output after the others.
@@ -149,7 +158,7 @@ impl Program {
 
     /// Removes the outputs, and returns their values and kinds.
     pub fn take_outputs(&mut self) -> Vec<(Value, Kind)> {
-        core::mem::take(&mut self.outputs)
+        core::mem::take(&mut self.outputs).into_vec()
     }
 
     /// Drops what no output needs. Also returns the former positions of the inputs that remain.

@@ -7,7 +7,7 @@ use super::launch::{
     item, sizes,
 };
 use crate::kernels::launch::launch;
-use crate::layout::Walk;
+use crate::layout::{Strides, Walk};
 use crate::plan::Traversal;
 use crate::{Complex, Real};
 
@@ -79,7 +79,7 @@ impl TransposeTile {
     /// `None` if every array is best read row by row.
     fn of(grid: Grid, walk: &Walk, spans: usize) -> Option<Self> {
         let last = walk.shape.len() - 1;
-        let closest = |strides: &Vec<isize>| {
+        let closest = |strides: &Strides| {
             let moving = (0..=last).filter(|&axis| strides[axis] != 0);
             let axis = moving.min_by_key(|&axis| strides[axis].unsigned_abs())?;
             (axis != last && strides[last] != 0).then_some(axis)

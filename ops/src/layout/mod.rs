@@ -3,6 +3,5 @@
 mod walk;
 mod window;
 
-pub(crate) use walk::Lines;
-pub use walk::{Run, Walk, dense_strides, element_strides};
+pub use walk::{Dims, Lines, Run, Strides, Walk, dense_strides, element_strides};
 pub use window::{Frames, Window, inverse};

@@ -2,9 +2,17 @@
 
 use core::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
+/// The lengths of some axes. Few tensors have more than fit without an allocation.
+pub type Dims = SmallVec<[usize; 6]>;
+
+/// The strides of some axes.
+pub type Strides = SmallVec<[isize; 6]>;
+
 /// The strides of a dense row-major array of `shape`, each element of which takes `parts` numbers.
-pub fn dense_strides(shape: &[usize], parts: usize) -> Vec<isize> {
-    let mut strides = vec![0; shape.len()];
+pub fn dense_strides(shape: &[usize], parts: usize) -> Strides {
+    let mut strides: Strides = smallvec![0; shape.len()];
     let mut stride = parts;
     for (axis, &len) in shape.iter().enumerate().rev() {
         strides[axis] = stride as isize;
@@ -21,8 +29,8 @@ pub fn element_strides(
     shape: &[usize],
     strides: impl IntoIterator<Item = isize>,
     parts: usize,
-) -> Option<Vec<isize>> {
-    let mut strides: Vec<isize> = strides.into_iter().collect();
+) -> Option<Strides> {
+    let mut strides: Strides = strides.into_iter().collect();
     let last = shape.len() - 1;
     if parts > 1 && strides[last] != 1 {
         return None;
@@ -40,38 +48,40 @@ pub fn element_strides(
 #[derive(Debug, PartialEq)]
 pub struct Walk {
     /// The merged shape. It has at least one axis.
-    pub shape: Vec<usize>,
+    pub shape: Dims,
     /// Each array's strides over the merged shape.
-    pub strides: Vec<Vec<isize>>,
+    pub strides: SmallVec<[Strides; 3]>,
 }
 
 impl Walk {
     /// Merges the axes of `shape`.
     pub fn new(shape: &[usize], arrays: &[impl AsRef<[isize]>]) -> Self {
-        let arrays: Vec<&[isize]> = arrays.iter().map(AsRef::as_ref).collect();
-        let mut walk = Self { shape: vec![1], strides: vec![vec![0]; arrays.len()] };
+        let arrays = || arrays.iter().map(AsRef::as_ref);
+        let mut walk =
+            Self { shape: smallvec![1], strides: arrays().map(|_| smallvec![0]).collect() };
         for (axis, &len) in shape.iter().enumerate().filter(|&(_, &len)| len != 1) {
             let last = walk.shape.len() - 1;
-            let continues = |(merged, array): (&Vec<isize>, &&[isize])| {
-                merged[last] == array[axis] * len as isize
-            };
-            if walk.shape[last] == 1 || walk.strides.iter().zip(&arrays).all(continues) {
+            let continues =
+                |(merged, array): (&Strides, &[isize])| merged[last] == array[axis] * len as isize;
+            if walk.shape[last] == 1 || walk.strides.iter().zip(arrays()).all(continues) {
                 walk.shape[last] *= len;
                 walk.strides.iter_mut().for_each(|merged| merged.truncate(last));
             } else {
                 walk.shape.push(len);
             }
-            for (merged, array) in walk.strides.iter_mut().zip(&arrays) {
+            for (merged, array) in walk.strides.iter_mut().zip(arrays()) {
                 merged.push(array[axis]);
             }
         }
         walk
     }
 
+    #[inline]
     pub fn count(&self) -> usize {
         self.shape.iter().product()
     }
 
+    #[inline]
     pub fn row_len(&self) -> usize {
         self.shape[self.shape.len() - 1]
     }
@@ -82,16 +92,16 @@ impl Walk {
     }
 
     /// Its shape, with the rows counted in spans of `span` elements.
-    pub(crate) fn spans(&self, span: usize) -> Vec<usize> {
+    pub(crate) fn spans(&self, span: usize) -> Dims {
         let mut spans = self.shape.clone();
         spans[self.shape.len() - 1] = self.row_len().div_ceil(span);
         spans
     }
 
     /// Each array's strides over its axes, and then over those of `inner`.
-    pub(crate) fn strides_before(&self, inner: &Self) -> Vec<Vec<isize>> {
+    pub(crate) fn strides_before(&self, inner: &Self) -> Vec<Strides> {
         let both = self.strides.iter().zip(&inner.strides);
-        both.map(|(outer, inner)| [outer.as_slice(), inner].concat()).collect()
+        both.map(|(outer, inner)| outer.iter().chain(inner).copied().collect()).collect()
     }
 
     /// The offset of one element in one array.
@@ -112,41 +122,57 @@ impl Walk {
     }
 
     /// The evenly spaced runs in which one array holds these elements.
+    #[inline]
     pub fn runs(&self, array: usize, mut elements: Range<usize>) -> impl Iterator<Item = Run> {
-        let strides = &self.strides[array];
+        let (strides, last) = (&self.strides[array], self.shape.len() - 1);
+        let (row_len, step) = (self.shape[last], strides[last]);
+        let (rows, down) =
+            if last == 0 { (1, 0) } else { (self.shape[last - 1], strides[last - 1]) };
+        // Divisions would cost a short row more than its elements, so the next rows are stepped to.
+        let (mut rows_left, mut row_start) = (0, 0);
         core::iter::from_fn(move || {
             if elements.is_empty() {
                 return None;
             }
-            let offset = self.offset(array, elements.start);
-            let len = elements.len().min(self.row_len() - elements.start % self.row_len());
+            let mut skipped = 0;
+            if last == 0 {
+                skipped = elements.start;
+            } else if rows_left == 0 {
+                skipped = elements.start % row_len;
+                rows_left = rows - 1 - elements.start / row_len % rows;
+                row_start = self.offset(array, elements.start - skipped);
+            } else {
+                rows_left -= 1;
+                row_start += down;
+            }
+            let len = elements.len().min(row_len - skipped);
             elements.start += len;
-            Some(Run { offset, step: strides[strides.len() - 1], len })
+            Some(Run { offset: row_start + skipped as isize * step, step, len })
         })
     }
 }
 
 /// A shape as lines, which are its slices along some axes: each gives one result of a reduction.
-pub(crate) struct Lines {
+pub struct Lines {
     /// From line to line.
-    pub(crate) kept: Walk,
+    pub kept: Walk,
     /// Along one line.
-    pub(crate) along: Walk,
+    pub along: Walk,
 }
 
 impl Lines {
-    pub(crate) fn new(shape: &[usize], arrays: &[Vec<isize>], axes: &[usize]) -> Self {
+    pub fn new(shape: &[usize], arrays: &[Strides], axes: &[usize]) -> Self {
         let walk = |is_along: bool| {
             let chosen = (0..shape.len()).filter(|axis| axes.contains(axis) == is_along);
-            let pick = |array: &Vec<isize>| chosen.clone().map(|axis| array[axis]).collect();
-            let arrays: Vec<Vec<isize>> = arrays.iter().map(pick).collect();
-            Walk::new(&chosen.clone().map(|axis| shape[axis]).collect::<Vec<_>>(), &arrays)
+            let pick = |array: &Strides| chosen.clone().map(|axis| array[axis]).collect();
+            let arrays: SmallVec<[Strides; 3]> = arrays.iter().map(pick).collect();
+            Walk::new(&chosen.clone().map(|axis| shape[axis]).collect::<Dims>(), &arrays)
         };
         Self { kept: walk(false), along: walk(true) }
     }
 
     /// Whether the stride between lines is less than that along a line.
-    pub(crate) fn is_strided(&self) -> bool {
+    pub fn is_strided(&self) -> bool {
         let steps = |walk: &Walk| -> usize {
             walk.strides.iter().map(|strides| strides[strides.len() - 1].unsigned_abs()).sum()
         };
@@ -169,7 +195,7 @@ mod tests {
     #[test]
     fn dense_arrays_merge_into_one_axis() {
         let walk = Walk::new(&[2, 1, 3, 4], &[&dense_strides(&[2, 1, 3, 4], 2)]);
-        assert_eq!(walk, Walk { shape: vec![24], strides: vec![vec![2]] });
+        assert_eq!(walk, Walk { shape: smallvec![24], strides: smallvec![smallvec![2]] });
     }
 
     #[test]
@@ -177,8 +203,8 @@ mod tests {
         let padded = element_strides(&[2, 10, 1026], [11520, 1152, 1], 2).unwrap();
         let column = element_strides(&[2, 10, 1], [10, 1, 1], 1).unwrap();
         let walk = Walk::new(&[2, 10, 513], &[&padded, &column]);
-        assert_eq!(walk.shape, [20, 513]);
-        assert_eq!(walk.strides, [[1152, 2], [1, 0]]);
+        assert_eq!(walk.shape[..], [20, 513]);
+        assert_eq!([&walk.strides[0][..], &walk.strides[1]], [[1152, 2], [1, 0]]);
         assert_eq!(walk.offsets(0).skip(512).take(2).collect::<Vec<_>>(), [1024, 1152]);
     }
 

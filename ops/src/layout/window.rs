@@ -5,7 +5,9 @@ use core::hash::{Hash, Hasher};
 use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use smallvec::smallvec;
 
+use super::Strides;
 use crate::require;
 
 /// Shows elements of a source array in a shape of its own, without moving them, as a strided view
@@ -129,6 +131,13 @@ impl Window {
         self
     }
 
+    /// Whether it is sure to show no element twice.
+    pub fn is_injective(&self) -> bool {
+        let moves = |axis| self.maps.iter().any(|map| map.along == axis && map.step != 0);
+        self.frames.is_none()
+            && (0..self.shape.len()).all(|axis| self.shape[axis] <= 1 || moves(axis))
+    }
+
     /// Says what is wrong with a window that comes from elsewhere, onto a source of this shape.
     pub fn check(&self, source: &[usize]) -> Result<(), String> {
         let mut source = source.to_vec();
@@ -159,16 +168,16 @@ impl Window {
     /// # Panics
     ///
     /// If it reaches outside the source.
-    pub fn locate(&self, shape: &[usize], strides: &[isize]) -> (isize, Vec<isize>) {
+    pub fn locate(&self, shape: &[usize], strides: &[isize]) -> (isize, Strides) {
         let Some(frames) = &self.frames else { return self.follow(0, shape, strides) };
         let (offset, mut strides) = frames.of.locate(shape, strides);
         strides.insert(frames.axis, strides[frames.axis] * frames.hop as isize);
         self.follow(offset, &frames.shape(), &strides)
     }
 
-    fn follow(&self, mut offset: isize, shape: &[usize], strides: &[isize]) -> (isize, Vec<isize>) {
+    fn follow(&self, mut offset: isize, shape: &[usize], strides: &[isize]) -> (isize, Strides) {
         assert_eq!(shape.len(), self.maps.len(), "{self:?} has not the rank of {shape:?}");
-        let mut own = vec![0; self.shape.len()];
+        let mut own: Strides = smallvec![0; self.shape.len()];
         if self.shape.contains(&0) {
             return (0, own);
         }
@@ -212,14 +221,14 @@ mod tests {
         // Columns 8, 5 and 2 of a matrix, as rows, and then those rows from the last.
         let window = Window::whole(&[4, 10]).sliced(1, 1..9, -3).permuted(&[1, 0]).flipped(0);
         assert_eq!(window.shape(), [3, 4]);
-        assert_eq!(window.locate(&[4, 10], &[10, 1]), (2, vec![3, 10]));
+        assert_eq!(window.locate(&[4, 10], &[10, 1]), (2, smallvec![3, 10]));
         assert_eq!(window.as_block(), None);
     }
 
     #[test]
     fn a_broadcast_axis_has_no_stride() {
         let window = Window::whole(&[3, 1]).rearranged(&[2, 3, 5], |axis| axis + 1);
-        assert_eq!(window.locate(&[3, 1], &[1, 1]), (0, vec![0, 1, 0]));
+        assert_eq!(window.locate(&[3, 1], &[1, 1]), (0, smallvec![0, 1, 0]));
         assert_eq!(window.without_repeats().shape(), [1, 3, 1]);
     }
 
@@ -228,7 +237,7 @@ mod tests {
         let of = Window::whole(&[2, 10]).sliced(1, 1..10, 1);
         let window = Window::framed(Frames { of, axis: 1, hop: 2, size: 4 }).flipped(2);
         assert_eq!(window.shape(), [2, 3, 4]);
-        assert_eq!(window.locate(&[2, 10], &[10, 1]), (4, vec![10, 2, -1]));
+        assert_eq!(window.locate(&[2, 10], &[10, 1]), (4, smallvec![10, 2, -1]));
         assert_eq!(window.as_block(), None);
     }
 

@@ -22,7 +22,7 @@ pub enum Combiner {
 
 /// What a slot holds after `value` arrives. It is associative, up to rounding.
 #[cube]
-#[inline]
+#[inline(always)]
 pub(crate) fn combine<F: Real>(
     held: Complex<F>,
     value: Complex<F>,
@@ -39,14 +39,14 @@ pub(crate) fn combine<F: Real>(
 
 /// `value` if it is `better`, or the first NaN.
 #[cube]
-#[inline]
+#[inline(always)]
 fn replace_if<F: Real>(better: bool, held: Complex<F>, value: Complex<F>) -> Complex<F> {
     Complex::<F>::choose(!held.is_nan() & (better | value.is_nan()), value, held)
 }
 
 impl Combiner {
     /// What a slot holds after `value` arrives, on the host.
-    #[inline]
+    #[inline(always)]
     pub fn apply<F: Real>(self, held: Complex<F>, value: Complex<F>) -> Complex<F> {
         combine(held, value, self)
     }

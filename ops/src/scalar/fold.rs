@@ -36,7 +36,8 @@ impl Fold {
     }
 
     /// How many fields of a [`Partial`] it uses.
-    pub(crate) fn width(self) -> usize {
+    #[inline]
+    pub fn width(self) -> usize {
         match self {
             Self::Sum | Self::Squares | Self::Norm => 1,
             Self::Mean | Self::Product | Self::Max(_) | Self::Min(_) => 2,
@@ -249,6 +250,21 @@ impl<F: Real> Partial<F> {
     }
 }
 
+/// For host loops, which keep each field in an array of its own.
+impl<F: Real> From<[Complex<F>; 3]> for Partial<F> {
+    #[inline(always)]
+    fn from([value, tag, factor]: [Complex<F>; 3]) -> Self {
+        Self { value, tag, factor }
+    }
+}
+
+impl<F: Real> From<Partial<F>> for [Complex<F>; 3] {
+    #[inline(always)]
+    fn from(partial: Partial<F>) -> Self {
+        [partial.value, partial.tag, partial.factor]
+    }
+}
+
 impl<F: Real> Partial<F> {
     /// The position of a maximum or a minimum, on the host.
     pub fn position(self) -> i64 {
@@ -319,6 +335,21 @@ impl<F: Real> ScanState<F> {
             Fold::Sum => self.before.join(Partial::<F>::plain(self.own), fold).value,
             _ => self.own,
         }
+    }
+}
+
+/// As for [`Partial`]. Only a sum needs more than the first field.
+impl<F: Real> From<[Complex<F>; 3]> for ScanState<F> {
+    #[inline(always)]
+    fn from([own, before, error]: [Complex<F>; 3]) -> Self {
+        Self { before: Partial::new(before, error, error), own }
+    }
+}
+
+impl<F: Real> From<ScanState<F>> for [Complex<F>; 3] {
+    #[inline(always)]
+    fn from(state: ScanState<F>) -> Self {
+        [state.own, state.before.value, state.before.tag]
     }
 }
 

@@ -145,9 +145,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// `self * other`, which stays pending inside a capture too, and so is not rounded before its sum.
     #[track_caller]
     pub(crate) fn product_to_reduce(self, op: &'static str, other: Self) -> Self {
-        Self {
-            pending: Pending::apply(op, Op::Mul, vec![self.pending.into(), other.pending.into()]),
-        }
+        Self { pending: Pending::apply(op, Op::Mul, [self.pending.into(), other.pending.into()]) }
     }
 
     /// Folds the distances from the mean, in a second pass: one pass would cancel.

@@ -60,7 +60,7 @@ impl<const D: usize> ComplexTensor<D> {
             let carried = Self::binary(op, Op::Mul, self.clone(), state);
             let start = Self::binary(op, Op::Add, carried, b.clone());
             let terms = [is_first, start, b].map(|tensor| tensor.pending.into());
-            b = Self::new(Pending::apply(op, Op::Select, terms.into()));
+            b = Self::new(Pending::apply(op, Op::Select, terms));
         }
         Self::scanned(op, [b, self], &shape, (axis, Fold::Affine, reverse))
     }

@@ -2,10 +2,11 @@
 
 use argand_backends::table::Table;
 use argand_backends::{
-    Call, CheckIndicesSpec, Error, ReshapeSpec, ScatterChoice, SortSpec, Update, dispatch, raise,
+    Call, CheckIndicesSpec, Error, ReshapeSpec, ScatterChoice, SortSpec, Tensors, Update, dispatch,
+    raise,
 };
 use argand_ops::kernels::index::CollisionSample;
-use burn_core::backend::{DispatchTensor, TensorMetadata};
+use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
 
 use crate::check::{self, Placement, or_panic};
@@ -82,7 +83,10 @@ impl sealed::OfSlices for Tensor<1, Int> {
         check::same_device(op, device, &self.device());
         let mut shape = vec![1; shape.len()];
         shape[dim] = self.dims()[0];
-        let tensor = dispatch(ReshapeSpec(shape), [self.into_dispatch()]);
+        let mut tensor = self.into_dispatch();
+        if shape.len() > 1 {
+            tensor = dispatch(ReshapeSpec(shape), [tensor]);
+        }
         Indices { op, dim, is_prepared: false, tensor, sorted: None }
     }
 }
@@ -115,28 +119,39 @@ impl Indices {
         shape
     }
 
-    /// Runs a primitive that takes them after its `floats`.
+    /// Runs a primitive that takes them after its `floats`. If it gives a flag too, this waits for that.
     pub(crate) fn run<const N: usize>(
         self,
         call: impl Into<Call>,
         floats: [DispatchTensor; N],
-    ) -> DispatchTensor {
-        dispatch(call, floats.into_iter().chain([self.tensor]).chain(self.sorted))
+        bound: usize,
+    ) -> Result<DispatchTensor, Error> {
+        let inputs = floats.into_iter().chain([self.tensor.clone()]).chain(self.sorted.clone());
+        let mut outputs =
+            Tensors::<Dispatch>::of_any_kind(inputs).run(call).into_any_kind().into_iter();
+        let result = outputs.next().expect("it has a result");
+        outputs.try_for_each(|flag| self.read_flags(flag, bound).map(drop))?;
+        Ok(result)
     }
 
     pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
-        self.check_and_sample(bound, None, Table::of(&Device::new(self.tensor.device()))?).map(drop)
+        check::outside_capture(self.op, Table::of(&Device::new(self.tensor.device()))?, REMEDY)?;
+        self.check_and_sample(bound, None).map(drop)
     }
 
-    /// Checks them for a tensor of this `shape`, and says whether `update` by them is better sorted.
-    /// It is `None` if there is no strategy left to choose.
+    /// Checks them for a tensor of this `shape`, unless the op can do that as it reads them. `update` is
+    /// `None` if there is no strategy left to choose.
     pub(crate) fn check_for<const D: usize>(
         &self,
         placement: &Placement,
         shape: [usize; D],
         update: Option<Update>,
-    ) -> Result<bool, Error> {
+    ) -> Result<Check, Error> {
+        if self.is_prepared {
+            return Ok(Check::Passed);
+        }
         let (table, chosen) = (placement.table, self.chosen(shape));
+        check::outside_capture(self.op, table, REMEDY)?;
         let sizes = (chosen.iter().product(), shape.iter().product());
         let op = update.map(|update| (update, placement.precision));
         let limit = op.map_or(f64::INFINITY, |op| table.collision_limit(op, sizes));
@@ -145,29 +160,31 @@ impl Indices {
             dim: self.dim,
             finds_hottest: table.uses_lists(op, sizes),
         });
-        Ok(self.check_and_sample(shape[self.dim], sample, table)? > limit)
+        if sample.is_none() && sizes.0 > 0 && sizes.1 > 0 {
+            return Ok(Check::InOp);
+        }
+        let collisions = self.check_and_sample(shape[self.dim], sample)?;
+        Ok(if collisions > limit { Check::Crowded } else { Check::Passed })
     }
 
-    /// How many indices share a slot by the `sample`, or zero without one. It reads two numbers
-    /// from the device, and the indices themselves only to name a bad one.
+    /// How many indices share a slot by the `sample`, or zero without one.
     fn check_and_sample(
         &self,
         bound: usize,
         sample: Option<CollisionSample>,
-        table: &Table,
     ) -> Result<f64, Error> {
-        if self.is_prepared {
-            return Ok(0.0);
-        }
-        let remedy = "set `unchecked` in the op's options, or make a `PreparedIndex` beforehand";
-        check::outside_capture(self.op, table, remedy)?;
-        let found = dispatch(CheckIndicesSpec { bound, sample }, [self.tensor.clone()]);
-        let found: Vec<i32> =
-            read(self.op, Tensor::<1, Int>::from_dispatch(found))?.iter().collect();
-        if found[0] == 0 {
-            return Ok(
-                sample.map_or(0.0, |sample| sample.collisions(found[1], &self.tensor.shape()))
-            );
+        let flags = dispatch(CheckIndicesSpec { bound, sample }, [self.tensor.clone()]);
+        let count = self.read_flags(flags, bound)?;
+        Ok(sample.map_or(0.0, |sample| sample.collisions(count, &self.tensor.shape())))
+    }
+
+    /// The last of the `flags`, of which the first tells of a bad index. It reads the indices themselves
+    /// only to name that.
+    fn read_flags(&self, flags: DispatchTensor, bound: usize) -> Result<i32, Error> {
+        let flags = read(self.op, Tensor::<1, Int>::from_dispatch(flags))?;
+        let flags: &[i32] = bytemuck::cast_slice(flags.bytes());
+        if flags[0] == 0 {
+            return Ok(flags[flags.len() - 1]);
         }
 
         let data = read(self.op, flat_indices(self.tensor.clone()))?;
@@ -179,4 +196,17 @@ impl Indices {
         let first = first.expect("the device found one");
         Err(raise::index_out_of_range(self.op, first, self.dim, bound))
     }
+}
+
+const REMEDY: &str = "set `unchecked` in the op's options, or make a `PreparedIndex` beforehand";
+
+/// What is known of some indices before their op runs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Check {
+    /// They are in range, or the caller does not ask.
+    Passed,
+    /// The same, but they may collide so often that they are better sorted.
+    Crowded,
+    /// The op is to check them.
+    InOp,
 }

@@ -9,12 +9,12 @@ use argand_backends::{Error, GatherSpec, ScatterChoice, ScatterSpec, Update};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, Int, Tensor};
 
-use self::indices::Indices;
+use self::indices::{Check, Indices};
 use super::ComplexTensor;
 use crate::check::{self, or_panic};
 use crate::{GatherOptions, ScatterOptions};
 
-/// By default every op here checks its indices first, which waits for the device. An index that is
+/// By default every op here checks its indices, which waits for the device. An index that is
 /// negative, or not below the length of its axis, panics, or is an error in the `try_` forms.
 impl<const D: usize> ComplexTensor<D> {
     /// Reads by index along `dim`. For `dim = 1`: `out[i, j] = self[i, indices[i, j]]`.
@@ -194,14 +194,17 @@ impl<const D: usize> ComplexTensor<D> {
         let Indices { op, dim, .. } = indices;
         let placement = self.pending.placement();
         placement.holds(op, &indices.chosen(self.dims()), Kind::Complex)?;
-        let mut is_deterministic = options.deterministic || indices.is_prepared;
-        if !options.unchecked {
-            // Collisions matter only to the gradient.
-            let open = (placement.device.is_autodiff() && !is_deterministic).then_some(Update::Add);
-            is_deterministic |= indices.check_for(placement, self.dims(), open)?;
-        }
-        let (tensor, spec) = (self.pending.into_stored(), GatherSpec { dim, is_deterministic });
-        Ok(Self::from_dispatch(op, indices.run(spec, [tensor])))
+        let is_deterministic = options.deterministic || indices.is_prepared;
+        // Collisions matter only to the gradient.
+        let open = (placement.device.is_autodiff() && !is_deterministic).then_some(Update::Add);
+        let check = match options.unchecked {
+            true => Check::Passed,
+            false => indices.check_for(placement, self.dims(), open)?,
+        };
+        let is_deterministic = is_deterministic || check == Check::Crowded;
+        let spec = GatherSpec { dim, is_deterministic, is_checked: check == Check::InOp };
+        let bound = self.dims()[dim];
+        Ok(Self::from_dispatch(op, indices.run(spec, [self.pending.into_stored()], bound)?))
     }
 
     #[track_caller]
@@ -234,18 +237,22 @@ impl<const D: usize> ComplexTensor<D> {
         };
         placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
         let open = (choice == ScatterChoice::Fastest).then_some(update);
-        let is_better_sorted = if options.unchecked {
-            open.is_some() && placement.table.uses_lists((update, placement.precision), sizes)
-        } else {
-            indices.check_for(placement, self.dims(), open)?
+        let check = match options.unchecked {
+            false => indices.check_for(placement, self.dims(), open)?,
+            true if open.is_some()
+                && placement.table.uses_lists((update, placement.precision), sizes) =>
+            {
+                Check::Crowded
+            }
+            true => Check::Passed,
         };
-        if is_better_sorted {
+        if check == Check::Crowded {
             choice = ScatterChoice::Deterministic;
         }
 
-        let spec = ScatterSpec { dim, update, choice };
-        let values = values.pending.into_stored();
-        let result = indices.run(spec, [self.pending.into_stored(), values]);
+        let spec = ScatterSpec { dim, update, choice, is_checked: check == Check::InOp };
+        let (bound, values) = (self.dims()[dim], values.pending.into_stored());
+        let result = indices.run(spec, [self.pending.into_stored(), values], bound)?;
         Ok(Self::from_dispatch(op, result))
     }
 }

@@ -165,12 +165,16 @@ fn arguments(site: &Site) {
                 dispatch(along, [matrix(on), other])
             }),
             ("the indices [3, 2] do not fit [2, 2]", |on| {
-                let spec = GatherSpec { dim: 1, is_deterministic: false };
+                let spec = GatherSpec { dim: 1, is_deterministic: false, is_checked: false };
                 dispatch(spec, [matrix(on), indices(on, [3, 2])])
             }),
             ("the values [2, 2] do not fill [2, 7]", |on| {
-                let spec =
-                    ScatterSpec { dim: 1, update: Update::Add, choice: ScatterChoice::Fastest };
+                let spec = ScatterSpec {
+                    dim: 1,
+                    update: Update::Add,
+                    choice: ScatterChoice::Fastest,
+                    is_checked: false,
+                };
                 dispatch(spec, [matrix(on), matrix(on), indices(on, [2, 7])])
             }),
         ],

@@ -21,10 +21,13 @@ impl Execute<CubeBackend> for GatherSpec {
         let (context, tensor, indices) = (Context::of(&inputs[0]), &inputs[0], &inputs[1]);
         let shape = self.output_shape(tensor.meta.shape(), indices.meta.shape());
         let out = context.empty(&shape, Complex, tensor.dtype);
-        let indexing = Indexing { indices: &view(indices, Real), dim: self.dim };
+        let flag = self.is_checked.then(|| context.flags(1));
+        let flag_view = flag.as_ref().map(|flag| view(flag, Real));
+        let indexing =
+            Indexing { indices: &view(indices, Real), dim: self.dim, flag: flag_view.as_ref() };
         let [source, target] = [tensor, &out].map(|tensor| view(tensor, Complex));
         computed_in!(out.dtype, gather(context.grid(), &source, indexing, &target));
-        vec![out]
+        [out].into_iter().chain(flag).collect()
     }
 }
 
@@ -35,7 +38,7 @@ impl Execute<CubeBackend> for ScatterPrefixSpec {
             (Context::of(&tensor), tensor.dtype, self);
         let out = context.empty(&element_shape(values.meta.shape(), Complex), Complex, dtype);
         let [slots, values] = [tensor, values].map(|tensor| view(&dense(tensor), Complex));
-        let indexing = Indexing { indices: &view(&indices, Real), dim: scatter.dim };
+        let indexing = Indexing { indices: &view(&indices, Real), dim: scatter.dim, flag: None };
         let (update, target) = (scatter.update.combiner(), view(&out, Complex));
         computed_in!(
             dtype,
@@ -49,7 +52,7 @@ impl Execute<CubeBackend> for CheckIndicesSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let (context, Self { bound, sample }) = (Context::of(&inputs[0]), self);
         let (grid, indices) = (context.grid(), view(&inputs[0], Real));
-        let flag = context.zeros(1 + usize::from(sample.is_some()), DType::I32);
+        let flag = context.flags(1 + usize::from(sample.is_some()));
         find_bad_index(grid, &indices, bound, &flag.handle);
         match sample {
             Some(CollisionSample { dim, finds_hottest: true }) => {
@@ -68,7 +71,7 @@ impl Execute<CubeBackend> for CheckIndicesSpec {
 impl Execute<CubeBackend> for SortSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let [indices] = first(inputs);
-        let indexing = Indexing { indices: &view(&indices, Real), dim: 0 };
+        let indexing = Indexing { indices: &view(&indices, Real), dim: 0, flag: None };
         let entries = sort_slices(Context::of(&indices).grid(), indexing, self.bound);
         let shape = [2 * indices.meta.num_elements()].into();
         vec![CubeTensor::new_contiguous(indices.client, indices.device, shape, entries, DType::U32)]

@@ -24,7 +24,7 @@ use crate::{Update, element_shape, filled, wide};
 
 impl Execute<CubeBackend> for ScatterSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let Self { dim, update, choice } = self;
+        let Self { dim, update, choice, is_checked } = self;
         let sorted = inputs.get(3).map(|sorted| sorted.handle.clone());
         let [tensor, values, indices] = first(inputs);
         let context = Context::of(&tensor);
@@ -38,11 +38,17 @@ impl Execute<CubeBackend> for ScatterSpec {
         let grid = context.grid();
         let values = if strategy == SortedSegments { dense(values) } else { values };
 
+        let flag = is_checked.then(|| context.flags(1));
+        let flag_view = flag.as_ref().map(|flag| view(flag, Real));
         let launch = |target: &CubeTensor, copies| {
             let scatter = Scatter {
                 target: &view(target, Complex),
                 copies,
-                indexing: Indexing { indices: &view(&indices, Real), dim },
+                indexing: Indexing {
+                    indices: &view(&indices, Real),
+                    dim,
+                    flag: flag_view.as_ref(),
+                },
                 values: &view(&values, Complex),
                 update: update.combiner(),
             };
@@ -67,7 +73,7 @@ impl Execute<CubeBackend> for ScatterSpec {
         };
 
         let accumulates = matches!(update, Update::Add | Update::Mul);
-        vec![match context.table.copies(strategy, update, (updates, slots)) {
+        let updated = match context.table.copies(strategy, update, (updates, slots)) {
             copies @ 2.. => through_copies(tensor, copies, update, launch),
             // Half precision is rounded once, and not at every update.
             _ if accumulates && dtype != wide(dtype) => {
@@ -80,7 +86,8 @@ impl Execute<CubeBackend> for ScatterSpec {
                 launch(&out, 1);
                 out
             }
-        }]
+        };
+        [updated].into_iter().chain(flag).collect()
     }
 }
 

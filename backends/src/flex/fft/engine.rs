@@ -57,13 +57,24 @@ impl<F: FftFloat> Engine<F> {
         })
     }
 
-    pub(super) fn scratch(&self) -> Vec<Complex<F>> {
-        let len = match self {
+    /// The numbers of scratch that [`Self::run`] needs, or [`Self::run_keeping`].
+    pub(super) fn scratch_len(&self, keeps_input: bool) -> usize {
+        2 * match self {
+            Self::Complex(fft) if keeps_input => fft.get_immutable_scratch_len(),
             Self::Complex(fft) => fft.get_outofplace_scratch_len(),
             Self::FromReal(fft) => fft.get_scratch_len(),
             Self::ToReal(fft) => fft.get_scratch_len(),
-        };
-        vec![Complex::from(F::host_from(0)); len]
+        }
+    }
+
+    /// [`Self::run`] for complex lines, which it leaves as they are.
+    pub(super) fn run_keeping(&self, input: &[F], output: &mut [F], scratch: &mut [F]) {
+        let Self::Complex(fft) = self else { unreachable!("RealFFT spoils its input") };
+        fft.process_immutable_with_scratch(
+            bytemuck::cast_slice(input),
+            complex(output),
+            complex(scratch),
+        );
     }
 
     /// Transforms the numbers of whole lines, but does not scale them. It spoils the `input`.
@@ -71,8 +82,9 @@ impl<F: FftFloat> Engine<F> {
         &self,
         transform: &Transform,
         (input, output): (&mut [F], &mut [F]),
-        scratch: &mut [Complex<F>],
+        scratch: &mut [F],
     ) {
+        let scratch = complex(scratch);
         let fix_edges = |bins: &mut [Complex<F>], conjugates: bool| {
             if conjugates {
                 bins.iter_mut().for_each(|bin| bin.im = -bin.im);
@@ -109,7 +121,5 @@ impl<F: FftFloat> Engine<F> {
 }
 
 fn complex<F: Real>(numbers: &mut [F]) -> &mut [Complex<F>] {
-    // SAFETY: `Complex<F>` is `repr(C)` with two `F`s, so it has the layout of `[F; 2]`. The result
-    // covers no more than `numbers`, and borrows it.
-    unsafe { core::slice::from_raw_parts_mut(numbers.as_mut_ptr().cast(), numbers.len() / 2) }
+    bytemuck::cast_slice_mut(numbers)
 }

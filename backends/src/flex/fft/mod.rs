@@ -4,106 +4,62 @@ mod engine;
 mod overlap_add;
 mod tile;
 
-use core::mem::MaybeUninit;
-use core::ops::Range;
-
-use argand_ops::expr::Kind;
 use argand_ops::plan::fft::Transform;
+use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
-use rayon::prelude::*;
 
-use super::memory::with_capacity;
-use super::source::{Source, TASK};
-use super::storage::{Part, tensor, with_part};
+use self::engine::{Engine, FftFloat};
+use self::tile::{FftTile, STRIDED_LINES};
+use super::map::owned;
+use super::memory::Buffer;
+use super::parallel::{SharedSlice, TASK, for_each, ranges};
+use super::source::Source;
+use super::storage::tensor;
 use crate::call::{FftSpec, MapSpec};
 use crate::extension::Execute;
 use crate::stored_shape;
-use engine::{Engine, FftFloat};
-use tile::{FftTile, STRIDED_LINES};
 
 impl Execute<Flex> for FftSpec {
-    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        vec![with_part!(self.map.dtype, |P| fft::<P>(inputs, &self))]
-    }
-}
-
-fn fft<P: Part<Wide: FftFloat>>(mut inputs: Vec<FlexTensor>, spec: &FftSpec) -> FlexTensor {
-    let (last, earlier) = spec.transforms.split_last().expect("there is a transform");
-    let mut map = spec.map.clone();
-    for transform in earlier {
-        inputs = vec![along::<P::Wide>(inputs, &map.widened(), transform)];
-        map = MapSpec::copy(transform.output_shape(&map.shape), map.dtype);
-    }
-    along::<P>(inputs, &map, last)
-}
-
-/// The lines that one thread takes.
-struct LineBatch<'a, P> {
-    /// Their positions before the axis, and after it.
-    outer: Range<usize>,
-    inner: Range<usize>,
-    /// The room for their results: all of it if the axis is the last, or else a piece for each
-    /// position up to and along the axis.
-    pieces: Vec<&'a mut [MaybeUninit<P>]>,
-}
-
-/// Cuts `out`, which has `inner` elements of `kind` after the axis.
-fn tasks<'a, P>(
-    out: &'a mut [MaybeUninit<P>],
-    transform: &Transform,
-    inner: usize,
-    kind: Kind,
-) -> Vec<LineBatch<'a, P>> {
-    let (lines, row) = (TASK.div_ceil(transform.len), inner * kind.parts());
-    let (slabs, band) = (lines.div_ceil(inner), lines.next_multiple_of(STRIDED_LINES));
-    let mut tasks = Vec::new();
-    for (at, piece) in out.chunks_mut(slabs * transform.output_len * row).enumerate() {
-        let outer = at * slabs..at * slabs + piece.len() / (transform.output_len * row);
-        if inner == 1 {
-            tasks.push(LineBatch { outer, inner: 0..1, pieces: vec![piece] });
-            continue;
+    fn execute(self, mut inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        let (kind, dtype, Self { mut map, transforms }) =
+            (self.output_kind(), self.map.dtype, self);
+        for (at, transform) in transforms.iter().enumerate() {
+            let result = match dtype {
+                DType::F64 => along::<f64>(inputs, &map, transform),
+                _ => along::<f32>(inputs, &map, transform),
+            };
+            if at + 1 < transforms.len() {
+                map = MapSpec::copy(transform.output_shape(&map.shape), result.dtype());
+            }
+            inputs = vec![result];
         }
-        let first = tasks.len();
-        let bands = (0..inner).step_by(band).map(|start| start..inner.min(start + band));
-        tasks.extend(bands.map(|inner| LineBatch {
-            outer: outer.clone(),
-            inner,
-            pieces: Vec::new(),
-        }));
-        for row in piece.chunks_mut(row) {
-            let cuts = tasks[first..].iter_mut().zip(row.chunks_mut(band * kind.parts()));
-            cuts.for_each(|(task, cut)| task.pieces.push(cut));
-        }
+        inputs.into_iter().map(|wide| owned(wide, kind, dtype)).collect()
     }
-    tasks
 }
 
-fn along<P: Part<Wide: FftFloat>>(
-    inputs: Vec<FlexTensor>,
-    map: &MapSpec,
-    transform: &Transform,
-) -> FlexTensor {
+fn along<F: FftFloat>(inputs: Vec<FlexTensor>, map: &MapSpec, transform: &Transform) -> FlexTensor {
     let (kind, shape) = (transform.form.output_kind(), transform.output_shape(&map.shape));
-    let (len, inner) = (map.shape[transform.axis], shape[transform.axis + 1..].iter().product());
-    let count = kind.parts() * shape.iter().product::<usize>();
+    let [outer, inner] =
+        [&shape[..transform.axis], &shape[transform.axis + 1..]].map(|lens| lens.iter().product());
     let (source, engine) = (Source::new(inputs, map), Engine::of(transform));
+    let tile =
+        || FftTile::new(&source, transform, &engine, (outer, map.shape[transform.axis], inner));
 
-    let mut out = with_capacity::<P>(count);
-    let tasks = tasks(&mut out.spare_capacity_mut()[..count], transform, inner, kind);
-    let outer = shape[..transform.axis].iter().product();
-    let tile = || FftTile::new(&source, transform, &engine, (outer, len, inner));
-    tasks.into_par_iter().for_each_init(
-        tile,
-        |tile, LineBatch { outer, inner: band, mut pieces }| {
-            if inner == 1 {
-                return tile.rows(outer, pieces.remove(0));
+    let (line, lines) = (kind.parts() * transform.output_len, TASK.div_ceil(2 * transform.len));
+    let mut out = Buffer::<F>::new(outer * line * inner);
+    if inner == 1 {
+        let tasks = ranges(outer, lines).zip(out.chunks_mut(lines * line));
+        for_each(tasks, tile, |tile, (rows, out)| tile.rows(rows, out));
+    } else {
+        let (width, out) = (inner.min(STRIDED_LINES), SharedSlice::new(&mut out));
+        let bands = inner.div_ceil(width);
+        for_each(ranges(outer * bands, 2 * lines.div_ceil(width)), tile, |tile, groups| {
+            for group in groups {
+                let first = group % bands * width;
+                // SAFETY: each band of columns is in one task.
+                unsafe { tile.columns(group / bands, first..inner.min(first + width), out) };
             }
-            for (outer, pieces) in outer.zip(pieces.chunks_mut(transform.output_len)) {
-                tile.columns(outer, band.clone(), pieces);
-            }
-        },
-    );
-    // SAFETY: the pieces cover the first `count` numbers, and a tile fills all that it is given.
-    unsafe { out.set_len(count) };
-    tensor(out, stored_shape(&shape, kind), map.dtype)
+        });
+    }
+    tensor(out, stored_shape(&shape, kind), F::dtype())
 }

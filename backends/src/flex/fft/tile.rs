@@ -1,22 +1,24 @@
 //! A few lines in a thread's cache: gathering them, and storing their transforms.
 
-use core::mem::MaybeUninit;
 use core::ops::Range;
 
 use argand_ops::expr::Kind;
-use argand_ops::plan::fft::Transform;
-use bytemuck::zeroed_vec;
-use num_complex::Complex;
+use argand_ops::plan::fft::{Form, Transform};
+use argand_ops::vectorised;
 
 use super::engine::{Engine, FftFloat};
+use crate::flex::memory::Buffer;
+use crate::flex::parallel::{SharedSlice, ranges};
 use crate::flex::source::{Reader, Source};
-use crate::flex::storage::Part;
 
 /// Strided lines are taken this many at a time, to use whole cache lines.
-pub(super) const STRIDED_LINES: usize = 16;
+pub(super) const STRIDED_LINES: usize = 32;
+
+/// And they are transposed this many steps at a time, for the same reason.
+const STEPS: usize = 8;
 
 /// Short rows are taken together, up to this many elements.
-const ROW_ELEMENTS: usize = 1 << 14;
+const ROW_ELEMENTS: usize = 1 << 10;
 
 pub(super) struct FftTile<'a, F: FftFloat> {
     reader: Reader<'a, F>,
@@ -30,9 +32,9 @@ pub(super) struct FftTile<'a, F: FftFloat> {
     /// How many lines it holds, and the numbers of one before and after the transform.
     lines: usize,
     pitches: (usize, usize),
-    inputs: Vec<F>,
-    outputs: Vec<F>,
-    scratch: Vec<Complex<F>>,
+    inputs: Buffer<F>,
+    outputs: Buffer<F>,
+    scratch: Buffer<F>,
 }
 
 impl<'a, F: FftFloat> FftTile<'a, F> {
@@ -50,144 +52,196 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
         } else {
             inner.min(STRIDED_LINES)
         };
+        let (dense, is_whole) = (source.dense(), inner == 1 && transform.origin == 0);
+        // Whole rows are read, and written, where they lie.
+        let is_read = is_whole && dense.is_some() && form == Form::Complex && len >= read;
+        let is_written = is_whole && transform.output_len == written;
         Self {
             reader: source.reader(),
-            dense: source.dense(),
+            dense,
             transform,
             engine,
             len,
             inner,
-            lines,
+            lines: if is_read && len > read { 1 } else { lines },
             pitches,
-            inputs: zeroed_vec(lines * pitches.0),
-            outputs: zeroed_vec(lines * pitches.1),
-            scratch: engine.scratch(),
+            inputs: Buffer::new(if is_read { 0 } else { lines * pitches.0 }),
+            outputs: Buffer::new(if is_written { 0 } else { lines * pitches.1 }),
+            scratch: Buffer::new(engine.scratch_len(is_read)),
         }
     }
 
     /// Fills `out` with the transforms of these rows.
-    pub(super) fn rows<P: Part<Wide = F>>(
-        &mut self,
-        rows: Range<usize>,
-        out: &mut [MaybeUninit<P>],
-    ) {
-        let &Transform { form, output_len, scale, .. } = self.transform;
-        let (input_len, output_len) =
-            (self.transform.input_len(self.len), output_len * form.output_kind().parts());
-        assert_eq!(out.len(), rows.len() * output_len);
-        for (first, out) in rows.step_by(self.lines).zip(out.chunks_mut(self.lines * output_len)) {
-            let count = out.len() / output_len;
-            if self.len * form.input_kind().parts() == self.pitches.0 {
-                self.read(first * self.len..(first + count) * self.len, 0);
-            } else {
-                for line in 0..count {
-                    let start = (first + line) * self.len;
-                    self.read(start..start + input_len, line * self.pitches.0);
+    pub(super) fn rows(&mut self, rows: Range<usize>, out: &mut [F]) {
+        let &Transform { form, output_len, scale, origin, .. } = self.transform;
+        let (line, scale) = (output_len * form.output_kind().parts(), F::host_from(scale));
+        for (first, out) in rows.step_by(self.lines).zip(out.chunks_mut(self.lines * line)) {
+            let count = out.len() / line;
+            if !self.inputs.is_empty() {
+                self.read_rows(first..first + count);
+            }
+            let is_direct = self.outputs.is_empty();
+            let results =
+                if is_direct { &mut *out } else { &mut self.outputs[..count * self.pitches.1] };
+            match self.dense.filter(|_| self.inputs.is_empty()) {
+                Some(all) => self.engine.run_keeping(
+                    &all[2 * first * self.len..][..results.len()],
+                    results,
+                    &mut self.scratch,
+                ),
+                None => self.engine.run(
+                    self.transform,
+                    (&mut self.inputs[..count * self.pitches.0], results),
+                    &mut self.scratch,
+                ),
+            }
+            if !is_direct {
+                for (out, results) in out.chunks_mut(line).zip(self.outputs.chunks(self.pitches.1))
+                {
+                    let (wrapped, rest) = out.split_at_mut(2 * origin);
+                    rest.copy_from_slice(&results[..rest.len()]);
+                    wrapped.copy_from_slice(&results[rest.len()..line]);
                 }
             }
-            self.transform(count);
-            let run = if output_len == self.pitches.1 { out.len() } else { output_len };
-            for (line, out) in out.chunks_mut(run).enumerate() {
-                store(out, &self.outputs[line * self.pitches.1..][..run], F::host_from(scale));
+            rescale(out, scale);
+        }
+    }
+
+    /// Writes the transforms of the lines in a `band` of at most [`STRIDED_LINES`].
+    ///
+    /// # Safety
+    ///
+    /// No other thread may use their elements of `out`.
+    pub(super) unsafe fn columns(&mut self, outer: usize, band: Range<usize>, out: SharedSlice<F>) {
+        let &Transform { form, output_len, scale, origin, len, .. } = self.transform;
+        let (count, read, written) = (band.len(), form.input_kind(), form.output_kind());
+        let place =
+            |step: usize| if step + origin < len { step + origin } else { step + origin - len };
+        let mut rows = [[F::host_from(0); 2 * STRIDED_LINES]; STEPS];
+        for steps in ranges(self.transform.input_len(self.len), STEPS) {
+            for (row, step) in rows.iter_mut().zip(steps.clone()) {
+                let start = (outer * self.len + place(step)) * self.inner + band.start;
+                fetch(
+                    self.dense,
+                    &mut self.reader,
+                    start..start + count,
+                    read,
+                    &mut row[..count * read.parts()],
+                );
+            }
+            for (line, numbers) in
+                self.inputs.chunks_exact_mut(self.pitches.0).take(count).enumerate()
+            {
+                let numbers = &mut numbers[steps.start * read.parts()..steps.end * read.parts()];
+                match read {
+                    Kind::Real => from_column::<F, 1>(&rows, line, numbers),
+                    Kind::Complex => from_column::<F, 2>(&rows, line, numbers),
+                }
+            }
+        }
+        self.pad(count);
+        let results = &mut self.outputs[..count * self.pitches.1];
+        self.engine.run(
+            self.transform,
+            (&mut self.inputs[..count * self.pitches.0], results),
+            &mut self.scratch,
+        );
+        rescale(results, F::host_from(scale));
+        for steps in ranges(output_len, STEPS) {
+            for (line, numbers) in results.chunks_exact(self.pitches.1).enumerate() {
+                let numbers = &numbers[steps.start * written.parts()..steps.end * written.parts()];
+                match written {
+                    Kind::Real => to_column::<F, 1>(numbers, &mut rows, line),
+                    Kind::Complex => to_column::<F, 2>(numbers, &mut rows, line),
+                }
+            }
+            for (row, step) in rows.iter().zip(steps) {
+                let start = (outer * output_len + place(step)) * self.inner + band.start;
+                // SAFETY: they are elements of the band.
+                let out = unsafe { out.piece(start * written.parts(), count * written.parts()) };
+                out.copy_from_slice(&row[..out.len()]);
             }
         }
     }
 
-    /// Fills `pieces`, one for each step along the axis, with the transforms of the lines in `band`.
-    pub(super) fn columns<P: Part<Wide = F>>(
-        &mut self,
-        outer: usize,
-        band: Range<usize>,
-        pieces: &mut [&mut [MaybeUninit<P>]],
-    ) {
-        let (form, scale) = (self.transform.form, F::host_from(self.transform.scale));
-        let (read, written) = (form.input_kind().parts(), form.output_kind().parts());
-        assert!(pieces.iter().all(|piece| piece.len() == band.len() * written));
-        let mut evaluated = [F::host_from(0); 2 * STRIDED_LINES];
-        for first in band.clone().step_by(self.lines) {
-            let count = self.lines.min(band.end - first);
-            for step in 0..self.transform.input_len(self.len) {
-                let start = (outer * self.len + step) * self.inner + first;
-                let numbers = match self.dense {
-                    Some(all) => &all[start * read..],
-                    None => {
-                        evaluate(
-                            &mut self.reader,
-                            start..start + count,
-                            form.input_kind(),
-                            &mut evaluated,
-                        );
-                        &evaluated
-                    }
-                };
-                let column = &mut self.inputs[step * read..];
-                for (line, element) in numbers[..count * read].chunks_exact(read).enumerate() {
-                    column[line * self.pitches.0] = element[0];
-                    column[line * self.pitches.0 + read - 1] = element[read - 1];
-                }
-            }
-            self.transform(count);
-            for (step, piece) in pieces.iter_mut().enumerate() {
-                let row = &mut piece[(first - band.start) * written..][..count * written];
-                let column = &self.outputs[step * written..];
-                for (line, out) in row.chunks_exact_mut(written).enumerate() {
-                    out[0].write(P::store(column[line * self.pitches.1] * scale));
-                    out[written - 1]
-                        .write(P::store(column[line * self.pitches.1 + written - 1] * scale));
-                }
-            }
+    /// Makes these `rows` of the source its inputs.
+    fn read_rows(&mut self, rows: Range<usize>) {
+        let (kind, origin, len) =
+            (self.transform.form.input_kind(), self.transform.origin, self.len);
+        let mut read = |start: usize, numbers: &mut [F]| {
+            fetch(
+                self.dense,
+                &mut self.reader,
+                start..start + numbers.len() / kind.parts(),
+                kind,
+                numbers,
+            );
+        };
+        if len * kind.parts() == self.pitches.0 && origin == 0 {
+            return read(rows.start * len, &mut self.inputs[..rows.len() * self.pitches.0]);
         }
+        let given = self.transform.input_len(len) * kind.parts();
+        for (row, numbers) in rows.clone().zip(self.inputs.chunks_mut(self.pitches.0)) {
+            let (rest, wrapped) = numbers[..given].split_at_mut(given - 2 * origin);
+            read(row * len + origin, rest);
+            read(row * len, wrapped);
+        }
+        self.pad(rows.len());
     }
 
-    /// Puts these elements of the source into the inputs, from the number `at` on.
-    fn read(&mut self, elements: Range<usize>, at: usize) {
-        let kind = self.transform.form.input_kind();
-        let numbers = &mut self.inputs[at..][..elements.len() * kind.parts()];
-        match self.dense {
-            Some(all) => {
-                numbers.copy_from_slice(&all[elements.start * kind.parts()..][..numbers.len()])
-            }
-            None => evaluate(&mut self.reader, elements, kind, numbers),
+    /// Fills the first `count` inputs up with zeros.
+    fn pad(&mut self, count: usize) {
+        let given = self.transform.input_len(self.len) * self.transform.form.input_kind().parts();
+        if given < self.pitches.0 {
+            let lines = self.inputs.chunks_mut(self.pitches.0).take(count);
+            lines.for_each(|line| line[given..].fill(F::host_from(0)));
         }
-    }
-
-    /// Pads the first `count` lines, and transforms them.
-    fn transform(&mut self, count: usize) {
-        let input_len =
-            self.transform.input_len(self.len) * self.transform.form.input_kind().parts();
-        let inputs = &mut self.inputs[..count * self.pitches.0];
-        if input_len < self.pitches.0 {
-            inputs
-                .chunks_mut(self.pitches.0)
-                .for_each(|line| line[input_len..].fill(F::host_from(0)));
-        }
-        let outputs = &mut self.outputs[..count * self.pitches.1];
-        self.engine.run(self.transform, (inputs, outputs), &mut self.scratch);
     }
 }
 
-/// Writes the numbers of these elements to the start of `numbers`.
-fn evaluate<F: FftFloat>(
+/// Fills `numbers` with these elements of the source.
+#[inline]
+fn fetch<F: FftFloat>(
+    dense: Option<&[F]>,
     reader: &mut Reader<F>,
     elements: Range<usize>,
     kind: Kind,
     numbers: &mut [F],
 ) {
-    reader.blocks(elements.clone(), |range, results| {
-        let values = &results.output(0)[..range.len()];
-        let numbers = &mut numbers[(range.start - elements.start) * kind.parts()..];
-        match kind {
-            Kind::Real => numbers.iter_mut().zip(values).for_each(|(out, z)| *out = z.re),
-            Kind::Complex => {
-                let pairs = numbers.as_chunks_mut().0.iter_mut();
-                pairs.zip(values).for_each(|(out, z)| *out = [z.re, z.im]);
-            }
+    match dense {
+        Some(all) => {
+            numbers.copy_from_slice(&all[elements.start * kind.parts()..][..numbers.len()])
         }
-    });
+        None => reader.write(elements, kind, numbers),
+    }
 }
 
-fn store<P: Part>(out: &mut [MaybeUninit<P>], numbers: &[P::Wide], scale: P::Wide) {
-    for (out, &number) in out.iter_mut().zip(numbers) {
-        out.write(P::store(number * scale));
+/// Some steps of strided lines, as they lie in memory.
+type Rows<F> = [[F; 2 * STRIDED_LINES]; STEPS];
+
+#[inline(always)]
+fn from_column<F: Copy, const PARTS: usize>(rows: &Rows<F>, column: usize, numbers: &mut [F]) {
+    for (element, row) in numbers.as_chunks_mut::<PARTS>().0.iter_mut().zip(rows) {
+        *element = row.as_chunks().0[column];
+    }
+}
+
+#[inline(always)]
+fn to_column<F: Copy, const PARTS: usize>(numbers: &[F], rows: &mut Rows<F>, column: usize) {
+    for (element, row) in numbers.as_chunks::<PARTS>().0.iter().zip(rows) {
+        row.as_chunks_mut().0[column] = *element;
+    }
+}
+
+fn rescale<F: FftFloat>(numbers: &mut [F], scale: F) {
+    if scale != F::host_from(1) {
+        vectorised(
+            #[inline(always)]
+            || {
+                for number in numbers {
+                    *number *= scale;
+                }
+            },
+        );
     }
 }

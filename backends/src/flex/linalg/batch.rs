@@ -2,15 +2,16 @@
 
 use argand_ops::Complex;
 use argand_ops::layout::{Walk, dense_strides};
+use argand_ops::vectorised;
 use burn_flex::FlexTensor;
 use faer::Par;
 use rayon::prelude::*;
 
-use super::entry::{Entry, Float, LANES, Lanes, Scalar, vectorised};
+use super::entry::{Entry, Float, LANES, Lanes, Scalar};
 use super::matrix::Matrix;
 use crate::call::{Layout, batch_and_sides};
-use crate::flex::memory::{on_huge_pages, zeros};
-use crate::flex::source::TASK;
+use crate::flex::memory::Buffer;
+use crate::flex::parallel::TASK;
 use crate::flex::storage::{numbers, tensor};
 
 /// Up to this many rows and columns, the matrices of all lanes stay in the cache.
@@ -177,7 +178,7 @@ impl Job {
         let mut outputs: Vec<_> = self
             .sides
             .iter()
-            .map(|sides| on_huge_pages(zeros(len(sides, self.count.next_multiple_of(E::LANES)))))
+            .map(|sides| Buffer::new(len(sides, self.count.next_multiple_of(E::LANES))))
             .collect();
         let per_task = (TASK / self.work + 1)
             .max(self.count / (4 * rayon::current_num_threads()))
@@ -218,7 +219,7 @@ impl Job {
                 },
             );
         });
-        let finished = |((mut numbers, sides), (shape, dtype)): ((Vec<_>, _), Layout)| {
+        let finished = |((mut numbers, sides), (shape, dtype)): ((Buffer<_>, _), Layout)| {
             numbers.truncate(len(sides, self.count));
             tensor(numbers, shape, dtype)
         };

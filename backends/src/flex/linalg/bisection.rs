@@ -3,12 +3,13 @@
 //! Each is right to an epsilon of the norm. The QR algorithm can be off by an eighth as many epsilons as the
 //! matrix has rows, and does not fill vectors.
 
+use argand_ops::vectorised;
 use core::cmp::Ordering;
 use core::ops::Range;
 
 use faer::traits::math_utils::{abs, from_f64, min_positive};
 
-use super::entry::{Float, vectorised};
+use super::entry::Float;
 
 /// The eigenvalues that are bisected together.
 const TOGETHER: usize = 32;

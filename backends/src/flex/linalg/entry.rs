@@ -220,9 +220,3 @@ pub(super) fn dot<E: Entry>(a: &[E], b: &[E]) -> E {
     }
     total
 }
-
-/// Runs `work`, which must be inlined, with the widest vectors that the processor has.
-#[inline(always)]
-pub(super) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}

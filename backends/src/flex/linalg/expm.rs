@@ -5,11 +5,12 @@ use argand_ops::scalar::linalg::{
     Quadratic, abs1, exceeds, exp2i, first_halvings, further_halvings, taylor_blocks,
     taylor_coefficient,
 };
+use argand_ops::vectorised;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Par};
 
 use super::batch::Algorithm;
-use super::entry::{Entry, Float, LANES, Scalar, vectorised};
+use super::entry::{Entry, Float, LANES, Scalar};
 use super::matrix::Matrix;
 use crate::ExpmSpec;
 

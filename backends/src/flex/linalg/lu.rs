@@ -2,6 +2,7 @@
 
 use argand_ops::Complex;
 use argand_ops::scalar::linalg::{Determinant, Reciprocal, RowRange, abs1, exceeds, exp2i};
+use argand_ops::vectorised;
 use burn_core::tensor::ElementConversion;
 use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::solve_unit_lower_triangular_in_place;
@@ -9,7 +10,7 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, MatMut, Par};
 
 use super::batch::Algorithm;
-use super::entry::{Entry, Float, LANES, Scalar, subtract_multiple, vectorised};
+use super::entry::{Entry, Float, LANES, Scalar, subtract_multiple};
 use super::matrix::Matrix;
 use crate::{DeterminantSpec, LuSpec};
 

@@ -2,6 +2,7 @@
 
 use argand_ops::Complex;
 use argand_ops::scalar::linalg::{Reflector, abs1, column_exponent, exp2i};
+use argand_ops::vectorised;
 use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::{
     solve_unit_lower_triangular_in_place, solve_unit_upper_triangular_in_place,
@@ -10,7 +11,7 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::batch::Algorithm;
-use super::entry::{Entry, Float, Scalar, dot, subtract_multiple, vectorised};
+use super::entry::{Entry, Float, Scalar, dot, subtract_multiple};
 use super::matrix::Matrix;
 use crate::QrSpec;
 

@@ -4,10 +4,11 @@ use argand_ops::Complex;
 use argand_ops::kernels::linalg::qr_algorithm::{HostMemory, Memory, Stack};
 use argand_ops::plan::linalg::{Decomposition, Problem};
 use argand_ops::scalar::linalg::{Scaling, largest_part, may_lead, phase_factor, squared};
+use argand_ops::vectorised;
 use faer::Par;
 
 use super::batch::Iterative;
-use super::entry::{Entry, Float, Scalar, vectorised};
+use super::entry::{Entry, Float, Scalar};
 use super::large_spectrum::attempt;
 use super::matrix::Matrix;
 use crate::EigSpec;

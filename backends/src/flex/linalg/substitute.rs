@@ -3,6 +3,7 @@
 use argand_ops::Complex;
 use argand_ops::plan::linalg::{Sweep, Triangle};
 use argand_ops::scalar::linalg::{Reciprocal, RowRange, exp2i};
+use argand_ops::vectorised;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place_with_conj, solve_unit_lower_triangular_in_place_with_conj,
     solve_unit_upper_triangular_in_place_with_conj, solve_upper_triangular_in_place_with_conj,
@@ -10,7 +11,7 @@ use faer::linalg::triangular_solve::{
 use faer::{Conj, Par};
 
 use super::batch::Algorithm;
-use super::entry::{Entry, Float, Scalar, dot, subtract_multiple, vectorised};
+use super::entry::{Entry, Float, Scalar, dot, subtract_multiple};
 use super::lu::{pivot, reciprocal};
 use super::matrix::Matrix;
 use crate::SubstituteSpec;

@@ -6,11 +6,10 @@ use argand_ops::expr::Kind;
 use argand_ops::layout::dense_strides;
 use argand_ops::plan::matmul::{MatmulAxes, MatmulSizes, label_strides};
 use burn_flex::{Flex, FlexTensor};
-use rayon::prelude::*;
 
 use self::tile::{MatmulTile, Offsets};
-use super::memory::with_capacity;
-use super::source::TASK;
+use super::memory::Buffer;
+use super::parallel::{SharedSlice, TASK, for_each, ranges};
 use super::storage::{Labelled, Part, tensor, with_part};
 use crate::call::MatmulSpec;
 use crate::extension::{Execute, first};
@@ -37,62 +36,45 @@ fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexTe
     let MatmulSizes { batch, rows, columns, inner } = groups.sizes();
 
     let count = batch * rows * columns * kind.parts();
-    let mut out = with_capacity::<P>(count);
-    let results = Results(out.as_mut_ptr());
+    let mut out = Buffer::<P>::new(count);
+    let results = SharedSlice::new(&mut out);
     let across = columns.div_ceil(SIDE);
     let work = (rows.min(SIDE) * columns.min(SIDE)).saturating_mul(inner);
     // A task takes one tile of this many products.
     let products = 8 * TASK / work + 1;
     let tiles = rows.div_ceil(SIDE) * across;
-    let tasks = (0..batch.div_ceil(products) * tiles)
-        .into_par_iter()
-        .with_min_len(products.div_ceil(batch));
+    let tasks = ranges(batch.div_ceil(products) * tiles, products.div_ceil(batch));
     let scratch =
         || (MatmulTile::<P>::new(&factors, &groups, kind), [(); 2].map(|()| Offsets::default()));
-    tasks.for_each_init(scratch, |(tile, [down, along]), task| {
-        let span = |at: usize, step: usize, len: usize| at * step..len.min((at + 1) * step);
-        let lines = [span(task % tiles / across, SIDE, rows), span(task % across, SIDE, columns)];
-        down.list(&groups.rows, 2, lines[0].clone());
-        along.list(&groups.columns, 2, lines[1].clone());
-        // The numbers that lie side by side in the result: the tile, a row or an element.
-        let (parts, width) = (kind.parts(), kind.parts() * lines[1].len());
-        let (line, run) =
-            match (along.step == Some(parts as isize), down.step == Some(width as isize)) {
-                (true, true) => (width * lines[0].len(), width * lines[0].len()),
-                (true, false) => (width, width),
-                (false, _) => (width, parts),
-            };
-        for product in span(task / tiles, products, batch) {
-            let start = groups.batch.offset(2, product);
-            let sums = tile.compute(product, &lines);
-            for (row, sums) in down.offsets.iter().zip(sums.chunks(line)) {
-                for (column, sums) in along.offsets.iter().zip(sums.chunks(run)) {
-                    // SAFETY: the strides are those of a dense array of `count` numbers, and each of
-                    // its elements is in one task alone.
-                    unsafe { results.write(start + row + column, sums) };
+    for_each(tasks, scratch, |(tile, [down, along]), tasks| {
+        for task in tasks {
+            let span = |at: usize, step: usize, len: usize| at * step..len.min((at + 1) * step);
+            let lines =
+                [span(task % tiles / across, SIDE, rows), span(task % across, SIDE, columns)];
+            down.list(&groups.rows, 2, lines[0].clone());
+            along.list(&groups.columns, 2, lines[1].clone());
+            // The numbers that lie side by side in the result: the tile, a row or an element.
+            let (parts, width) = (kind.parts(), kind.parts() * lines[1].len());
+            let (line, run) =
+                match (along.step == Some(parts as isize), down.step == Some(width as isize)) {
+                    (true, true) => (width * lines[0].len(), width * lines[0].len()),
+                    (true, false) => (width, width),
+                    (false, _) => (width, parts),
+                };
+            for product in span(task / tiles, products, batch) {
+                let start = groups.batch.offset(2, product);
+                let sums = tile.compute(product, &lines);
+                for (row, sums) in down.offsets.iter().zip(sums.chunks(line)) {
+                    for (column, sums) in along.offsets.iter().zip(sums.chunks(run)) {
+                        // SAFETY: the strides are those of a dense array, each of whose elements is in one tile.
+                        let out =
+                            unsafe { results.piece((start + row + column) as usize, sums.len()) };
+                        out.iter_mut().zip(sums).for_each(|(out, &sum)| *out = P::store(sum));
+                    }
                 }
             }
         }
     });
-    // SAFETY: the tasks cover the result, and each has written all of its elements.
-    unsafe { out.set_len(count) };
+
     tensor(out, stored_shape(&shape, kind), P::dtype())
-}
-
-/// The result, whose tiles interleave in memory and so cannot be slices.
-struct Results<P>(*mut P);
-
-// SAFETY: threads only move numbers in through `write`, whose callers keep out of each other's way.
-unsafe impl<P: Send> Sync for Results<P> {}
-
-impl<P: Part> Results<P> {
-    /// # Safety
-    ///
-    /// The places from `start` on must lie in the allocation, and no other thread may use them.
-    unsafe fn write(&self, start: isize, numbers: &[P::Wide]) {
-        for (at, &number) in numbers.iter().enumerate() {
-            // SAFETY: the caller vouches for it.
-            unsafe { self.0.offset(start).add(at).write(P::store(number)) }
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Turning a pass of a plan into a launch.
 
 use cubecl::prelude::*;
+use smallvec::SmallVec;
 
 use super::cpu::{LANES, fft_cpu};
 use super::gpu::fft_gpu;
@@ -8,7 +9,7 @@ use super::pass::{Load, PassArgsLaunch, PassConfig, Store};
 use super::tables::DevicePlan;
 use crate::Real;
 use crate::kernels::launch::{Expression, Grid, View, index_bound, launch, sizes};
-use crate::layout::Walk;
+use crate::layout::{Dims, Strides, Walk};
 use crate::plan::fft::cube_layout::CubeLayout;
 use crate::plan::fft::{CPU_RADICES, Form, LineMemory, Pass, Problem, Transform};
 
@@ -32,6 +33,12 @@ impl<'a> PassLaunch<'a> {
         assert_eq!(plan.problem, Problem::new(transform, shape, plan.problem.memory));
         assert!(
             !shape.contains(&0) && transform.output_len <= transform.form.sides(transform.len).1
+        );
+
+        assert!(
+            transform.origin == 0
+                || transform.origin < transform.len
+                    && transform.keeps_length(shape[transform.axis])
         );
 
         let between = plan.between(transform.form);
@@ -75,6 +82,8 @@ impl<'a> PassLaunch<'a> {
             store,
             is_padded: input_len < read,
             is_cut: self.shape[self.transform.axis] < written,
+            wraps_in: self.transform.origin > 0 && self.at == 0,
+            wraps_out: self.transform.origin > 0 && self.is_last,
             chirps_in: plan.is_bluestein() && self.at == 0,
             chirps_out: plan.is_bluestein() && self.at + 1 == plan.passes.len(),
             is_twiddled: pass.before > 1,
@@ -145,6 +154,7 @@ impl<'a> PassLaunch<'a> {
             self.shape[axis],
             plan.problem.complex_len,
             self.transform.nyquist(),
+            self.transform.origin,
             scalar(self.transform.edge_scale),
             scale,
             sign,
@@ -176,14 +186,14 @@ impl<'a> PassLaunch<'a> {
 
 /// The lines of a launch, in the order of a dense output.
 struct Batch {
-    extents: Vec<usize>,
+    extents: Dims,
     /// Each array's strides over the extents, and then along the axis.
-    strides: Vec<Vec<isize>>,
+    strides: SmallVec<[Strides; 3]>,
     column_axis: Option<usize>,
 }
 
 impl Batch {
-    fn new(shape: &[usize], strides: &[Vec<isize>], axis: usize, columns: usize) -> Self {
+    fn new(shape: &[usize], strides: &[Strides], axis: usize, columns: usize) -> Self {
         // Columns take the place of the axis. An array of their own keeps them from being merged.
         let (mut shape, mut arrays) = (shape.to_vec(), strides.to_vec());
         shape[axis] = columns;

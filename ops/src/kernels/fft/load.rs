@@ -63,7 +63,11 @@ fn fetch<F: Real>(
     indices: &Sequence<usize>,
 ) -> Sequence<Complex<F>> {
     if comptime!(pass.config.is_padded) {
-        let found = source.evaluate_at::<F>(lines, &clamped(indices, pass.input_len), 1usize);
+        let found = source.evaluate_at::<F>(
+            lines,
+            &places(pass, &clamped(indices, pass.input_len)),
+            1usize,
+        );
         let mut elements = Sequence::new();
         #[unroll]
         for at in 0..indices.len() {
@@ -72,8 +76,23 @@ fn fetch<F: Real>(
         }
         elements
     } else {
-        source.evaluate_at::<F>(lines, indices, 1usize)
+        source.evaluate_at::<F>(lines, &places(pass, indices), 1usize)
     }
+}
+
+/// Where the input holds the elements at these indices.
+#[cube]
+fn places(pass: &PassArgs, indices: &Sequence<usize>) -> Sequence<usize> {
+    let mut places = Sequence::<usize>::new();
+    #[unroll]
+    for at in 0..indices.len() {
+        places.push(if comptime!(pass.config.wraps_in) {
+            pass.wrapped(indices[at])
+        } else {
+            indices[at]
+        });
+    }
+    places
 }
 
 #[cube]

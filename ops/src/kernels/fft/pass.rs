@@ -42,6 +42,9 @@ pub(super) struct PassConfig {
     /// Whether some elements lie past the input, and some results past the output.
     pub(super) is_padded: bool,
     pub(super) is_cut: bool,
+    /// Whether its input and whether its output start at the transform's origin, if that is not zero.
+    pub(super) wraps_in: bool,
+    pub(super) wraps_out: bool,
     /// Whether it starts and whether it ends Bluestein's algorithm.
     pub(super) chirps_in: bool,
     pub(super) chirps_out: bool,
@@ -78,6 +81,7 @@ pub(super) struct PassArgs {
     pub(super) complex_len: usize,
     /// See [`crate::plan::fft::Transform`].
     pub(super) nyquist: usize,
+    origin: usize,
     pub(super) edge_scale: InputScalar,
     pub(super) scale: InputScalar,
     /// The factors of the imaginary parts of the input, and of the output.
@@ -143,6 +147,12 @@ impl PassArgs {
             firsts.push((column - within) * len + within);
         }
         LineIndexer { firsts, step }
+    }
+
+    /// Where a line holds the element at `index`, which must be below its length.
+    pub(super) fn wrapped(&self, index: usize) -> usize {
+        let moved = index + self.origin;
+        select(moved < self.complex_len, moved, moved - self.complex_len)
     }
 
     /// The index of a bin in each of this many whole lines, and then that of its mirror image.

@@ -87,11 +87,12 @@ fn put<F: Real>(
     index: usize,
     z: Complex<F>,
 ) {
+    let place = if comptime!(pass.config.wraps_out) { pass.wrapped(index) } else { index };
     if comptime!(pass.config.is_cut) {
         if index < pass.output_len {
-            output.write::<F>(row, index, &single::<Complex<F>>(z));
+            output.write::<F>(row, place, &single::<Complex<F>>(z));
         }
     } else {
-        output.write::<F>(row, index, &single::<Complex<F>>(z));
+        output.write::<F>(row, place, &single::<Complex<F>>(z));
     }
 }

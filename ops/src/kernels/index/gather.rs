@@ -20,7 +20,7 @@ pub fn gather<F: Real>(grid: Grid, source: &View, indexing: Indexing, out: &View
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn gather_kernel<F: Real>(
-    lookup: &Lookup,
+    lookup: &mut Lookup,
     source: &Buffer,
     out: &mut Buffer,
     #[comptime] traversal: Traversal,

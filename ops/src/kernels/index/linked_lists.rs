@@ -46,7 +46,7 @@ pub fn scatter_lists<F: Real>(grid: Grid, scatter: Scatter, heads: &Handle) {
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn link_kernel<F: Real>(
-    lookup: &Lookup,
+    lookup: &mut Lookup,
     values: &Buffer,
     heads: &mut [Atomic<u32>],
     links: &mut Buffer,

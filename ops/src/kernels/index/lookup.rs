@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use crate::kernels::launch::{Buffer, View, coordinates, offset, sizes, strides};
-use crate::layout::{Walk, dense_strides};
+use crate::layout::{Strides, Walk, dense_strides};
 
 /// Pairs each element of one array with an element of an indexed array: the one at the same
 /// coordinates, but along `dim` at the element's index.
@@ -12,6 +12,8 @@ pub struct Indexing<'a> {
     /// They broadcast to the first array's shape.
     pub indices: &'a View,
     pub dim: usize,
+    /// An `i32` that is set to 1 if an index is out of range.
+    pub flag: Option<&'a View>,
 }
 
 impl Indexing<'_> {
@@ -35,8 +37,8 @@ impl Indexing<'_> {
 
     fn plan(
         &self,
-        (shape, element_strides): (&[usize], Vec<isize>),
-        (indexed, mut layer_strides): (&[usize], Vec<isize>),
+        (shape, element_strides): (&[usize], Strides),
+        (indexed, mut layer_strides): (&[usize], Strides),
     ) -> LookupLaunch {
         assert!((0..shape.len()).all(|axis| axis == self.dim || shape[axis] == indexed[axis]));
         let dim_stride = core::mem::take(&mut layer_strides[self.dim]);
@@ -44,6 +46,7 @@ impl Indexing<'_> {
         let walk = Walk::new(shape, &[index_strides, element_strides, layer_strides]);
         LookupLaunch::new(
             self.indices.buffer(),
+            self.flag.map(View::buffer).into_iter().collect(),
             sizes(&walk.shape),
             strides(&walk.strides[0]),
             strides(&walk.strides[1]),
@@ -58,6 +61,8 @@ impl Indexing<'_> {
 #[derive(CubeType, CubeLaunch)]
 pub(super) struct Lookup {
     indices: Buffer,
+    /// At most one.
+    flags: Sequence<Buffer>,
     shape: Sequence<usize>,
     index_strides: Sequence<usize>,
     element_strides: Sequence<usize>,
@@ -78,9 +83,17 @@ pub(super) struct OffsetPair {
 #[cube]
 impl Lookup {
     /// The pair at `position`, which must be below the count.
-    pub(super) fn pair(&self, position: usize) -> OffsetPair {
+    pub(super) fn pair(&mut self, position: usize) -> OffsetPair {
         let at = coordinates(position, &self.shape);
         let index = self.indices.read_index(offset(&at, &self.index_strides), self.bound);
+        #[unroll]
+        for own in 0..self.flags.len() {
+            // Units that race here all store the same value.
+            if index >= self.bound {
+                let flag = &mut self.flags[own];
+                flag.write_one::<i32>(0usize, 1i32);
+            }
+        }
         OffsetPair {
             element: offset(&at, &self.element_strides),
             indexed: offset(&at, &self.indexed_strides) + index * self.dim_stride,

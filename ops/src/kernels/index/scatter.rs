@@ -83,7 +83,7 @@ pub fn scatter_privatized<F: Real>(grid: Grid, scatter: Scatter) {
 /// This unit's update, after aggregation within its plane.
 #[cube]
 pub(super) fn own_update<F: Real>(
-    lookup: &Lookup,
+    lookup: &mut Lookup,
     values: &Buffer,
     copies: usize,
     stride: usize,
@@ -107,7 +107,7 @@ pub(super) fn own_update<F: Real>(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn words_kernel<P: Packed>(
-    lookup: &Lookup,
+    lookup: &mut Lookup,
     values: &Buffer,
     slots: &mut [Atomic<P::Word>],
     copies: usize,
@@ -124,7 +124,7 @@ fn words_kernel<P: Packed>(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn parts_kernel<F: Real>(
-    lookup: &Lookup,
+    lookup: &mut Lookup,
     values: &Buffer,
     parts: &mut [Atomic<F>],
     copies: usize,
@@ -142,7 +142,7 @@ fn parts_kernel<F: Real>(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn privatized_kernel<F: Real>(
-    lookup: &Lookup,
+    lookup: &mut Lookup,
     values: &Buffer,
     target: &mut Buffer,
     share: usize,

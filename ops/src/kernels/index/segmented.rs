@@ -92,7 +92,7 @@ pub fn scatter_segmented<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<H
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn list_updates(
-    lookup: &Lookup,
+    lookup: &mut Lookup,
     entries: &mut [SortEntry],
     slots: u32,
     reverse: u32,

@@ -9,6 +9,7 @@ use super::grid::LaunchDims;
 use super::strided::StridedBuffer;
 use super::view::View;
 use crate::expr::{Node, Program};
+use crate::layout::Strides;
 use crate::scalar::op::formula::{apply, attempt};
 use crate::{Complex, Real};
 
@@ -41,14 +42,14 @@ impl Expression {
     pub(crate) fn strides<'a>(
         &'a self,
         others: impl IntoIterator<Item = &'a View>,
-    ) -> Vec<Vec<isize>> {
+    ) -> Vec<Strides> {
         self.inputs.iter().chain(others).map(|array| array.strides_over(&self.shape)).collect()
     }
 
     /// Binds it for a walk with these `strides`. See [`View::strided`].
     pub(crate) fn bind<F: Real>(
         &self,
-        strides: &[Vec<isize>],
+        strides: &[Strides],
         lanes: Option<usize>,
         dims: &LaunchDims,
     ) -> SourceLaunch {

@@ -6,7 +6,7 @@ use cubecl::server::Handle;
 use super::buffer::{BufferLaunch, bind};
 use crate::Window;
 use crate::expr::Kind;
-use crate::layout::dense_strides;
+use crate::layout::{Strides, dense_strides};
 
 /// Real or complex elements in a device buffer.
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ pub struct View {
     pub(crate) elem: ElemType,
     pub(crate) kind: Kind,
     pub(crate) shape: Vec<usize>,
-    pub(crate) strides: Vec<isize>,
+    pub(crate) strides: Strides,
     /// The offset of the first element, which only a window moves from zero.
     pub(crate) start: usize,
 }
@@ -32,7 +32,7 @@ impl View {
         elem: ElemType,
         kind: Kind,
         shape: Vec<usize>,
-        strides: Vec<isize>,
+        strides: Strides,
     ) -> Self {
         let array = Self { handle, elem, kind, shape, strides, start: 0 };
         let spans = array.shape.iter().zip(&array.strides);
@@ -92,7 +92,7 @@ impl View {
     /// # Panics
     ///
     /// If it does not broadcast to `shape`.
-    pub(crate) fn strides_over(&self, shape: &[usize]) -> Vec<isize> {
+    pub(crate) fn strides_over(&self, shape: &[usize]) -> Strides {
         assert_eq!(self.shape.len(), shape.len(), "{self:?} has not the rank of {shape:?}");
         let stride = |axis: usize| match self.shape[axis] {
             1 => 0,

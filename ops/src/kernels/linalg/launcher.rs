@@ -106,8 +106,8 @@ impl<'a, F: Real> Linalg<'a, F> {
         }
         let [a, b, c] = arrays.map(MatrixView::steps);
         let walk = |len, steps: [isize; 3]| Walk {
-            shape: vec![len],
-            strides: steps.map(|step| vec![step]).into(),
+            shape: [len][..].into(),
+            strides: steps.map(|step| [step][..].into()).into(),
         };
         let groups = MatmulAxes {
             batch: Walk::new(out.batch(), &arrays.map(|array| array.0.strides())),

@@ -103,8 +103,8 @@ impl Matmul<'_> {
             return choose(&self.groups, split);
         }
         let resized = |walk: &Walk, len| {
-            let strides = walk.strides.iter().map(|own| own[own.len() - 1..].to_vec());
-            Walk { shape: vec![len], strides: strides.collect() }
+            let strides = walk.strides.iter().map(|own| own[own.len() - 1..].into());
+            Walk { shape: [len][..].into(), strides: strides.collect() }
         };
         let MatmulAxes { batch, rows, columns, inner } = &self.groups;
         let [rows, columns, inner] = [rows, columns, inner].map(|walk| resized(walk, side));
@@ -181,7 +181,7 @@ impl Matmul<'_> {
         shape.insert(at, split.parts);
         let MatmulSizes { batch, rows, columns, .. } = self.groups.sizes();
         strides[2].insert(at, (batch * rows * columns * out.view.kind.parts()) as isize);
-        out.bind([&Walk { shape, strides }, lines[0], lines[1]], 2, dims)
+        out.bind([&Walk { shape, strides: strides.into() }, lines[0], lines[1]], 2, dims)
     }
 
     fn tiles<F: Real>(&self, split: SplitK, tiling: Tiling, wanted: Option<View>) {

@@ -55,12 +55,15 @@ pub struct Transform {
     /// A further factor of the DC and Nyquist bins, if a side is real. Adjoints need it, since each
     /// of the other bins stands for two.
     pub edge_scale: f64,
+    /// Where in a line the sample zero is read and the bin zero is written, as in a centred transform.
+    /// The others follow cyclically. Unless it is zero, the lines are complex and have the length `len`.
+    pub origin: usize,
 }
 
 impl Hash for Transform {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { axis, len, output_len, form, is_inverse, scale, edge_scale } = *self;
-        (axis, len, output_len, form, is_inverse, scale.to_bits(), edge_scale.to_bits())
+        let Self { axis, len, output_len, form, is_inverse, scale, edge_scale, origin } = *self;
+        (axis, len, output_len, form, is_inverse, scale.to_bits(), edge_scale.to_bits(), origin)
             .hash(state);
     }
 }
@@ -68,7 +71,21 @@ impl Hash for Transform {
 impl Transform {
     /// With all of its results.
     pub fn new(axis: usize, len: usize, form: Form, is_inverse: bool, scale: f64) -> Self {
-        Self { axis, len, output_len: form.sides(len).1, form, is_inverse, scale, edge_scale: 1.0 }
+        Self {
+            axis,
+            len,
+            output_len: form.sides(len).1,
+            form,
+            is_inverse,
+            scale,
+            edge_scale: 1.0,
+            origin: 0,
+        }
+    }
+
+    /// Whether it turns a complex line of `len` into one of the same length, neither cut nor padded.
+    pub fn keeps_length(&self, len: usize) -> bool {
+        self.form == Form::Complex && [self.len, self.output_len] == [len; 2]
     }
 
     /// How many elements it reads of a line of `len`.

@@ -8,7 +8,7 @@ mod tiling;
 
 use core::cmp::Reverse;
 
-use crate::layout::Walk;
+use crate::layout::{Dims, Strides, Walk};
 pub(crate) use split_k::SplitK;
 pub(crate) use tiling::{Tiling, UnitLayout};
 
@@ -17,8 +17,8 @@ pub const RUN: usize = 64;
 
 /// The strides along each label of an array, each of whose `axes` runs over some labels in
 /// row-major order.
-pub fn label_strides(axes: &[Vec<usize>], strides: &[isize], lens: &[usize]) -> Vec<isize> {
-    let mut by_label = vec![0; lens.len()];
+pub fn label_strides(axes: &[Vec<usize>], strides: &[isize], lens: &[usize]) -> Strides {
+    let mut by_label = Strides::from_elem(0, lens.len());
     for (labels, &(mut stride)) in axes.iter().zip(strides) {
         for &label in labels.iter().rev().filter(|&&label| lens[label] > 1) {
             by_label[label] += stride;
@@ -63,7 +63,7 @@ impl MatmulAxes {
     /// Sorts the labels by the `strides` of the three arrays.
     pub fn new(lens: &[usize], strides: [&[isize]; 3]) -> Self {
         let [left, right, out] = strides;
-        let mut labels: Vec<usize> = (0..lens.len()).filter(|&label| lens[label] != 1).collect();
+        let mut labels: Dims = (0..lens.len()).filter(|&label| lens[label] != 1).collect();
         labels.sort_by_key(|&label| Reverse((out[label], left[label].abs() + right[label].abs())));
         let group = |label: usize| match (left[label], right[label], out[label]) {
             (_, _, 0) => 3,
@@ -73,8 +73,9 @@ impl MatmulAxes {
         };
         let [batch, rows, columns, inner] = [0, 1, 2, 3].map(|wanted| {
             let own = labels.iter().filter(|&&label| group(label) == wanted);
-            let shape: Vec<usize> = own.clone().map(|&label| lens[label]).collect();
-            let pick = |array: &[isize]| own.clone().map(|&label| array[label]).collect::<Vec<_>>();
+            let shape: Dims = own.clone().map(|&label| lens[label]).collect();
+            let pick =
+                |array: &[isize]| own.clone().map(|&label| array[label]).collect::<Strides>();
             Walk::new(&shape, &strides.map(pick))
         });
         Self { batch, rows, columns, inner }
@@ -117,8 +118,8 @@ mod tests {
         let before = label_strides(&[vec![0], vec![2], vec![3]], &state, &lens);
         let after = label_strides(&[vec![0, 1, 3]], &[2], &lens);
         let groups = MatmulAxes::new(&lens, [&gate, &before, &after]);
-        assert_eq!(groups.of(1).map(|walk| walk.shape.clone()), [vec![1], vec![8, 4], vec![2]]);
-        assert_eq!(groups.columns.strides, [[0, 0], [16, 2], [16, 2]]);
+        assert_eq!(groups.of(1).map(|walk| walk.shape.to_vec()), [vec![1], vec![8, 4], vec![2]]);
+        assert_eq!(groups.columns.strides.concat(), [0, 0, 16, 2, 16, 2]);
         assert_eq!(groups.order(2), [2, 1, 0]);
     }
 }

@@ -203,6 +203,11 @@ impl<F: Real> Complex<F> {
     }
 }
 
+// SAFETY: it is `repr(C)` with two floats, so it has no padding and any bits are a value.
+unsafe impl<F: Real> bytemuck::Zeroable for Complex<F> {}
+// SAFETY: as above.
+unsafe impl<F: Real> bytemuck::Pod for Complex<F> {}
+
 impl<F: Real> IntoExpand for Complex<F> {
     type Expand = ComplexExpand<F>;
 
