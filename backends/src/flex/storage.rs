@@ -113,6 +113,10 @@ impl Labelled {
         }
     }
 
+    pub(super) fn dtype(&self) -> DType {
+        self.elements.dtype()
+    }
+
     /// As they are stored.
     pub(super) fn numbers<P: Part>(&self) -> Numbers<'_, P> {
         self.elements.numbers()

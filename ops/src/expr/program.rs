@@ -33,6 +33,7 @@ pub enum Kind {
 
 impl Kind {
     /// How many numbers an element takes.
+    #[inline]
     pub fn parts(self) -> usize {
         match self {
             Self::Real => 1,

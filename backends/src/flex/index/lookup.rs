@@ -38,8 +38,7 @@ pub(super) struct Lookup {
     indices: Elements,
     /// Over the indices, and over the indexed array with its axis `dim` held at zero.
     walk: Walk,
-    dim_stride: isize,
-    bound: u64,
+    axis: Axis,
     /// Whether a visit has met an index out of range.
     has_bad_index: AtomicBool,
 }
@@ -70,13 +69,12 @@ impl Lookup {
         mut indexed: Strides,
     ) -> Self {
         let indices = Elements::new(readable(indices), Kind::Real);
-        let dim_stride = core::mem::take(&mut indexed[dim]);
+        let stride = core::mem::take(&mut indexed[dim]);
         let walk = Walk::new(shape, &[&indices.strides, &indexed]);
         Self {
             indices,
             walk,
-            dim_stride,
-            bound: bound as u64,
+            axis: Axis { stride, bound: bound as u64, has_bad_index: false },
             has_bad_index: AtomicBool::new(false),
         }
     }
@@ -90,12 +88,6 @@ impl Lookup {
         flag(self.has_bad_index.load(Ordering::Relaxed))
     }
 
-    #[cold]
-    fn refused(&self, positions: Range<usize>) -> Range<usize> {
-        self.has_bad_index.store(true, Ordering::Relaxed);
-        positions
-    }
-
     /// Shows the `visitor` these `elements`, in order.
     #[inline(always)]
     pub(super) fn visit(&self, elements: Range<usize>, visitor: impl Visitor) {
@@ -107,39 +99,66 @@ impl Lookup {
 
     #[inline(always)]
     fn visit_as<I: Index>(&self, elements: Range<usize>, mut visitor: impl Visitor) {
-        let (indices, &Self { dim_stride, bound, .. }) = (self.indices.numbers::<I>(), self);
+        let (indices, mut axis) = (self.indices.numbers::<I>(), self.axis);
         let mut first = elements.start;
         for (own, layer) in self.walk.runs(0, elements.clone()).zip(self.walk.runs(1, elements)) {
             let Run { offset, step, len } = layer;
-            let mut one = |at: usize, index: I, base: isize| match index.position() {
-                index if index < bound => {
-                    visitor.pair(first + at, base + index as isize * dim_stride)
-                }
-                _ => visitor.skip(self.refused(first + at..first + at + 1)),
-            };
             match (own.step, step) {
                 (1, 0) => {
                     for (at, &index) in indices.run(own.offset, len).iter().enumerate() {
-                        one(at, index, offset);
+                        axis.visit(&mut visitor, first + at, index, offset);
                     }
                 }
-                (0, 2) => match indices.run(own.offset, 1)[0].position() {
-                    index if index < bound => {
-                        visitor.slice(first..first + len, offset + index as isize * dim_stride)
-                    }
-                    _ => visitor.skip(self.refused(first..first + len)),
+                (0, 2) => match axis.offset(indices.run(own.offset, 1)[0]) {
+                    Some(chosen) => visitor.slice(first..first + len, offset + chosen),
+                    None => visitor.skip(first..first + len),
                 },
                 _ => {
                     for at in 0..len as isize {
-                        one(
-                            at as usize,
-                            indices.run(own.offset + at * own.step, 1)[0],
-                            offset + at * step,
-                        );
+                        let index = indices.run(own.offset + at * own.step, 1)[0];
+                        axis.visit(&mut visitor, first + at as usize, index, offset + at * step);
                     }
                 }
             }
             first += len;
+        }
+        if axis.has_bad_index {
+            self.has_bad_index.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+/// The indexed axis. A visit has a copy of its own, which stays in registers.
+#[derive(Clone, Copy)]
+struct Axis {
+    stride: isize,
+    bound: u64,
+    has_bad_index: bool,
+}
+
+impl Axis {
+    #[inline(always)]
+    fn offset(&mut self, index: impl Index) -> Option<isize> {
+        if index.position() >= self.bound {
+            core::hint::cold_path();
+            self.has_bad_index = true;
+            return None;
+        }
+        Some(index.position() as isize * self.stride)
+    }
+
+    /// `base` is the offset of the partner that the index zero would choose.
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        visitor: &mut impl Visitor,
+        position: usize,
+        index: impl Index,
+        base: isize,
+    ) {
+        match self.offset(index) {
+            Some(offset) => visitor.pair(position, base + offset),
+            None => visitor.skip(position..position + 1),
         }
     }
 }

@@ -1,80 +1,131 @@
-//! Products of matrices on the host, a tile at a time.
+//! Products of matrices on the host: cutting them into tiles, and sharing those among threads.
 
+mod operand;
 mod tile;
 
-use argand_ops::expr::Kind;
-use argand_ops::layout::dense_strides;
+use argand_ops::Fold;
+use argand_ops::expr::{Kind, Program};
+use argand_ops::layout::{Walk, dense_strides};
 use argand_ops::plan::matmul::{MatmulAxes, MatmulSizes, label_strides};
+use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
 
-use self::tile::{MatmulTile, Offsets};
+use self::tile::{Float, MatmulTile, Method};
+use super::map::owned;
 use super::memory::Buffer;
 use super::parallel::{SharedSlice, TASK, for_each, ranges};
-use super::storage::{Labelled, Part, tensor, with_part};
-use crate::call::MatmulSpec;
+use super::storage::{Labelled, tensor};
+use crate::call::{MapSpec, MatmulSpec, ReduceSpec};
 use crate::extension::{Execute, first};
 use crate::stored_shape;
 
-/// The most rows of a tile, and columns.
+/// The most rows of a tile, and as a rule its most columns.
 const SIDE: usize = 256;
+
+/// A factor with no more lines than this is taken as a few vectors.
+const THIN: usize = 4;
+
+/// A shorter sum does not fill the vectors of a dot product.
+const LONG: usize = 16;
+
+/// A product with fewer tiles is split along its sums, into parts of at least so many terms.
+const FEW_TILES: usize = 16;
+const MIN_SPAN: usize = 2048;
 
 impl Execute<Flex> for MatmulSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        vec![with_part!(inputs[0].dtype(), |P| product::<P>(first(inputs), &self))]
+        let dtype = inputs[0].dtype();
+        let wide = match dtype {
+            DType::F64 => product::<f64>(first(inputs), &self),
+            _ => product::<f32>(first(inputs), &self),
+        };
+        vec![owned(wide, self.result.kind, dtype)]
     }
 }
 
-fn product<P: Part>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexTensor {
+fn product<F: Float>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexTensor {
     let (shape, kind, lens) = (spec.output_shape(), spec.result.kind, &spec.lens);
     let mut factors =
         [(left, 0), (right, 1)].map(|(own, side)| Labelled::new(own, &spec.factors[side], lens));
-    if factors[1].kind == Kind::Real {
-        factors.reverse();
-    }
     let strides = label_strides(&spec.result.axes, &dense_strides(&shape, kind.parts()), lens);
-    let groups = MatmulAxes::new(lens, [&factors[0].strides, &factors[1].strides, &strides]);
+    let grouped = |[left, right]: &[Labelled; 2]| {
+        MatmulAxes::new(lens, [&left.strides, &right.strides, &strides])
+    };
+    let mut groups = grouped(&factors);
+    if is_better_swapped(&factors, &groups) {
+        factors.reverse();
+        groups = grouped(&factors);
+    }
     let MatmulSizes { batch, rows, columns, inner } = groups.sizes();
+    let method = match (factors[0].kind, kind) {
+        (Kind::Complex, Kind::Real) => Method::Dots,
+        (Kind::Complex, _) if inner <= 4 && rows * columns <= 64 => Method::Loop,
+        (Kind::Complex, _)
+            if has_long_lines(&groups, 1) || (columns <= THIN && has_long_lines(&groups, 0)) =>
+        {
+            Method::Dots
+        }
+        _ => Method::Parts,
+    };
 
-    let count = batch * rows * columns * kind.parts();
-    let mut out = Buffer::<P>::new(count);
+    // With few terms, the time goes into the tile's results, which should then stay in the cache.
+    let height = rows.min(if inner <= 2 * LONG { SIDE / 16 } else { SIDE });
+    let width = columns.min(if rows <= THIN { 4 * SIDE } else { SIDE });
+    let (across, count) = (columns.div_ceil(width), batch * rows * columns * kind.parts());
+    let tiles = rows.div_ceil(height) * across;
+    let span = inner.div_ceil((FEW_TILES / (batch * tiles)).min(inner / MIN_SPAN).max(1));
+    let parts = inner.div_ceil(span);
+
+    let mut out = Buffer::<F>::new(parts * count);
     let results = SharedSlice::new(&mut out);
-    let across = columns.div_ceil(SIDE);
-    let work = (rows.min(SIDE) * columns.min(SIDE)).saturating_mul(inner);
-    // A task takes one tile of this many products.
-    let products = 8 * TASK / work + 1;
-    let tiles = rows.div_ceil(SIDE) * across;
-    let tasks = ranges(batch.div_ceil(products) * tiles, products.div_ceil(batch));
-    let scratch =
-        || (MatmulTile::<P>::new(&factors, &groups, kind), [(); 2].map(|()| Offsets::default()));
-    for_each(tasks, scratch, |(tile, [down, along]), tasks| {
-        for task in tasks {
-            let span = |at: usize, step: usize, len: usize| at * step..len.min((at + 1) * step);
-            let lines =
-                [span(task % tiles / across, SIDE, rows), span(task % across, SIDE, columns)];
-            down.list(&groups.rows, 2, lines[0].clone());
-            along.list(&groups.columns, 2, lines[1].clone());
-            // The numbers that lie side by side in the result: the tile, a row or an element.
-            let (parts, width) = (kind.parts(), kind.parts() * lines[1].len());
-            let (line, run) =
-                match (along.step == Some(parts as isize), down.step == Some(width as isize)) {
-                    (true, true) => (width * lines[0].len(), width * lines[0].len()),
-                    (true, false) => (width, width),
-                    (false, _) => (width, parts),
+    // A result costs about as much as eight of its terms.
+    let per_task = (32 * TASK).div_ceil((height * width).saturating_mul(span + 8));
+    let scratch = || MatmulTile::new(&factors, &groups, kind, method);
+    for_each(ranges(parts * tiles * batch, per_task), scratch, |tile, items| {
+        let piece = |at: usize, step: usize, len: usize| at * step..len.min((at + 1) * step);
+        let mut item = items.start;
+        while item < items.end {
+            let (part, own) = (item / batch / tiles, item / batch % tiles);
+            let products = item % batch..batch.min(item % batch + items.end - item);
+            item += products.len();
+            tile.choose([piece(own / across, height, rows), piece(own % across, width, columns)]);
+            for product in products {
+                // SAFETY: the result is dense, so each of its elements is in one item of each part.
+                unsafe {
+                    tile.multiply(product, piece(part, span, inner), (results, part * count))
                 };
-            for product in span(task / tiles, products, batch) {
-                let start = groups.batch.offset(2, product);
-                let sums = tile.compute(product, &lines);
-                for (row, sums) in down.offsets.iter().zip(sums.chunks(line)) {
-                    for (column, sums) in along.offsets.iter().zip(sums.chunks(run)) {
-                        // SAFETY: the strides are those of a dense array, each of whose elements is in one tile.
-                        let out =
-                            unsafe { results.piece((start + row + column) as usize, sums.len()) };
-                        out.iter_mut().zip(sums).for_each(|(out, &sum)| *out = P::store(sum));
-                    }
-                }
             }
         }
     });
+    let shape = stored_shape(&shape, kind);
+    if parts == 1 {
+        return tensor(out, shape, F::dtype());
+    }
+    let partials = MapSpec::new(Program::copy(Kind::Real), vec![parts, count], F::dtype());
+    let sum = ReduceSpec::new(partials, vec![0], Fold::Sum);
+    Execute::<Flex>::execute(sum, vec![tensor(out, [parts, count].into(), F::dtype())])[0]
+        .reshape(shape)
+}
 
-    tensor(out, stored_shape(&shape, kind), P::dtype())
+/// A real factor goes on the left. Otherwise the vector lanes should run along memory: that of the larger
+/// factor if the other is thin, or else that of the result.
+fn is_better_swapped([left, right]: &[Labelled; 2], groups: &MatmulAxes) -> bool {
+    let MatmulSizes { rows, columns, .. } = groups.sizes();
+    if left.kind != right.kind {
+        return right.kind == Kind::Real;
+    }
+    if rows.min(columns) <= THIN && rows.max(columns) > THIN {
+        let larger = usize::from(columns > rows);
+        return has_long_lines(groups, larger) == (larger == 1);
+    }
+    rows > 1 && step(&groups.rows, 2) < step(&groups.columns, 2)
+}
+
+/// Whether the terms of a factor lie side by side, in runs that are worth a dot product.
+fn has_long_lines(groups: &MatmulAxes, side: usize) -> bool {
+    groups.inner.row_len() >= LONG && step(&groups.inner, side) == 2
+}
+
+fn step(walk: &Walk, array: usize) -> isize {
+    walk.strides[array][walk.shape.len() - 1]
 }

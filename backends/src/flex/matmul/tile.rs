@@ -1,228 +1,382 @@
 //! A tile of a product, as real products of the `gemm` crate.
 //!
-//! The parts of the left factor count as terms. A term `b` of the right one, which is complex, then
-//! meets the real part as `b` and the imaginary part as `i b`. This is Van Zee's 1m method. It is
-//! faster than the crate's complex kernels, which also turn an infinity into NaNs.
+//! The complex products of `gemm` and of `faer` are no faster, and turn an infinity into NaNs.
 
 use core::ops::Range;
 
-use argand_ops::Real;
 use argand_ops::expr::Kind;
-use argand_ops::layout::Walk;
+use argand_ops::layout::Run;
 use argand_ops::plan::matmul::{MatmulAxes, RUN};
+use argand_ops::{Real, vectorised};
 use gemm::Parallelism;
 
-use crate::flex::storage::{Labelled, Numbers, Part};
+use super::operand::{Operand, Rows, Span, Strided, resized};
+use crate::flex::parallel::{SharedSlice, ranges};
+use crate::flex::storage::{Labelled, Part};
 
-/// The terms that `gemm` adds up at a time. Their sums are added up in `f64`.
-const DEPTH: usize = 2 * RUN;
+/// The real terms that one accumulator takes.
+const DEPTH: usize = 4 * RUN;
 
-/// Where one array holds some elements of a walk.
-#[derive(Default)]
-pub(super) struct Offsets {
-    elements: Range<usize>,
-    pub(super) offsets: Vec<isize>,
-    /// From each to the next, if they are evenly spaced.
-    pub(super) step: Option<isize>,
-}
+/// How many such sums are added up in the compute precision. Theirs are added up in `f64`.
+const SUMS: usize = 8;
 
-impl Offsets {
-    /// Every call must name the same walk and array.
-    #[inline]
-    pub(super) fn list(&mut self, walk: &Walk, array: usize, elements: Range<usize>) {
-        if self.elements != elements {
-            self.offsets.clear();
-            for run in walk.runs(array, elements.clone()) {
-                self.offsets.extend((0..run.len as isize).map(|at| run.offset + at * run.step));
-                self.step = (run.len == elements.len()).then_some(run.step);
-            }
-            self.elements = elements;
-        }
-    }
+/// The accumulators of one dot product with a vector.
+const LANES: usize = 32;
+
+pub(super) trait Float: Real + Part {}
+impl<F: Real + Part> Float for F {}
+
+/// How a complex product is made of real ones.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Method {
+    /// The real parts of the left factor times the right one, and then its imaginary parts. The lanes run
+    /// along the columns.
+    Parts,
+    /// Van Zee's 1m method: the parts of the left factor count as terms, and meet one column for each part
+    /// of a result. It reads the right factor along its terms.
+    Dots,
+    /// Element by element, which with so few is done before `gemm` has started.
+    Loop,
 }
 
 /// A thread's scratch buffers.
-pub(super) struct MatmulTile<'a, P: Part> {
-    factors: &'a [Labelled; 2],
-    numbers: [Numbers<'a, P>; 2],
-    /// Of each factor's imaginary parts.
-    signs: [P::Wide; 2],
+pub(super) struct MatmulTile<'a, F> {
+    operands: [Operand<'a, F>; 2],
     groups: &'a MatmulAxes,
     kind: Kind,
-    /// Of each factor.
-    lines: [Offsets; 2],
-    terms: [Offsets; 2],
-    packed: [Vec<P::Wide>; 2],
-    run: Vec<P::Wide>,
+    method: Method,
+    /// The rows and the columns of the result.
+    places: [Span; 2],
+    columns: Vec<F>,
+    /// Row by row. [`Method::Parts`] has all rows once for each part of the left factor.
+    sums: Vec<F>,
     totals: Vec<f64>,
 }
 
-impl<'a, P: Part> MatmulTile<'a, P> {
+impl<'a, F: Float> MatmulTile<'a, F> {
     /// For results of this `kind`.
-    pub(super) fn new(factors: &'a [Labelled; 2], groups: &'a MatmulAxes, kind: Kind) -> Self {
-        let numbers = factors.each_ref().map(Labelled::numbers);
-        let signs =
-            factors.each_ref().map(|own| narrowed(if own.is_conjugated { -1.0 } else { 1.0 }));
-        let (lines, terms, packed, run, totals) = Default::default();
-        Self { factors, numbers, signs, groups, kind, lines, terms, packed, run, totals }
+    pub(super) fn new(
+        factors: &'a [Labelled; 2],
+        groups: &'a MatmulAxes,
+        kind: Kind,
+        method: Method,
+    ) -> Self {
+        let (places, columns, sums, totals) = Default::default();
+        Self {
+            operands: factors.each_ref().map(Operand::new),
+            groups,
+            kind,
+            method,
+            places,
+            columns,
+            sums,
+            totals,
+        }
     }
 
-    /// The parts of the results in these rows and columns, row by row.
-    pub(super) fn compute(&mut self, product: usize, lines: &[Range<usize>; 2]) -> &[P::Wide] {
-        let (groups, inner) = (self.groups, self.groups.inner.count());
-        let starts = [0, 1].map(|side| groups.batch.offset(side, product));
-        self.run.resize(lines[0].len() * lines[1].len() * self.kind.parts(), Default::default());
+    /// Makes these rows and columns its own.
+    pub(super) fn choose(&mut self, lines: [Range<usize>; 2]) {
+        for (side, lines) in lines.into_iter().enumerate() {
+            let walk = self.groups.of(side)[1];
+            self.operands[side].lines.set(walk, side, lines.clone());
+            self.places[side].set(walk, 2, lines);
+        }
+    }
+
+    /// Writes the sums of these `terms` of one `product` to a result, which begins at `start`.
+    ///
+    /// # Safety
+    ///
+    /// No other thread may use those elements of `out`.
+    pub(super) unsafe fn multiply(
+        &mut self,
+        product: usize,
+        terms: Range<usize>,
+        (out, start): (SharedSlice<F>, usize),
+    ) {
+        let [left, right, own] = [0, 1, 2].map(|array| self.groups.batch.offset(array, product));
+        let count = self.places[0].len() * self.places[1].len() * self.kind.parts();
+        let (depth, layers) = match self.method {
+            Method::Parts => (DEPTH, self.operands[0].factor.kind.parts()),
+            Method::Dots if self.has_vector() => (DEPTH * LANES / 8, 1),
+            _ => (DEPTH / 2, 1),
+        };
+        resized(&mut self.sums, layers * count);
         self.totals.clear();
-        for first in (0..inner).step_by(DEPTH) {
-            for (side, lines) in lines.iter().enumerate() {
-                self.lines[side].list(groups.of(side)[1], side, lines.clone());
-                self.terms[side].list(&groups.inner, side, first..inner.min(first + DEPTH));
+        for (at, chunk) in ranges(terms.len(), depth).enumerate() {
+            for (side, operand) in self.operands.iter_mut().enumerate() {
+                operand.terms.set(
+                    &self.groups.inner,
+                    side,
+                    terms.start + chunk.start..terms.start + chunk.end,
+                );
             }
-            // With so few terms, a plain loop is done before `gemm` has started.
-            match (inner, self.factors[0].kind, self.kind) {
-                (1, Kind::Complex, Kind::Complex) => self.multiply_few::<1>(starts),
-                (2, Kind::Complex, Kind::Complex) => self.multiply_few::<2>(starts),
-                (3, Kind::Complex, Kind::Complex) => self.multiply_few::<3>(starts),
-                (4, Kind::Complex, Kind::Complex) => self.multiply_few::<4>(starts),
-                _ => {
-                    self.pack_right(starts[1]);
-                    self.multiply(starts[0]);
-                }
+            match self.method {
+                Method::Parts => self.by_parts([left, right], at % SUMS > 0),
+                Method::Dots => self.by_dots([left, right], at % SUMS > 0),
+                Method::Loop => self.by_loop([left, right]),
             }
-            if inner > DEPTH {
-                self.totals.resize(self.run.len(), 0.0);
-                self.totals
-                    .iter_mut()
-                    .zip(&self.run)
-                    .for_each(|(total, &sum)| *total += widened(sum));
+            if terms.len() > SUMS * depth && ((at + 1) % SUMS == 0 || chunk.end == terms.len()) {
+                accumulate(
+                    resized(&mut self.totals, layers * count),
+                    &mut self.sums,
+                    chunk.end == terms.len(),
+                );
             }
         }
-        self.run.iter_mut().zip(&self.totals).for_each(|(sum, &total)| *sum = narrowed(total));
-        &self.run
-    }
-
-    /// Sets the run's sums of `K` complex terms, four columns at a time so that the loops vectorise.
-    fn multiply_few<const K: usize>(&mut self, starts: [isize; 2]) {
-        let (signs, numbers, zero) = (self.signs, self.numbers, P::Wide::default());
-        let terms = [&self.terms[0].offsets[..K], &self.terms[1].offsets[..K]];
-        let read = |side: usize, line: isize, at: usize| {
-            let z = numbers[side].run(starts[side] + line + terms[side][at], 2);
-            [z[0].load(), signs[side] * z[1].load()]
-        };
-        let (rows, columns) = (&self.lines[0].offsets, &self.lines[1].offsets);
-        for (block, lines) in columns.chunks(4).enumerate() {
-            let mut rights = [[[[zero; 2]; 4]; 2]; K];
-            for (column, &line) in lines.iter().enumerate() {
-                for (at, [plain, turned]) in rights.iter_mut().enumerate() {
-                    let [re, im] = read(1, line, at);
-                    (plain[column], turned[column]) = ([re, im], [-im, re]);
-                }
-            }
-            for (row, &line) in rows.iter().enumerate() {
-                let mut sums = [zero; 8];
-                for (at, [plain, turned]) in rights.iter().enumerate() {
-                    let [re, im] = read(0, line, at);
-                    for (lane, sum) in sums.iter_mut().enumerate() {
-                        *sum += re * plain.as_flattened()[lane] + im * turned.as_flattened()[lane];
-                    }
-                }
-                let out = &mut self.run[2 * row * columns.len() + 8 * block..][..2 * lines.len()];
-                match out.first_chunk_mut() {
-                    Some(whole) => *whole = sums,
-                    None => out.copy_from_slice(&sums[..2 * lines.len()]),
-                }
-            }
+        if self.method == Method::Parts {
+            combine(
+                &mut self.sums[..layers * count],
+                count,
+                self.operands.each_ref().map(Operand::sign),
+            );
         }
-    }
-
-    /// A row of numbers for each part of each term of the left factor. They take in both conjugates.
-    fn pack_right(&mut self, start: isize) {
-        let (lines, numbers) = (&self.lines[1], self.numbers[1]);
-        let [left, right] = self.signs;
-        let (width, parts) =
-            (lines.offsets.len() * self.kind.parts(), self.factors[0].kind.parts());
-        self.packed[1].resize(self.terms[1].offsets.len() * parts * width, Default::default());
-        for (term, rows) in
-            self.terms[1].offsets.iter().zip(self.packed[1].chunks_exact_mut(parts * width))
-        {
-            let (plain, turned) = rows.split_at_mut(width);
-            let gathered = lines.offsets.iter().map(|line| numbers.run(start + term + line, 2));
-            if self.kind == Kind::Real {
-                for ((re, im), b) in plain.iter_mut().zip(turned).zip(gathered) {
-                    (*re, *im) = (b[0].load(), -left * right * b[1].load());
-                }
-                continue;
-            }
-            let plain = plain.as_chunks_mut().0;
-            let copy = |(out, b): (&mut [_; 2], &[P])| *out = [b[0].load(), right * b[1].load()];
-            if lines.step == Some(2) {
-                plain
-                    .iter_mut()
-                    .zip(numbers.run(start + term + lines.offsets[0], width).chunks_exact(2))
-                    .for_each(copy);
-            } else {
-                plain.iter_mut().zip(gathered).for_each(copy);
-            }
-            for (out, &[re, im]) in turned.as_chunks_mut().0.iter_mut().zip(&*plain) {
-                *out = [-left * im, left * re];
-            }
-        }
-    }
-
-    /// Sets the run's sums. The left factor is read in place if its numbers are evenly spaced.
-    fn multiply(&mut self, start: isize) {
-        let (lines, terms, numbers) = (&self.lines[0], &self.terms[0], self.numbers[0]);
-        let (parts, [packed, right]) = (self.factors[0].kind.parts(), &mut self.packed);
-        let (rows, len) = (lines.offsets.len(), terms.offsets.len() * parts);
-        let steps = match (lines.step, terms.step) {
-            (Some(down @ 0..), Some(along @ 0..)) if parts == 1 || along == 2 => {
-                Some((down as usize, along as usize / parts))
-            }
-            _ => None,
-        };
-        let (left, (down, along)): (&[P::Wide], _) = match steps {
-            Some((down, along)) if size_of::<P>() == size_of::<P::Wide>() => {
-                let first = start + lines.offsets[0] + terms.offsets[0];
-                (
-                    bytemuck::cast_slice(
-                        numbers.run(first, (rows - 1) * down + (len - 1) * along + 1),
-                    ),
-                    (down, along),
-                )
-            }
-            _ => {
-                packed.resize(rows * len, Default::default());
-                for (line, row) in lines.offsets.iter().zip(packed.chunks_exact_mut(len)) {
-                    for (term, out) in terms.offsets.iter().zip(row.chunks_exact_mut(parts)) {
-                        let element = numbers.run(start + line + term, parts);
-                        (out[0], out[parts - 1]) = (element[0].load(), element[parts - 1].load());
-                    }
-                }
-                (packed, (len, 1))
-            }
-        };
-        let (width, one) = (self.lines[1].offsets.len() * self.kind.parts(), narrowed(1.0));
-        assert!(right.len() == len * width && self.run.len() == rows * width);
-        let (out, stride) = (self.run.as_mut_ptr(), width as isize);
-        // SAFETY: the result and the right factor are dense and have the sizes just checked, and the
-        // slice of the left one was cut to end at its last number.
+        let (sums, start) = (&self.sums[..count], start as isize + own);
+        // SAFETY: the caller vouches for it.
         unsafe {
-            #[rustfmt::skip]
-            gemm::gemm(
-                rows, width, len,
-                out, 1, stride, false,
-                left.as_ptr(), along as isize, down as isize,
-                right.as_ptr(), 1, stride,
-                one, one, false, false, false, Parallelism::None,
+            match self.kind {
+                Kind::Real => scatter::<F, 1>(sums, &self.places, out, start),
+                Kind::Complex => scatter::<F, 2>(sums, &self.places, out, start),
+            }
+        }
+    }
+
+    /// Whether the right factor is one complex vector, where `gemm` would use few of its lanes.
+    fn has_vector(&self) -> bool {
+        self.places[1].len() * self.kind.parts() == 2
+    }
+
+    fn by_parts(&mut self, starts: [isize; 2], adds: bool) {
+        let [left, right] = &mut self.operands;
+        let (sizes, parts) =
+            ([left.lines.len(), 2 * right.lines.len(), left.terms.len()], left.factor.kind.parts());
+        let (a, b) =
+            (left.block(starts[0], Rows::Lines, false), right.block(starts[1], Rows::Terms, true));
+        for (part, sums) in self.sums.chunks_exact_mut(sizes[0] * sizes[1]).take(parts).enumerate()
+        {
+            gemm(
+                sums,
+                Strided { numbers: &a.numbers[part..], ..a },
+                Strided { steps: [b.steps[0], 1], ..b },
+                sizes,
+                adds,
             );
         }
     }
+
+    fn by_dots(&mut self, starts: [isize; 2], adds: bool) {
+        let (has_vector, parts, [left, right]) =
+            (self.has_vector(), self.kind.parts(), &mut self.operands);
+        let sizes @ [rows, width, len] =
+            [left.lines.len(), parts * right.lines.len(), 2 * left.terms.len()];
+        let (own, theirs, columns) =
+            (left.sign(), right.sign(), resized(&mut self.columns, width * len));
+        let (a, b) =
+            (left.block(starts[0], Rows::Lines, true), right.block(starts[1], Rows::Lines, true));
+        vectorised(
+            #[inline(always)]
+            || {
+                for (line, both) in columns.chunks_exact_mut(parts * len).enumerate() {
+                    let (terms, (real, imaginary)) = (
+                        b.numbers[line * b.steps[0]..][..len].as_chunks().0,
+                        both.split_at_mut(len),
+                    );
+                    for (out, &[re, im]) in real.as_chunks_mut().0.iter_mut().zip(terms) {
+                        *out = [re, -own * theirs * im];
+                    }
+                    for (out, &[re, im]) in imaginary.as_chunks_mut().0.iter_mut().zip(terms) {
+                        *out = [theirs * im, own * re];
+                    }
+                }
+            },
+        );
+        let (a, sums) = (Strided { steps: [a.steps[0], 1], ..a }, &mut self.sums[..rows * width]);
+        if has_vector {
+            return gemv(sums, a, columns.split_at(len).into(), adds);
+        }
+        gemm(sums, a, Strided { numbers: columns, steps: [1, len] }, sizes, adds);
+    }
+
+    fn by_loop(&mut self, starts: [isize; 2]) {
+        let [left, right] = &mut self.operands;
+        let (signs, rows, width, len) = (
+            [left.sign(), right.sign()],
+            left.lines.len(),
+            2 * right.lines.len(),
+            left.terms.len(),
+        );
+        let (a, b) =
+            (left.block(starts[0], Rows::Lines, false), right.block(starts[1], Rows::Terms, true));
+        let sums = &mut self.sums[..rows * width];
+        vectorised(
+            #[inline(always)]
+            || {
+                for first in (0..width).step_by(8) {
+                    match width - first {
+                        2 => few_columns::<F, 2>(sums, (a, b), [width, len, first], signs),
+                        4 => few_columns::<F, 4>(sums, (a, b), [width, len, first], signs),
+                        6 => few_columns::<F, 6>(sums, (a, b), [width, len, first], signs),
+                        _ => few_columns::<F, 8>(sums, (a, b), [width, len, first], signs),
+                    }
+                }
+            },
+        );
+    }
 }
 
-fn widened<F: Real>(value: F) -> f64 {
-    value.round_f64()
+/// Sets `N` numbers from `first` on in each row of `width`, to sums of `len` complex terms.
+#[inline(always)]
+fn few_columns<F: Float, const N: usize>(
+    sums: &mut [F],
+    (a, b): (Strided<F>, Strided<F>),
+    [width, len, first]: [usize; 3],
+    [own, theirs]: [F; 2],
+) {
+    let mut start = 0;
+    for row in 0..sums.len() / width {
+        let mut total = [F::host_from(0); N];
+        for term in 0..len {
+            let z = &a.numbers[row * a.steps[0] + term * a.steps[1]..][..2];
+            let w = &b.numbers[term * b.steps[0] + first..][..N];
+            let (plain, turned) = ([z[0], theirs * z[0]], [-own * theirs * z[1], own * z[1]]);
+            for lane in 0..N {
+                total[lane] += plain[lane % 2] * w[lane] + turned[lane % 2] * w[lane ^ 1];
+            }
+        }
+        sums[start + first..][..N].copy_from_slice(&total);
+        start += width;
+    }
 }
 
-fn narrowed<F: Real>(value: f64) -> F {
-    F::host_from(value)
+/// Sets the dense `sums` to `a` times `b`, or `adds` that. The sizes are the rows, the columns and the terms.
+fn gemm<F: Float>(
+    sums: &mut [F],
+    a: Strided<F>,
+    b: Strided<F>,
+    [rows, columns, len]: [usize; 3],
+    adds: bool,
+) {
+    let holds = |own: Strided<F>, rows: usize, columns: usize| {
+        (rows - 1) * own.steps[0] + (columns - 1) * own.steps[1] < own.numbers.len()
+    };
+    assert!(sums.len() == rows * columns && holds(a, rows, len) && holds(b, len, columns));
+    let ([a_down, a_along], [b_down, b_along]) =
+        (a.steps.map(|step| step as isize), b.steps.map(|step| step as isize));
+    let one = F::host_from(1);
+    // SAFETY: each slice holds its matrix, as just checked.
+    unsafe {
+        #[rustfmt::skip]
+        gemm::gemm(
+            rows, columns, len,
+            sums.as_mut_ptr(), 1, columns as isize, adds,
+            a.numbers.as_ptr(), a_along, a_down,
+            b.numbers.as_ptr(), b_along, b_down,
+            one, one, false, false, false, Parallelism::None,
+        );
+    }
+}
+
+/// [`gemm`] for dense rows and two `columns`.
+fn gemv<F: Float>(sums: &mut [F], a: Strided<F>, columns: [&[F]; 2], adds: bool) {
+    let (zero, len) = (F::host_from(0), columns[0].len());
+    let [(first, first_rest), (second, second_rest)] = columns.map(<[F]>::as_chunks::<LANES>);
+    vectorised(
+        #[inline(always)]
+        || {
+            for (row, sums) in sums.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+                let (terms, rest) = a.numbers[row * a.steps[0]..][..len].as_chunks::<LANES>();
+                let (mut re, mut im) = ([zero; LANES], [zero; LANES]);
+                for ((terms, first), second) in terms.iter().zip(first).zip(second) {
+                    for lane in 0..LANES {
+                        re[lane] = terms[lane].host_fma(first[lane], re[lane]);
+                        im[lane] = terms[lane].host_fma(second[lane], im[lane]);
+                    }
+                }
+                let mut found = [pairwise_sum(re), pairwise_sum(im)];
+                for ((&term, &first), &second) in rest.iter().zip(first_rest).zip(second_rest) {
+                    found = [term.host_fma(first, found[0]), term.host_fma(second, found[1])];
+                }
+                *sums = if adds { [sums[0] + found[0], sums[1] + found[1]] } else { found };
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn pairwise_sum<F: Float>(lanes: [F; LANES]) -> F {
+    let eight: [F; 8] =
+        core::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 16] + lanes[at + 24]));
+    // Otherwise the compiler vectorises the caller's loop for the scalar additions that follow.
+    let eight = core::hint::black_box(eight);
+    ((eight[0] + eight[4]) + (eight[2] + eight[6]))
+        + ((eight[1] + eight[5]) + (eight[3] + eight[7]))
+}
+
+/// Adds the `sums` to the `totals`, which replace them if they are the last.
+fn accumulate<F: Float>(totals: &mut [f64], sums: &mut [F], is_last: bool) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for (total, sum) in totals.iter_mut().zip(sums) {
+                *total += sum.round_f64();
+                if is_last {
+                    *sum = F::host_from(*total);
+                }
+            }
+        },
+    );
+}
+
+/// Makes the first `count` of the `sums` of [`Method::Parts`] the results, given the signs of the factors.
+fn combine<F: Float>(sums: &mut [F], count: usize, [own, theirs]: [F; 2]) {
+    let (real, imaginary) = sums.split_at_mut(count);
+    let (real, imaginary) = (real.as_chunks_mut::<2>().0, imaginary.as_chunks::<2>().0);
+    vectorised(
+        #[inline(always)]
+        || {
+            if !imaginary.is_empty() {
+                for (z, w) in real.iter_mut().zip(imaginary) {
+                    *z = [z[0] - own * theirs * w[1], theirs * z[1] + own * w[0]];
+                }
+            } else if theirs != F::host_from(1) {
+                for z in real {
+                    z[1] = -z[1];
+                }
+            }
+        },
+    );
+}
+
+/// Moves dense `sums` to their `places`.
+///
+/// # Safety
+///
+/// No other thread may use those elements of `out`.
+#[inline]
+unsafe fn scatter<F: Float, const PARTS: usize>(
+    mut sums: &[F],
+    [rows, columns]: &[Span; 2],
+    out: SharedSlice<F>,
+    start: isize,
+) {
+    let mut put = |offset: isize, len: usize| {
+        // SAFETY: they are among the caller's elements.
+        let out = unsafe { out.piece((start + offset) as usize, len) };
+        out.copy_from_slice(sums.split_off(..len).expect("there is a sum for each place"));
+    };
+    let width = columns.len() * PARTS;
+    if let (Some((first, down)), Some((skipped, along))) = (rows.even(width), columns.even(PARTS))
+        && [down, along] == [width, PARTS]
+    {
+        return put(first + skipped, rows.len() * width);
+    }
+    for row in rows.offsets() {
+        for &Run { offset, step, len } in &columns.runs {
+            if step == PARTS as isize && len >= 8 {
+                put(row + offset, len * PARTS);
+            } else {
+                (0..len as isize).for_each(|at| put(row + offset + at * step, PARTS));
+            }
+        }
+    }
 }
