@@ -27,6 +27,6 @@ macro_rules! require {
 pub use layout::{Frames, Window, inverse};
 pub use scalar::combiner::Combiner;
 pub use scalar::complex::{Complex, ComplexExpand, Order, SharedComplex};
-pub use scalar::fold::{Fold, Partial, ScanState};
+pub use scalar::fold::{Fold, Partial, ScanState, product_of_four};
 pub use scalar::real::{Real, RealOperand};
-pub use simd::vectorised;
+pub use simd::{even_and_odd_sums, vectorised};

@@ -1,4 +1,6 @@
-//! Choosing the host's vector instructions at run time.
+//! The host's vector instructions, which are chosen at run time.
+
+use crate::Real;
 
 /// Runs `work`, which must be inlined, with AVX2 and fma if the processor has them.
 ///
@@ -11,4 +13,14 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
         return simd.vectorize(work);
     }
     work()
+}
+
+/// The pairwise sums of the even `lanes`, and of the odd ones.
+#[inline(always)]
+pub fn even_and_odd_sums<F: Real>(lanes: [F; 32]) -> [F; 2] {
+    let eight: [F; 8] =
+        core::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 16] + lanes[at + 24]));
+    // Otherwise the compiler shapes the caller's loop for the scalar additions that follow.
+    let eight = core::hint::black_box(eight);
+    [0, 1].map(|at| (eight[at] + eight[at + 4]) + (eight[at + 2] + eight[at + 6]))
 }

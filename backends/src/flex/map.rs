@@ -2,7 +2,6 @@
 
 use core::ops::Range;
 
-use argand_ops::Real;
 use argand_ops::expr::{BLOCK, Kind, Program};
 use argand_ops::layout::Walk;
 use burn_core::backend::ops::FloatTensorOps;
@@ -13,7 +12,7 @@ use bytemuck::Pod;
 use super::memory::Buffer;
 use super::parallel::{SharedSlice, TASK, for_each, ranges};
 use super::source::{Reader, Source, store};
-use super::storage::{Part, is_reusable, tensor, with_part};
+use super::storage::{Float, Part, is_reusable, tensor, with_part};
 use crate::call::MapSpec;
 use crate::extension::{Alias, Execute, first};
 use crate::{TruncateSpec, element_shape, stored_shape};
@@ -70,7 +69,7 @@ fn evaluate(inputs: Vec<FlexTensor>, spec: &MapSpec) -> Vec<FlexTensor> {
 }
 
 /// Evaluates the one output straight into its buffer, which is an input's if nothing else holds that.
-fn single<F: Real + Part>(inputs: Vec<FlexTensor>, spec: &MapSpec) -> FlexTensor {
+fn single<F: Float>(inputs: Vec<FlexTensor>, spec: &MapSpec) -> FlexTensor {
     let kind = spec.program.output_kinds().next().expect("there is an output");
     let (shape, mut reused) = (stored_shape(&spec.shape, kind), None);
     let inputs = inputs.into_iter().enumerate().map(|(position, input)| {
@@ -101,7 +100,7 @@ fn single<F: Real + Part>(inputs: Vec<FlexTensor>, spec: &MapSpec) -> FlexTensor
 }
 
 /// Evaluates any number of outputs in `F`, into numbers of type `O`.
-fn converting<F: Real, O: Pod + Send>(
+fn converting<F: Float, O: Pod + Send>(
     inputs: Vec<FlexTensor>,
     spec: &MapSpec,
     dtype: DType,
@@ -128,7 +127,7 @@ fn converting<F: Real, O: Pod + Send>(
 }
 
 /// Shows `visit` each element once, in ranges, on all threads.
-fn traverse<F: Real>(
+fn traverse<F: Float>(
     source: &Source,
     spec: &MapSpec,
     visit: impl Fn(&mut Reader<F>, Range<usize>) + Sync,

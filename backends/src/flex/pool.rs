@@ -1,8 +1,9 @@
-//! A caching allocator for large results.
+//! A caching allocator for results.
 //!
 //! The system's allocator gives large blocks back to the kernel, and faulting their pages in again takes
 //! longer than most ops.
 
+use std::cell::RefCell;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use crate::table::host_memory::max_bytes;
@@ -11,8 +12,11 @@ use crate::table::host_memory::max_bytes;
 /// until they are written.
 pub(super) type Word = u128;
 
-/// The system's allocator reuses smaller blocks by itself.
+/// Smaller blocks stay with their thread, which keeps the last few. The system's allocator would reuse
+/// them too, but clearing one takes as long as a product of its elements.
 const MIN_WORDS: usize = (64 << 10) / size_of::<Word>();
+
+const MAX_SMALL_BLOCKS: usize = 8;
 
 /// The most blocks that are kept while nothing uses them.
 const MAX_IDLE_BLOCKS: usize = 256;
@@ -23,6 +27,8 @@ static MAX_IDLE_WORDS: LazyLock<usize> =
 
 static POOL: Mutex<Pool> = Mutex::new(Pool::new());
 
+thread_local!(static SMALL: RefCell<Vec<Vec<Word>>> = const { RefCell::new(Vec::new()) });
+
 /// Initialised memory with any contents, which returns to the pool when it is dropped.
 pub(super) struct Allocation(Vec<Word>);
 
@@ -31,7 +37,8 @@ impl Allocation {
     pub(super) fn new(words: usize) -> Option<Self> {
         let fresh = || bytemuck::try_zeroed_vec(words).ok();
         if words < MIN_WORDS {
-            return fresh().map(Self);
+            let kept = SMALL.try_with(|idle| take_fitting(&mut idle.borrow_mut(), words));
+            return kept.ok().flatten().or_else(fresh).map(Self);
         }
         let evicted = {
             let mut pool = pool();
@@ -62,10 +69,19 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if self.0.len() >= MIN_WORDS {
-            let evicted = pool().put(core::mem::take(&mut self.0), *MAX_IDLE_WORDS);
-            drop(evicted);
+        let block = core::mem::take(&mut self.0);
+        if block.len() >= MIN_WORDS {
+            let evicted = pool().put(block, *MAX_IDLE_WORDS);
+            return drop(evicted);
         }
+        // It fails only while the thread ends, and the block is then freed.
+        let _ = SMALL.try_with(|idle| {
+            let mut idle = idle.borrow_mut();
+            if idle.len() == MAX_SMALL_BLOCKS {
+                idle.remove(0);
+            }
+            idle.push(block);
+        });
     }
 }
 
@@ -77,6 +93,12 @@ pub(super) fn release_idle() {
 
 fn pool() -> MutexGuard<'static, Pool> {
     POOL.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The latest block that is at most an eighth too large. It is the likeliest to be in a cache.
+fn take_fitting(idle: &mut Vec<Vec<Word>>, words: usize) -> Option<Vec<Word>> {
+    let fits = |block: &Vec<Word>| (words..=words + words / 8).contains(&block.len());
+    Some(idle.remove(idle.iter().rposition(fits)?))
 }
 
 /// Sizes count words. Evicted blocks are returned, to be freed outside the lock.
@@ -92,10 +114,8 @@ impl Pool {
         Self { idle: Vec::new(), in_use: 0, peak: 0 }
     }
 
-    /// The latest block that is at most an eighth too large. It is the likeliest to be in a cache.
     fn take(&mut self, words: usize) -> Option<Vec<Word>> {
-        let fits = |block: &Vec<Word>| (words..=words + words / 8).contains(&block.len());
-        let block = self.idle.remove(self.idle.iter().rposition(fits)?);
+        let block = take_fitting(&mut self.idle, words)?;
         self.count(block.len());
         Some(block)
     }

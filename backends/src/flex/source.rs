@@ -12,7 +12,7 @@ use bytemuck::Pod;
 use smallvec::SmallVec;
 
 use super::parallel::ranges;
-use super::storage::{Elements, Numbers, Part, element, with_part};
+use super::storage::{Elements, Float, Numbers, Part, element, with_part};
 use crate::call::MapSpec;
 
 pub(super) struct Source<'a> {
@@ -49,15 +49,53 @@ impl<'a> Source<'a> {
 
     /// The numbers of its one output, if it only copies them from a dense input of `E`.
     pub(super) fn dense<E: Part>(&self) -> Option<&[E]> {
-        let (kind, input) = (self.spec.program.copied()?, self.inputs[0].as_ref()?);
-        let is_dense =
-            input.dtype() == E::dtype() && self.walk.strides[0][..] == [kind.parts() as isize];
+        self.dense_input(0, self.spec.program.copied()?)
+    }
+
+    /// The numbers of an input, if they are of `E` and make adjacent elements of this `kind`.
+    fn dense_input<E: Part>(&self, position: usize, kind: Kind) -> Option<&[E]> {
+        let input = self.inputs[position].as_ref()?;
+        let is_dense = (input.dtype(), self.spec.program.input_kinds()[position])
+            == (E::dtype(), kind)
+            && self.walk.strides[position][..] == [kind.parts() as isize];
         is_dense.then(|| input.numbers().run(0, kind.parts() * self.walk.count()))
     }
 
-    pub(super) fn reader<F: Real>(&self) -> Reader<'_, F> {
+    fn load<'s, F: Real>(
+        &'s self,
+        position: usize,
+        elements: &Range<usize>,
+        overwritten: &[F],
+        block: &mut Block<'s, F>,
+    ) {
+        let (kind, len) = (self.spec.program.input_kinds()[position], elements.len());
+        let Some(input) = &self.inputs[position] else {
+            return vectorised(
+                #[inline(always)]
+                || widen(overwritten, kind, block.room(len), |x| x),
+            );
+        };
+        let runs = self.walk.runs(position, elements.clone());
+        match input.dtype() {
+            DType::Bool(_) => load(input.numbers(), kind, runs, block.room(len), |x: u8| {
+                F::host_from(i32::from(x))
+            }),
+            DType::I64 => load(input.numbers::<i64>(), kind, runs, block.room(len), F::host_from),
+            dtype => with_part!(dtype, |P| load_floats::<P, F>(
+                input.numbers(),
+                kind,
+                runs,
+                (block, len)
+            )),
+        }
+    }
+
+    pub(super) fn reader<F: Float>(&self) -> Reader<'_, F> {
         let interpreter = Interpreter::new(&self.spec.program, &self.spec.scalars);
-        Reader { source: self, interpreter }
+        let dense = |position| {
+            bytemuck::try_cast_slice(self.dense_input::<F>(position, Kind::Complex)?).ok()
+        };
+        Reader { source: self, interpreter, dense: (0..self.inputs.len()).map(dense).collect() }
     }
 }
 
@@ -73,10 +111,13 @@ fn strides(inputs: &[Option<Elements>], spec: &MapSpec) -> SmallVec<[Strides; 3]
 pub(super) struct Reader<'a, F: Real> {
     source: &'a Source<'a>,
     interpreter: Interpreter<'a, F>,
+    /// The inputs that are read as they lie.
+    dense: SmallVec<[Option<&'a [Complex<F>]>; 4]>,
 }
 
 impl<'a, F: Real> Reader<'a, F> {
     /// Evaluates these `elements`, which are at most a block.
+    #[inline]
     pub(super) fn evaluate(&mut self, elements: Range<usize>) -> &Interpreter<'a, F> {
         self.load(&elements, &[]);
         self.interpreter.run(elements.len());
@@ -97,31 +138,12 @@ impl<'a, F: Real> Reader<'a, F> {
         }
     }
 
+    #[inline]
     fn load(&mut self, elements: &Range<usize>, overwritten: &[F]) {
-        let Source { spec, inputs, walk } = self.source;
         for (position, block) in self.interpreter.inputs() {
-            let (kind, len) = (spec.program.input_kinds()[position], elements.len());
-            let Some(input) = &inputs[position] else {
-                vectorised(
-                    #[inline(always)]
-                    || widen(overwritten, kind, block.room(len), |x| x),
-                );
-                continue;
-            };
-            let runs = walk.runs(position, elements.clone());
-            match input.dtype() {
-                DType::Bool(_) => load(input.numbers(), kind, runs, block.room(len), |x: u8| {
-                    F::host_from(i32::from(x))
-                }),
-                DType::I64 => {
-                    load(input.numbers::<i64>(), kind, runs, block.room(len), F::host_from)
-                }
-                dtype => with_part!(dtype, |P| load_floats::<P, F>(
-                    input.numbers(),
-                    kind,
-                    runs,
-                    (block, len)
-                )),
+            match self.dense[position] {
+                Some(all) => block.borrow(&all[elements.clone()]),
+                None => self.source.load(position, elements, overwritten, block),
             }
         }
     }

@@ -16,11 +16,16 @@ use crate::element_shape;
 /// A type that parts are stored in.
 pub(super) trait Part: Element + Pod {
     /// The type that they are computed in.
-    type Wide: Real + Part<Wide = Self::Wide>;
+    type Wide: Float;
 
     fn load(self) -> Self::Wide;
     fn store(wide: Self::Wide) -> Self;
 }
+
+/// A type that parts are computed in, and also stored in.
+pub(super) trait Float: Real + Part<Wide = Self> + faer::traits::RealField {}
+impl Float for f32 {}
+impl Float for f64 {}
 
 macro_rules! part {
     ($($type:ty => $wide:ty: $store:expr),*) => {$(
@@ -115,6 +120,11 @@ impl Labelled {
 
     pub(super) fn dtype(&self) -> DType {
         self.elements.dtype()
+    }
+
+    /// The factor of its imaginary parts.
+    pub(super) fn sign<F: Real>(&self) -> F {
+        F::host_from(if self.is_conjugated { -1 } else { 1 })
     }
 
     /// As they are stored.

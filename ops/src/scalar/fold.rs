@@ -272,6 +272,13 @@ impl<F: Real> Partial<F> {
     }
 }
 
+/// The plain product of four values, and whether nothing on the way to it left the normal range.
+#[inline(always)]
+pub fn product_of_four<F: Real>([a, b, c, d]: [Complex<F>; 4]) -> (Complex<F>, bool) {
+    let (first, second) = (a.plain_times(b), c.plain_times(d));
+    (first.plain_times(second), first.is_tame() & second.is_tame())
+}
+
 /// What a scan holds after a run of elements, each of which it takes in turn.
 #[derive(CubeType, CubeTypeMut, Clone, Copy)]
 #[expand(derive(Clone, Copy))]

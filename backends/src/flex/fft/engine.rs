@@ -9,7 +9,7 @@ use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 use crate::cache::Cache;
-use crate::flex::storage::Part;
+use crate::flex::storage::Float;
 
 /// The crates do not say what a plan holds. It is about a table of twiddles, or several longer ones
 /// for Rader's and Bluestein's algorithms.
@@ -20,7 +20,7 @@ fn plan_bytes<F>(len: usize) -> usize {
 type Plans<F> = Cache<(usize, Form, bool), Engine<F>>;
 
 /// A type that they compute in.
-pub(in crate::flex) trait FftFloat: Real + FftNum + Part<Wide = Self> {
+pub(in crate::flex) trait FftFloat: Float + FftNum {
     fn plans() -> &'static Plans<Self>;
 }
 

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use argand_ops::expr::BLOCK;
 use argand_ops::layout::{Lines, Walk};
-use argand_ops::{Complex, Fold, Order, Partial, Real};
+use argand_ops::{Complex, Fold, Order, Partial, Real, even_and_odd_sums, product_of_four};
 use burn_core::backend::ops::IntTensorOps;
 use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
@@ -17,7 +17,7 @@ use crate::flex::memory::Buffer;
 use crate::flex::parallel::{SharedSlice, TASK, for_each, ranges};
 use crate::flex::source::{Reader, Source};
 use crate::flex::specialized;
-use crate::flex::storage::{Part, tensor};
+use crate::flex::storage::{Float, tensor};
 use crate::stored_shape;
 
 /// Lines are cut into chunks until there are this many tasks.
@@ -38,7 +38,7 @@ impl Execute<Flex> for ReduceSpec {
     }
 }
 
-fn reduce<F: Real + Part>(inputs: Vec<FlexTensor>, spec: &ReduceSpec) -> Vec<FlexTensor> {
+fn reduce<F: Float>(inputs: Vec<FlexTensor>, spec: &ReduceSpec) -> Vec<FlexTensor> {
     let (fold, mut source) = (spec.fold, Source::new(inputs, &spec.map));
     let extents = turn(&mut source, spec);
     let (shape, outputs) = (spec.output_shape(), spec.output_types());
@@ -99,7 +99,7 @@ fn inserted<T: Copy>(all: &[T], at: usize, more: &[T]) -> smallvec::SmallVec<[T;
 type Sink<'a, F> = &'a (dyn Fn(usize, &[Partial<F>]) + Sync);
 
 /// Gives the `sink` each line once.
-fn totals<F: Real>(source: &Source, extents: Extents, fold: Fold, sink: Sink<F>) {
+fn totals<F: Float>(source: &Source, extents: Extents, fold: Fold, sink: Sink<F>) {
     let Extents { outer, len, inner } = extents;
     let (width, bands) = (inner.min(BAND), inner.div_ceil(BAND));
     let (groups, size) = (outer * bands, len * width);
@@ -184,22 +184,33 @@ impl<'a, F: Real> Reducer<'a, F> {
     #[inline(always)]
     fn reduce_as(&mut self, fold: Fold, outer: usize, steps: Range<usize>, band: Range<usize>) {
         let Self { reader, extents, lanes, steps: offsets, results, .. } = self;
+        if fold == Fold::Sum && extents.inner == 1 {
+            results.clear();
+            let start = extents.element(outer, 0, 0);
+            return results.push(sum_along(reader, start + steps.start..start + steps.end));
+        }
         let per_block = extents.steps_per_block(band.len());
+        let is_sum = matches!(fold, Fold::Sum | Fold::Mean);
+        let run_len = if is_sum { RUN * per_block } else { steps.len() };
         // A sum also keeps its rounding error.
-        let (fields, all_fields) =
-            (fold.width(), fold.width() + usize::from(matches!(fold, Fold::Sum | Fold::Mean)));
+        let (fields, all_fields) = (fold.width(), fold.width() + usize::from(is_sum));
         for ([_, total], part) in lanes.iter_mut().zip(ranges(band.len(), BLOCK)) {
             for lane in 0..part.len() {
                 total.set(lane, Partial::identity(fold), all_fields);
             }
         }
-        for first in steps.clone().step_by(RUN * per_block) {
-            let end = steps.end.min(first + RUN * per_block);
+        let mut products = [Complex::zero(); BLOCK / 4];
+        for first in steps.clone().step_by(run_len) {
+            let end = steps.end.min(first + run_len);
             for step in (first..end).step_by(per_block) {
                 for ([run, _], part) in lanes.iter_mut().zip(ranges(band.len(), BLOCK)) {
                     let start = extents.element(outer, step, band.start + part.start);
                     let len = part.len() * per_block.min(end - step);
-                    let values = reader.evaluate(start..start + len).output(0);
+                    let mut values = reader.evaluate(start..start + len).output(0);
+                    let is_one_line = extents.inner == 1 && step > first;
+                    if fold == Fold::Product && is_one_line && by_fours(values, &mut products) {
+                        values = &products;
+                    }
                     absorb(run, values, (step, offsets), step == first, fold);
                 }
             }
@@ -256,4 +267,39 @@ fn absorb<F: Real>(
             run.set(lane, run.get::<Partial<F>>(lane).join(own, fold), fold.width());
         }
     }
+}
+
+/// The sum of adjacent `elements`. It treats both parts alike, so they stay interleaved in registers.
+#[inline(always)]
+fn sum_along<F: Real>(reader: &mut Reader<F>, elements: Range<usize>) -> Partial<F> {
+    let mut total = Partial::identity(Fold::Sum);
+    for start in elements.clone().step_by(BLOCK) {
+        let values = reader.evaluate(start..elements.end.min(start + BLOCK)).output(0);
+        let (chunks, rest) = bytemuck::cast_slice(values).as_chunks::<32>();
+        let mut lanes = [-F::host_from(0); 32];
+        for chunk in chunks {
+            lanes = core::array::from_fn(|lane| lanes[lane] + chunk[lane]);
+        }
+        let [mut re, mut im] = even_and_odd_sums(lanes);
+        for &[x, y] in rest.as_chunks().0 {
+            (re, im) = (re + x, im + y);
+        }
+        let sum = Complex::new(re, im);
+        total = total.extend(Partial::of(Fold::Sum, sum, sum, 0), Fold::Sum);
+    }
+    total
+}
+
+/// Multiplies a whole block four values at a time, which spares most of them their exponents. It says
+/// whether that was safe.
+#[inline(always)]
+fn by_fours<F: Real>(values: &[Complex<F>], products: &mut [Complex<F>; BLOCK / 4]) -> bool {
+    let [a, b, c, d] = values.as_chunks::<{ BLOCK / 4 }>().0 else { return false };
+    let mut all_safe = true;
+    for (at, out) in products.iter_mut().enumerate() {
+        let (product, is_safe) = product_of_four([a[at], b[at], c[at], d[at]]);
+        *out = product;
+        all_safe &= is_safe;
+    }
+    all_safe
 }

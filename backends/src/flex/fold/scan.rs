@@ -16,7 +16,7 @@ use crate::flex::memory::Buffer;
 use crate::flex::parallel::{SharedSlice, TASK, for_each, ranges};
 use crate::flex::source::{Reader, Source};
 use crate::flex::specialized;
-use crate::flex::storage::{Part, tensor};
+use crate::flex::storage::{Float, tensor};
 use crate::stored_shape;
 
 /// Bands are a multiple of this wide, so that two threads share no cache line.
@@ -32,7 +32,7 @@ impl Execute<Flex> for ScanSpec {
     }
 }
 
-fn scan<F: Real + Part>(inputs: Vec<FlexTensor>, spec: &ScanSpec) -> FlexTensor {
+fn scan<F: Float>(inputs: Vec<FlexTensor>, spec: &ScanSpec) -> FlexTensor {
     use Fold::*;
 
     let (source, shape, scan) = (Source::new(inputs, &spec.map), &spec.map.shape, spec.scan);
@@ -111,13 +111,16 @@ impl<F: Real> Scanner<'_, F> {
             while done < block.len() {
                 let run = (RUN - step % RUN).min(len - step).min(block.len() - done);
                 let from = if reverse { block.len() - done - run } else { done };
-                let elements =
-                    out[from..][..run].iter_mut().zip(&z[from..][..run]).zip(&a[from..][..run]);
+                let (z, a, out) = (&z[from..], &a[from..], &mut out[from..]);
                 match (reverse, exclusive) {
-                    (false, false) => advance(&mut state, elements, fold, false),
-                    (false, true) => advance(&mut state, elements, fold, true),
-                    (true, false) => advance(&mut state, elements.rev(), fold, false),
-                    (true, true) => advance(&mut state, elements.rev(), fold, true),
+                    // A known length unrolls the usual case.
+                    (false, false) if run == RUN => {
+                        advance(&mut state, ([z, a], out), 0..RUN, fold, false)
+                    }
+                    (false, _) => advance(&mut state, ([z, a], out), 0..run, fold, exclusive),
+                    (true, _) => {
+                        advance(&mut state, ([z, a], out), (0..run).rev(), fold, exclusive)
+                    }
                 }
                 (done, step) = (done + run, step + run);
                 if step == len {
@@ -166,17 +169,19 @@ impl<F: Real> Scanner<'_, F> {
     }
 }
 
-/// Takes elements of one line in turn, each as the room for its result, its `z` and its `a`.
+/// Takes the first elements of one line, in the `order` of their positions.
 #[inline(always)]
-fn advance<'a, F: Real>(
+fn advance<F: Real>(
     state: &mut ScanState<F>,
-    elements: impl Iterator<Item = ((&'a mut Complex<F>, &'a Complex<F>), &'a Complex<F>)>,
+    ([z, a], out): ([&[Complex<F>]; 2], &mut [Complex<F>]),
+    order: impl ExactSizeIterator<Item = usize>,
     fold: Fold,
     exclusive: bool,
 ) {
-    for ((out, &z), &a) in elements {
-        let next = state.step(z, a, fold);
-        *out = if exclusive { *state } else { next }.value(fold);
+    let (z, a, out) = (&z[..order.len()], &a[..order.len()], &mut out[..order.len()]);
+    for at in order {
+        let next = state.step(z[at], a[at], fold);
+        out[at] = if exclusive { state.value(fold) } else { next.value(fold) };
         *state = next;
     }
 }

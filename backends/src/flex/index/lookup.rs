@@ -16,8 +16,8 @@ use crate::flex::storage::Elements;
 pub(super) trait Index: Element + Pod + Into<i64> {
     /// A negative index is past every bound.
     #[inline(always)]
-    fn position(self) -> u64 {
-        self.into() as u64
+    fn position(self) -> usize {
+        usize::try_from(self.into() as u64).unwrap_or(usize::MAX)
     }
 }
 
@@ -44,13 +44,24 @@ pub(super) struct Lookup {
 }
 
 /// What is done with the pairs of a [`Lookup`]. Positions count elements, and offsets count numbers.
-pub(super) trait Visitor {
+pub(super) trait Visitor: Sized {
     /// For an element whose index is in range.
     fn pair(&mut self, position: usize, offset: isize);
 
     /// For elements whose indices are not.
     #[inline(always)]
     fn skip(&mut self, _positions: Range<usize>) {}
+
+    /// For elements from the position `first` on, whose `indices` choose among `bound` adjacent ones from
+    /// `offset` on. It says whether an index was out of range.
+    #[inline(always)]
+    fn line(&mut self, first: usize, indices: &[impl Index], offset: isize, bound: usize) -> bool {
+        let mut axis = Axis { stride: 2, bound, has_bad_index: false };
+        (first..)
+            .zip(indices)
+            .for_each(|(position, &index)| axis.visit(self, position, index, offset));
+        axis.has_bad_index
+    }
 
     /// For elements that are paired with adjacent ones, from `offset` on.
     #[inline(always)]
@@ -74,7 +85,7 @@ impl Lookup {
         Self {
             indices,
             walk,
-            axis: Axis { stride, bound: bound as u64, has_bad_index: false },
+            axis: Axis { stride, bound, has_bad_index: false },
             has_bad_index: AtomicBool::new(false),
         }
     }
@@ -104,10 +115,9 @@ impl Lookup {
         for (own, layer) in self.walk.runs(0, elements.clone()).zip(self.walk.runs(1, elements)) {
             let Run { offset, step, len } = layer;
             match (own.step, step) {
-                (1, 0) => {
-                    for (at, &index) in indices.run(own.offset, len).iter().enumerate() {
-                        axis.visit(&mut visitor, first + at, index, offset);
-                    }
+                (1, 0) if axis.stride == 2 => {
+                    let (indices, bound) = (indices.run(own.offset, len), axis.bound);
+                    axis.has_bad_index |= visitor.line(first, indices, offset, bound);
                 }
                 (0, 2) => match axis.offset(indices.run(own.offset, 1)[0]) {
                     Some(chosen) => visitor.slice(first..first + len, offset + chosen),
@@ -132,7 +142,7 @@ impl Lookup {
 #[derive(Clone, Copy)]
 struct Axis {
     stride: isize,
-    bound: u64,
+    bound: usize,
     has_bad_index: bool,
 }
 

@@ -58,8 +58,7 @@ fn has_bad_index<I: Index + Ord>(dense: &FlexTensor, bound: usize) -> bool {
                     ends
                 },
             );
-            found
-                .fetch_or(ends.iter().any(|end| end.position() >= bound as u64), Ordering::Relaxed);
+            found.fetch_or(ends.iter().any(|end| end.position() >= bound), Ordering::Relaxed);
         },
     );
     found.into_inner()
@@ -99,6 +98,19 @@ impl<P: Part> Visitor for Gather<'_, P> {
     #[inline(always)]
     fn skip(&mut self, positions: Range<usize>) {
         self.out[positions.start - self.first..][..positions.len()].fill([P::zeroed(); 2]);
+    }
+
+    #[inline(always)]
+    fn line(&mut self, first: usize, indices: &[impl Index], offset: isize, bound: usize) -> bool {
+        let (line, mut has_bad_index) = (self.source.run(offset, 2 * bound).as_chunks().0, false);
+        for (out, index) in self.out[first - self.first..].iter_mut().zip(indices) {
+            *out = line.get(index.position()).copied().unwrap_or_else(|| {
+                core::hint::cold_path();
+                has_bad_index = true;
+                [P::zeroed(); 2]
+            });
+        }
+        has_bad_index
     }
 
     #[inline(always)]

@@ -8,13 +8,13 @@ use argand_ops::{Combiner, Complex, Order, Real};
 use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
 
-use super::lookup::{Lookup, Visitor};
+use super::lookup::{Index, Lookup, Visitor};
 use crate::extension::{Execute, first};
 use crate::flex::map::{dense, owned};
 use crate::flex::memory::{Buffer, with_capacity};
 use crate::flex::parallel::{TASK, for_each};
 use crate::flex::specialized;
-use crate::flex::storage::{Part, numbers, tensor};
+use crate::flex::storage::{Float, numbers, tensor};
 use crate::{ScatterPrefixSpec, ScatterSpec, element_shape, wide};
 
 impl Execute<Flex> for ScatterSpec {
@@ -73,7 +73,7 @@ impl Scatter {
         }
     }
 
-    fn apply<F: Real + Part>(&mut self) {
+    fn apply<F: Float>(&mut self) {
         use {Combiner::*, Order::*};
 
         let &mut Self { ref mut target, ref values, ref lookup, combiner, outer } = self;
@@ -105,7 +105,7 @@ impl Scatter {
     }
 
     /// What each update finds in its slot.
-    fn prefix<F: Real + Part>(self, reverse: bool) -> FlexTensor {
+    fn prefix<F: Float>(self, reverse: bool) -> FlexTensor {
         let Self { mut target, values, lookup, combiner, .. } = self;
         let mut pairs = with_capacity(lookup.count());
         lookup.visit(0..lookup.count(), &mut pairs);
@@ -143,6 +143,21 @@ impl<F: Real> Visitor for Updates<'_, F> {
     fn pair(&mut self, position: usize, offset: isize) {
         let slot = &mut self.slots[offset as usize / 2 - self.first];
         *slot = self.combiner.apply(*slot, self.values[position]);
+    }
+
+    #[inline(always)]
+    fn line(&mut self, first: usize, indices: &[impl Index], offset: isize, bound: usize) -> bool {
+        let (slots, mut has_bad_index) =
+            (&mut self.slots[offset as usize / 2 - self.first..][..bound], false);
+        for (&value, index) in self.values[first..].iter().zip(indices) {
+            if let Some(slot) = slots.get_mut(index.position()) {
+                *slot = self.combiner.apply(*slot, value);
+            } else {
+                core::hint::cold_path();
+                has_bad_index = true;
+            }
+        }
+        has_bad_index
     }
 
     #[inline(always)]

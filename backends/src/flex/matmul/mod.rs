@@ -1,5 +1,6 @@
 //! Products of matrices on the host: cutting them into tiles, and sharing those among threads.
 
+mod across;
 mod operand;
 mod tile;
 
@@ -10,17 +11,17 @@ use argand_ops::plan::matmul::{MatmulAxes, MatmulSizes, label_strides};
 use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
 
-use self::tile::{Float, MatmulTile, Method};
+use self::tile::{MatmulTile, Method};
 use super::map::owned;
 use super::memory::Buffer;
 use super::parallel::{SharedSlice, TASK, for_each, ranges};
-use super::storage::{Labelled, tensor};
+use super::storage::{Float, Labelled, tensor};
 use crate::call::{MapSpec, MatmulSpec, ReduceSpec};
 use crate::extension::{Execute, first};
 use crate::stored_shape;
 
 /// The most rows of a tile, and as a rule its most columns.
-const SIDE: usize = 256;
+const SIDE: usize = 128;
 
 /// A factor with no more lines than this is taken as a few vectors.
 const THIN: usize = 4;
@@ -57,6 +58,12 @@ fn product<F: Float>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexT
         groups = grouped(&factors);
     }
     let MatmulSizes { batch, rows, columns, inner } = groups.sizes();
+    let (shape, count) = (stored_shape(&shape, kind), batch * rows * columns * kind.parts());
+    if across::suits(&factors, &groups, kind) {
+        let mut out = Buffer::<F>::new(count);
+        across::multiply(&factors, &groups, &mut out);
+        return tensor(out, shape, F::dtype());
+    }
     let method = match (factors[0].kind, kind) {
         (Kind::Complex, Kind::Real) => Method::Dots,
         (Kind::Complex, _) if inner <= 4 && rows * columns <= 64 => Method::Loop,
@@ -69,9 +76,9 @@ fn product<F: Float>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexT
     };
 
     // With few terms, the time goes into the tile's results, which should then stay in the cache.
-    let height = rows.min(if inner <= 2 * LONG { SIDE / 16 } else { SIDE });
-    let width = columns.min(if rows <= THIN { 4 * SIDE } else { SIDE });
-    let (across, count) = (columns.div_ceil(width), batch * rows * columns * kind.parts());
+    let height = rows.min(if inner <= 2 * LONG { SIDE / 8 } else { SIDE });
+    let width = columns.min(if rows <= THIN { 8 * SIDE } else { SIDE });
+    let across = columns.div_ceil(width);
     let tiles = rows.div_ceil(height) * across;
     let span = inner.div_ceil((FEW_TILES / (batch * tiles)).min(inner / MIN_SPAN).max(1));
     let parts = inner.div_ceil(span);
@@ -97,7 +104,6 @@ fn product<F: Float>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexT
             }
         }
     });
-    let shape = stored_shape(&shape, kind);
     if parts == 1 {
         return tensor(out, shape, F::dtype());
     }

@@ -6,7 +6,7 @@ use argand_ops::expr::Kind;
 use argand_ops::layout::{Run, Walk};
 use argand_ops::{Real, vectorised};
 
-use crate::flex::storage::{Labelled, Numbers, Part, with_part};
+use crate::flex::storage::{Float, Labelled, Numbers, Part, with_part};
 
 /// Where one array holds some elements of a walk.
 #[derive(Default)]
@@ -74,16 +74,10 @@ pub(super) enum Rows {
     Terms,
 }
 
-impl<'a, F: Real + Part> Operand<'a, F> {
+impl<'a, F: Float> Operand<'a, F> {
     pub(super) fn new(factor: &'a Labelled) -> Self {
         let numbers = (factor.dtype() == F::dtype()).then(|| factor.numbers());
         Self { factor, numbers, lines: Span::default(), terms: Span::default(), packed: Vec::new() }
-    }
-
-    /// The factor of its imaginary parts.
-    #[inline]
-    pub(super) fn sign(&self) -> F {
-        F::host_from(if self.factor.is_conjugated { -1 } else { 1 })
     }
 
     /// The elements of its lines and terms, in the product at the offset `start`. Those of a row lie side by

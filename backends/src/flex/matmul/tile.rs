@@ -1,18 +1,19 @@
-//! A tile of a product, as real products of the `gemm` crate.
+//! A tile of a product, as real products of `faer`.
 //!
-//! The complex products of `gemm` and of `faer` are no faster, and turn an infinity into NaNs.
+//! Its complex products are no faster, and turn an infinity into NaNs.
 
 use core::ops::Range;
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::Run;
 use argand_ops::plan::matmul::{MatmulAxes, RUN};
-use argand_ops::{Real, vectorised};
-use gemm::Parallelism;
+use argand_ops::{even_and_odd_sums, vectorised};
+use faer::linalg::matmul::matmul;
+use faer::{Accum, MatMut, MatRef, Par};
 
 use super::operand::{Operand, Rows, Span, Strided, resized};
 use crate::flex::parallel::{SharedSlice, ranges};
-use crate::flex::storage::{Labelled, Part};
+use crate::flex::storage::{Float, Labelled};
 
 /// The real terms that one accumulator takes.
 const DEPTH: usize = 4 * RUN;
@@ -23,9 +24,6 @@ const SUMS: usize = 8;
 /// The accumulators of one dot product with a vector.
 const LANES: usize = 32;
 
-pub(super) trait Float: Real + Part {}
-impl<F: Real + Part> Float for F {}
-
 /// How a complex product is made of real ones.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Method {
@@ -35,7 +33,7 @@ pub(super) enum Method {
     /// Van Zee's 1m method: the parts of the left factor count as terms, and meet one column for each part
     /// of a result. It reads the right factor along its terms.
     Dots,
-    /// Element by element, which with so few is done before `gemm` has started.
+    /// Element by element, which with so few is done before `faer` has started.
     Loop,
 }
 
@@ -128,7 +126,7 @@ impl<'a, F: Float> MatmulTile<'a, F> {
             combine(
                 &mut self.sums[..layers * count],
                 count,
-                self.operands.each_ref().map(Operand::sign),
+                self.operands.each_ref().map(|own| own.factor.sign()),
             );
         }
         let (sums, start) = (&self.sums[..count], start as isize + own);
@@ -141,7 +139,7 @@ impl<'a, F: Float> MatmulTile<'a, F> {
         }
     }
 
-    /// Whether the right factor is one complex vector, where `gemm` would use few of its lanes.
+    /// Whether the right factor is one complex vector, where `faer` would use few of its lanes.
     fn has_vector(&self) -> bool {
         self.places[1].len() * self.kind.parts() == 2
     }
@@ -169,8 +167,11 @@ impl<'a, F: Float> MatmulTile<'a, F> {
             (self.has_vector(), self.kind.parts(), &mut self.operands);
         let sizes @ [rows, width, len] =
             [left.lines.len(), parts * right.lines.len(), 2 * left.terms.len()];
-        let (own, theirs, columns) =
-            (left.sign(), right.sign(), resized(&mut self.columns, width * len));
+        let (own, theirs, columns) = (
+            left.factor.sign::<F>(),
+            right.factor.sign::<F>(),
+            resized(&mut self.columns, width * len),
+        );
         let (a, b) =
             (left.block(starts[0], Rows::Lines, true), right.block(starts[1], Rows::Lines, true));
         vectorised(
@@ -200,7 +201,7 @@ impl<'a, F: Float> MatmulTile<'a, F> {
     fn by_loop(&mut self, starts: [isize; 2]) {
         let [left, right] = &mut self.operands;
         let (signs, rows, width, len) = (
-            [left.sign(), right.sign()],
+            [left.factor.sign::<F>(), right.factor.sign::<F>()],
             left.lines.len(),
             2 * right.lines.len(),
             left.terms.len(),
@@ -259,21 +260,24 @@ fn gemm<F: Float>(
     let holds = |own: Strided<F>, rows: usize, columns: usize| {
         (rows - 1) * own.steps[0] + (columns - 1) * own.steps[1] < own.numbers.len()
     };
-    assert!(sums.len() == rows * columns && holds(a, rows, len) && holds(b, len, columns));
-    let ([a_down, a_along], [b_down, b_along]) =
-        (a.steps.map(|step| step as isize), b.steps.map(|step| step as isize));
-    let one = F::host_from(1);
-    // SAFETY: each slice holds its matrix, as just checked.
-    unsafe {
-        #[rustfmt::skip]
-        gemm::gemm(
-            rows, columns, len,
-            sums.as_mut_ptr(), 1, columns as isize, adds,
-            a.numbers.as_ptr(), a_along, a_down,
-            b.numbers.as_ptr(), b_along, b_down,
-            one, one, false, false, false, Parallelism::None,
-        );
-    }
+    assert!(holds(a, rows, len) && holds(b, len, columns));
+    // SAFETY: each slice holds its matrix, as just checked, and outlives the view.
+    let [a, b] = [(a, rows, len), (b, len, columns)].map(
+        |(Strided { numbers, steps }, rows, columns)| unsafe {
+            MatRef::from_raw_parts(
+                numbers.as_ptr(),
+                rows,
+                columns,
+                steps[0] as isize,
+                steps[1] as isize,
+            )
+        },
+    );
+    let (sums, accum) = (
+        MatMut::from_row_major_slice_mut(sums, rows, columns),
+        if adds { Accum::Add } else { Accum::Replace },
+    );
+    matmul(sums, accum, a, b, F::host_from(1), Par::Seq);
 }
 
 /// [`gemm`] for dense rows and two `columns`.
@@ -292,7 +296,7 @@ fn gemv<F: Float>(sums: &mut [F], a: Strided<F>, columns: [&[F]; 2], adds: bool)
                         im[lane] = terms[lane].host_fma(second[lane], im[lane]);
                     }
                 }
-                let mut found = [pairwise_sum(re), pairwise_sum(im)];
+                let mut found = [re, im].map(even_and_odd_sums).map(|[even, odd]| even + odd);
                 for ((&term, &first), &second) in rest.iter().zip(first_rest).zip(second_rest) {
                     found = [term.host_fma(first, found[0]), term.host_fma(second, found[1])];
                 }
@@ -300,16 +304,6 @@ fn gemv<F: Float>(sums: &mut [F], a: Strided<F>, columns: [&[F]; 2], adds: bool)
             }
         },
     );
-}
-
-#[inline(always)]
-fn pairwise_sum<F: Float>(lanes: [F; LANES]) -> F {
-    let eight: [F; 8] =
-        core::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 16] + lanes[at + 24]));
-    // Otherwise the compiler vectorises the caller's loop for the scalar additions that follow.
-    let eight = core::hint::black_box(eight);
-    ((eight[0] + eight[4]) + (eight[2] + eight[6]))
-        + ((eight[1] + eight[5]) + (eight[3] + eight[7]))
 }
 
 /// Adds the `sums` to the `totals`, which replace them if they are the last.

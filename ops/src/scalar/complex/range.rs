@@ -34,7 +34,7 @@ impl<F: Real> Complex<F> {
     }
 
     #[inline]
-    pub(super) fn is_tame(self) -> bool {
+    pub(crate) fn is_tame(self) -> bool {
         self.is_within(comptime!(tame_binades::<F>()))
     }
 
