@@ -176,7 +176,7 @@ fn main() -> Result<()> {
         }
         let setting = Setting::new(args.size, args.times, runtime.has_gpu(), dtype);
         if args.once {
-            println!("{}", timing::first_ms(&device, &mut (wanted[0].prepare)(&device, setting)));
+            println!("{}", timing::first_ms(&device, (wanted[0].prepare)(&device, setting)));
         } else if args.first_calls {
             println!("{runtime}");
             first_calls::print(

@@ -17,10 +17,12 @@ mod devices;
 mod empty;
 mod fft;
 mod files;
+mod flex;
 mod fold;
 mod fourier_operator;
 mod index;
 mod kernel;
+mod launches;
 mod layers;
 mod linalg;
 mod link_prediction;
@@ -135,7 +137,9 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         data_parallel::add,
         #[cfg(feature = "remote")]
         remote::add,
+        flex::add,
         kernel::add,
+        launches::add,
         memory::add,
     ];
     modules.iter().for_each(|add| add(&mut tests));

@@ -2,9 +2,9 @@
 
 use argand_ops::Window;
 use argand_ops::expr::Kind;
-use argand_ops::kernels::launch::{Expression, Grid, Labelled, View};
+use argand_ops::kernels::launch::{Expression, Grid, Labelled, View, WorkSize};
 use argand_ops::kernels::map::{MapOutput, map};
-use argand_ops::layout::element_strides;
+use argand_ops::layout::{Strides, element_strides};
 use burn_core::backend::DispatchDevice;
 use burn_core::backend::cubecl::dtype_to_storage_type;
 use burn_core::tensor::DType;
@@ -55,7 +55,7 @@ impl Context {
 
     pub(super) fn grid(&self) -> Grid<'_> {
         let traversal = self.strategy(&MAP, DType::F32);
-        Grid { client: &self.client, traversal, plane: self.table.plane() }
+        Grid { client: &self.client, traversal, plane: self.table.plane(), size: WorkSize::Large }
     }
 
     pub(super) fn copy(&self, from: View, to: View, dtype: DType) {
@@ -91,7 +91,7 @@ impl Context {
     }
 }
 
-fn strides(tensor: &CubeTensor, kind: Kind) -> Option<Vec<isize>> {
+fn strides(tensor: &CubeTensor, kind: Kind) -> Option<Strides> {
     let strides = tensor.meta.strides().iter().map(|&stride| stride as isize);
     element_strides(tensor.meta.shape(), strides, kind.parts())
 }

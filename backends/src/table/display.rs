@@ -73,7 +73,10 @@ impl Display for Table {
             write!(f, "\nTiny is up to {TINY} terms in a sum, or up to {TINY} x {TINY} results.")?;
         }
         if has(SizeClass::Vector) {
-            write!(f, "\nVector is one row or column of results, from {VECTOR} terms on.")?;
+            write!(
+                f,
+                "\nVector is one row or column of results, from {VECTOR} terms on, or twice that if it is small."
+            )?;
         }
         if has(SizeClass::Large) {
             let (side, terms, work) = LARGE;

@@ -44,9 +44,11 @@ impl SizeClass {
     pub(super) fn takes(self, product: argand_ops::plan::matmul::MatmulSizes) -> bool {
         let argand_ops::plan::matmul::MatmulSizes { batch, rows, columns, inner } = product;
         let work = (batch * rows * columns).saturating_mul(inner);
+        // Tiles take so small a product at once, where registers would need a second launch for its parts.
+        let is_one_launch = inner < 2 * VECTOR && work <= 2 * VECTOR * VECTOR;
         match self {
             Self::Tiny => inner.min(rows.max(columns)) <= TINY,
-            Self::Vector => rows.min(columns) == 1 && inner >= VECTOR,
+            Self::Vector => rows.min(columns) == 1 && inner >= VECTOR && !is_one_launch,
             Self::Large => rows.min(columns) >= LARGE.0 && inner >= LARGE.1 && work >= LARGE.2,
             Self::Any | Self::Uncontended | Self::Small | Self::Medium => true,
         }

@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use super::launch::{
     BLOCK, Expression, Grid, LocalBlocks, Source, StridedBuffer, View, coordinates, index_bound,
-    item, sizes,
+    item, sizes, unit_step,
 };
 use crate::kernels::launch::launch;
 use crate::layout::{Strides, Walk};
@@ -22,7 +22,7 @@ pub enum MapOutput {
 
 /// Evaluates `expression`, computing in `F`.
 pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[MapOutput]) {
-    let Expression { shape, inputs, .. } = expression;
+    let (grid, Expression { shape, inputs, .. }) = (grid.for_work(expression.work()), expression);
     let outputs = targets.iter().map(|target| match target {
         MapOutput::New(array) => array,
         &MapOutput::Input(position) => &inputs[position],
@@ -170,7 +170,7 @@ fn map_block<F: Real>(
     for position in 0..count {
         let output = &mut outputs[position];
         let row = output.row(at);
-        for element in 0..len {
+        for element in range_stepped(0, len, unit_step(comptime!(source.is_tiny))) {
             let mut value = Sequence::<Complex<F>>::new();
             value.push(local.read(position, element));
             output.write::<F>(row, first + element, &value);

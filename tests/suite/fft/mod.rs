@@ -1,6 +1,7 @@
 //! Fourier transforms. Their values and gradients on small tensors are among those of `tensors`.
 
 mod accuracy;
+mod centred;
 mod misuse;
 mod oracle;
 mod properties;
@@ -14,6 +15,7 @@ use crate::site::Site;
 
 pub fn add(tests: &mut Tests) {
     accuracy::add(tests);
+    centred::add(tests);
     misuse::add(tests);
     properties::add(tests);
     spectrogram::add(tests);

@@ -27,6 +27,9 @@ const SHAPES: [Shape; 6] =
 const GPU_SHAPES: [Shape; 4] =
     [[2_100, 1_026, 1], [5, 300, 1_026], [1, 5_000_002, 1], [3, 262_144, 1]];
 
+/// More strided lines than a band has, and more than a block has in several chunks.
+const FLEX_SHAPES: [Shape; 2] = [[2, 19, 1_300], [1, 520, 300]];
+
 pub fn add(tests: &mut Tests) {
     type Test = fn(&Site, Shape);
     let all: [(&str, Test); 5] = [
@@ -38,7 +41,10 @@ pub fn add(tests: &mut Tests) {
     ];
     let (is_single, is_gpu) = (tests.site.dtype == DType::F32, tests.site.runtime.has_gpu());
     let large = GPU_SHAPES.into_iter().filter(|_| is_gpu && is_single);
-    for shape @ [outer, len, inner] in SHAPES.into_iter().chain(large) {
+    let bands =
+        FLEX_SHAPES.into_iter().filter(|_| tests.site.runtime == Runtime::Flex && is_single);
+    let shapes: Vec<_> = SHAPES.into_iter().chain(large).chain(bands).collect();
+    for shape @ [outer, len, inner] in shapes {
         for (name, test) in all {
             let repeats = !is_single && (name != "sums" || shape != SHAPES[1]);
             let name = format!("fold::lengths::{name}::{outer}x{len}x{inner}");

@@ -4,6 +4,7 @@ use burn_argand::{ComplexTensor, Order, PreparedIndex, ScatterOptions, Strategy,
 use num_complex::{Complex, Complex64};
 
 use crate::index::updates::{Contention, UPDATES};
+use crate::misuse::assert_panics;
 use crate::site::{
     INF, NAN, Site, Values, assert_each, assert_equal, assert_identical, c, gradients,
 };
@@ -183,5 +184,14 @@ fn bad_indices_touch_nothing(site: &Site, row: Row) {
     let (slots, values) = (site.complex(&[held; 6], [2, 3]), site.complex(&[value; 6], [2, 3]));
     let mut expected = [held; 6];
     expected[0] = crate::index::updates::combine(row.update, held, value);
-    assert_equal(&slots.scatter_with(1, indices, values, row.update, options).values(), &expected);
+    let scatter = |indices, options| {
+        slots.clone().scatter_with(1, indices, values.clone(), row.update, options)
+    };
+    assert_equal(&scatter(indices, options).values(), &expected);
+
+    // Each kernel checks the indices itself. Only the last one is bad here.
+    let (indices, checked) =
+        (site.ints(&[0, 1, 2, 2, 2, 3], [2, 3]), ScatterOptions::new().strategy(row.strategy));
+    assert_panics(|| scatter(indices, checked), &["index 3 is out of range"]);
+    assert_equal(&slots.values(), &[held; 6]);
 }

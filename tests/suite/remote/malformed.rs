@@ -2,8 +2,8 @@
 
 use argand_backends::{
     AssignSpec, CatSpec, CholeskySpec, EigSpec, ExpmSpec, Factor, FftSpec, GatherSpec, MapSpec,
-    MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec, ReshapeSpec, ScanSpec, ScatterChoice,
-    ScatterSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
+    MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec, ReshapeSpec, RollSpec, ScanSpec,
+    ScatterChoice, ScatterSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
@@ -167,6 +167,9 @@ fn arguments(site: &Site) {
             ("the indices [3, 2] do not fit [2, 2]", |on| {
                 let spec = GatherSpec { dim: 1, is_deterministic: false, is_checked: false };
                 dispatch(spec, [matrix(on), indices(on, [3, 2])])
+            }),
+            ("[2, 2] cannot be rolled by [0, 2]", |on| {
+                dispatch(RollSpec { shifts: [0, 2][..].into(), kind: Complex }, [matrix(on)])
             }),
             ("the values [2, 2] do not fill [2, 7]", |on| {
                 let spec = ScatterSpec {

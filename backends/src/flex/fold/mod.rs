@@ -51,9 +51,8 @@ impl<F: Real> Lanes<F> {
     /// Keeps only so many of the first `fields`.
     #[inline(always)]
     fn set(&mut self, lane: usize, state: impl Into<[Complex<F>; 3]>, fields: usize) {
-        let state = state.into();
-        for at in 0..fields {
-            (self.0[at][0][lane], self.0[at][1][lane]) = (state[at].re, state[at].im);
+        for ([re, im], field) in self.0[..fields].iter_mut().zip(&state.into()) {
+            (re[lane], im[lane]) = (field.re, field.im);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A pass on a CPU. A core takes several lines at once, one in each lane of its vectors.
 //!
-//! The stages are chosen at run time, so a new length compiles nothing.
+//! The stages are chosen at run time, so all powers of two share their kernels, as do all other lengths.
 
 use cubecl::prelude::*;
 
@@ -63,6 +63,7 @@ pub(super) fn fft_cpu<F: Real>(
     tables: &Tables,
     len: usize,
     counts: &Sequence<usize>,
+    #[comptime] is_power_of_two: bool,
     #[comptime] strided: (bool, bool),
 ) {
     let first = item(Traversal::Chunks) * LANES;
@@ -126,10 +127,12 @@ pub(super) fn fft_cpu<F: Real>(
             #[unroll]
             for at in 0..counts.len() {
                 let radix = comptime!(CPU_RADICES[at]);
-                for _ in 0..counts[at] {
-                    stage::<F>(&mut scratch, tables, from, len, before, radix);
-                    from = len - from;
-                    before *= radix;
+                if comptime!(radix.is_power_of_two() || !is_power_of_two) {
+                    for _ in 0..counts[at] {
+                        stage::<F>(&mut scratch, tables, from, len, before, radix);
+                        from = len - from;
+                        before *= radix;
+                    }
                 }
             }
         }

@@ -108,6 +108,7 @@ impl<'a> PassLaunch<'a> {
     }
 
     pub(super) fn launch<F: Real>(&self, grid: Grid, source: &Expression, target: &View) {
+        let grid = grid.for_work(source.work().saturating_add(3 * target.count()));
         let (plan, axis) = (&self.prepared.plan, self.transform.axis);
         let alone = Pass { radices: vec![1], before: 1, is_convolution: false };
         let (pass, columns) = match plan.passes.get(self.at) {
@@ -176,7 +177,7 @@ impl<'a> PassLaunch<'a> {
                     let stages = |radix| pass.radices.iter().filter(|&&own| own == radix).count();
                     let (len, counts) = (pass.len(), sizes(&CPU_RADICES.map(stages)));
                     launch!(grid, dims => fft_cpu::<F>(
-                        input, output, args, tables, len, counts, strided,
+                        input, output, args, tables, len, counts, len.is_power_of_two(), strided,
                     ));
                 }
             }

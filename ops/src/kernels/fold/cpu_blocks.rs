@@ -7,7 +7,7 @@ use super::sink::{Sink, SinkLaunch};
 use crate::expr::Program;
 use crate::kernels::launch::{
     BLOCK, Expression, Grid, LocalBlocks, LocalBlocksExpand, Source, SourceExpand, StridedBuffer,
-    View, coordinates, item, joined, launch, sizes,
+    View, coordinates, item, joined, launch, sizes, unit_step,
 };
 use crate::layout::Lines;
 use crate::plan::{Scan, Traversal};
@@ -83,7 +83,7 @@ fn blocks_kernel<F: Real>(
         let mut local = LocalBlocks::<F>::new(count);
         let mut totals = LocalBlocks::<F>::new(comptime!(config.fold.width()));
         let mut used = min(row_len - select(strided, group % in_row * BLOCK, 0usize), BLOCK);
-        for element in 0..used {
+        for element in range_stepped(0, used, unit_step(comptime!(source.is_tiny))) {
             totals.set(element, Partial::<F>::identity(config.fold), config.fold);
         }
 
@@ -104,14 +104,14 @@ fn blocks_kernel<F: Real>(
 
         if comptime!(strided) {
             let line = group / in_row * row_len + group % in_row * BLOCK;
-            for element in 0..used {
+            for element in range_stepped(0, used, unit_step(comptime!(source.is_tiny))) {
                 let total = totals.get(element, config.fold);
                 sink.write::<F>(chunk * lines + line + element, total, config.fold);
             }
         } else {
             while used > 1 {
                 let kept = used - used / 2;
-                for element in 0..used / 2 {
+                for element in range_stepped(0, used / 2, unit_step(comptime!(source.is_tiny))) {
                     let later = totals.get(kept + element, config.fold);
                     let both = totals.get(element, config.fold).join(later, config.fold);
                     totals.set(element, both, config.fold);
@@ -160,7 +160,7 @@ impl Blocks {
         }
 
         source.precompute::<F>(&rows[0], first, len, local);
-        for element in 0..len {
+        for element in range_stepped(0, len, unit_step(comptime!(source.is_tiny))) {
             let mut all = Sequence::<Partial<F>>::new();
             #[unroll]
             for later in 0..count {
@@ -218,7 +218,7 @@ fn scan_blocks_kernel<F: Real>(
         let count = comptime!(source.program.outputs.len());
         let mut local = LocalBlocks::<F>::new(count);
         let mut states = LocalBlocks::<F>::new(3usize);
-        for element in 0..len {
+        for element in range_stepped(0, len, unit_step(comptime!(source.is_tiny))) {
             states.set_state(element, ScanState::<F>::start(fold));
         }
 
@@ -228,7 +228,7 @@ fn scan_blocks_kernel<F: Real>(
             let at = joined(&along, &block);
             let row = out.row(&at);
             source.precompute::<F>(&at, first, len, &mut local);
-            for element in 0..len {
+            for element in range_stepped(0, len, unit_step(comptime!(source.is_tiny))) {
                 let outputs = source.outputs::<F>(&at, first, element, &local);
                 let before = states.get_state(element);
                 let after = before.step(outputs[0], outputs[comptime!(count - 1)], fold);

@@ -43,6 +43,7 @@ fn pass<F: Real>(
     Reduction { strategy, axes, fold, divisor, outputs }: Reduction,
     reads_partials: bool,
 ) -> Option<Vec<View>> {
+    let grid = grid.for_work(expression.work());
     let lines = Lines::new(&expression.shape, &expression.strides([]), axes);
     assert!(outputs.iter().all(|array| array.is_dense() && array.count() == lines.kept.count()));
     let program = &expression.program;

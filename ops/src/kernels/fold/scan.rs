@@ -46,6 +46,7 @@ fn forward<F: Real>(
     out: &View,
     reads_partials: bool,
 ) {
+    let grid = grid.for_work(expression.work().saturating_mul(2));
     let lines = Lines::new(&expression.shape, &expression.strides([out]), &[how.axis]);
     let is_wide = lines.is_strided() && lines.kept.row_len() >= 8;
     if strategy == FoldStrategy::Chunks && is_wide && !reads_partials {

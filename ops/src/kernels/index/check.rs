@@ -12,7 +12,8 @@ use crate::plan::Traversal;
 /// Sets the first `i32` in `flag` to 1 if any index is negative or not below `bound`.
 pub fn find_bad_index(grid: Grid, indices: &View, bound: usize, flag: &Handle) {
     assert!(flag.size_in_used() >= 4);
-    let walk = Walk::new(&indices.shape, &[&indices.strides]);
+    let (grid, walk) =
+        (grid.for_work(indices.count()), Walk::new(&indices.shape, &[&indices.strides]));
     // One small read a unit would not keep a GPU's memory busy.
     let per_item = grid.per_traversal(4, 256);
     let items = walk.count().div_ceil(per_item);

@@ -9,6 +9,7 @@ use crate::{Complex, Real};
 
 /// Fills `out` from `source`. An index out of range gives zero.
 pub fn gather<F: Real>(grid: Grid, source: &View, indexing: Indexing, out: &View) {
+    let grid = grid.for_work(2 * out.count());
     let dims = grid.dims(out.count(), index_bound([source, indexing.indices, out]));
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index. It has no loop.
     unsafe {

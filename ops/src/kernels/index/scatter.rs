@@ -66,6 +66,7 @@ pub fn scatter_add_parts<F: Real>(grid: Grid, scatter: Scatter) {
 /// Gives a copy to each core of a CPU, which applies its share of the updates in order.
 pub fn scatter_privatized<F: Real>(grid: Grid, scatter: Scatter) {
     assert!(grid.traversal == Traversal::Chunks);
+    let grid = grid.for_work(if scatter.copies == 1 { 0 } else { 2 * scatter.values.count() });
     let cores = scatter.copies.min(grid.units());
     let (dims, lookup, stride) = scatter.prepare(grid);
     let dims =

@@ -15,13 +15,32 @@ pub struct Grid<'a> {
     pub traversal: Traversal,
     /// The size of its planes, at most 32, if their units may work together.
     pub plane: Option<u32>,
+    /// See [`Grid::for_work`]. It starts as `Large`.
+    pub size: WorkSize,
 }
+
+/// What a launch on a CPU is worth. On a GPU every launch is large.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WorkSize {
+    /// As `Small`, and its loops stay scalar. Vectorising them would take most of the time to compile.
+    Tiny,
+    /// One core, which the device's thread waits for. The runtime's workers spin until the launch before
+    /// theirs is done, and so keep each other and that thread off the cores for a time slice.
+    Small,
+    Large,
+}
+
+/// The most work of a tiny launch and of a small one. One core takes about as long for the second as a
+/// launch on all cores costs.
+const TINY_WORK: usize = 1 << 15;
+const SMALL_WORK: usize = 1 << 20;
 
 /// The cube count, the cube dimensions and the index width of a launch.
 pub(crate) struct LaunchDims {
     pub(crate) count: CubeCount,
     pub(crate) dim: CubeDim,
     pub(crate) address: AddressType,
+    pub(crate) is_tiny: bool,
 }
 
 impl LaunchDims {
@@ -35,6 +54,26 @@ impl LaunchDims {
 }
 
 impl Grid<'_> {
+    /// For a launch that takes about as long as copying this many elements.
+    #[must_use]
+    pub(crate) fn for_work(self, elements: usize) -> Self {
+        let size = match elements {
+            _ if self.traversal == Traversal::Vectors => WorkSize::Large,
+            ..=TINY_WORK => WorkSize::Tiny,
+            _ if elements <= SMALL_WORK => WorkSize::Small,
+            _ => WorkSize::Large,
+        };
+        Self { size, ..self }
+    }
+
+    /// Follows every launch.
+    pub(crate) fn finish(&self) {
+        if self.size != WorkSize::Large {
+            // A failure stays with the buffers, whose next read reports it.
+            let _ = self.client.flush();
+        }
+    }
+
     /// Covers `items` items, for a kernel whose indices stay below `index_bound`.
     pub(crate) fn dims(&self, items: usize, index_bound: usize) -> LaunchDims {
         let units = self.units() as u32;
@@ -45,6 +84,7 @@ impl Grid<'_> {
                 count: CubeCount::new_1d(items.div_ceil(units as usize) as u32),
                 dim: CubeDim::new_1d(units),
                 address: AddressType::U64,
+                is_tiny: self.size == WorkSize::Tiny,
             },
         }
     }
@@ -57,6 +97,7 @@ impl Grid<'_> {
             dim,
             // The launch is rounded up to whole cubes, whose positions must not wrap.
             address: self.address(index_bound.max(2 * items)),
+            is_tiny: false,
         }
     }
 
@@ -76,9 +117,12 @@ impl Grid<'_> {
         address
     }
 
-    /// The most units of a cube, which on a CPU is the number of cores.
+    /// The most units of a cube, which on a CPU is the number of cores that it uses.
     pub fn units(&self) -> usize {
-        self.client.properties().hardware.max_units_per_cube as usize
+        match self.size {
+            WorkSize::Large => self.client.properties().hardware.max_units_per_cube as usize,
+            _ => 1,
+        }
     }
 
     /// Chooses between a value for each traversal.
@@ -102,11 +146,12 @@ impl Grid<'_> {
 
 /// Launches a kernel with these dimensions, and without CubeCL's bounds checks.
 macro_rules! launch {
-    ($grid:expr, $dims:expr => $kernel:ident $(::<$generic:ty>)? ($($argument:expr),* $(,)?)) => {
+    ($grid:expr, $dims:expr => $kernel:ident $(::<$generic:ty>)? ($($argument:expr),* $(,)?)) => {{
         $kernel::launch_unchecked $(::<$generic>)? (
             $grid.client, $dims.count.clone(), $dims.dim, $dims.address, $($argument),*
-        )
-    };
+        );
+        $grid.finish();
+    }};
 }
 pub(crate) use launch;
 

@@ -6,11 +6,13 @@ use cubecl::prelude::*;
 use num_complex::Complex64;
 
 use super::grid::LaunchDims;
+use super::local::unwritten;
 use super::strided::StridedBuffer;
 use super::view::View;
 use crate::expr::{Node, Program};
 use crate::layout::Strides;
 use crate::scalar::op::formula::{apply, attempt};
+use crate::scalar::real::primitives::hidden_zero;
 use crate::{Complex, Real};
 
 /// How many elements a CPU evaluates before it asks whether any was rare.
@@ -38,6 +40,11 @@ impl Expression {
         Self { program: Arc::new(program), scalars: Vec::new(), shape, inputs: arrays }
     }
 
+    /// How many elements could be copied in the time that evaluating it takes.
+    pub(crate) fn work(&self) -> usize {
+        self.shape.iter().product::<usize>().saturating_mul(1 + self.program.cost() / 8)
+    }
+
     /// The strides over its shape of each input, and then of each of the `others`.
     pub(crate) fn strides<'a>(
         &'a self,
@@ -62,6 +69,7 @@ impl Expression {
                 .map(|part| InputScalar::new(part, F::elem_type_native()))
                 .collect(),
             self.program.clone(),
+            dims.is_tiny,
         )
     }
 }
@@ -75,6 +83,8 @@ pub(crate) struct Source {
     pub(crate) scalars: Sequence<InputScalar>,
     #[cube(comptime)]
     pub(crate) program: Arc<Program>,
+    #[cube(comptime)]
+    pub(crate) is_tiny: bool,
 }
 
 #[cube]
@@ -107,7 +117,7 @@ impl Source {
     }
 
     /// Evaluates `len` elements of a row without branches, so that the loop vectorises, and again
-    /// with them if any was rare.
+    /// with them if any was rare. A tiny launch has only the second loop.
     pub(crate) fn evaluate_block<F: Real>(
         &self,
         at: &Sequence<usize>,
@@ -116,12 +126,15 @@ impl Source {
         local: &mut LocalBlocks<F>,
     ) {
         let program = comptime!(self.program.clone());
+        let passes = comptime!(1 + usize::from(program.has_rare_path()));
         let mut wanted = 1u32;
         #[unroll]
-        for pass in 0..comptime!(1 + usize::from(program.has_rare_path())) {
+        for pass in comptime!(if self.is_tiny { passes - 1 } else { 0 })..passes {
             if wanted != 0 {
                 let mut rare = 0u32;
-                for element in 0..len {
+                for element in
+                    range_stepped(0, len, unit_step(comptime!(self.is_tiny || pass == 1)))
+                {
                     let (results, was_rare) = expand_program::<F>(
                         comptime!(program.clone()),
                         &self.load::<F>(at, first + element, 1usize),
@@ -141,6 +154,13 @@ impl Source {
     }
 }
 
+/// One, as the step of a loop over a block. Where the loop `is_scalar`, LLVM cannot tell, and so spends no
+/// time on vectorising or unrolling it.
+#[cube]
+pub(crate) fn unit_step(#[comptime] is_scalar: bool) -> usize {
+    if is_scalar { 1 + hidden_zero() as usize } else { 1usize.runtime() }
+}
+
 /// Local blocks of complex values, with the parts apart so that loops over them vectorise.
 #[derive(CubeType)]
 pub(crate) struct LocalBlocks<F: Real> {
@@ -150,7 +170,7 @@ pub(crate) struct LocalBlocks<F: Real> {
 #[cube]
 impl<F: Real> LocalBlocks<F> {
     pub(crate) fn new(#[comptime] blocks: usize) -> LocalBlocks<F> {
-        LocalBlocks::<F> { parts: Array::<F>::new(comptime!(2 * BLOCK * blocks)) }
+        LocalBlocks::<F> { parts: unwritten::<F>(comptime!(2 * BLOCK * blocks)) }
     }
 
     pub(crate) fn read(&self, #[comptime] block: usize, element: usize) -> Complex<F> {

@@ -45,10 +45,12 @@ pub struct Matmul<'a> {
 impl Matmul<'_> {
     /// Writes the result, computing in `F`. Tensor cores round the factors to TF32 if it `allows_tf32`.
     pub fn launch<F: Real>(mut self, strategy: MatmulStrategy, allows_tf32: bool) {
-        let split = self.split::<F>(strategy);
-        let (grid, result) = (self.grid, self.arrays[2].view.clone());
-        let MatmulSizes { batch, rows, columns, .. } = self.groups.sizes();
+        let MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
         let count = batch * rows * columns;
+        let factors = (batch * (rows + columns)).saturating_mul(inner);
+        self.grid = self.grid.for_work(count.saturating_mul(1 + inner / 8).saturating_add(factors));
+        let (split, grid, result) =
+            (self.split::<F>(strategy), self.grid, self.arrays[2].view.clone());
         let partial =
             (split.parts > 1).then(|| grid.array::<F>(result.kind, vec![split.parts, count]));
         if let Some(partial) = &partial {
