@@ -18,6 +18,7 @@ pub fn add(tests: &mut Tests) {
         add!(
             tests,
             long_chains_are_cut,
+            length_changes_no_bit,
             shared_nodes_are_computed_once,
             repeated_and_constant_inputs,
             the_parts_run_backward_apart
@@ -43,6 +44,21 @@ fn fusing_changes_no_bit(site: &Site) {
     };
     for (fused, stepwise) in results(|z| z).iter().zip(results(Z::eval)) {
         assert_identical(fused, &stepwise);
+    }
+}
+
+/// The CPU runtime has a scalar kernel for short tensors, a vectorised one for longer ones, and shares the
+/// longest among its cores.
+fn length_changes_no_bit(site: &Site) {
+    let mut values = site.uniform(1, 1000, 3.0);
+    values[500..503].copy_from_slice(&[c(INF, 1.0), c(NAN, 0.0), c(1e30, -1e-30)]);
+    let results = |times: usize| {
+        let z = site.vector(&values.repeat(times));
+        ((z.clone() * z.clone().conj().sqrt()).exp() / z).values()
+    };
+    let short = results(1);
+    for times in [10, 300] {
+        assert_identical(&results(times), &short.repeat(times));
     }
 }
 

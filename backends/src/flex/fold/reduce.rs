@@ -294,10 +294,9 @@ fn sum_along<F: Real>(reader: &mut Reader<F>, elements: Range<usize>) -> Partial
 /// whether that was safe.
 #[inline(always)]
 fn by_fours<F: Real>(values: &[Complex<F>], products: &mut [Complex<F>; BLOCK / 4]) -> bool {
-    let [a, b, c, d] = values.as_chunks::<{ BLOCK / 4 }>().0 else { return false };
-    let mut all_safe = true;
-    for (at, out) in products.iter_mut().enumerate() {
-        let (product, is_safe) = product_of_four([a[at], b[at], c[at], d[at]]);
+    let mut all_safe = values.len() == BLOCK;
+    for (out, &four) in products.iter_mut().zip(values.as_chunks().0) {
+        let (product, is_safe) = product_of_four(four);
         *out = product;
         all_safe &= is_safe;
     }

@@ -4,12 +4,10 @@ use argand_ops::Complex;
 use argand_ops::plan::matmul::RUN;
 use bytemuck::Zeroable;
 
-use crate::flex::storage::Part;
+use crate::flex::storage;
 
 /// The types that matrices are factorised in.
-pub(super) trait Float:
-    Part<Wide = Self> + argand_ops::Real + faer::traits::RealField
-{
+pub(super) trait Float: storage::Float {
     /// The standard library's `mul_add`.
     fn fused(self, factor: Self, addend: Self) -> Self;
 
