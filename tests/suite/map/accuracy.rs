@@ -26,8 +26,10 @@ pub fn add(tests: &mut Tests) {
         let repeats = tests.site.dtype == DType::F64;
         all.extend([("position", position as Test, repeats), ("fused", fused, repeats)]);
     }
-    for function in FUNCTIONS {
-        for &(name, test, repeats) in &all {
+    if tests.site.runtime == Runtime::Cpu && !tests.site.is_half() {
+all.push(("vectorised", vectorised, tests.site.dtype == DType::F64));
+}
+for function in FUNCTIONS { for &(name, test, repeats) in &all {
             let name = format!("map::accuracy::{}::{name}", function.name);
             tests.add_thorough(repeats, &name, move |site| test(site, function));
         }
@@ -100,6 +102,15 @@ fn with_special_values(site: &Site, function: &Function) -> [Vec<Complex64>; 2] 
 fn evaluate(site: &Site, function: &Function, operands: [&[Complex64]; 2]) -> Vec<Complex64> {
     let [a, b] = operands.map(|values| site.vector(values));
     (function.ours)(a.clone(), b.clone()).values()
+}
+
+/// The CPU runtime vectorises only long tensors, and then only their blocks that have no rare value.
+fn vectorised(site: &Site, function: &'static Function) {
+    let [mut a, mut b] = with_special_values(site, function);
+    a.extend(site.uniform(1, 512, 3.0));
+    b.extend(site.uniform(2, 512, 3.0));
+    let short = evaluate(site, function, [&a, &b]);
+    assert_identical(&evaluate(site, function, [&a.repeat(32), &b.repeat(32)]), &short.repeat(32));
 }
 
 fn bound(site: &Site, function: &'static Function) {
