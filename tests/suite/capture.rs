@@ -1,10 +1,11 @@
 //! Burn's `capture`, which records launches and replays them on new values.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::f64::consts::TAU;
 
 use burn::tensor::{DType, capture, s};
 use burn_argand::{
-    ComplexTensor, Error, FftTensorExt, GatherOptions, PreparedIndex, StftOptions, linalg,
+    ComplexTensor, Error, FftTensorExt, GatherOptions, PreparedIndex, RealTensorExt, StftOptions, linalg,
 };
 use num_complex::Complex64;
 
@@ -15,6 +16,7 @@ pub fn add(tests: &mut Tests) {
     // No other thread may use a device while it records.
     if tests.site.dtype == DType::F32 {
         tests.add_alone("capture::a_replay_has_every_op", a_replay_has_every_op);
+        tests.add_alone("capture::replays_advance_a_state", replays_advance_a_state);
         tests.add_alone("capture::a_read_names_the_way_out", a_read_names_the_way_out);
         if tests.site.runtime.has_gpu() {
             tests.add_alone("capture::no_factorisation_waits", no_factorisation_waits);
@@ -58,6 +60,36 @@ fn a_replay_has_every_op(site: &Site) {
             assert_near(&found.values(), &expected, 1e-6, &format!("output {at}"));
         }
     }
+}
+
+/// The recipe of docs/engines.md. Each step only turns the phase of a plane wave.
+fn replays_advance_a_state(site: &Site) {
+    type Wave = ComplexTensor<1>;
+    let (len, bin, steps) = (64, 3, 20);
+    let phases = |phase: &dyn Fn(f64) -> f64| -> Vec<_> {
+        (0..len).map(|at| Complex64::cis(phase(at.into()))).collect()
+    };
+    let plane = |at: f64| TAU * f64::from(bin) * at / f64::from(len);
+    let dispersion = site.vector(&phases(&|bin| -0.02 * bin));
+    let step = |wave: Wave| {
+        let phase = wave.clone().abs_square().complex() * Complex64::new(0.0, 0.01);
+        ((wave * phase.exp()).fft(0) * dispersion.clone()).ifft(0)
+    };
+
+    let state = Cell::new(Some(Wave::zeros([len as usize], site.options())));
+    let update = |next: &dyn Fn(Wave) -> Wave| {
+        let wave = state.take().unwrap();
+        let next = next(wave.clone());
+        state.set(Some(wave.slice_assign(s![..], next)));
+    };
+    let mut graph = capture(&site.device, || update(&step));
+    update(&|_| site.vector(&phases(&plane)));
+    for _ in 0..steps {
+        // SAFETY: the tensors that the closure reads are alive, and no other thread uses the device.
+        unsafe { graph.replay() };
+    }
+    let turn = f64::from(steps) * (0.01 - 0.02 * f64::from(bin));
+    assert_near(&state.take().unwrap().values(), &phases(&|at| plane(at) + turn), 2e-5, "the wave");
 }
 
 /// The replay's matrices need more squarings than those that were recorded.
