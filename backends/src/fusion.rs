@@ -45,6 +45,18 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
             client.register(StreamId::current(), OperationIr::Custom(ir), operation)
         };
         let new_id = || client.create_empty_handle();
-        Tensors::of_any_kind(enqueue(call, inputs, FusionTensor::into_ir, new_id, submit))
+        let outputs = enqueue(call, inputs, FusionTensor::into_ir, new_id, submit);
+        // A caller that runs ahead spins on the full queue, which would take a core from the kernels.
+        #[cfg(feature = "cpu")]
+        if is_cpu_runtime(client.device()) {
+            // A failure of the call is reported when its output is read.
+            let _ = client.run(|| ());
+        }
+        Tensors::of_any_kind(outputs)
     }
+}
+
+#[cfg(feature = "cpu")]
+fn is_cpu_runtime(device: &dyn core::any::Any) -> bool {
+    matches!(device.downcast_ref(), Some(cubecl::Device::Cpu(_)))
 }

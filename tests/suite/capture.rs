@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 
 use burn::tensor::{DType, capture, s};
 use burn_argand::{
-    ComplexTensor, Error, FftTensorExt, GatherOptions, PreparedIndex, RealTensorExt, StftOptions, linalg,
+    ComplexTensor, Error, FftTensorExt, GatherOptions, PreparedIndex, RealTensorExt, StftOptions,
+    linalg,
 };
 use num_complex::Complex64;
 
@@ -36,6 +37,7 @@ fn a_replay_has_every_op(site: &Site) {
         [
             z.clone() * 2 + ComplexTensor::ones([8], site.options()),
             z.clone().flip([0]),
+            z.clone().roll_dim(3, 0),
             z.clone().select(0, &prepared),
             z.select_with(0, order.clone(), GatherOptions::new().unchecked()),
             ComplexTensor::from_real(again).squeeze_dim(0),
@@ -50,6 +52,7 @@ fn a_replay_has_every_op(site: &Site) {
         let expected = [
             each(|z| z * 2.0 + 1.0),
             reversed.clone(),
+            [&values[5..], &values[..5]].concat(),
             reversed.clone(),
             reversed,
             each(|z| z.re.into()),

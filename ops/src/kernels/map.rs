@@ -11,6 +11,9 @@ use crate::layout::{Strides, Walk};
 use crate::plan::Traversal;
 use crate::{Complex, Real};
 
+/// How many adjacent elements a CPU copies for each position that it works out.
+const COPY_BLOCK: usize = 512;
+
 /// Where an output of [`map`] goes.
 pub enum MapOutput {
     /// Into an array that nothing else uses, and that holds each element once.
@@ -34,7 +37,9 @@ pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[MapOutput]) 
     }
 
     let lanes = walk.lanes();
-    let span = grid.per_traversal(lanes, BLOCK);
+    let is_adjacent = |strides: &Strides| strides[strides.len() - 1].unsigned_abs() <= 2;
+    let is_row_copy = expression.program.copied().is_some() && walk.strides.iter().all(is_adjacent);
+    let span = grid.per_traversal(lanes, if is_row_copy { COPY_BLOCK } else { BLOCK });
     let (mut extents, spans) = (walk.spans(span), walk.row_len().div_ceil(span));
     let tile = TransposeTile::of(grid, &walk, spans);
     if let Some(TransposeTile { axis, rows, spans: width }) = tile {
@@ -129,7 +134,12 @@ fn map_kernel<F: Real>(
         match traversal {
             Traversal::Vectors => map_lanes::<F>(source, outputs, &at, first, span),
             Traversal::Chunks => {
-                map_block::<F>(source, outputs, &at, first, min(row_len - first, span));
+                let len = min(row_len - first, span);
+                if comptime!(source.program.copied().is_some()) {
+                    copy_block::<F>(source, &mut outputs[0usize], &at, first, len);
+                } else {
+                    map_block::<F>(source, outputs, &at, first, len);
+                }
             }
         }
     }
@@ -150,6 +160,22 @@ fn map_lanes<F: Real>(
         let output = &mut outputs[position];
         let row = output.row(at);
         output.write::<F>(row, first, &results[position]);
+    }
+}
+
+/// Copies a block straight to its output.
+#[cube]
+fn copy_block<F: Real>(
+    source: &Source,
+    output: &mut StridedBuffer,
+    at: &Sequence<usize>,
+    first: usize,
+    len: usize,
+) {
+    let input = &source.inputs[0usize];
+    let (from, to) = (input.row(at), output.row(at));
+    for element in range_stepped(0, len, unit_step(comptime!(source.is_tiny))) {
+        output.write::<F>(to, first + element, &input.read::<F>(from, first + element, 1usize));
     }
 }
 

@@ -27,9 +27,10 @@ pub fn add(tests: &mut Tests) {
         all.extend([("position", position as Test, repeats), ("fused", fused, repeats)]);
     }
     if tests.site.runtime == Runtime::Cpu && !tests.site.is_half() {
-all.push(("vectorised", vectorised, tests.site.dtype == DType::F64));
-}
-for function in FUNCTIONS { for &(name, test, repeats) in &all {
+        all.push(("vectorised", vectorised, tests.site.dtype == DType::F64));
+    }
+    for function in FUNCTIONS {
+        for &(name, test, repeats) in &all {
             let name = format!("map::accuracy::{}::{name}", function.name);
             tests.add_thorough(repeats, &name, move |site| test(site, function));
         }

@@ -24,8 +24,7 @@ pub struct Grid<'a> {
 pub enum WorkSize {
     /// As `Small`, and its loops stay scalar. Vectorising them would take most of the time to compile.
     Tiny,
-    /// One core, which the device's thread waits for. The runtime's workers spin until the launch before
-    /// theirs is done, and so keep each other and that thread off the cores for a time slice.
+    /// One core.
     Small,
     Large,
 }
@@ -33,7 +32,7 @@ pub enum WorkSize {
 /// The most work of a tiny launch and of a small one. One core takes about as long for the second as a
 /// launch on all cores costs.
 const TINY_WORK: usize = 1 << 15;
-const SMALL_WORK: usize = 1 << 20;
+const SMALL_WORK: usize = 1 << 17;
 
 /// The cube count, the cube dimensions and the index width of a launch.
 pub(crate) struct LaunchDims {
@@ -66,9 +65,10 @@ impl Grid<'_> {
         Self { size, ..self }
     }
 
-    /// Follows every launch.
+    /// Follows every launch, and on a CPU waits for it. That runtime's workers spin until the launch before
+    /// theirs is done, and so would keep each other off the cores for a time slice.
     pub(crate) fn finish(&self) {
-        if self.size != WorkSize::Large {
+        if self.traversal == Traversal::Chunks {
             // A failure stays with the buffers, whose next read reports it.
             let _ = self.client.flush();
         }
