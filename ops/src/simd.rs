@@ -22,5 +22,5 @@ pub fn even_and_odd_sums<F: Real>(lanes: [F; 32]) -> [F; 2] {
         core::array::from_fn(|at| (lanes[at] + lanes[at + 8]) + (lanes[at + 16] + lanes[at + 24]));
     // Otherwise the compiler shapes the caller's loop for the scalar additions that follow.
     let eight = core::hint::black_box(eight);
-    [0, 1].map(|at| (eight[at] + eight[at + 4]) + (eight[at + 2] + eight[at + 6]))
+    [(eight[0] + eight[4]) + (eight[2] + eight[6]), (eight[1] + eight[5]) + (eight[3] + eight[7])]
 }

@@ -11,7 +11,7 @@ use super::pool::{Allocation, Word, on_huge_pages, release_idle};
 use crate::table::host_memory::max_bytes;
 
 /// A buffer starts at a cache line, so that no vector straddles two.
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
 
 /// Numbers from the pool.
 pub(super) struct Buffer<E> {

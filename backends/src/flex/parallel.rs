@@ -2,6 +2,7 @@
 
 use core::marker::PhantomData;
 use core::ops::Range;
+use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 
 /// How many elements of light work make a task. It takes about as long as waking a thread.
@@ -17,30 +18,43 @@ pub(super) fn ranges(
 
 /// Runs `work` on each task, with the `scratch` of the thread that takes it.
 ///
-/// The caller starts at once, where a parallel iterator would put it to sleep until a worker has woken.
-pub(super) fn for_each<T, S>(
-    tasks: impl ExactSizeIterator<Item = T> + Send,
+/// Each thread starts on its own share of neighbouring tasks, whose memory the last op may have left in its
+/// cache, and then steals from the ends of the others. The caller starts at once, where a parallel iterator
+/// would put it to sleep until a worker has woken.
+pub(super) fn for_each<T: Send, S>(
+    mut tasks: impl ExactSizeIterator<Item = T>,
     scratch: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, T) + Sync,
 ) {
-    let count = tasks.len();
-    let tasks = Mutex::new(tasks);
-    let next = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
-    on_threads(count, &|| {
+    let drain = |next: &mut dyn FnMut() -> Option<T>| {
         let mut own = None;
         while let Some(task) = next() {
             work(own.get_or_insert_with(&scratch), task);
         }
+    };
+    if tasks.len() <= 1 {
+        return drain(&mut || tasks.next());
+    }
+    let threads = tasks.len().min(rayon::current_num_threads());
+    let share = |left: usize| {
+        let len = tasks.len().div_ceil(left);
+        Mutex::new(tasks.by_ref().take(len).collect())
+    };
+    let shares: Vec<Mutex<VecDeque<T>>> = (1..=threads).rev().map(share).collect();
+    let take = |thread: usize, ahead: usize| {
+        let share = &shares[(thread + ahead) % threads];
+        let mut share = share.lock().unwrap_or_else(PoisonError::into_inner);
+        if ahead == 0 { share.pop_front() } else { share.pop_back() }
+    };
+    on_threads(threads, &|thread| {
+        drain(&mut || (0..threads).find_map(|ahead| take(thread, ahead)))
     });
 }
 
-fn on_threads(most: usize, work: &(dyn Fn() + Sync)) {
-    if most <= 1 {
-        return work();
-    }
+fn on_threads(count: usize, work: &(dyn Fn(usize) + Sync)) {
     rayon::in_place_scope(|scope| {
-        (1..most.min(rayon::current_num_threads())).for_each(|_| scope.spawn(|_| work()));
-        work();
+        (1..count).for_each(|thread| scope.spawn(move |_| work(thread)));
+        work(0);
     });
 }
 

@@ -29,7 +29,7 @@ impl<'a> Source<'a> {
         Self::in_place(inputs.into_iter().map(Some), spec)
     }
 
-    /// An input that is `None` is dense, and [`Reader::write`] finds it in the output.
+    /// An input that is `None` is dense, and lies in the output, where [`Reader::write`] finds it.
     pub(super) fn in_place(
         inputs: impl Iterator<Item = Option<FlexTensor>>,
         spec: &'a MapSpec,
@@ -40,6 +40,10 @@ impl<'a> Source<'a> {
         });
         let inputs: SmallVec<_> = inputs.collect();
         Self { spec, walk: Walk::new(&spec.shape, &strides(&inputs, spec)), inputs }
+    }
+
+    pub(super) fn is_in_place(&self) -> bool {
+        self.inputs.iter().any(Option::is_none)
     }
 
     /// Of each input, over the shape of the program.
@@ -95,7 +99,9 @@ impl<'a> Source<'a> {
         let dense = |position| {
             bytemuck::try_cast_slice(self.dense_input::<F>(position, Kind::Complex)?).ok()
         };
-        Reader { source: self, interpreter, dense: (0..self.inputs.len()).map(dense).collect() }
+        let dense: SmallVec<_> = (0..self.inputs.len()).map(dense).collect();
+        let copied = self.spec.program.copied().and_then(|_| dense[0]);
+        Reader { source: self, interpreter, dense, copied }
     }
 }
 
@@ -113,6 +119,8 @@ pub(super) struct Reader<'a, F: Real> {
     interpreter: Interpreter<'a, F>,
     /// The inputs that are read as they lie.
     dense: SmallVec<[Option<&'a [Complex<F>]>; 4]>,
+    /// The one of them that is the output.
+    copied: Option<&'a [Complex<F>]>,
 }
 
 impl<'a, F: Real> Reader<'a, F> {
@@ -122,6 +130,15 @@ impl<'a, F: Real> Reader<'a, F> {
         self.load(&elements, &[]);
         self.interpreter.run(elements.len());
         &self.interpreter
+    }
+
+    /// The first output of [`Self::evaluate`], which for a dense copy needs no interpreter.
+    #[inline(always)]
+    pub(super) fn first_output(&mut self, elements: Range<usize>) -> &[Complex<F>] {
+        match self.copied {
+            Some(all) => &all[elements],
+            None => self.evaluate(elements).output(0),
+        }
     }
 
     /// Fills `out` with the numbers of these `elements` of the one output, which is of this `kind`.

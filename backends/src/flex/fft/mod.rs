@@ -2,8 +2,10 @@
 
 mod engine;
 mod overlap_add;
+mod real;
 mod tile;
 
+use argand_ops::expr::Kind;
 use argand_ops::plan::fft::Transform;
 use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
@@ -14,7 +16,7 @@ use super::map::owned;
 use super::memory::Buffer;
 use super::parallel::{SharedSlice, TASK, for_each, ranges};
 use super::source::Source;
-use super::storage::tensor;
+use super::storage::{is_reusable, tensor};
 use crate::call::{FftSpec, MapSpec};
 use crate::extension::Execute;
 use crate::stored_shape;
@@ -37,29 +39,49 @@ impl Execute<Flex> for FftSpec {
     }
 }
 
-fn along<F: FftFloat>(inputs: Vec<FlexTensor>, map: &MapSpec, transform: &Transform) -> FlexTensor {
-    let (kind, shape) = (transform.form.output_kind(), transform.output_shape(&map.shape));
+fn along<F: FftFloat>(
+    mut inputs: Vec<FlexTensor>,
+    map: &MapSpec,
+    transform: &Transform,
+) -> FlexTensor {
+    let shape = stored_shape(&transform.output_shape(&map.shape), transform.form.output_kind());
+    // Strided lines are gathered anyway, so their results can go back where they were.
+    let is_in_place = map.shape[transform.axis + 1..].iter().any(|&len| len > 1)
+        && transform.keeps_length(map.shape[transform.axis])
+        && map.program.copied() == Some(Kind::Complex)
+        && map.windows[0].is_none()
+        && (inputs[0].dtype(), inputs[0].layout().shape()) == (F::dtype(), &shape)
+        && is_reusable(&inputs[0]);
+    if is_in_place {
+        let source = Source::in_place([None].into_iter(), map);
+        fill::<F>(inputs[0].storage_mut(), &source, &map.shape, transform);
+        return inputs.remove(0);
+    }
+    let mut out = Buffer::<F>::new(shape.num_elements());
+    fill(&mut out, &Source::new(inputs, map), &map.shape, transform);
+    tensor(out, shape, F::dtype())
+}
+
+/// Fills `out` with the transform of a `source` of this `shape`.
+fn fill<F: FftFloat>(out: &mut [F], source: &Source, shape: &[usize], transform: &Transform) {
     let [outer, inner] =
         [&shape[..transform.axis], &shape[transform.axis + 1..]].map(|lens| lens.iter().product());
-    let (source, engine) = (Source::new(inputs, map), Engine::of(transform));
-    let tile =
-        || FftTile::new(&source, transform, &engine, (outer, map.shape[transform.axis], inner));
+    let engine = Engine::of(transform);
+    let tile = || FftTile::new(source, transform, &engine, (outer, shape[transform.axis], inner));
 
-    let (line, lines) = (kind.parts() * transform.output_len, TASK.div_ceil(2 * transform.len));
-    let mut out = Buffer::<F>::new(outer * line * inner);
+    let lines = TASK.div_ceil(2 * transform.len);
     if inner == 1 {
+        let line = transform.form.output_kind().parts() * transform.output_len;
         let tasks = ranges(outer, lines).zip(out.chunks_mut(lines * line));
-        for_each(tasks, tile, |tile, (rows, out)| tile.rows(rows, out));
-    } else {
-        let (width, out) = (inner.min(STRIDED_LINES), SharedSlice::new(&mut out));
-        let bands = inner.div_ceil(width);
-        for_each(ranges(outer * bands, 2 * lines.div_ceil(width)), tile, |tile, groups| {
-            for group in groups {
-                let first = group % bands * width;
-                // SAFETY: each band of columns is in one task.
-                unsafe { tile.columns(group / bands, first..inner.min(first + width), out) };
-            }
-        });
+        return for_each(tasks, tile, |tile, (rows, out)| tile.rows(rows, out));
     }
-    tensor(out, stored_shape(&shape, kind), F::dtype())
+    let (width, out) = (inner.min(STRIDED_LINES), SharedSlice::new(out));
+    let bands = inner.div_ceil(width);
+    for_each(ranges(outer * bands, 2 * lines.div_ceil(width)), tile, |tile, groups| {
+        for group in groups {
+            let first = group % bands * width;
+            // SAFETY: each band of columns is in one task.
+            unsafe { tile.columns(group / bands, first..inner.min(first + width), out) };
+        }
+    });
 }

@@ -24,6 +24,8 @@ pub(super) struct FftTile<'a, F: FftFloat> {
     reader: Reader<'a, F>,
     /// The source's numbers, if they can be read as they are.
     dense: Option<&'a [F]>,
+    /// Whether the lines are strided and lie in the output.
+    is_in_place: bool,
     transform: &'a Transform,
     engine: &'a Engine<F>,
     /// The source's length along the axis, and its elements from one step along it to the next.
@@ -54,11 +56,12 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
         };
         let (dense, is_whole) = (source.dense(), inner == 1 && transform.origin == 0);
         // Whole rows are read, and written, where they lie.
-        let is_read = is_whole && dense.is_some() && form == Form::Complex && len >= read;
+        let is_read = is_whole && dense.is_some() && form != Form::ToReal && len >= read;
         let is_written = is_whole && transform.output_len == written;
         Self {
             reader: source.reader(),
             dense,
+            is_in_place: source.is_in_place(),
             transform,
             engine,
             len,
@@ -84,11 +87,11 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
             let results =
                 if is_direct { &mut *out } else { &mut self.outputs[..count * self.pitches.1] };
             match self.dense.filter(|_| self.inputs.is_empty()) {
-                Some(all) => self.engine.run_keeping(
-                    &all[2 * first * self.len..][..results.len()],
-                    results,
-                    &mut self.scratch,
-                ),
+                Some(all) => {
+                    let start = first * self.len * form.input_kind().parts();
+                    let lines = &all[start..][..count * self.pitches.0];
+                    self.engine.run_keeping(self.transform, (lines, results), &mut self.scratch);
+                }
                 None => self.engine.run(
                     self.transform,
                     (&mut self.inputs[..count * self.pitches.0], results),
@@ -121,13 +124,13 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
         for steps in ranges(self.transform.input_len(self.len), STEPS) {
             for (row, step) in rows.iter_mut().zip(steps.clone()) {
                 let start = (outer * self.len + place(step)) * self.inner + band.start;
-                fetch(
-                    self.dense,
-                    &mut self.reader,
-                    start..start + count,
-                    read,
-                    &mut row[..count * read.parts()],
-                );
+                let row = &mut row[..count * read.parts()];
+                if self.is_in_place {
+                    // SAFETY: they are elements of the band.
+                    row.copy_from_slice(unsafe { out.piece(2 * start, 2 * count) });
+                } else {
+                    fetch(self.dense, &mut self.reader, start..start + count, read, row);
+                }
             }
             for (line, numbers) in
                 self.inputs.chunks_exact_mut(self.pitches.0).take(count).enumerate()

@@ -29,6 +29,9 @@ const MIN_CHUNK: usize = 256;
 /// Lines up to this length are folded side by side, even if that takes strided reads.
 const SHORT: usize = 24;
 
+/// A sum takes blocks from so many places in turn, since a processor prefetches only so far for each.
+const STREAMS: usize = 4;
+
 impl Execute<Flex> for ReduceSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
         match self.map.dtype {
@@ -206,7 +209,7 @@ impl<'a, F: Real> Reducer<'a, F> {
                 for ([run, _], part) in lanes.iter_mut().zip(ranges(band.len(), BLOCK)) {
                     let start = extents.element(outer, step, band.start + part.start);
                     let len = part.len() * per_block.min(end - step);
-                    let mut values = reader.evaluate(start..start + len).output(0);
+                    let mut values = reader.first_output(start..start + len);
                     let is_one_line = extents.inner == 1 && step > first;
                     if fold == Fold::Product && is_one_line && by_fours(values, &mut products) {
                         values = &products;
@@ -273,8 +276,13 @@ fn absorb<F: Real>(
 #[inline(always)]
 fn sum_along<F: Real>(reader: &mut Reader<F>, elements: Range<usize>) -> Partial<F> {
     let mut total = Partial::identity(Fold::Sum);
-    for start in elements.clone().step_by(BLOCK) {
-        let values = reader.evaluate(start..elements.end.min(start + BLOCK)).output(0);
+    let blocks = elements.len().div_ceil(BLOCK);
+    let share = blocks / STREAMS;
+    for turn in 0..blocks {
+        let block =
+            if turn < STREAMS * share { turn % STREAMS * share + turn / STREAMS } else { turn };
+        let start = elements.start + block * BLOCK;
+        let values = reader.first_output(start..elements.end.min(start + BLOCK));
         let (chunks, rest) = bytemuck::cast_slice(values).as_chunks::<32>();
         let mut lanes = [-F::host_from(0); 32];
         for chunk in chunks {

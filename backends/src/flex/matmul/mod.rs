@@ -2,6 +2,7 @@
 
 mod across;
 mod operand;
+mod small;
 mod tile;
 
 use argand_ops::Fold;
@@ -66,7 +67,7 @@ fn product<F: Float>([left, right]: [FlexTensor; 2], spec: &MatmulSpec) -> FlexT
     }
     let method = match (factors[0].kind, kind) {
         (Kind::Complex, Kind::Real) => Method::Dots,
-        (Kind::Complex, _) if inner <= 4 && rows * columns <= 64 => Method::Loop,
+        (Kind::Complex, _) if inner <= LONG && (columns >= THIN || rows <= LONG) => Method::Loop,
         (Kind::Complex, _)
             if has_long_lines(&groups, 1) || (columns <= THIN && has_long_lines(&groups, 0)) =>
         {

@@ -1,12 +1,18 @@
 //! Reading blocks of a factor as real matrices: where they lie if they are evenly spaced, or else packed.
 
 use core::ops::Range;
+use core::slice::ChunksExactMut;
 
 use argand_ops::expr::Kind;
 use argand_ops::layout::{Run, Walk};
 use argand_ops::{Real, vectorised};
 
+use crate::flex::memory::CACHE_LINE;
 use crate::flex::storage::{Float, Labelled, Numbers, Part, with_part};
+
+/// This many terms, so far apart, no longer stay in the second-level cache.
+const FAR_TERMS: usize = 64;
+const FAR_BYTES: usize = 2048;
 
 /// Where one array holds some elements of a walk.
 #[derive(Default)]
@@ -74,6 +80,14 @@ pub(super) enum Rows {
     Terms,
 }
 
+impl Rows {
+    /// The outer span and the inner one.
+    #[inline]
+    fn order<'a>(self, lines: &'a Span, terms: &'a Span) -> [&'a Span; 2] {
+        if self == Self::Lines { [lines, terms] } else { [terms, lines] }
+    }
+}
+
 impl<'a, F: Float> Operand<'a, F> {
     pub(super) fn new(factor: &'a Labelled) -> Self {
         let numbers = (factor.dtype() == F::dtype()).then(|| factor.numbers());
@@ -84,12 +98,8 @@ impl<'a, F: Float> Operand<'a, F> {
     /// side if `is_dense`.
     #[inline]
     pub(super) fn block(&mut self, start: isize, rows: Rows, is_dense: bool) -> Strided<'_, F> {
-        let (kind, parts) = (self.factor.kind, self.factor.kind.parts());
-        let (outer, inner) = if rows == Rows::Lines {
-            (&self.lines, &self.terms)
-        } else {
-            (&self.terms, &self.lines)
-        };
+        let (parts, [outer, inner]) =
+            (self.factor.kind.parts(), rows.order(&self.lines, &self.terms));
         if let (Some(numbers), Some((first, down)), Some((skipped, along))) =
             (self.numbers, outer.even(0), inner.even(parts))
             && (along == parts || !is_dense)
@@ -100,12 +110,36 @@ impl<'a, F: Float> Operand<'a, F> {
                 steps: [down, along],
             };
         }
-        let out = resized(&mut self.packed, outer.len() * inner.len() * parts);
+        self.pack(start, rows, 0)
+    }
+
+    /// [`Self::block`] with a row for each line, for a product that reads it many times. Terms that lie far
+    /// apart may share a few sets of the cache, so those are packed.
+    #[inline]
+    pub(super) fn reused_block(&mut self, start: isize) -> Strided<'_, F> {
+        let parts = self.factor.kind.parts();
+        let is_spread = self.terms.len() >= FAR_TERMS
+            && self.lines.even(0).is_some_and(|(_, step)| step == parts)
+            && self.terms.even(0).is_some_and(|(_, step)| step * size_of::<F>() >= FAR_BYTES);
+        if !is_spread {
+            return self.block(start, Rows::Lines, false);
+        }
+        let Strided { numbers, steps: [down, along] } =
+            self.pack(start, Rows::Terms, CACHE_LINE / size_of::<F>());
+        Strided { numbers, steps: [along, down] }
+    }
+
+    /// Copies the block into dense rows, with a `gap` of numbers after each.
+    fn pack(&mut self, start: isize, rows: Rows, gap: usize) -> Strided<'_, F> {
+        let (kind, spans) = (self.factor.kind, rows.order(&self.lines, &self.terms));
+        let pitch = spans[1].len() * kind.parts() + gap;
+        let out = resized(&mut self.packed, spans[0].len() * pitch);
+        let rows = out.chunks_exact_mut(pitch);
         with_part!(self.factor.dtype(), |P| match kind {
-            Kind::Real => pack::<P, F, 1>(self.factor.numbers(), start, [outer, inner], out),
-            Kind::Complex => pack::<P, F, 2>(self.factor.numbers(), start, [outer, inner], out),
+            Kind::Real => pack::<P, F, 1>(self.factor.numbers(), start, spans, rows),
+            Kind::Complex => pack::<P, F, 2>(self.factor.numbers(), start, spans, rows),
         });
-        Strided { numbers: out, steps: [inner.len() * parts, parts] }
+        Strided { numbers: out, steps: [pitch, kind.parts()] }
     }
 }
 
@@ -122,12 +156,12 @@ fn pack<P: Part, F: Real, const PARTS: usize>(
     numbers: Numbers<P>,
     start: isize,
     [outer, inner]: [&Span; 2],
-    out: &mut [F],
+    rows: ChunksExactMut<F>,
 ) {
     vectorised(
         #[inline(always)]
         || {
-            for (row, mut out) in outer.offsets().zip(out.chunks_exact_mut(inner.len() * PARTS)) {
+            for (row, mut out) in outer.offsets().zip(rows) {
                 for &Run { offset, step, len } in &inner.runs {
                     let (first, out) = (
                         start + row + offset,

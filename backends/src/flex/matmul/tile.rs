@@ -12,6 +12,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::operand::{Operand, Rows, Span, Strided, resized};
+use super::small;
 use crate::flex::parallel::{SharedSlice, ranges};
 use crate::flex::storage::{Float, Labelled};
 
@@ -33,7 +34,7 @@ pub(super) enum Method {
     /// Van Zee's 1m method: the parts of the left factor count as terms, and meet one column for each part
     /// of a result. It reads the right factor along its terms.
     Dots,
-    /// Element by element, which with so few is done before `faer` has started.
+    /// In registers, which with so few terms is done before `faer` has started.
     Loop,
 }
 
@@ -148,8 +149,7 @@ impl<'a, F: Float> MatmulTile<'a, F> {
         let [left, right] = &mut self.operands;
         let (sizes, parts) =
             ([left.lines.len(), 2 * right.lines.len(), left.terms.len()], left.factor.kind.parts());
-        let (a, b) =
-            (left.block(starts[0], Rows::Lines, false), right.block(starts[1], Rows::Terms, true));
+        let (a, b) = (left.reused_block(starts[0]), right.block(starts[1], Rows::Terms, true));
         for (part, sums) in self.sums.chunks_exact_mut(sizes[0] * sizes[1]).take(parts).enumerate()
         {
             gemm(
@@ -209,43 +209,7 @@ impl<'a, F: Float> MatmulTile<'a, F> {
         let (a, b) =
             (left.block(starts[0], Rows::Lines, false), right.block(starts[1], Rows::Terms, true));
         let sums = &mut self.sums[..rows * width];
-        vectorised(
-            #[inline(always)]
-            || {
-                for first in (0..width).step_by(8) {
-                    match width - first {
-                        2 => few_columns::<F, 2>(sums, (a, b), [width, len, first], signs),
-                        4 => few_columns::<F, 4>(sums, (a, b), [width, len, first], signs),
-                        6 => few_columns::<F, 6>(sums, (a, b), [width, len, first], signs),
-                        _ => few_columns::<F, 8>(sums, (a, b), [width, len, first], signs),
-                    }
-                }
-            },
-        );
-    }
-}
-
-/// Sets `N` numbers from `first` on in each row of `width`, to sums of `len` complex terms.
-#[inline(always)]
-fn few_columns<F: Float, const N: usize>(
-    sums: &mut [F],
-    (a, b): (Strided<F>, Strided<F>),
-    [width, len, first]: [usize; 3],
-    [own, theirs]: [F; 2],
-) {
-    let mut start = 0;
-    for row in 0..sums.len() / width {
-        let mut total = [F::host_from(0); N];
-        for term in 0..len {
-            let z = &a.numbers[row * a.steps[0] + term * a.steps[1]..][..2];
-            let w = &b.numbers[term * b.steps[0] + first..][..N];
-            let (plain, turned) = ([z[0], theirs * z[0]], [-own * theirs * z[1], own * z[1]]);
-            for lane in 0..N {
-                total[lane] += plain[lane % 2] * w[lane] + turned[lane % 2] * w[lane ^ 1];
-            }
-        }
-        sums[start + first..][..N].copy_from_slice(&total);
-        start += width;
+        small::multiply(sums, (a, b), [width, len], signs);
     }
 }
 

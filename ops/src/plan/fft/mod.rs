@@ -7,4 +7,5 @@ mod transform;
 
 pub(crate) use passes::{CPU_RADICES, Pass};
 pub use passes::{FftPlan, LineMemory, Problem, is_smooth, next_fast_len};
+pub use roots::root;
 pub use transform::{Form, MAX_LEN, Transform};

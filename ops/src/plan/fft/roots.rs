@@ -6,7 +6,7 @@ use num_complex::Complex64;
 
 /// `exp(-2 pi i power / order)`. The angle is brought below an eighth of a turn in integers, so the
 /// error does not grow with the power, and the roots on the axes are exact.
-pub(crate) fn root(power: usize, order: usize) -> Complex64 {
+pub fn root(power: usize, order: usize) -> Complex64 {
     let (quarters, order) = (4 * (power % order) as u64, order as u64);
     let rest = quarters % order;
     let (sin, cos) = (FRAC_PI_2 * (rest.min(order - rest) as f64 / order as f64)).sin_cos();
