@@ -1,14 +1,16 @@
 //! What is particular to Flex: its threads, its reused buffers, and its choice of loops.
 
+use std::f64::consts::TAU;
+
 use burn::tensor::{DType, s};
-use burn_argand::{ComplexTensor, GatherOptions, Update};
+use burn_argand::{ComplexTensor, FftOptions, FftTensorExt, GatherOptions, Update};
 use num_complex::Complex64;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::devices::Runtime;
 use crate::matmul::{defined, whole};
-use crate::site::{NAN, Site, Values, assert_equal, assert_identical, c};
+use crate::site::{NAN, Site, Values, assert_equal, assert_identical, assert_near, c};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
@@ -18,7 +20,8 @@ pub fn add(tests: &mut Tests) {
     add!(tests, products_in_any_layout, a_shared_input_is_not_written_over);
     if tests.site.dtype == DType::F32 {
         add!(tests, bits_do_not_depend_on_threads, a_reused_buffer_shows_nothing_old);
-        add!(tests, a_long_product_keeps_its_range);
+        add!(tests, a_long_product_keeps_its_range, products_of_every_small_width);
+        add!(tests, a_wide_adjoint, real_transforms_of_every_short_length);
     }
 }
 
@@ -52,7 +55,7 @@ fn a_reused_buffer_shows_nothing_old(site: &Site) {
         let ops: [&dyn Fn() -> ComplexTensor<1>; 3] = [
             &|| one.clone().gather_with(0, outside.clone(), GatherOptions::new().unchecked()),
             &|| zero.clone().pad([(0, len - 1)], 0),
-            &|| zero.clone().fft_with(0, burn_argand::FftOptions::new().length(len)),
+            &|| zero.clone().fft_with(0, FftOptions::new().length(len)),
         ];
         for op in ops {
             drop(
@@ -72,6 +75,7 @@ fn a_shared_input_is_not_written_over(site: &Site) {
     assert_equal(&(z.clone() * 2).values(), &doubled);
     assert_equal(&(z.clone().reshape([2, 300]) * 2).values(), &doubled);
     assert_equal(&(z.clone().slice(s![..300]).eval() * 2).values(), &doubled[..300]);
+    drop(z.clone().reshape([2, 300]).fft(0).values());
     assert_equal(&z.clone().values(), &values);
     // The last handle is written over, also where an op reads it twice or takes its rare path.
     assert_equal(&(z.clone() + z).values(), &doubled);
@@ -122,5 +126,41 @@ fn products_in_any_layout(site: &Site) {
         let found = ComplexTensor::<3>::einsum(&equation, operands).permute(back).values();
         let expected: Vec<_> = defined(&a, &b, shape).into_iter().map(|z| site.round(z)).collect();
         assert!(found == expected, "{equation} of {shape:?}");
+    }
+}
+
+fn products_of_every_small_width(site: &Site) {
+    for n in 1..36 {
+        let (a, b) = (whole(1, 2 * 3 * 7), whole(2, 2 * 7 * n));
+        let found = site.complex(&a, [2, 3, 7]).matmul(site.complex(&b, [2, 7, n]));
+        assert_equal(&found.values(), &defined(&a, &b, [2, 3, 7, n]));
+    }
+}
+
+/// The terms of its left factor lie so far apart that they are packed.
+fn a_wide_adjoint(site: &Site) {
+    let (m, k, n) = (260, 70, 6);
+    let (a, b) = (whole(1, m * k), whole(2, k * n));
+    let stored: Vec<_> = (0..k * m).map(|at| a[at % m * k + at / m].conj()).collect();
+    let found = site.complex(&stored, [k, m]).adjoint().matmul(site.complex(&b, [k, n]));
+    assert_equal(&found.values(), &defined(&a, &b, [1, m, k, n]));
+}
+
+fn real_transforms_of_every_short_length(site: &Site) {
+    for len in 1..72 {
+        let samples: Vec<f64> = whole(3, 2 * len).iter().map(|z| z.re).collect();
+        let bin = |line: &[f64], bin: usize| -> Complex64 {
+            let root = |at: usize| Complex64::cis(-TAU * (at * bin) as f64 / len as f64);
+            line.iter().enumerate().map(|(at, x)| x * root(at)).sum()
+        };
+        let lines = samples.chunks(len);
+        let bins: Vec<_> =
+            lines.flat_map(|line| (0..=len / 2).map(move |at| bin(line, at))).collect();
+        let what = format!("a length of {len}");
+        assert_near(&site.real(&samples, [2, len]).rfft(1).values(), &bins, 1e-6, &what);
+        let back =
+            site.complex(&bins, [2, len / 2 + 1]).irfft_with(1, FftOptions::new().length(len));
+        let samples: Vec<_> = samples.into_iter().map(Complex64::from).collect();
+        assert_near(&back.values(), &samples, 1e-6, &what);
     }
 }

@@ -12,7 +12,7 @@ use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
 
 use super::operand::{Operand, Rows, Span, Strided, resized};
-use super::small;
+use super::small::by_loop;
 use crate::flex::parallel::{SharedSlice, ranges};
 use crate::flex::storage::{Float, Labelled};
 
@@ -82,6 +82,12 @@ impl<'a, F: Float> MatmulTile<'a, F> {
         }
     }
 
+    fn choose_terms(&mut self, terms: Range<usize>) {
+        for (side, operand) in self.operands.iter_mut().enumerate() {
+            operand.terms.set(&self.groups.inner, side, terms.clone());
+        }
+    }
+
     /// Writes the sums of these `terms` of one `product` to a result, which begins at `start`.
     ///
     /// # Safety
@@ -100,20 +106,23 @@ impl<'a, F: Float> MatmulTile<'a, F> {
             Method::Dots if self.has_vector() => (DEPTH * LANES / 8, 1),
             _ => (DEPTH / 2, 1),
         };
+        let (start, parts) = (start as isize + own, self.kind.parts());
+        if self.method == Method::Loop
+            && let Some(first) = dense_offset(&self.places, parts)
+        {
+            self.choose_terms(terms);
+            // SAFETY: the caller vouches for it.
+            let out = unsafe { out.piece((start + first) as usize, count) };
+            return by_loop(&mut self.operands, [left, right], out);
+        }
         resized(&mut self.sums, layers * count);
         self.totals.clear();
         for (at, chunk) in ranges(terms.len(), depth).enumerate() {
-            for (side, operand) in self.operands.iter_mut().enumerate() {
-                operand.terms.set(
-                    &self.groups.inner,
-                    side,
-                    terms.start + chunk.start..terms.start + chunk.end,
-                );
-            }
+            self.choose_terms(terms.start + chunk.start..terms.start + chunk.end);
             match self.method {
                 Method::Parts => self.by_parts([left, right], at % SUMS > 0),
                 Method::Dots => self.by_dots([left, right], at % SUMS > 0),
-                Method::Loop => self.by_loop([left, right]),
+                Method::Loop => by_loop(&mut self.operands, [left, right], &mut self.sums[..count]),
             }
             if terms.len() > SUMS * depth && ((at + 1) % SUMS == 0 || chunk.end == terms.len()) {
                 accumulate(
@@ -130,7 +139,7 @@ impl<'a, F: Float> MatmulTile<'a, F> {
                 self.operands.each_ref().map(|own| own.factor.sign()),
             );
         }
-        let (sums, start) = (&self.sums[..count], start as isize + own);
+        let sums = &self.sums[..count];
         // SAFETY: the caller vouches for it.
         unsafe {
             match self.kind {
@@ -196,20 +205,6 @@ impl<'a, F: Float> MatmulTile<'a, F> {
             return gemv(sums, a, columns.split_at(len).into(), adds);
         }
         gemm(sums, a, Strided { numbers: columns, steps: [1, len] }, sizes, adds);
-    }
-
-    fn by_loop(&mut self, starts: [isize; 2]) {
-        let [left, right] = &mut self.operands;
-        let (signs, rows, width, len) = (
-            [left.factor.sign::<F>(), right.factor.sign::<F>()],
-            left.lines.len(),
-            2 * right.lines.len(),
-            left.terms.len(),
-        );
-        let (a, b) =
-            (left.block(starts[0], Rows::Lines, false), right.block(starts[1], Rows::Terms, true));
-        let sums = &mut self.sums[..rows * width];
-        small::multiply(sums, (a, b), [width, len], signs);
     }
 }
 
@@ -313,28 +308,34 @@ fn combine<F: Float>(sums: &mut [F], count: usize, [own, theirs]: [F; 2]) {
 #[inline]
 unsafe fn scatter<F: Float, const PARTS: usize>(
     mut sums: &[F],
-    [rows, columns]: &[Span; 2],
+    places: &[Span; 2],
     out: SharedSlice<F>,
     start: isize,
 ) {
-    let mut put = |offset: isize, len: usize| {
-        // SAFETY: they are among the caller's elements.
-        let out = unsafe { out.piece((start + offset) as usize, len) };
-        out.copy_from_slice(sums.split_off(..len).expect("there is a sum for each place"));
-    };
-    let width = columns.len() * PARTS;
-    if let (Some((first, down)), Some((skipped, along))) = (rows.even(width), columns.even(PARTS))
-        && [down, along] == [width, PARTS]
-    {
-        return put(first + skipped, rows.len() * width);
+    // SAFETY: they are among the caller's elements.
+    let piece = |offset: isize, len: usize| unsafe { out.piece((start + offset) as usize, len) };
+    if let Some(first) = dense_offset(places, PARTS) {
+        return piece(first, sums.len()).copy_from_slice(sums);
     }
+    let [rows, columns] = places;
     for row in rows.offsets() {
         for &Run { offset, step, len } in &columns.runs {
+            let own = sums.split_off(..len * PARTS).expect("there is a sum for each place");
             if step == PARTS as isize && len >= 8 {
-                put(row + offset, len * PARTS);
+                piece(row + offset, len * PARTS).copy_from_slice(own);
             } else {
-                (0..len as isize).for_each(|at| put(row + offset + at * step, PARTS));
+                for (at, sum) in (0..).zip(own.as_chunks::<PARTS>().0) {
+                    piece(row + offset + at * step, PARTS).as_chunks_mut().0[0] = *sum;
+                }
             }
         }
     }
+}
+
+/// Where the first of these rows and columns lies, if the others follow it row by row.
+#[inline]
+fn dense_offset([rows, columns]: &[Span; 2], parts: usize) -> Option<isize> {
+    let width = columns.len() * parts;
+    let ((first, down), (skipped, along)) = (rows.even(width)?, columns.even(parts)?);
+    ([down, along] == [width, parts]).then_some(first + skipped)
 }
