@@ -8,9 +8,9 @@ use std::sync::Arc;
 use argand_ops::plan::fft::root;
 use argand_ops::vectorised;
 use num_complex::{Complex, Complex64};
-use rustfft::{Fft, FftDirection, FftPlanner};
+use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
-use super::engine::FftFloat;
+use crate::flex::storage::Float;
 
 /// A forward transform of real samples, or an inverse one that gives them.
 pub(in crate::flex) struct RealFft<F> {
@@ -20,7 +20,7 @@ pub(in crate::flex) struct RealFft<F> {
     twiddles: Vec<Complex<F>>,
 }
 
-impl<F: FftFloat> RealFft<F> {
+impl<F: Float + FftNum> RealFft<F> {
     pub(super) fn new(len: usize, direction: FftDirection) -> Self {
         let (packed, pairs) =
             if len.is_multiple_of(2) { (len / 2, len.div_ceil(4)) } else { (len, 0) };
