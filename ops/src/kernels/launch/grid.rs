@@ -65,10 +65,11 @@ impl Grid<'_> {
         Self { size, ..self }
     }
 
-    /// Follows every launch, and on a CPU waits for it. That runtime's workers spin until the launch before
-    /// theirs is done, and so would keep each other off the cores for a time slice.
+    /// Follows every launch, and waits for a small one. The CPU runtime's workers spin until the launch before
+    /// theirs is done, and so would keep each other off the cores for a time slice. Waiting polls, so it would
+    /// take time from a launch on all cores.
     pub(crate) fn finish(&self) {
-        if self.traversal == Traversal::Chunks {
+        if self.size != WorkSize::Large {
             // A failure stays with the buffers, whose next read reports it.
             let _ = self.client.flush();
         }
