@@ -1,8 +1,10 @@
 //! Shifting elements cyclically along some axes, in one pass.
 
+#[cfg(any(feature = "cube", feature = "flex"))]
+use argand_ops::Window;
 use argand_ops::expr::Kind;
 use argand_ops::layout::Dims;
-use argand_ops::{Window, require};
+use argand_ops::require;
 use serde::{Deserialize, Serialize};
 
 use super::check::{Checked, Layout, exactly, precision, shown};
