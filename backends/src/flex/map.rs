@@ -5,7 +5,7 @@ use core::ops::Range;
 use argand_ops::expr::{BLOCK, Kind, Program};
 use argand_ops::layout::Walk;
 use burn_core::backend::ops::FloatTensorOps;
-use burn_core::tensor::DType;
+use burn_core::tensor::{DType, Shape};
 use burn_flex::{Flex, FlexTensor};
 use bytemuck::Pod;
 
@@ -68,16 +68,26 @@ fn evaluate(inputs: Vec<FlexTensor>, spec: &MapSpec) -> Vec<FlexTensor> {
     }
 }
 
+/// Whether a result in `F`, of this `kind` and stored `shape`, may be written over the `input` at this
+/// `position` of the `spec`.
+pub(super) fn may_overwrite<F: Float>(
+    spec: &MapSpec,
+    position: usize,
+    input: &FlexTensor,
+    (kind, shape): (Kind, &Shape),
+) -> bool {
+    is_reusable(input)
+        && spec.windows[position].is_none()
+        && (spec.program.input_kinds()[position], input.dtype()) == (kind, F::dtype())
+        && input.layout().shape() == shape
+}
+
 /// Evaluates the one output straight into its buffer, which is an input's if nothing else holds that.
 fn single<F: Float>(inputs: Vec<FlexTensor>, spec: &MapSpec) -> FlexTensor {
     let kind = spec.program.output_kinds().next().expect("there is an output");
     let (shape, mut reused) = (stored_shape(&spec.shape, kind), None);
     let inputs = inputs.into_iter().enumerate().map(|(position, input)| {
-        let fits = reused.is_none()
-            && is_reusable(&input)
-            && spec.windows[position].is_none()
-            && (spec.program.input_kinds()[position], input.dtype()) == (kind, spec.dtype)
-            && *input.layout().shape() == shape;
+        let fits = reused.is_none() && may_overwrite::<F>(spec, position, &input, (kind, &shape));
         if fits { reused.replace(input) } else { Some(input) }
     });
     let source = Source::in_place(inputs, spec);

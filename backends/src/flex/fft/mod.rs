@@ -12,11 +12,11 @@ use burn_flex::{Flex, FlexTensor};
 
 use self::engine::{Engine, FftFloat};
 use self::tile::{FftTile, STRIDED_LINES};
-use super::map::owned;
+use super::map::{may_overwrite, owned};
 use super::memory::Buffer;
 use super::parallel::{SharedSlice, TASK, for_each, ranges};
 use super::source::Source;
-use super::storage::{is_reusable, tensor};
+use super::storage::tensor;
 use crate::call::{FftSpec, MapSpec};
 use crate::extension::Execute;
 use crate::stored_shape;
@@ -48,10 +48,8 @@ fn along<F: FftFloat>(
     // Strided lines are gathered anyway, so their results can go back where they were.
     let is_in_place = map.shape[transform.axis + 1..].iter().any(|&len| len > 1)
         && transform.keeps_length(map.shape[transform.axis])
-        && map.program.copied() == Some(Kind::Complex)
-        && map.windows[0].is_none()
-        && (inputs[0].dtype(), inputs[0].layout().shape()) == (F::dtype(), &shape)
-        && is_reusable(&inputs[0]);
+        && map.program.copied().is_some()
+        && may_overwrite::<F>(map, 0, &inputs[0], (Kind::Complex, &shape));
     if is_in_place {
         let source = Source::in_place([None].into_iter(), map);
         fill::<F>(inputs[0].storage_mut(), &source, &map.shape, transform);
