@@ -21,6 +21,11 @@ pub(crate) fn read<const D: usize, K: Basic>(
     Ok(data.clone())
 }
 
+/// Its numbers as `T`. Burn cannot look at the bytes of an empty tensor as numbers.
+pub(crate) fn numbers<T: Element>(data: &TensorData) -> impl Iterator<Item = T> {
+    (data.num_elements() > 0).then(|| data.iter::<T>()).into_iter().flatten()
+}
+
 /// Complex values on the host, with a shape: what `TensorData` is to a real tensor.
 ///
 /// It converts from a `Vec`, a slice, and arrays nested up to three deep. Through `serde` it keeps every
@@ -66,9 +71,7 @@ impl ComplexData {
     }
 
     pub(crate) fn values<T: Element>(&self) -> impl Iterator<Item = Complex<T>> {
-        // Burn cannot look at the bytes of an empty tensor as numbers.
-        let parts = (self.interleaved.num_elements() > 0).then(|| self.interleaved.iter::<T>());
-        let mut parts = parts.into_iter().flatten();
+        let mut parts = numbers::<T>(&self.interleaved);
         core::iter::from_fn(move || Some(Complex::new(parts.next()?, parts.next()?)))
     }
 

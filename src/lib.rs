@@ -39,13 +39,16 @@ pub use fft::{ConvolveMode, FftNorm, FftOptions, FftTensorExt, StftOptions, fftf
 
 pub use num_complex::Complex;
 
+#[doc(hidden)]
+pub use matmul::literal as __einsum;
 pub use matmul::{EinsumOperand, MatmulTensorExt};
 pub use param::ComplexParam;
 
 pub use table::DispatchTable;
 pub use tensor::{
-    ComplexTensor, GatherOptions, MatmulOptions, NumericTensorExt, Operand, PadWith, PreparedIndex,
-    RealTensorExt, ReshapeArgs, Scalar, ScanOptions, ScatterOptions, SelectIndices, TensorOperand,
+    ComplexTensor, GatherOptions, MatmulOptions, NumericTensorExt, OneLess, Operand, PadWith,
+    PreparedIndex, Rank, RealTensorExt, ReshapeArgs, Scalar, ScanOptions, ScatterOptions,
+    SelectIndices, TensorOperand,
 };
 
 pub mod kernel {

@@ -10,6 +10,8 @@ mod autodiff;
 mod cache;
 #[expect(missing_docs, reason = "it is internal, and a comment must say more than the name")]
 mod call;
+#[cfg(any(feature = "cube", feature = "flex"))]
+mod conv;
 #[cfg(feature = "cube")]
 mod cube;
 mod error;

@@ -46,15 +46,27 @@ impl<const D: usize> ComplexTensor<D> {
     /// [`Self::fftn`] over the last two axes.
     #[track_caller]
     pub fn fft2(self) -> Self {
+        self.fft2_with(FftOptions::new())
+    }
+
+    /// [`Self::fft2`] with lengths or another scaling.
+    #[track_caller]
+    pub fn fft2_with(self, options: FftOptions) -> Self {
         let dims = plane("fft2", &self.dims());
-        self.transformed(Function::forward("fft2", Complex), &dims, FftOptions::new())
+        self.transformed(Function::forward("fft2", Complex), &dims, options)
     }
 
     /// [`Self::ifftn`] over the last two axes.
     #[track_caller]
     pub fn ifft2(self) -> Self {
+        self.ifft2_with(FftOptions::new())
+    }
+
+    /// [`Self::ifft2`] with lengths or another scaling.
+    #[track_caller]
+    pub fn ifft2_with(self, options: FftOptions) -> Self {
         let dims = plane("ifft2", &self.dims());
-        self.transformed(Function::inverse("ifft2", Complex), &dims, FftOptions::new())
+        self.transformed(Function::inverse("ifft2", Complex), &dims, options)
     }
 
     /// [`Self::fft`] along each of `dims`.
@@ -98,7 +110,13 @@ impl<const D: usize> ComplexTensor<D> {
     /// [`Self::irfftn`] over the last two axes.
     #[track_caller]
     pub fn irfft2(self, lengths: [usize; 2]) -> Tensor<D> {
-        let (dims, options) = (plane("irfft2", &self.dims()), FftOptions::new().lengths(&lengths));
+        self.irfft2_with(FftOptions::new().lengths(&lengths))
+    }
+
+    /// [`Self::irfft2`] with another scaling.
+    #[track_caller]
+    pub fn irfft2_with(self, options: FftOptions) -> Tensor<D> {
+        let dims = plane("irfft2", &self.dims());
         Function::inverse("irfft2", ToReal).apply(self.pending, &dims, options)
     }
 

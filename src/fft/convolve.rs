@@ -11,7 +11,8 @@ use burn_core::tensor::{AsIndex, Tensor};
 use super::{FftOptions, Function, transformed};
 use crate::pending::Pending;
 use crate::storage::Storage;
-use crate::{ComplexTensor, check};
+use crate::tensor::operand::sealed::{FromPending, IntoPending};
+use crate::{ComplexTensor, TensorOperand, check};
 
 const OP: &str = "fft_convolve";
 
@@ -89,12 +90,18 @@ impl Convolution {
 }
 
 impl<const D: usize> ComplexTensor<D> {
-    /// The convolution with `kernel` over `dims`, in `n log n` time. The other axes broadcast.
+    /// The convolution with a real or complex `kernel` over `dims`, in `n log n` time. The other axes broadcast.
     ///
     /// The error of each result is relative to the largest ones, and one NaN spoils them all.
     #[doc(alias = "fftconvolve")]
     #[track_caller]
-    pub fn fft_convolve(self, kernel: Self, dims: &[impl AsIndex], mode: ConvolveMode) -> Self {
+    pub fn fft_convolve(
+        self,
+        kernel: impl TensorOperand<D>,
+        dims: &[impl AsIndex],
+        mode: ConvolveMode,
+    ) -> Self {
+        let kernel = kernel.into_complex(OP);
         let (layout, dtype) =
             (Convolution::new(&self.pending, &kernel.pending, dims, mode), self.dtype());
         let Convolution { axes, options, .. } = &layout;
@@ -107,7 +114,23 @@ impl<const D: usize> ComplexTensor<D> {
 }
 
 #[track_caller]
-pub(super) fn real<const D: usize>(
+pub(super) fn of_real<const D: usize, K: TensorOperand<D>>(
+    signal: Tensor<D>,
+    kernel: K,
+    dims: &[impl AsIndex],
+    mode: ConvolveMode,
+) -> K::Owned {
+    let result = match K::KIND {
+        Kind::Complex => signal.into_complex(OP).fft_convolve(kernel, dims, mode).pending,
+        Kind::Real => {
+            real(signal, Tensor::from_pending(kernel.into_pending(OP)), dims, mode).into_pending(OP)
+        }
+    };
+    K::Owned::from_pending(result)
+}
+
+#[track_caller]
+fn real<const D: usize>(
     signal: Tensor<D>,
     kernel: Tensor<D>,
     dims: &[impl AsIndex],

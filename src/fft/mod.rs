@@ -3,8 +3,10 @@
 mod complex;
 mod convolve;
 mod frequencies;
+mod hilbert;
 mod options;
 mod real;
+mod resample;
 mod stft;
 
 pub use convolve::ConvolveMode;

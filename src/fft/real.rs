@@ -4,14 +4,40 @@ use argand_ops::plan::fft::Form::FromReal;
 use burn_core::tensor::{AsIndex, Tensor};
 
 use super::{
-    ConvolveMode, FftOptions, Function, StftOptions, convolve, plane, shifts, stft, transformed,
+    ConvolveMode, FftOptions, Function, StftOptions, convolve, hilbert, plane, resample, shifts,
+    stft, transformed,
 };
 use crate::storage::Storage;
-use crate::{ComplexTensor, RealTensorExt};
+use crate::{ComplexTensor, OneLess, Rank, RealTensorExt, TensorOperand};
 
-/// Fourier transforms of Burn's float tensors, with NumPy's meaning. For all bins of a real tensor,
-/// use `x.complex().fft(dim)`.
+/// The transforms that give all bins, which are those of the complex tensor.
+macro_rules! of_complex {
+    ($($name:ident($($argument:ident: $type:ty),*),)*) => {$(
+        #[doc = concat!("[`ComplexTensor::", stringify!($name), "`] of real values.")]
+        #[track_caller]
+        fn $name(self $(, $argument: $type)*) -> ComplexTensor<D> {
+            self.complex().$name($($argument),*)
+        }
+    )*};
+}
+
+/// Fourier transforms of Burn's float tensors, with NumPy's meaning.
 pub trait FftTensorExt<const D: usize>: RealTensorExt<D> + Into<Tensor<D>> {
+    of_complex! {
+        fft(dim: impl AsIndex),
+        fft_with(dim: impl AsIndex, options: FftOptions),
+        fft2(),
+        fft2_with(options: FftOptions),
+        fftn(dims: &[impl AsIndex]),
+        fftn_with(dims: &[impl AsIndex], options: FftOptions),
+        ifft(dim: impl AsIndex),
+        ifft_with(dim: impl AsIndex, options: FftOptions),
+        ifft2(),
+        ifft2_with(options: FftOptions),
+        ifftn(dims: &[impl AsIndex]),
+        ifftn_with(dims: &[impl AsIndex], options: FftOptions),
+    }
+
     /// The first `n / 2 + 1` bins of the transform along `dim`. The others are their conjugates.
     ///
     /// ```
@@ -35,9 +61,15 @@ pub trait FftTensorExt<const D: usize>: RealTensorExt<D> + Into<Tensor<D>> {
     /// [`Self::rfftn`] over the last two axes.
     #[track_caller]
     fn rfft2(self) -> ComplexTensor<D> {
+        self.rfft2_with(FftOptions::new())
+    }
+
+    /// [`Self::rfft2`] with lengths or another scaling.
+    #[track_caller]
+    fn rfft2_with(self, options: FftOptions) -> ComplexTensor<D> {
         let samples: Tensor<D> = self.into();
         let dims = plane("rfft2", &samples.dims());
-        transformed(samples, Function::forward("rfft2", FromReal), &dims, FftOptions::new())
+        transformed(samples, Function::forward("rfft2", FromReal), &dims, options)
     }
 
     /// [`Self::rfft`] along the last of `dims`, and then [`ComplexTensor::fft`] along the others.
@@ -78,29 +110,43 @@ pub trait FftTensorExt<const D: usize>: RealTensorExt<D> + Into<Tensor<D>> {
         shifted("ifftshift", self.into(), dims, true)
     }
 
-    /// [`ComplexTensor::fft_convolve`] of real tensors, at half the cost.
+    /// [`ComplexTensor::fft_convolve`] of a real signal. With a real kernel the result is real, at half the cost.
     #[doc(alias = "fftconvolve")]
     #[must_use]
     #[track_caller]
-    fn fft_convolve(
+    fn fft_convolve<K: TensorOperand<D>>(
         self,
-        kernel: Tensor<D>,
+        kernel: K,
         dims: &[impl AsIndex],
         mode: ConvolveMode,
-    ) -> Tensor<D> {
-        convolve::real(self.into(), kernel, dims, mode)
+    ) -> K::Owned {
+        convolve::of_real(self.into(), kernel, dims, mode)
     }
 
-    /// The short-time transform of signals `[batch, samples]`, as `[batch, frames, n_fft / 2 + 1]`.
+    /// The analytic signal along `dim`, as in SciPy: its real part is `self`, and its imaginary part is the
+    /// Hilbert transform. Its `abs` is the envelope.
+    #[track_caller]
+    fn hilbert(self, dim: impl AsIndex) -> ComplexTensor<D> {
+        hilbert::analytic(self.into(), dim)
+    }
+
+    /// [`ComplexTensor::resample`] of a real signal, at half the cost.
+    #[must_use]
+    #[track_caller]
+    fn resample(self, dim: impl AsIndex, length: usize) -> Tensor<D> {
+        resample::real(self.into(), dim, length)
+    }
+
+    /// The short-time transform of signals `[.., samples]`, as `[.., frames, n_fft / 2 + 1]`.
     ///
     /// Each frame is multiplied by `window`, which is centred in it if it is shorter. The values
     /// are PyTorch's, and the order of the axes is Burn's.
     #[track_caller]
-    fn stft(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<3>
+    fn stft<const D2: usize>(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<D2>
     where
-        Self: Into<Tensor<2>>,
+        Rank<D>: OneLess<D2>,
     {
-        stft::real(self.into(), window, options)
+        stft::analysed(Storage::real("stft", self.into()), window, options)
     }
 }
 

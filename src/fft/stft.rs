@@ -13,7 +13,7 @@ use super::{FftOptions, Function, StftOptions, check_len};
 use crate::check::{self, or_panic};
 use crate::pending::Pending;
 use crate::storage::{Border, Storage};
-use crate::{Complex, ComplexTensor, Order, RealTensorExt};
+use crate::{Complex, ComplexTensor, OneLess, Order, Rank, RealTensorExt};
 
 /// A sample cannot be recovered if its squared windows add up to less than this share of the largest
 /// sum.
@@ -49,29 +49,28 @@ impl StftOptions {
     }
 }
 
-#[track_caller]
-pub(super) fn real(signal: Tensor<2>, window: Tensor<1>, options: StftOptions) -> ComplexTensor<3> {
-    analysed(Storage::real("stft", signal), Form::FromReal, window, options)
-}
-
-impl ComplexTensor<2> {
+impl<const D: usize> ComplexTensor<D> {
     /// [`stft`](crate::FftTensorExt::stft) of complex signals, with all `n_fft` bins of each frame.
     #[track_caller]
-    pub fn stft(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<3> {
-        analysed(self.into_storage(), Form::Complex, window, options)
+    pub fn stft<const D2: usize>(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<D2>
+    where
+        Rank<D>: OneLess<D2>,
+    {
+        analysed(self.into_storage(), window, options)
     }
 }
 
 #[track_caller]
-fn analysed(
+pub(super) fn analysed<const D: usize>(
     signal: Storage,
-    form: Form,
     window: Tensor<1>,
     options: StftOptions,
-) -> ComplexTensor<3> {
-    let (op, kind) = ("stft", form.input_kind());
+) -> ComplexTensor<D> {
+    let (op, kind, shape) = ("stft", signal.kind, signal.shape());
+    let (batch, samples) = (&shape[..D - 2], shape[D - 2]);
+    let signal = signal.reshape(&[batch.iter().product(), samples]);
     let window = options.framed(op, &Pending::of_storage::<2>(op, signal.clone()), window);
-    let (n_fft, margin, samples) = (options.n_fft, options.margin(), signal.shape()[1]);
+    let (n_fft, margin) = (options.n_fft, options.margin());
     assert!(
         samples > 0 && samples + 2 * margin >= n_fft,
         "{op}: {samples} samples are too few for a frame of {n_fft}"
@@ -84,54 +83,93 @@ fn analysed(
     let padded = signal.pad(&[(0, 0), (margin, margin)], options.pad_mode.into());
     let frames = dispatch(FramesSpec { hop, size: n_fft * kind.parts() }, [padded.into_dispatch()]);
     let windowed = combined::<3>(op, Op::MulReal, Storage::new(frames, kind), window);
-    ComplexTensor::from_interleaved(Function::forward(op, form).apply(
-        windowed,
-        &[2],
-        options.of_frames(),
-    ))
+    let form = if kind == Kind::Real { Form::FromReal } else { Form::Complex };
+    let bins = Function::forward(op, form).apply::<3>(windowed, &[2], options.of_frames());
+    let bins = ComplexTensor::from_interleaved(bins);
+    let shape = [batch, &bins.dims()[1..]].concat();
+    bins.reshaped(op, &shape)
 }
 
-impl ComplexTensor<3> {
+impl<const D: usize> ComplexTensor<D> {
     /// The real signals whose [`stft`](crate::FftTensorExt::stft) with this window and these options
-    /// is closest to `[batch, frames, n_fft / 2 + 1]`.
+    /// is closest to `[.., frames, n_fft / 2 + 1]`.
     ///
     /// It waits for the device to check that the windows leave no sample out, and panics if they do.
     /// See [`StftOptions::unchecked`].
     #[track_caller]
-    pub fn istft(self, window: Tensor<1>, options: StftOptions) -> Tensor<2> {
+    pub fn istft<const D2: usize>(self, window: Tensor<1>, options: StftOptions) -> Tensor<D2>
+    where
+        Rank<D2>: OneLess<D>,
+    {
         or_panic(self.try_istft(window, options))
     }
 
     /// [`Self::istft`], with an error if the window cannot be inverted.
     #[track_caller]
-    pub fn try_istft(self, window: Tensor<1>, options: StftOptions) -> Result<Tensor<2>, Error> {
+    pub fn try_istft<const D2: usize>(
+        self,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> Result<Tensor<D2>, Error>
+    where
+        Rank<D2>: OneLess<D>,
+    {
         self.synthesised(Form::ToReal, window, options)
     }
 
     /// [`Self::istft`] to complex signals, from all `n_fft` bins of each frame.
     #[track_caller]
-    pub fn istft_complex(self, window: Tensor<1>, options: StftOptions) -> ComplexTensor<2> {
+    pub fn istft_complex<const D2: usize>(
+        self,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> ComplexTensor<D2>
+    where
+        Rank<D2>: OneLess<D>,
+    {
         or_panic(self.try_istft_complex(window, options))
     }
 
     /// [`Self::istft_complex`], with an error if the window cannot be inverted.
     #[track_caller]
-    pub fn try_istft_complex(
+    pub fn try_istft_complex<const D2: usize>(
         self,
         window: Tensor<1>,
         options: StftOptions,
-    ) -> Result<ComplexTensor<2>, Error> {
+    ) -> Result<ComplexTensor<D2>, Error>
+    where
+        Rank<D2>: OneLess<D>,
+    {
         self.synthesised(Form::Complex, window, options).map(ComplexTensor::from_interleaved)
     }
 
-    /// The storage of the signals, by Griffin and Lim's least-squares estimate.
+    /// The storage of the signals.
     #[track_caller]
-    fn synthesised(
+    fn synthesised<const D2: usize>(
         self,
         form: Form,
         window: Tensor<1>,
         options: StftOptions,
-    ) -> Result<Tensor<2>, Error> {
+    ) -> Result<Tensor<D2>, Error> {
+        let dims = self.dims();
+        let (batch, [count, bins]) = (&dims[..D - 2], check::matrices("istft", &dims));
+        let signals = self
+            .reshaped::<3>("istft", &[batch.iter().product(), count, bins])
+            .overlap_added(form, window, options)?;
+        let shape = [batch, &signals.shape()[1..]].concat();
+        Ok(signals.reshape(&shape).into_tensor())
+    }
+}
+
+impl ComplexTensor<3> {
+    /// Griffin and Lim's least-squares estimate of `[batch, samples]`.
+    #[track_caller]
+    fn overlap_added(
+        self,
+        form: Form,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> Result<Storage, Error> {
         let (op, kind, dtype) = ("istft", form.output_kind(), self.dtype());
         let window = options.framed(op, &self.pending, window).cast(wide(dtype));
         let (StftOptions { n_fft, hop_length: hop, .. }, [batch, count, bins]) =
@@ -176,7 +214,7 @@ impl ComplexTensor<3> {
             combined::<3>(op, Op::MulReal, Storage::new(frames.into_dispatch(), kind), window);
         let sums = added(frames.into_storage(kind), kind);
         let signal = combined::<2>(op, Op::DivReal, sums, envelope).into_storage(kind);
-        Ok(signal.pad(&[(0, 0), (0, length - found)], ZEROS).cast(dtype).into_tensor())
+        Ok(signal.pad(&[(0, 0), (0, length - found)], ZEROS).cast(dtype))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reading an array's values into the one buffer that they end up in.
 
-use std::io::Read;
+use std::io::{Read, Write};
 
 use argand_backends::stored_shape;
 use argand_ops::expr::Kind;
@@ -8,14 +8,14 @@ use burn_core::tensor::{Bytes, DType, Element, TensorData};
 use bytemuck::Pod;
 
 use super::IoResult;
-use super::convert::{as_floats, converted};
-use crate::check;
+use super::convert::{as_floats, as_fractions, converted};
+use crate::{ComplexData, check};
 
 /// This many elements are converted at a time.
 const CHUNK: usize = 1 << 16;
 
 /// How a file stores an array.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct Array {
     /// In elements. A scalar has the shape `[1]`, as in Burn.
     pub(super) shape: Vec<usize>,
@@ -25,6 +25,8 @@ pub(super) struct Array {
     pub(super) is_big_endian: bool,
     /// Whether its first axis varies fastest.
     pub(super) is_fortran: bool,
+    /// Whether its integers stand for the range from -1 up to 1.
+    pub(super) is_fixed_point: bool,
 }
 
 impl Array {
@@ -35,12 +37,29 @@ impl Array {
             return Err(format!("the shape {shape:?} is past the limit of {limit} elements").into());
         }
         let shape = if shape.is_empty() { vec![1] } else { shape.to_vec() };
-        Ok(Self { shape, kind, dtype, is_big_endian: false, is_fortran: false })
+        Ok(Self {
+            shape,
+            kind,
+            dtype,
+            is_big_endian: false,
+            is_fortran: false,
+            is_fixed_point: false,
+        })
+    }
+
+    /// How many it takes in the file.
+    pub(super) fn bytes(&self) -> u64 {
+        let number = (self.kind.parts() * self.dtype.size()) as u64;
+        self.shape.iter().map(|&len| len as u64).product::<u64>() * number
     }
 
     /// The type of its parts as complex values.
     pub(super) fn precision(&self) -> DType {
-        if self.dtype.is_float() { self.dtype } else { DType::F64 }
+        match self.dtype {
+            dtype if dtype.is_float() => dtype,
+            dtype if self.is_fixed_point && dtype.size() <= 2 => DType::F32,
+            _ => DType::F64,
+        }
     }
 
     /// Its storage as elements of this `kind`, with numbers of `dtype`. Real values get imaginary parts
@@ -94,7 +113,12 @@ impl Array {
             bytes.chunks_mut(self.dtype.size()).for_each(<[u8]>::reverse);
         }
         let numbers = TensorData::try_from_bytes(Bytes::from_bytes_vec(bytes), [len], self.dtype)?;
-        converted(if dtype.is_float() { as_floats(numbers)? } else { numbers }, dtype)
+        let numbers = match dtype.is_float() {
+            true if self.is_fixed_point => as_fractions(numbers)?,
+            true => as_floats(numbers)?,
+            false => numbers,
+        };
+        converted(numbers, dtype)
     }
 
     /// The place of the element that the file has at `position`.
@@ -105,6 +129,23 @@ impl Array {
         let step = |(rest, place), len: &usize| (rest / len, place * len + rest % len);
         self.shape.iter().fold((position, 0), step).1
     }
+}
+
+/// Writes little-endian `f32` parts, with the first axis varying fastest. A part that would overflow is an error.
+pub(super) fn write_columns(mut writer: impl Write, data: &ComplexData) -> IoResult<()> {
+    let overflows = |part: &f64| part.is_finite() && (*part as f32).is_infinite();
+    if data.dtype() == DType::F64
+        && let Some(part) = data.values::<f64>().flat_map(|z| [z.re, z.im]).find(overflows)
+    {
+        return Err(format!("the format has `f32` parts, which cannot hold {part:e}").into());
+    }
+    let array = Array { is_fortran: true, ..Array::new(&data.shape(), Kind::Complex, DType::F32)? };
+    let values = data.to_vec::<f32>();
+    for position in 0..values.len() {
+        let z = values[array.row_major(position)];
+        writer.write_all([z.re, z.im].map(f32::to_le_bytes).as_flattened())?;
+    }
+    Ok(())
 }
 
 pub(super) fn out_of_memory(bytes: u64) -> String {

@@ -20,6 +20,15 @@ pub(super) fn as_floats(data: TensorData) -> IoResult<TensorData> {
     }
 }
 
+/// Integers of up to 32 bits over half their range, with the middle of that range as zero.
+pub(super) fn as_fractions(data: TensorData) -> IoResult<TensorData> {
+    let step = 0.5f64.powi(8 * data.dtype().size() as i32 - 1);
+    let shift = if data.dtype().is_uint() { 1.0 } else { 0.0 };
+    let mut data = data.try_cast(DType::F64)?;
+    data.as_mut_slice::<f64>()?.iter_mut().for_each(|number| *number = *number * step - shift);
+    Ok(data)
+}
+
 /// Floats are rounded, and integers must fit.
 pub(super) fn converted(data: TensorData, dtype: DType) -> IoResult<TensorData> {
     if data.num_elements() == 0 {

@@ -12,6 +12,15 @@ use crate::Error;
 /// As many symbolic links are followed as Linux does.
 const MAX_LINKS: usize = 40;
 
+/// A header of text, or a recording's metadata, has at most this many bytes.
+const MAX_TEXT: u64 = 100_000_000;
+
+/// Burn's reader of these files refuses complex tensors, and ignores the flag of a lazy conjugate.
+const TORCH_SAVE: &str = "it is a pickle from `torch.save`, whose complex tensors Burn cannot read; convert it \
+    in Python with `state = torch.load(path, map_location=\"cpu\", weights_only=True)` and then \
+    `safetensors.torch.save_file({k: v.resolve_conj().contiguous().clone() for k, v in state.items()}, new_path)`, \
+    after `torch.view_as_real` of any complex128 tensor";
+
 /// Opens a regular file, and gives its length. A file of `torch.save` is refused by name, since it
 /// would pass for a zip file of no arrays.
 pub(super) fn open(path: &Path) -> IoResult<(File, u64)> {
@@ -20,11 +29,7 @@ pub(super) fn open(path: &Path) -> IoResult<(File, u64)> {
     (&mut file).take(512).read_to_end(&mut start)?;
     file.rewind()?;
     if is_from_torch_save(&start) {
-        return Err(
-            "it is a pickle from `torch.save`; load it in Python, and save its tensors with \
-                    `safetensors.torch.save_file`"
-                .into(),
-        );
+        return Err(TORCH_SAVE.into());
     }
     let len = file.metadata()?.len();
     Ok((file, len))
@@ -48,21 +53,56 @@ fn check_regular(path: &Path) -> IoResult<()> {
     }
 }
 
-/// Writes beside the file that `path` leads to, and moves the whole file there.
+/// Decodes all that is left, which may start with a byte order mark.
+pub(super) fn text(mut reader: impl Read, len: u64) -> IoResult<String> {
+    if len > MAX_TEXT {
+        return Err(format!("its {len} bytes are past the limit of {MAX_TEXT} for text").into());
+    }
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The two files of a format, from either of them or from the name that they share.
+pub(super) fn pair(path: &Path, extensions: [&str; 2]) -> [PathBuf; 2] {
+    let has_one = path.extension().is_some_and(|own| extensions.iter().any(|&one| own == one));
+    extensions.map(|extension| {
+        if has_one { path.with_extension(extension) } else { path.with_added_extension(extension) }
+    })
+}
+
+/// A whole file that lies beside the one that it is to replace. Dropping it removes it.
+#[must_use]
+pub(super) struct Staged<'a>(&'a Path, AtomicFile);
+
+impl<'a> Staged<'a> {
+    /// Writes beside the file that `path` leads to.
+    pub(super) fn new(
+        path: &'a Path,
+        write: impl FnOnce(&mut BufWriter<File>) -> IoResult<()>,
+    ) -> Result<Self, Error> {
+        in_file(path, || {
+            if path.exists() {
+                check_regular(path)?;
+            }
+            let (scratch, file) = AtomicFile::create(&followed(path)?)?;
+            let mut writer = BufWriter::new(file);
+            write(&mut writer)?;
+            drop(writer.into_inner()?);
+            Ok(Self(path, scratch))
+        })
+    }
+
+    pub(super) fn commit(self) -> Result<(), Error> {
+        in_file(self.0, || Ok(self.1.commit()?))
+    }
+}
+
 pub(super) fn replace(
     path: &Path,
     write: impl FnOnce(&mut BufWriter<File>) -> IoResult<()>,
 ) -> Result<(), Error> {
-    in_file(path, || {
-        if path.exists() {
-            check_regular(path)?;
-        }
-        let (scratch, file) = AtomicFile::create(&followed(path)?)?;
-        let mut writer = BufWriter::new(file);
-        write(&mut writer)?;
-        drop(writer.into_inner()?);
-        Ok(scratch.commit()?)
-    })
+    Staged::new(path, write)?.commit()
 }
 
 /// The end of a chain of symbolic links. Unlike for `canonicalize`, it need not exist yet.

@@ -1,4 +1,4 @@
-//! NumPy's `.npy` and `.npz` files, and safetensors files as PyTorch writes them.
+//! NumPy's `.npy` and `.npz` files, PyTorch's safetensors, BART's `.cfl`, and raw IQ and SigMF recordings.
 //!
 //! `read` and `write` take values on the host, and `load` gives a tensor or fills a module. Values keep
 //! their precision and every bit. Any failure, a lack of memory too, is an [`Error::File`] that names
@@ -16,8 +16,10 @@
 //! ```
 
 mod array;
+mod cfl;
 mod convert;
 mod file;
+mod iq;
 mod npy;
 mod npz;
 mod record;
@@ -26,8 +28,10 @@ mod values;
 mod weights;
 
 pub use self::safetensors::{SafetensorsFile, write_safetensors};
-pub use npy::{load_npy, read_npy, write_npy};
-pub use npz::{NpzFile, write_npz, write_npz_compressed};
+pub use cfl::{load_cfl, read_cfl, read_multi_cfl, write_cfl};
+pub use iq::{IqFile, SigmfOptions, write_iq, write_sigmf};
+pub use npy::{load_npy, read_npy, write_npy, write_npy_real};
+pub use npz::{NpzFile, NpzWriter, write_npz, write_npz_compressed};
 pub use record::load_record;
 pub use weights::{LoadOptions, load_weights, load_weights_with, save_weights};
 

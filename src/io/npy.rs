@@ -4,15 +4,15 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use argand_ops::expr::Kind;
-use burn_core::tensor::{BoolStore, DType, Element, TensorCreationOptions};
+use burn_core::tensor::{BoolStore, DType, TensorCreationOptions, TensorData};
 use npyz::{AutoSerialize, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
-use num_complex::Complex;
 
 use super::array::Array;
 use super::convert::as_floats;
 use super::file::{open, replace};
 use super::values;
 use super::{IoResult, in_file};
+use crate::data::numbers;
 use crate::{ComplexData, ComplexTensor, Error, check};
 
 /// NumPy's own limit.
@@ -45,6 +45,12 @@ pub fn load_npy<const D: usize>(
 /// widened to `f32`.
 pub fn write_npy(path: impl AsRef<Path>, data: &ComplexData) -> Result<(), Error> {
     replace(path.as_ref(), |writer| encode(writer, data))
+}
+
+/// Writes one of Burn's real, integer or boolean arrays, such as `z.abs().into_data()`. It keeps its type, except
+/// that `bf16` is widened to `f32`.
+pub fn write_npy_real(path: impl AsRef<Path>, data: &TensorData) -> Result<(), Error> {
+    replace(path.as_ref(), |writer| encode_real(writer, data))
 }
 
 /// Reads the header of a file of `len` bytes. The values come next.
@@ -143,22 +149,38 @@ fn header(reader: &mut impl Read, len: u64) -> IoResult<(NpyHeader, u64)> {
 }
 
 pub(super) fn encode(writer: impl Write, data: &ComplexData) -> IoResult<()> {
+    let shape = data.shape();
     match data.dtype() {
-        DType::F64 => write::<f64>(writer, data),
-        dtype if dtype.is_float() => write::<f32>(writer, data),
-        _ => {
-            write::<f64>(writer, &ComplexData { interleaved: as_floats(data.interleaved.clone())? })
-        }
+        DType::F64 => write(writer, &shape, data.values::<f64>()),
+        dtype if dtype.is_float() => write(writer, &shape, data.values::<f32>()),
+        _ => encode(writer, &ComplexData { interleaved: as_floats(data.interleaved.clone())? }),
     }
 }
 
-fn write<T: Element>(writer: impl Write, data: &ComplexData) -> IoResult<()>
-where
-    Complex<T>: AutoSerialize,
-{
-    let shape: Vec<u64> = data.shape().iter().map(|&len| len as u64).collect();
-    let options = npyz::WriteOptions::<Complex<T>>::new().default_dtype().shape(&shape);
+pub(super) fn encode_real(writer: impl Write, data: &TensorData) -> IoResult<()> {
+    macro_rules! by_dtype {
+        ($($dtype:pat => $type:ty),*) => {
+            match data.dtype() {
+                $($dtype => write(writer, data.shape(), numbers::<$type>(data)),)*
+                DType::QFloat(_) => Err("NumPy has no quantized type; `dequantize` the tensor".into()),
+            }
+        };
+    }
+    by_dtype!(
+        DType::F64 => f64, DType::F32 | DType::Flex32 | DType::BF16 => f32, DType::F16 => half::f16,
+        DType::I64 => i64, DType::I32 => i32, DType::I16 => i16, DType::I8 => i8,
+        DType::U64 => u64, DType::U32 => u32, DType::U16 => u16, DType::U8 => u8, DType::Bool(_) => bool
+    )
+}
+
+fn write<T: AutoSerialize>(
+    writer: impl Write,
+    shape: &[usize],
+    values: impl Iterator<Item = T>,
+) -> IoResult<()> {
+    let shape: Vec<u64> = shape.iter().map(|&len| len as u64).collect();
+    let options = npyz::WriteOptions::<T>::new().default_dtype().shape(&shape);
     let mut array = options.writer(writer).begin_nd()?;
-    array.extend(data.values())?;
+    array.extend(values)?;
     Ok(array.finish()?)
 }

@@ -4,8 +4,8 @@ use argand_backends::{CholeskySpec, Error, System};
 
 use super::failure::check_definite;
 use super::operands::{Factored, run, side, widened};
-use crate::ComplexTensor;
 use crate::check::or_panic;
+use crate::{ComplexTensor, TensorOperand};
 
 /// The lower triangular `l` for which `a = l l^H`, or if `upper` its adjoint.
 ///
@@ -67,7 +67,7 @@ impl<const D: usize> Cholesky<D> {
     /// The `x` for which `a * x = b`. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`.
     #[doc(alias = "cholesky_solve")]
     #[track_caller]
-    pub fn solve<const DB: usize>(&self, b: ComplexTensor<DB>) -> ComplexTensor<DB> {
+    pub fn solve<const DB: usize>(&self, b: impl TensorOperand<DB>) -> ComplexTensor<DB> {
         or_panic(self.0.solve("Cholesky::solve", b, false))
     }
 

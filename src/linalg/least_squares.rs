@@ -6,7 +6,7 @@ use burn_core::tensor::{Int, Tensor};
 use super::operands::{solve_for, tangent, widened};
 use super::svd::{SvdOptions, factors, singular_values};
 use crate::check::{self, or_panic};
-use crate::{ComplexTensor, Order};
+use crate::{ComplexTensor, Order, TensorOperand};
 
 /// The Moore-Penrose pseudoinverse: `[.., m, n]` gives `[.., n, m]`.
 ///
@@ -25,7 +25,7 @@ pub fn pinv<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
 #[track_caller]
 pub fn lstsq<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
-    b: ComplexTensor<DB>,
+    b: impl TensorOperand<DB>,
 ) -> ComplexTensor<DB> {
     let (op, placement, shape) = ("lstsq", a.pending.placement().clone(), a.dims());
     check::matrices(op, &shape);

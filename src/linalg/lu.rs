@@ -4,8 +4,8 @@ use argand_backends::{Error, LuSpec, System};
 
 use super::failure::check_regular;
 use super::operands::{Factored, check_room, counting, identity, resized, run, widened};
-use crate::ComplexTensor;
 use crate::check::{self, or_panic};
+use crate::{ComplexTensor, TensorOperand};
 
 /// The factors of `a = p l u`, by Gaussian elimination with partial pivoting.
 ///
@@ -53,13 +53,13 @@ impl<const D: usize> Lu<D> {
     /// The `x` for which `a * x = b`. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`.
     #[doc(alias = "lu_solve")]
     #[track_caller]
-    pub fn solve<const DB: usize>(&self, b: ComplexTensor<DB>) -> ComplexTensor<DB> {
+    pub fn solve<const DB: usize>(&self, b: impl TensorOperand<DB>) -> ComplexTensor<DB> {
         or_panic(self.0.solve("Lu::solve", b, false))
     }
 
     /// The `x` for which `a.adjoint() * x = b`.
     #[track_caller]
-    pub fn solve_adjoint<const DB: usize>(&self, b: ComplexTensor<DB>) -> ComplexTensor<DB> {
+    pub fn solve_adjoint<const DB: usize>(&self, b: impl TensorOperand<DB>) -> ComplexTensor<DB> {
         or_panic(self.0.solve("Lu::solve_adjoint", b, true))
     }
 

@@ -1,5 +1,7 @@
 //! Linear algebra on batches. The axes before the vectors or matrices broadcast.
 //!
+//! A right-hand side may be real.
+//!
 //! Matrices may have any size that fits memory, and half precision is computed in `f32`. No plain
 //! form waits for the device. A bad matrix spoils its own result and no other, and a `try_` form
 //! waits and names it.

@@ -8,7 +8,7 @@ use burn_core::tensor::DType;
 use crate::check::{self, Placement};
 use crate::matmul::{batch, check_inner};
 use crate::pending::Pending;
-use crate::{ComplexTensor, Error, Order};
+use crate::{ComplexTensor, Error, Order, TensorOperand};
 
 /// The rows of the matrices, which must be square.
 #[track_caller]
@@ -92,10 +92,10 @@ pub(super) fn run<const D: usize, const N: usize>(
 pub(super) fn solve_for<const D: usize, const DB: usize>(
     op: &'static str,
     (placement, own): (&Placement, [usize; D]),
-    b: ComplexTensor<DB>,
+    b: impl TensorOperand<DB>,
     solve: impl FnOnce(ComplexTensor<D>) -> ComplexTensor<D>,
 ) -> Result<ComplexTensor<DB>, Error> {
-    let others = b.dims();
+    let (others, b) = (b.lengths(), b.into_complex(op));
     let batch = batch(op, [&own, &others], [2, 2 - usize::from(DB < D)]);
     check_inner(op, [&own, &others], [D - 2, D - 2]);
     placement.joined(op, b.pending.placement());
@@ -154,7 +154,7 @@ impl<const D: usize> Factored<D> {
     pub(super) fn solve<const DB: usize>(
         &self,
         op: &'static str,
-        b: ComplexTensor<DB>,
+        b: impl TensorOperand<DB>,
         is_adjoint: bool,
     ) -> Result<ComplexTensor<DB>, Error> {
         let substitute = |b| self.substitute(b, is_adjoint);

@@ -6,8 +6,8 @@ use super::Triangle;
 use super::failure::check_regular;
 use super::lu::Lu;
 use super::operands::Factored;
-use crate::ComplexTensor;
 use crate::check::or_panic;
+use crate::{ComplexTensor, TensorOperand};
 
 /// The `x` for which `a * x = b`, by Gaussian elimination with partial pivoting.
 ///
@@ -20,7 +20,7 @@ use crate::check::or_panic;
 #[track_caller]
 pub fn solve<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
-    b: ComplexTensor<DB>,
+    b: impl TensorOperand<DB>,
 ) -> ComplexTensor<DB> {
     or_panic(or_panic(Lu::named("solve", a)).0.solve("solve", b, false))
 }
@@ -32,7 +32,7 @@ pub fn solve<const DA: usize, const DB: usize>(
 #[track_caller]
 pub fn try_solve<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
-    b: ComplexTensor<DB>,
+    b: impl TensorOperand<DB>,
 ) -> Result<ComplexTensor<DB>, Error> {
     let lu = Lu::named("solve", a.clone())?;
     let x = lu.0.solve("solve", b, false)?;
@@ -60,7 +60,7 @@ pub fn try_inverse<const D: usize>(a: ComplexTensor<D>) -> Result<ComplexTensor<
 #[track_caller]
 pub fn solve_triangular<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
-    b: ComplexTensor<DB>,
+    b: impl TensorOperand<DB>,
     triangle: Triangle,
 ) -> ComplexTensor<DB> {
     or_panic(or_panic(triangular(a, triangle)).solve(TRIANGULAR, b, false))
@@ -70,7 +70,7 @@ pub fn solve_triangular<const DA: usize, const DB: usize>(
 #[track_caller]
 pub fn try_solve_triangular<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
-    b: ComplexTensor<DB>,
+    b: impl TensorOperand<DB>,
     triangle: Triangle,
 ) -> Result<ComplexTensor<DB>, Error> {
     let factored = triangular(a.clone(), triangle)?;

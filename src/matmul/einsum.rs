@@ -14,7 +14,8 @@ use crate::{ComplexTensor, MatmulOptions};
 
 const OP: &str = "einsum";
 
-/// A complex or real tensor of any rank, for [`ComplexTensor::einsum`]. Make one with `into`.
+/// A complex or real tensor of any rank, for [`ComplexTensor::einsum`]. Make one with `into`, or
+/// let [`einsum!`](crate::einsum!) do so.
 #[derive(Clone, Debug)]
 pub struct EinsumOperand(Pending, Kind);
 

@@ -44,6 +44,23 @@ impl<const D: usize> ComplexTensor<D> {
             .into_tensor()
     }
 
+    /// The cross product along `dim`, which has a length of 3. Neither is conjugated, and the other axes broadcast.
+    #[track_caller]
+    pub fn cross(self, other: impl TensorOperand<D>, dim: impl AsIndex) -> Self {
+        let (op, own, others) = ("cross", self.dims(), other.lengths());
+        let axis = check::axis(op, dim, D);
+        assert!(
+            [own[axis], others[axis]] == [3; 2],
+            "{op}: axis {axis} of {own:?} and of {others:?} must have a length of 3"
+        );
+        check::broadcast(op, &own, &others);
+        let other = other.into_complex(op);
+        let term = |shift: isize| {
+            self.clone().roll_dim(-shift, axis) * other.clone().roll_dim(shift, axis)
+        };
+        term(1) - term(-1)
+    }
+
     /// Sums the products along each of `dims` and the matching one of `other_dims`.
     ///
     /// The result has the remaining axes of `self`, and then those of `other`. If there are none,

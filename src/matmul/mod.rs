@@ -2,6 +2,7 @@
 
 mod einsum;
 mod equation;
+pub mod literal;
 mod methods;
 mod order;
 

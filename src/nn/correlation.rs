@@ -1,101 +1,133 @@
-//! Sliding a kernel over images, as a product of the weights with overlapping frames.
+//! What the convolutions and their transposes share: their weights, and the call of their primitive.
 
-use burn_core::tensor::Slice;
+use argand_backends::{ConvAxis, ConvOperand, ConvSpec, dispatch};
+use argand_ops::expr::Kind;
+use burn_core::tensor::TensorCreationOptions;
 
-use super::{biased, check_features};
+use super::slide::{Padding, Slide, slides};
+use super::{ComplexInitializer, check_features};
+use crate::check::{self, or_panic};
+use crate::pending::Pending;
 use crate::{ComplexParam, ComplexTensor};
 
-/// The gradient of a product holds a value for each tap at each place. A kernel is halved until that
-/// is at most this many times the input.
-const OVERLAP: usize = 16;
-
-/// How the kernel moves along one axis.
-#[derive(Clone, Copy)]
-pub(super) struct Slide {
-    pub(super) stride: usize,
-    pub(super) dilation: usize,
-    /// The zeros before and after the input. `None` gives one output for each stride of it.
-    pub(super) padding: Option<(usize, usize)>,
-}
-
-/// PyTorch's `conv2d`, in which the kernel is neither flipped nor conjugated.
-#[track_caller]
-pub(super) fn correlate(
-    layer: &str,
-    input: ComplexTensor<4>,
-    (weight, bias): (ComplexTensor<4>, Option<&ComplexParam<1>>),
-    slides: [Slide; 2],
+/// A layer's settings.
+pub(super) struct Correlation {
+    layer: &'static str,
+    slides: Vec<Slide>,
     groups: usize,
-) -> ComplexTensor<4> {
-    let ([batch, _, lens @ ..], [outputs, inputs, taps @ ..]) = (input.dims(), weight.dims());
-    check_features(layer, &input.dims(), 1, groups * inputs);
-    let (mut padding, mut padded, mut places) = ([(0, 0); 2], [0; 2], [0; 2]);
-    for (axis, slide) in slides.iter().enumerate() {
-        let (len, extent) = (lens[axis], (taps[axis] - 1) * slide.dilation + 1);
-        let lacking =
-            (len.saturating_sub(1) / slide.stride * slide.stride + extent).saturating_sub(len);
-        padding[axis] = slide.padding.unwrap_or((lacking / 2, lacking.div_ceil(2)));
-        padded[axis] = padding[axis].0 + len + padding[axis].1;
+}
+
+impl Correlation {
+    /// The `steps` are the taps, the strides and the dilations.
+    #[track_caller]
+    pub(super) fn new(
+        layer: &'static str,
+        steps: [&[usize]; 3],
+        padding: &impl Padding,
+        groups: usize,
+    ) -> Self {
+        Self { layer, slides: slides(layer, steps, padding), groups }
+    }
+
+    /// A weight from `channels[0]` to `channels[1]`. That of a transposed layer has its inputs first.
+    #[track_caller]
+    pub(super) fn weight<const D: usize>(
+        &self,
+        channels: [usize; 2],
+        is_transposed: bool,
+        initializer: &ComplexInitializer,
+        options: TensorCreationOptions,
+    ) -> ComplexParam<D> {
+        let Self { layer, groups, ref slides } = *self;
         assert!(
-            padded[axis] >= extent,
-            "{layer}: the kernel spans {extent} elements, and the padded input only {}",
-            padded[axis]
+            groups > 0 && channels.iter().all(|count| count.is_multiple_of(groups)),
+            "{layer}: the channels {channels:?} do not divide into {groups} groups"
         );
-        places[axis] = (padded[axis] - extent) / slide.stride + 1;
+        let [inputs, outputs] = channels.map(|count| count / groups);
+        let leading = if is_transposed { [channels[0], outputs] } else { [channels[1], inputs] };
+        let shape: [usize; D] =
+            core::array::from_fn(
+                |axis| if axis < 2 { leading[axis] } else { slides[axis - 2].taps },
+            );
+        check::limits(layer, &shape);
+        let taps: usize = shape[2..].iter().product();
+        initializer.init(shape, inputs * taps, outputs * taps, options)
     }
-    let input = if padded == lens { input } else { input.pad(padding, 0) };
-    let output = product(
-        input.reshape([batch, groups, inputs, padded[0], padded[1]]),
-        weight.reshape([groups, outputs / groups, inputs, taps[0], taps[1]]),
-        slides,
+
+    /// PyTorch's `conv1d` and its kin, in which the kernel is neither flipped nor conjugated.
+    #[track_caller]
+    pub(super) fn forward<const D: usize>(
+        &self,
+        input: ComplexTensor<D>,
+        weight: ComplexTensor<D>,
+    ) -> ComplexTensor<D> {
+        let shape = input.dims();
+        check_features(self.layer, &shape, 1, self.groups * weight.dims()[1]);
+        let mut axes = Vec::new();
+        for (slide, &len) in self.slides.iter().zip(&shape[2..]) {
+            axes.push(axis(slide, len, slide.travel(self.layer, len) / slide.stride + 1));
+        }
+        self.run(ConvOperand::Output, shape[0], weight.dims(), axes, [input, weight])
+    }
+
+    /// PyTorch's `conv_transpose1d` and its kin. Along each axis, it adds `padding_out` results at the end.
+    #[track_caller]
+    pub(super) fn transposed<const D: usize>(
+        &self,
+        input: ComplexTensor<D>,
+        weight: ComplexTensor<D>,
+        padding_out: &[usize],
+    ) -> ComplexTensor<D> {
+        let (layer, shape) = (self.layer, input.dims());
+        check_features(layer, &shape, 1, weight.dims()[0]);
+        let mut axes = Vec::new();
+        for ((slide, &places), &more) in self.slides.iter().zip(&shape[2..]).zip(padding_out) {
+            let (before, after) = slide.padding_of(0);
+            let len = axis(slide, 0, places)
+                .span()
+                .saturating_add(more)
+                .saturating_sub(before.saturating_add(after));
+            assert!(
+                places.min(len) > 0,
+                "{layer}: the input {shape:?} is too short to give an output with this padding"
+            );
+            axes.push(axis(slide, len, places));
+        }
+        self.run(ConvOperand::Input, shape[0], weight.dims(), axes, [weight, input])
+    }
+
+    #[track_caller]
+    fn run<const D: usize>(
+        &self,
+        result: ConvOperand,
+        batch: usize,
+        weight: [usize; D],
+        axes: Vec<ConvAxis>,
+        operands: [ComplexTensor<D>; 2],
+    ) -> ComplexTensor<D> {
+        let Self { layer, groups, .. } = *self;
+        let channels = [weight[1], weight[0] / groups];
+        let spec = ConvSpec { result, conjugated: None, batch, groups, channels, axes };
+        let placement =
+            operands[0].pending.placement().joined(layer, operands[1].pending.placement()).clone();
+        for shape in [spec.shape(result), spec.padded_shape()] {
+            check::limits(layer, &shape);
+            or_panic(placement.holds(layer, &shape, Kind::Complex));
+        }
+        let stored = dispatch(spec, operands.map(|operand| operand.pending.into_stored()));
+        ComplexTensor::new(Pending::placed(stored, Kind::Complex, placement))
+    }
+}
+
+/// A step that is never taken becomes one, so that it cannot overflow.
+fn axis(slide: &Slide, len: usize, places: usize) -> ConvAxis {
+    let taken = |step, count| if count > 1 { step } else { 1 };
+    ConvAxis {
+        len,
+        taps: slide.taps,
         places,
-    );
-    biased(output.reshape([batch, outputs, places[0], places[1]]), bias, 1)
-}
-
-/// From `[batch, groups, inputs, ..]` and `[groups, outputs, inputs, ..]` to the first `places`.
-fn product(
-    input: ComplexTensor<5>,
-    weight: ComplexTensor<5>,
-    slides: [Slide; 2],
-    places: [usize; 2],
-) -> ComplexTensor<5> {
-    let [_, _, _, taps @ ..] = weight.dims();
-    let overlaps = [0, 1].map(|axis| taps[axis].div_ceil(slides[axis].stride).min(places[axis]));
-    if overlaps[0] * overlaps[1] > OVERLAP {
-        let axis = usize::from(overlaps[1] > overlaps[0]);
-        let half = |first: usize, count| {
-            let rest = input.clone().slice_dim(3 + axis, first * slides[axis].dilation..);
-            product(rest, weight.clone().narrow(3 + axis, first, count), slides, places)
-        };
-        let middle = taps[axis] / 2;
-        // A pending sum would keep both halves.
-        return (half(0, middle) + half(middle, taps[axis] - middle)).eval();
+        stride: taken(slide.stride, places),
+        dilation: taken(slide.dilation, slide.taps),
+        padding: slide.padding_of(len).0,
     }
-    let (rows, down) = frames::<5, 6>(input, 3, ('y', places[0]), ('u', taps[0]), slides[0]);
-    let (patches, across) = frames::<6, 7>(rows, 5, ('x', places[1]), ('v', taps[1]), slides[1]);
-    ComplexTensor::einsum(
-        &format!("bgi{down}{across},goiuv->bgoyx"),
-        [patches.into(), weight.into()],
-    )
-}
-
-/// Turns `axis` into two, for the places and the taps, and gives their labels in order.
-///
-/// The one with the longer step counts the frames, since their gradient has room for what the other
-/// skips. They stay side by side, so that the gradient is computed in the order in which it is added up.
-fn frames<const D: usize, const D2: usize>(
-    input: ComplexTensor<D>,
-    axis: usize,
-    places: (char, usize),
-    taps: (char, usize),
-    Slide { stride, dilation, .. }: Slide,
-) -> (ComplexTensor<D2>, String) {
-    let (by_place, by_tap) = ((places, stride), (taps, dilation));
-    let [((outer, count), hop), ((inner, len), step)] =
-        if stride > dilation { [by_place, by_tap] } else { [by_tap, by_place] };
-    let size = (len - 1) * step + 1;
-    let frames = input.narrow(axis, 0, (count - 1) * hop + size).unfold::<D2>(axis, size, hop);
-    let frames = frames.slice_dim(D, Slice::new(0, None, step as isize)).movedim(D, axis + 1);
-    (frames, format!("{outer}{inner}"))
 }

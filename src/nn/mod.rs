@@ -17,6 +17,7 @@
 
 mod activation;
 mod conv;
+mod conv_transpose;
 mod correlation;
 mod dropout;
 mod embedding;
@@ -26,14 +27,24 @@ mod loss;
 mod lru;
 mod norm;
 mod pointwise;
+mod pool;
 mod running;
+mod slide;
 mod spectral;
+mod upsample;
 mod whitening;
 
 pub use activation::{
     Cardioid, CardioidConfig, ModRelu, ModReluConfig, SplitRelu, SplitReluConfig,
 };
-pub use conv::{ComplexConv1d, ComplexConv1dConfig, ComplexConv2d, ComplexConv2dConfig};
+pub use conv::{
+    ComplexConv1d, ComplexConv1dConfig, ComplexConv2d, ComplexConv2dConfig, ComplexConv3d,
+    ComplexConv3dConfig,
+};
+pub use conv_transpose::{
+    ComplexConvTranspose1d, ComplexConvTranspose1dConfig, ComplexConvTranspose2d,
+    ComplexConvTranspose2dConfig, ComplexConvTranspose3d, ComplexConvTranspose3dConfig,
+};
 pub use dropout::{ComplexDropout, ComplexDropoutConfig};
 pub use embedding::{ComplexEmbedding, ComplexEmbeddingConfig};
 pub use initializer::ComplexInitializer;
@@ -44,7 +55,13 @@ pub use norm::{
     ComplexBatchNorm, ComplexBatchNormConfig, ComplexLayerNorm, ComplexLayerNormConfig,
 };
 pub use pointwise::{PointwiseConv, PointwiseConvConfig};
+pub use pool::{
+    ComplexAvgPool1d, ComplexAvgPool1dConfig, ComplexAvgPool2d, ComplexAvgPool2dConfig,
+    ComplexAvgPool3d, ComplexAvgPool3dConfig, ComplexMaxPool1d, ComplexMaxPool1dConfig,
+    ComplexMaxPool2d, ComplexMaxPool2dConfig, ComplexMaxPool3d, ComplexMaxPool3dConfig,
+};
 pub use spectral::{SpectralConv1d, SpectralConv1dConfig, SpectralConv2d, SpectralConv2dConfig};
+pub use upsample::{ComplexUpsample, ComplexUpsampleConfig, UpsampleMode};
 
 use crate::{ComplexParam, ComplexTensor};
 
@@ -95,4 +112,17 @@ fn biased<const D: usize>(
         Some(bias) => output + bias.val().reshape(along::<D>(axis, bias.dims()[0])),
         None => output,
     }
+}
+
+/// Lets `op` work along `axis` as the middle one of three, whose length it may change.
+fn along_lines<const D: usize>(
+    input: ComplexTensor<D>,
+    axis: usize,
+    op: impl FnOnce(ComplexTensor<3>) -> ComplexTensor<3>,
+) -> ComplexTensor<D> {
+    let mut shape = input.dims();
+    let lines = [shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product()];
+    let output = op(input.reshaped("forward", &lines));
+    shape[axis] = output.dims()[1];
+    output.reshaped("forward", &shape)
 }

@@ -1,5 +1,6 @@
 //! `+ - * / %` and negation.
 
+use core::iter::{Product, Sum};
 use core::ops;
 
 use argand_ops::expr::{Kind, Op};
@@ -8,7 +9,7 @@ use num_complex::Complex;
 
 use super::ComplexTensor;
 use crate::pending::{Pending, Term};
-use crate::{Operand, Scalar};
+use crate::{Operand, Scalar, TensorOperand};
 
 impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
@@ -91,6 +92,33 @@ impl<const D: usize> ops::Neg for ComplexTensor<D> {
     }
 }
 
+impl<const D: usize> ops::Neg for &ComplexTensor<D> {
+    type Output = ComplexTensor<D>;
+
+    fn neg(self) -> ComplexTensor<D> {
+        -self.clone()
+    }
+}
+
+macro_rules! fold {
+    ($trait:ident::$method:ident, $op:ident) => {
+        /// It panics if there is no tensor, since the result would have no shape or device.
+        impl<const D: usize, T: TensorOperand<D, Owned = Self>> $trait<T> for ComplexTensor<D> {
+            #[track_caller]
+            fn $method<I: Iterator<Item = T>>(mut tensors: I) -> Self {
+                let op = stringify!($method);
+                let Some(first) = tensors.next() else {
+                    panic!("{op}: the iterator has no tensors")
+                };
+                tensors.fold(first.into_complex(op), Self::$op)
+            }
+        }
+    };
+}
+
+fold!(Sum::sum, add);
+fold!(Product::product, mul);
+
 macro_rules! operator {
     ($(#[$doc:meta])* $name:ident, $scalar:ident: $trait:ident::$method:ident, $assign_trait:ident::$assign:ident) => {
         impl<const D: usize> ComplexTensor<D> {
@@ -116,6 +144,15 @@ macro_rules! operator {
             }
         }
 
+        impl<const D: usize, R: Operand<D>> ops::$trait<R> for &ComplexTensor<D> {
+            type Output = ComplexTensor<D>;
+
+            #[track_caller]
+            fn $method(self, other: R) -> ComplexTensor<D> {
+                ComplexTensor::$name(self.clone(), other)
+            }
+        }
+
         impl<const D: usize, R: Operand<D>> ops::$assign_trait<R> for ComplexTensor<D> {
             #[track_caller]
             fn $assign(&mut self, other: R) {
@@ -128,13 +165,18 @@ macro_rules! operator {
         operator!(@left $name, $trait::$method, f64);
         operator!(@left $name, $trait::$method, Complex<T>, T);
         operator!(@left $name, $trait::$method, Tensor<D>);
+        operator!(@left $name, $trait::$method, &Tensor<D>);
     };
     (@left $name:ident, $trait:ident::$method:ident, $left:ty $(, $part:ident)?) => {
-        impl<const D: usize $(, $part: Element)?> ops::$trait<ComplexTensor<D>> for $left {
+        operator!(@both $name, $trait::$method, $left, ComplexTensor<D> $(, $part)?);
+        operator!(@both $name, $trait::$method, $left, &ComplexTensor<D> $(, $part)?);
+    };
+    (@both $name:ident, $trait:ident::$method:ident, $left:ty, $right:ty $(, $part:ident)?) => {
+        impl<const D: usize $(, $part: Element)?> ops::$trait<$right> for $left {
             type Output = ComplexTensor<D>;
 
             #[track_caller]
-            fn $method(self, other: ComplexTensor<D>) -> ComplexTensor<D> {
+            fn $method(self, other: $right) -> ComplexTensor<D> {
                 ComplexTensor::arithmetic(stringify!($name), Operator::$trait, self, other)
             }
         }

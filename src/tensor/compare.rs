@@ -7,10 +7,10 @@ use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, DType, Int, Tensor};
 use num_complex::Complex64;
 
 use super::ComplexTensor;
-use crate::Operand;
 use crate::check::{self, or_panic};
 use crate::data::read;
 use crate::pending::{Pending, Term};
+use crate::{Operand, Scalar};
 
 impl<const D: usize> ComplexTensor<D> {
     /// Where both parts are equal.
@@ -149,4 +149,30 @@ impl<const D: usize> ComplexTensor<D> {
         let is_nan = self.pending.then(Op::IsNan);
         Self::new(Pending::apply(name, Op::Select, [is_nan.into(), own, ordered.into()]))
     }
+}
+
+macro_rules! with_scalar {
+    ($($name:ident: $method:ident($($order:ident)?),)*) => {
+        impl<const D: usize> ComplexTensor<D> {$(
+            #[doc = concat!("[`Self::", stringify!($method), "`] with a scalar, under Burn's name.")]
+            pub fn $name(self, other: impl Scalar $(, $order: Order)?) -> Tensor<D, Bool> {
+                self.$method(other $(, $order)?)
+            }
+        )*}
+    };
+}
+
+with_scalar! {
+    equal_scalar: equal(),
+    equal_elem: equal(),
+    not_equal_scalar: not_equal(),
+    not_equal_elem: not_equal(),
+    greater_scalar: greater(order),
+    greater_elem: greater(order),
+    greater_equal_scalar: greater_equal(order),
+    greater_equal_elem: greater_equal(order),
+    lower_scalar: lower(order),
+    lower_elem: lower(order),
+    lower_equal_scalar: lower_equal(order),
+    lower_equal_elem: lower_equal(order),
 }

@@ -1,12 +1,10 @@
-//! Reading back, casting and moving.
+//! Casting, moving, and turning into real tensors.
 
-use argand_backends::Error;
 use argand_ops::expr::{Kind, Op};
-use burn_core::tensor::{DType, Device, Element, Int, Tensor};
-use num_complex::Complex;
+use burn_core::tensor::{DType, Device, Int, Tensor};
 
 use super::ComplexTensor;
-use crate::ComplexData;
+
 use crate::check::{self, Placement, or_panic};
 use crate::pending::Pending;
 
@@ -28,37 +26,6 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn into_parts(self) -> (Tensor<D>, Tensor<D>) {
         let roots = [self.pending.clone().then(Op::Real), self.pending.then(Op::Imag)];
         Pending::into_reals(roots).into()
-    }
-
-    /// Reads the values back, in the tensor's precision.
-    #[track_caller]
-    pub fn into_data(self) -> ComplexData {
-        or_panic(self.try_into_data())
-    }
-
-    /// [`Self::into_data`], keeping the tensor.
-    #[track_caller]
-    pub fn to_data(&self) -> ComplexData {
-        self.clone().into_data()
-    }
-
-    /// [`Self::into_data`], with an error if the device failed.
-    pub fn try_into_data(self) -> Result<ComplexData, Error> {
-        let (op, remedy) = ("into_data", "read the result after a replay");
-        check::outside_capture(op, self.pending.placement().table, remedy)?;
-        Ok(ComplexData { interleaved: crate::data::read(op, self.into_interleaved())? })
-    }
-
-    /// Reads back the one value of a tensor, with its parts converted to `T`.
-    #[doc(alias = "item")]
-    #[track_caller]
-    pub fn into_scalar<T: Element>(self) -> Complex<T> {
-        let dims = self.dims();
-        assert!(
-            dims == [1; D],
-            "into_scalar: the shape {dims:?} does not have exactly one element"
-        );
-        self.into_data().to_vec()[0]
     }
 
     /// Rounds the parts to another precision, given as a `FloatDType` or a `DType`.

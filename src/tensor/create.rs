@@ -118,6 +118,17 @@ impl<const D: usize> ComplexTensor<D> {
         Self::filled("full", shape.into(), value, options.into())
     }
 
+    /// A tensor to be overwritten, under Burn's name. It holds zeros.
+    #[track_caller]
+    pub fn empty(shape: impl Into<Shape>, options: impl Into<TensorCreationOptions>) -> Self {
+        Self::filled("empty", shape.into(), 0, options.into())
+    }
+
+    /// [`Self::empty`] with the shape, device and precision of `self`.
+    pub fn empty_like(&self) -> Self {
+        self.zeros_like()
+    }
+
     /// Zeros with the shape, device and precision of `self`.
     pub fn zeros_like(&self) -> Self {
         self.filled_like("zeros_like", self.pending.shape(), 0)
@@ -147,6 +158,12 @@ impl<const D: usize> ComplexTensor<D> {
         Self::from_storage("random", random::draw::<D>(&shape, distribution, &placement))
     }
 
+    /// [`Self::random`] with the shape, device and precision of `self`.
+    #[track_caller]
+    pub fn random_like(&self, distribution: Distribution) -> Self {
+        Self::random(self.shape(), distribution, (&self.device(), self.dtype()))
+    }
+
     /// The standard complex normal, as PyTorch's `randn`: the mean of `|z|^2` is 1.
     #[doc(alias = "randn")]
     #[track_caller]
@@ -174,7 +191,7 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// `value` in this shape, with the device and precision of `self`.
     #[track_caller]
-    pub(super) fn filled_like(
+    pub(crate) fn filled_like(
         &self,
         name: &'static str,
         shape: &[usize],

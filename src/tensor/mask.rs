@@ -1,11 +1,15 @@
 //! Choosing elements by a mask.
 
 use argand_ops::expr::Op;
-use burn_core::tensor::{Bool, Tensor};
+use burn_core::tensor::{Bool, DType, Tensor};
 
 use super::ComplexTensor;
+use crate::check::{self, or_panic};
 use crate::pending::Pending;
-use crate::{Operand, Scalar};
+use crate::{Operand, Scalar, ScatterOptions, Update};
+
+/// `f32` counts this far without rounding.
+const EXACT_COUNT: usize = 1 << 24;
 
 impl<const D: usize> ComplexTensor<D> {
     /// `value` where `mask` is true, and `self` elsewhere. All three broadcast. The gradient goes to
@@ -21,6 +25,43 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn mask_fill(self, mask: Tensor<D, Bool>, value: impl Scalar) -> Self {
         self.masked("mask_fill", mask, value)
+    }
+
+    /// The elements where `mask`, which has the same shape, is true, in row-major order. It waits for the device
+    /// to count them.
+    #[doc(alias = "masked_select")]
+    #[track_caller]
+    pub fn mask_select(self, mask: Tensor<D, Bool>) -> ComplexTensor<1> {
+        let (op, device, shape) = ("mask_select", self.device(), self.dims());
+        check::same_device(op, &device, &mask.device());
+        assert!(
+            mask.dims() == shape,
+            "{op}: the mask {:?} does not have the tensor's shape {shape:?}",
+            mask.dims()
+        );
+        or_panic(check::outside_capture(
+            op,
+            self.pending.placement().table,
+            "use `mask_fill`, which keeps the shape",
+        ));
+
+        let flat = [shape.iter().product()];
+        let flags =
+            Self::zeros([1; D], (&device, DType::F32)).mask_fill(mask, 1).reshaped::<1>(op, &flat);
+        let values = self.reshaped::<1>(op, &flat);
+        if flat == [0] {
+            return values;
+        }
+        let pieces = values.split(EXACT_COUNT, 0).into_iter().zip(flags.split(EXACT_COUNT, 0));
+        let compact = |(values, flags): (ComplexTensor<1>, ComplexTensor<1>)| {
+            let counts = flags.clone().cumsum(0);
+            let count = counts.clone().slice(-1..).into_scalar::<f32>().re as usize;
+            // An unchecked scatter ignores the place -1.
+            let places = (counts.mul_real(flags) - 1).pending.into_int(DType::I32);
+            let slots = values.filled_like(op, &[count], 0);
+            slots.scatter_with(0, places, values, Update::Assign, ScatterOptions::new().unchecked())
+        };
+        ComplexTensor::cat(pieces.map(compact).collect(), 0)
     }
 
     /// `self` where `condition` is not zero, and `other` elsewhere.

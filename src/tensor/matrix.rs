@@ -27,6 +27,17 @@ impl<const D: usize> ComplexTensor<D> {
         self.diagonals("diag")
     }
 
+    /// The diagonal matrix of each vector: `[.., n]` becomes `[.., n, n]`.
+    #[track_caller]
+    pub fn diag_embed<const D2: usize>(self) -> ComplexTensor<D2> {
+        let (op, dims) = ("diag_embed", self.dims());
+        let shape = [&dims[..], &dims[D - 1..]].concat();
+        check::rank(op, &shape, D2);
+        let window = diagonal(Window::whole(&shape));
+        ComplexTensor::filled(op, shape.into(), 0, (&self.device(), self.dtype()).into())
+            .assigned(op, window, self)
+    }
+
     /// The sum of the main diagonal of each matrix. As in Burn, `[.., m, n]` becomes `[.., 1]`.
     #[track_caller]
     pub fn trace<const D2: usize>(self) -> ComplexTensor<D2> {

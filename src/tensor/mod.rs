@@ -6,6 +6,7 @@ mod axes;
 mod compare;
 mod convert;
 mod create;
+mod difference;
 mod display;
 mod elementary;
 mod fold;
@@ -17,16 +18,21 @@ pub(crate) mod operand;
 mod options;
 mod parts;
 mod power;
+mod rank;
+mod read;
 mod real_ext;
 mod shape;
 mod slice;
+mod sort;
 
 pub use index::{PreparedIndex, SelectIndices};
 pub use join::PadWith;
 pub use operand::{Operand, Scalar, TensorOperand};
 pub use options::{GatherOptions, MatmulOptions, ScanOptions, ScatterOptions};
+pub use rank::{OneLess, Rank};
 pub use real_ext::{NumericTensorExt, RealTensorExt};
 pub use shape::ReshapeArgs;
+pub(crate) use slice::along;
 
 use argand_backends::hold;
 use argand_ops::Window;
@@ -63,6 +69,11 @@ impl<const D: usize> ComplexTensor<D> {
         self.dims().into()
     }
 
+    /// The number of axes.
+    pub fn rank(&self) -> usize {
+        D
+    }
+
     /// The type of the parts.
     pub fn dtype(&self) -> DType {
         self.pending.placement().dtype()
@@ -79,6 +90,17 @@ impl<const D: usize> ComplexTensor<D> {
     /// code, since the device does not know of what is still pending.
     pub fn eval(self) -> Self {
         Self { pending: self.pending.evaluated() }
+    }
+
+    /// Takes the tensor out of a place that is only borrowed, and leaves an empty one there.
+    pub fn extract(&mut self) -> Self {
+        let empty = self.filled_like("extract", &[0; D], 0);
+        core::mem::replace(self, empty)
+    }
+
+    /// Replaces the tensor by what `op` makes of it, without a clone that would keep its buffer from being reused.
+    pub fn inplace(&mut self, op: impl FnOnce(Self) -> Self) {
+        *self = op(self.extract());
     }
 
     /// Burn's `capture` records only what is launched inside it, so nothing stays pending there.

@@ -7,19 +7,38 @@ use num_complex::{Complex, Complex64};
 
 use crate::ComplexTensor;
 use crate::pending::{Pending, Term};
-use sealed::{IntoPending, IntoTerm, Number};
+use sealed::{FromPending, IntoPending, IntoTerm, Number};
 
-/// The other operand of an elementwise op: a [`ComplexTensor<D>`], a real `Tensor<D>`, or a
-/// [`Scalar`].
+/// The other operand of an elementwise op: a [`ComplexTensor<D>`], a real `Tensor<D>`, a reference to
+/// either, or a [`Scalar`].
 ///
 /// In arithmetic a real operand is not made complex first: `z + 1` leaves the imaginary parts
 /// alone, and `(inf + 1i) * 2` is `inf + 2i`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an operand beside a complex tensor of rank {D}",
+    label = "this must be a scalar, or a complex or float tensor of rank {D}",
+    note = "tensors broadcast only if their ranks are equal: add axes with `unsqueeze`, or keep them with `sum_dims` or `vdot_all`",
+    note = "convert a `Bool` or `Int` tensor with `float()`, or apply a mask with `mask_fill` or `mask_where`"
+)]
 pub trait Operand<const D: usize>: IntoTerm {}
 
-/// The other operand of a product: a [`ComplexTensor<D>`] or a real `Tensor<D>`.
-pub trait TensorOperand<const D: usize>: Operand<D> + IntoPending<D> {}
+/// An operand that may be real: a [`ComplexTensor<D>`], a `Tensor<D>`, or a reference to either.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a complex or float tensor of rank {D}",
+    label = "this must be a `ComplexTensor<{D}>` or a `Tensor<{D}>`",
+    note = "add axes with `unsqueeze`, and convert a `Bool` or `Int` tensor with `float()`"
+)]
+pub trait TensorOperand<const D: usize>: Operand<D> + IntoPending<D> {
+    /// The type of the tensor, without a reference.
+    type Owned: FromPending<D>;
+}
 
 /// A number on the host: a float, an integer or a [`Complex`]. It takes the tensor's precision.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number on the host",
+    label = "this must be a float, an integer or a `Complex`",
+    note = "for a tensor, use an operator, or `mask_where` in place of `mask_fill`"
+)]
 pub trait Scalar: Number {}
 
 pub(crate) mod sealed {
@@ -33,12 +52,23 @@ pub(crate) mod sealed {
         fn into_term(self, name: &'static str) -> Term;
     }
 
-    pub trait IntoPending<const D: usize> {
+    pub trait IntoPending<const D: usize>: IntoTerm + Sized {
         fn lengths(&self) -> [usize; D];
 
         /// Errors name the op as `name`.
         #[track_caller]
         fn into_pending(self, name: &'static str) -> Pending;
+
+        /// With imaginary parts of zero, if it is real.
+        #[track_caller]
+        fn into_complex(self, name: &'static str) -> ComplexTensor<D> {
+            ComplexTensor::new(self.into_pending(name).into_complex(Self::KIND))
+        }
+    }
+
+    pub trait FromPending<const D: usize> {
+        /// A real tensor takes the real parts.
+        fn from_pending(elements: Pending) -> Self;
     }
 
     pub trait Number: Copy {
@@ -66,7 +96,16 @@ impl<const D: usize> IntoTerm for Tensor<D> {
     }
 }
 
-impl<const D: usize> TensorOperand<D> for ComplexTensor<D> {}
+impl<const D: usize> TensorOperand<D> for ComplexTensor<D> {
+    type Owned = Self;
+}
+
+impl<const D: usize> FromPending<D> for ComplexTensor<D> {
+    fn from_pending(elements: Pending) -> Self {
+        Self::new(elements)
+    }
+}
+
 impl<const D: usize> IntoPending<D> for ComplexTensor<D> {
     fn lengths(&self) -> [usize; D] {
         self.dims()
@@ -77,7 +116,16 @@ impl<const D: usize> IntoPending<D> for ComplexTensor<D> {
     }
 }
 
-impl<const D: usize> TensorOperand<D> for Tensor<D> {}
+impl<const D: usize> TensorOperand<D> for Tensor<D> {
+    type Owned = Self;
+}
+
+impl<const D: usize> FromPending<D> for Tensor<D> {
+    fn from_pending(elements: Pending) -> Self {
+        elements.into_real()
+    }
+}
+
 impl<const D: usize> IntoPending<D> for Tensor<D> {
     fn lengths(&self) -> [usize; D] {
         self.dims()
@@ -88,6 +136,36 @@ impl<const D: usize> IntoPending<D> for Tensor<D> {
     }
 }
 
+macro_rules! borrowed {
+    ($($type:ident),*) => {$(
+        impl<const D: usize> Operand<D> for &$type<D> {}
+        impl<const D: usize> IntoTerm for &$type<D> {
+            const KIND: Kind = $type::<D>::KIND;
+
+            fn into_term(self, name: &'static str) -> Term {
+                self.clone().into_term(name)
+            }
+        }
+
+        impl<const D: usize> TensorOperand<D> for &$type<D> {
+            type Owned = $type<D>;
+        }
+
+        impl<const D: usize> IntoPending<D> for &$type<D> {
+            fn lengths(&self) -> [usize; D] {
+                self.dims()
+            }
+
+            fn into_pending(self, name: &'static str) -> Pending {
+                self.clone().into_pending(name)
+            }
+        }
+    )*};
+}
+
+borrowed!(ComplexTensor, Tensor);
+
+#[diagnostic::do_not_recommend]
 impl<S: Scalar, const D: usize> Operand<D> for S {}
 impl<S: Scalar> IntoTerm for S {
     const KIND: Kind = <S as Number>::KIND;

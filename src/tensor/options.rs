@@ -2,7 +2,7 @@
 
 use argand_backends::MatmulMethod;
 
-use crate::{ComplexTensor, Strategy};
+use crate::{ComplexTensor, Strategy, TensorOperand};
 
 /// Options of [`gather_with`](crate::ComplexTensor::gather_with) and
 /// [`select_with`](crate::ComplexTensor::select_with).
@@ -81,8 +81,9 @@ impl<const D: usize> ScanOptions<D> {
     }
 
     /// Starts from `state`, which has a length of one along the axis and broadcasts along the others.
-    pub fn initial(self, state: ComplexTensor<D>) -> Self {
-        Self { initial: Some(state), ..self }
+    #[track_caller]
+    pub fn initial(self, state: impl TensorOperand<D>) -> Self {
+        Self { initial: Some(state.into_complex("linear_scan")), ..self }
     }
 
     /// Runs from the last element to the first: `h[t] = a[t] * h[t+1] + b[t]`.

@@ -2,10 +2,11 @@
 
 use argand_ops::expr::{Kind, Op};
 use burn_core::backend::DispatchTensor;
-use burn_core::tensor::{Bool, Device, Int, Tensor};
+use burn_core::tensor::{AsIndex, Bool, Device, Int, Tensor};
 
-use crate::ComplexTensor;
+use super::operand::sealed::FromPending;
 use crate::pending::Pending;
+use crate::{ComplexTensor, Scalar, ScanOptions, TensorOperand};
 
 mod sealed {
     pub trait Sealed {}
@@ -26,6 +27,28 @@ pub trait RealTensorExt<const D: usize>: sealed::Sealed + Into<ComplexTensor<D>>
     fn complex(self) -> ComplexTensor<D> {
         self.into()
     }
+
+    /// Its product with a complex scalar, which Burn's `*` does not take.
+    fn mul_complex(self, factor: impl Scalar) -> ComplexTensor<D> {
+        ComplexTensor::binary("mul_complex", Op::MulReal, factor.to_complex(), self.complex())
+    }
+
+    /// [`ComplexTensor::linear_scan`] with real factors. The result is real if `b` is.
+    #[track_caller]
+    fn linear_scan<B: TensorOperand<D>>(self, b: B, dim: impl AsIndex) -> B::Owned {
+        B::Owned::from_pending(self.complex().linear_scan(b, dim).pending)
+    }
+
+    /// [`Self::linear_scan`] from an initial state, or in reverse. The result is complex, as that state may be.
+    #[track_caller]
+    fn linear_scan_with(
+        self,
+        b: impl TensorOperand<D>,
+        dim: impl AsIndex,
+        options: ScanOptions<D>,
+    ) -> ComplexTensor<D> {
+        self.complex().linear_scan_with(b, dim, options)
+    }
 }
 
 impl<const D: usize> RealTensorExt<D> for Tensor<D> {}
@@ -45,6 +68,13 @@ pub trait NumericTensorExt<const D: usize>: RealTensorExt<D> {
     /// Pi where the value is below zero, NaN where it is NaN, and else zero, for -0.0 too.
     #[doc(alias = "arg", alias = "phase")]
     fn angle(self) -> Tensor<D>;
+
+    /// Adds whole turns to these phases, so that none is more than pi from the one before it along `dim`.
+    #[doc(alias = "unwrap")]
+    #[track_caller]
+    fn unwrap_phase(self, dim: impl AsIndex) -> Tensor<D> {
+        self.complex().unwrapped(dim)
+    }
 }
 
 impl<const D: usize> NumericTensorExt<D> for Tensor<D> {

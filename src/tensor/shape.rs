@@ -126,7 +126,7 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     #[track_caller]
-    fn without_axes<const D2: usize>(
+    pub(super) fn without_axes<const D2: usize>(
         self,
         op: &'static str,
         dims: &[impl AsIndex],
@@ -136,11 +136,12 @@ impl<const D: usize> ComplexTensor<D> {
             assert!(own[axis] == 1, "{op}: axis {axis} of {own:?} does not have a length of 1");
         }
         let kept = (0..D).filter(|axis| !axes.contains(axis)).map(|axis| own[axis]);
-        self.reshaped(op, &kept.collect::<Vec<_>>())
+        let kept: Vec<_> = kept.collect();
+        self.reshaped(op, if kept.is_empty() && D2 == 1 { &[1] } else { &kept })
     }
 
     #[track_caller]
-    pub(super) fn reshaped<const D2: usize>(
+    pub(crate) fn reshaped<const D2: usize>(
         self,
         op: &'static str,
         shape: &[usize],

@@ -22,6 +22,31 @@ impl<const D: usize> ComplexTensor<D> {
         self.slice(along::<D>(check::axis("slice_dim", dim, D), slice))
     }
 
+    /// Takes one slice along `dim`, without that axis. A negative `index` counts from the end.
+    #[track_caller]
+    pub fn select_dim<const D2: usize>(
+        self,
+        dim: impl AsIndex,
+        index: impl AsIndex,
+    ) -> ComplexTensor<D2> {
+        let (op, dims) = ("select_dim", self.dims());
+        let axis = check::axis(op, dim, D);
+        let Ok(at) = index.try_dim_index(dims[axis]) else {
+            panic!("{op}: index {index:?} is out of range for axis {axis} of {dims:?}");
+        };
+        self.narrow(axis, at, 1).without_axes(op, &[axis])
+    }
+
+    /// Goes through the slices along `dim`, each of which keeps that axis.
+    #[doc(alias = "unbind")]
+    #[track_caller]
+    pub fn iter_dim(
+        self,
+        dim: impl AsIndex,
+    ) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator {
+        self.split(1, check::axis("iter_dim", dim, D)).into_iter()
+    }
+
     /// Takes `length` elements along `dim`, from `start` on.
     #[track_caller]
     pub fn narrow(self, dim: impl AsIndex, start: usize, length: usize) -> Self {
@@ -125,7 +150,7 @@ impl<const D: usize> ComplexTensor<D> {
 }
 
 /// Slices that take all of every axis but one.
-pub(super) fn along<const D: usize>(axis: usize, slice: impl Into<Slice>) -> [Slice; D] {
+pub(crate) fn along<const D: usize>(axis: usize, slice: impl Into<Slice>) -> [Slice; D] {
     let mut slices = [Slice::full(); D];
     slices[axis] = slice.into();
     slices

@@ -11,8 +11,8 @@ use super::vjp::{Differentiate, Vjp};
 use crate::call::{Call, GatherSpec, MapSpec, ScatterSpec};
 use crate::extension::{apply, zeros};
 use crate::{
-    CheckIndicesSpec, ComplexOps, ScatterChoice, ScatterPrefixSpec, SortSpec, Tensors, Update,
-    element_shape, wide,
+    ArgsortSpec, CheckIndicesSpec, ComplexOps, ScatterChoice, ScatterPrefixSpec, SortIndicesSpec,
+    Tensors, Update, element_shape, wide,
 };
 
 impl Differentiate for GatherSpec {
@@ -62,7 +62,9 @@ impl Differentiate for ScatterSpec {
 
 impl Differentiate for ScatterPrefixSpec {}
 impl Differentiate for CheckIndicesSpec {}
-impl Differentiate for SortSpec {}
+impl Differentiate for SortIndicesSpec {}
+
+impl Differentiate for ArgsortSpec {}
 
 /// Runs a primitive whose `indices` follow its `floats`.
 pub(super) fn indexed<B: ComplexOps>(

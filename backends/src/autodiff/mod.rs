@@ -1,5 +1,6 @@
 //! The primitives under Burn's autodiff. Their gradients are built from the same primitives.
 
+mod conv;
 mod fft;
 mod fold;
 mod graph;

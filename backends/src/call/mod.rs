@@ -1,10 +1,12 @@
 //! The primitives as plain data. Each has a file with its spec, its outputs and its check.
 
+mod argsort;
 mod assign;
 mod cat;
 pub(crate) mod check;
 mod check_indices;
 mod cholesky;
+mod conv;
 mod determinant;
 mod eig;
 mod expm;
@@ -24,13 +26,14 @@ mod roll;
 mod scan;
 mod scatter;
 mod scatter_prefix;
-mod sort;
+mod sort_indices;
 mod split;
 mod substitute;
 mod svd;
 mod truncate;
 
 pub(crate) use check::{Checked, Layout};
+pub use conv::{ConvAxis, ConvOperand};
 pub use matmul::{Axes, Factor, shape_of};
 #[cfg(any(feature = "cube", feature = "flex"))]
 pub(crate) use matrices::batch_and_sides;
@@ -70,10 +73,12 @@ macro_rules! calls {
 }
 
 calls! {
+    Argsort(argsort::ArgsortSpec),
     Assign(assign::AssignSpec),
     Cat(cat::CatSpec),
     CheckIndices(check_indices::CheckIndicesSpec),
     Cholesky(cholesky::CholeskySpec),
+    Conv(conv::ConvSpec),
     Determinant(determinant::DeterminantSpec),
     Eig(eig::EigSpec),
     Expm(expm::ExpmSpec),
@@ -91,7 +96,7 @@ calls! {
     Scan(scan::ScanSpec),
     Scatter(scatter::ScatterSpec),
     ScatterPrefix(scatter_prefix::ScatterPrefixSpec),
-    Sort(sort::SortSpec),
+    SortIndices(sort_indices::SortIndicesSpec),
     Split(split::SplitSpec),
     Substitute(substitute::SubstituteSpec),
     Svd(svd::SvdSpec),

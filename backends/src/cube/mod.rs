@@ -7,6 +7,7 @@ mod linalg;
 mod map;
 mod matmul;
 mod shape;
+mod sort;
 mod tensor;
 
 use burn_cubecl::CubeBackend;

@@ -10,6 +10,7 @@ mod memory;
 mod parallel;
 mod pool;
 mod shape;
+mod sort;
 mod source;
 mod storage;
 

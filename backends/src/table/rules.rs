@@ -25,7 +25,7 @@ pub(super) const VECTOR: usize = 256;
 
 /// A product is large from this many rows and columns, terms in a sum, and multiplications in all.
 /// Below that, packing the factors costs more than the tensor cores save.
-pub(super) const LARGE: (usize, usize, usize) = (64, 128, 1 << 28);
+pub(crate) const LARGE: (usize, usize, usize) = (64, 128, 1 << 28);
 
 /// The work that a row is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,4 +12,4 @@ pub mod launch;
 pub mod linalg;
 pub mod map;
 pub mod matmul;
-mod sort;
+pub mod sort;

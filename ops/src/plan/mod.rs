@@ -7,7 +7,7 @@ mod strategy;
 
 pub use strategy::*;
 
-use crate::Fold;
+use crate::{Fold, Order};
 
 /// The units of a cube on a GPU, unless it allows fewer.
 pub const CUBE_UNITS: usize = 256;
@@ -26,4 +26,21 @@ pub struct Scan {
     pub fold: Fold,
     pub reverse: bool,
     pub exclusive: bool,
+}
+
+#[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Sort {
+    pub axis: usize,
+    pub order: Order,
+    pub is_descending: bool,
+    /// How many of the first elements of each line are wanted.
+    pub kept: usize,
+}
+
+impl Sort {
+    /// A `shape` with the axes before the sorted one merged, and those after it.
+    pub fn lines(self, shape: &[usize]) -> [usize; 3] {
+        let (outer, rest) = shape.split_at(self.axis);
+        [outer.iter().product(), rest[0], rest[1..].iter().product()]
+    }
 }

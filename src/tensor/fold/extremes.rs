@@ -74,6 +74,27 @@ impl<const D: usize> ComplexTensor<D> {
         self.chosen("min_dim_with_indices", &[dim], Fold::Min(order))
     }
 
+    /// The greatest modulus.
+    #[track_caller]
+    pub fn max_abs(self) -> Tensor<1> {
+        self.chosen("max_abs", &every::<D>(), Fold::Max(Order::Magnitude))
+            .0
+            .reshaped("max_abs", &[1])
+            .abs()
+    }
+
+    /// The greatest moduli along `dim`.
+    #[track_caller]
+    pub fn max_abs_dim(self, dim: impl AsIndex) -> Tensor<D> {
+        self.chosen("max_abs_dim", &[dim], Fold::Max(Order::Magnitude)).0.abs()
+    }
+
+    /// The greatest moduli over `dims`.
+    #[track_caller]
+    pub fn max_abs_dims(self, dims: &[impl AsIndex]) -> Tensor<D> {
+        self.chosen("max_abs_dims", dims, Fold::Max(Order::Magnitude)).0.abs()
+    }
+
     /// The positions have the device's type of integer, unless they need a wider one.
     #[track_caller]
     fn chosen(self, op: &'static str, dims: &[impl AsIndex], fold: Fold) -> (Self, Tensor<D, Int>) {

@@ -1,7 +1,10 @@
 //! Sums, products, variances and norms.
 
 mod extremes;
+mod inner;
 mod scan;
+mod statistics;
+mod truth;
 
 use argand_backends::{MapSpec, ReduceSpec, Tensors, wide};
 use argand_ops::expr::{Kind, Op};
@@ -10,6 +13,7 @@ use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{AsIndex, Tensor};
 
 use super::ComplexTensor;
+use crate::TensorOperand;
 use crate::check::{self, or_panic};
 use crate::pending::{Consumer, Pending};
 
@@ -33,6 +37,13 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn sum_dims(self, dims: &[impl AsIndex]) -> Self {
         self.reduced("sum_dims", dims, Fold::Sum)
+    }
+
+    /// [`Self::sum_dims`], without those axes. With none left, the shape is `[1]`.
+    #[track_caller]
+    pub fn sum_dims_squeeze<const D2: usize, I: AsIndex>(self, dims: &[I]) -> ComplexTensor<D2> {
+        let op = "sum_dims_squeeze";
+        self.reduced(op, dims, Fold::Sum).without_axes(op, dims)
     }
 
     /// The mean of all elements, right also where their sum overflows. That of none is NaN.
@@ -82,6 +93,18 @@ impl<const D: usize> ComplexTensor<D> {
         self.spread("var_bias", dim, Fold::Squares, 0)
     }
 
+    /// [`Self::var`] and [`Self::mean_dim`].
+    #[track_caller]
+    pub fn var_mean(self, dim: impl AsIndex) -> (Tensor<D>, Self) {
+        (self.clone().spread("var_mean", dim, Fold::Squares, 1), self.mean_dim(dim))
+    }
+
+    /// [`Self::var_bias`] and [`Self::mean_dim`].
+    #[track_caller]
+    pub fn var_mean_bias(self, dim: impl AsIndex) -> (Tensor<D>, Self) {
+        (self.clone().spread("var_mean_bias", dim, Fold::Squares, 0), self.mean_dim(dim))
+    }
+
     /// The square root of [`Self::var`], right also where that overflows. Its gradient at zero is zero.
     #[track_caller]
     pub fn std(self, dim: impl AsIndex) -> Tensor<D> {
@@ -94,6 +117,17 @@ impl<const D: usize> ComplexTensor<D> {
     #[track_caller]
     pub fn l2_norm(self, dim: impl AsIndex) -> Tensor<D> {
         self.norm_over("l2_norm", &[dim])
+    }
+
+    /// [`Self::l2_norm`] over `dims`.
+    #[track_caller]
+    pub fn l2_norm_dims(self, dims: &[impl AsIndex]) -> Tensor<D> {
+        self.norm_over("l2_norm_dims", dims)
+    }
+
+    /// [`Self::l2_norm`] over all axes. It keeps the rank, so `z` can be divided by it.
+    pub fn l2_norm_all(self) -> Tensor<D> {
+        self.norm_over("l2_norm_all", &every::<D>())
     }
 
     #[track_caller]
@@ -144,8 +178,9 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// `self * other`, which stays pending inside a capture too, and so is not rounded before its sum.
     #[track_caller]
-    pub(crate) fn product_to_reduce(self, op: &'static str, other: Self) -> Self {
-        Self { pending: Pending::apply(op, Op::Mul, [self.pending.into(), other.pending.into()]) }
+    pub(crate) fn product_to_reduce<T: TensorOperand<D>>(self, op: &'static str, other: T) -> Self {
+        let product = if T::KIND == Kind::Real { Op::MulReal } else { Op::Mul };
+        Self { pending: Pending::apply(op, product, [self.pending.into(), other.into_term(op)]) }
     }
 
     /// Folds the distances from the mean, in a second pass: one pass would cancel.
@@ -195,27 +230,6 @@ impl<const D: usize> ComplexTensor<D> {
         let divisor = len.saturating_sub(correction) as f64 / 4.0;
         let spec = ReduceSpec { map: moved(&map, Kind::Real), divisor, ..spec };
         Tensor::from_dispatch(list(&inputs).run(spec).into_single())
-    }
-}
-
-impl ComplexTensor<1> {
-    /// The sum of `self * other`, with neither conjugated.
-    #[track_caller]
-    pub fn dot(self, other: Self) -> Self {
-        self.inner_product("dot", other)
-    }
-
-    /// The sum of `conj(self) * other`.
-    #[track_caller]
-    pub fn vdot(self, other: Self) -> Self {
-        self.conj().inner_product("vdot", other)
-    }
-
-    #[track_caller]
-    fn inner_product(self, op: &'static str, other: Self) -> Self {
-        let ([own], [theirs]) = (self.dims(), other.dims());
-        assert!(own == theirs, "{op}: the lengths {own} and {theirs} differ");
-        self.product_to_reduce(op, other).sum()
     }
 }
 

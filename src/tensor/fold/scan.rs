@@ -4,13 +4,13 @@ use argand_backends::{MapSpec, ScanSpec};
 use argand_ops::Fold;
 use argand_ops::expr::{Kind, Op};
 use argand_ops::plan::Scan;
-use burn_core::tensor::AsIndex;
+use burn_core::tensor::{AsIndex, Slice};
 
-use crate::ScanOptions;
 use crate::check::{self, or_panic};
 use crate::pending::{Consumer, Pending};
 use crate::tensor::ComplexTensor;
 use crate::tensor::slice::along;
+use crate::{Order, ScanOptions, TensorOperand};
 
 /// Like a reduction, a scan computes pending elementwise ops on its way, works in at least `f32`, and
 /// gives the same bits on every run on one machine.
@@ -29,19 +29,25 @@ impl<const D: usize> ComplexTensor<D> {
         Self::scanned("cumprod", [self], &shape, (axis, Fold::Product, false))
     }
 
-    /// `h[t] = self[t] * h[t-1] + b[t]` along `dim`, starting from zero. The two broadcast.
+    /// `h[t] = self[t] * h[t-1] + b[t]` along `dim`, starting from zero. The two broadcast, and `b` may be real.
     ///
     /// This is the recurrence of diagonal state-space models, such as S5 and LRU.
     #[doc(alias = "associative_scan", alias = "recurrence")]
     #[track_caller]
-    pub fn linear_scan(self, b: Self, dim: impl AsIndex) -> Self {
+    pub fn linear_scan(self, b: impl TensorOperand<D>, dim: impl AsIndex) -> Self {
         self.linear_scan_with(b, dim, ScanOptions::new())
     }
 
     /// [`Self::linear_scan`] from an initial state, or in reverse.
     #[track_caller]
-    pub fn linear_scan_with(self, mut b: Self, dim: impl AsIndex, options: ScanOptions<D>) -> Self {
+    pub fn linear_scan_with(
+        self,
+        b: impl TensorOperand<D>,
+        dim: impl AsIndex,
+        options: ScanOptions<D>,
+    ) -> Self {
         let op = "linear_scan";
+        let mut b = b.into_complex(op);
         let (axis, ScanOptions { initial, reverse }) = (check::axis(op, dim, D), options);
         self.pending.placement().joined(op, b.pending.placement());
         let mut shape = check::broadcast(op, &self.dims(), &b.dims());
@@ -63,6 +69,34 @@ impl<const D: usize> ComplexTensor<D> {
             b = Self::new(Pending::apply(op, Op::Select, terms));
         }
         Self::scanned(op, [b, self], &shape, (axis, Fold::Affine, reverse))
+    }
+
+    /// The greatest element so far along `dim`. A tie gives the later one, and NaN stays.
+    #[track_caller]
+    pub fn cummax(self, dim: impl AsIndex, order: Order) -> Self {
+        self.running(check::axis("cummax", dim, D), &|a, b| a.max_pair(b, order))
+    }
+
+    /// The least element so far along `dim`, with ties and NaN as in [`Self::cummax`].
+    #[track_caller]
+    pub fn cummin(self, dim: impl AsIndex, order: Order) -> Self {
+        self.running(check::axis("cummin", dim, D), &|a, b| a.min_pair(b, order))
+    }
+
+    /// Brent and Kung's scan, out of elementwise ops: it combines pairs, scans those, and fills in between.
+    fn running(self, axis: usize, combine: &dyn Fn(Self, Self) -> Self) -> Self {
+        let len = self.dims()[axis];
+        if len <= 1 {
+            return self;
+        }
+        let every_other = |start: isize, end: usize| Slice::new(start, Some(end as isize), 2);
+        let of_self = |slice| self.clone().slice_dim(axis, slice);
+        let (odd, even) = (every_other(1, len), every_other(2, len));
+        let pairs =
+            combine(of_self(every_other(0, len - 1)), of_self(odd)).eval().running(axis, combine);
+        let between = combine(pairs.clone().narrow(axis, 0, (len - 1) / 2), of_self(even)).eval();
+        self.slice_assign(along::<D>(axis, odd), pairs)
+            .slice_assign(along::<D>(axis, even), between)
     }
 
     #[track_caller]

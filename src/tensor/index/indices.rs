@@ -2,8 +2,8 @@
 
 use argand_backends::table::Table;
 use argand_backends::{
-    Call, CheckIndicesSpec, Error, ReshapeSpec, ScatterChoice, SortSpec, Tensors, Update, dispatch,
-    raise,
+    Call, CheckIndicesSpec, Error, ReshapeSpec, ScatterChoice, SortIndicesSpec, Tensors, Update,
+    dispatch, raise,
 };
 use argand_ops::kernels::index::CollisionSample;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
@@ -44,7 +44,7 @@ impl PreparedIndex {
         table.scatter_strategy(op, add, (len, bound), ScatterChoice::Deterministic)?;
         let sorts = table.sorts() && len > 0;
         Indices::new(op, 0, indices.clone()).check(bound)?;
-        let sort = || dispatch(SortSpec { bound }, [indices.clone().into_dispatch()]);
+        let sort = || dispatch(SortIndicesSpec { bound }, [indices.clone().into_dispatch()]);
         Ok(Self { sorted: sorts.then(sort).map(Tensor::from_dispatch), indices, bound })
     }
 }

@@ -1,5 +1,6 @@
 //! Reading and updating by index.
 
+mod grid;
 mod indices;
 mod nd;
 
@@ -12,6 +13,7 @@ use burn_core::tensor::{AsIndex, Int, Tensor};
 use self::indices::{Check, Indices};
 use super::ComplexTensor;
 use crate::check::{self, or_panic};
+use crate::storage::flat_indices;
 use crate::{GatherOptions, ScatterOptions};
 
 /// By default every op here checks its indices, which waits for the device. An index that is
@@ -48,7 +50,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// Reads whole slices along `dim`. For `dim = 1`: `out[i, j] = self[i, indices[j]]`.
     ///
     /// `indices` is a `Tensor<1, Int>` or a [`&PreparedIndex`](crate::PreparedIndex).
-    #[doc(alias = "index_select", alias = "take")]
+    #[doc(alias = "index_select")]
     #[track_caller]
     pub fn select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Self {
         or_panic(self.try_select(dim, indices))
@@ -71,6 +73,31 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn try_select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Result<Self, Error> {
         let indices = self.each_slice("select", dim, indices);
         self.read_by(indices, GatherOptions::new())
+    }
+
+    /// [`Self::select`] by indices of any shape, whose axes replace `dim`.
+    #[track_caller]
+    pub fn take<const DI: usize, const DO: usize>(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<DI, Int>,
+    ) -> ComplexTensor<DO> {
+        or_panic(self.try_take(dim, indices))
+    }
+
+    /// [`Self::take`], with an error for an index out of range.
+    #[track_caller]
+    pub fn try_take<const DI: usize, const DO: usize>(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<DI, Int>,
+    ) -> Result<ComplexTensor<DO>, Error> {
+        let (op, dims) = ("take", self.dims());
+        let axis = check::axis(op, dim, D);
+        let shape = [&dims[..axis], &indices.dims(), &dims[axis + 1..]].concat();
+        check::rank(op, &shape, DO);
+        let indices = self.each_slice(op, axis, flat_indices(indices.into_dispatch()));
+        Ok(self.read_by(indices, GatherOptions::new())?.reshaped(op, &shape))
     }
 
     /// Updates by index along `dim`. For `dim = 1`, `values[i, j]` meets `self[i, indices[i, j]]`.

@@ -14,7 +14,7 @@ use burn_cubecl::tensor::CubeTensor;
 use super::map::dense;
 use super::tensor::{Context, computed_in, view};
 use crate::extension::{Execute, first};
-use crate::{CheckIndicesSpec, GatherSpec, ScatterPrefixSpec, SortSpec, element_shape};
+use crate::{CheckIndicesSpec, GatherSpec, ScatterPrefixSpec, SortIndicesSpec, element_shape};
 
 impl Execute<CubeBackend> for GatherSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
@@ -68,7 +68,7 @@ impl Execute<CubeBackend> for CheckIndicesSpec {
     }
 }
 
-impl Execute<CubeBackend> for SortSpec {
+impl Execute<CubeBackend> for SortIndicesSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let [indices] = first(inputs);
         let indexing = Indexing { indices: &view(&indices, Real), dim: 0, flag: None };

@@ -16,7 +16,7 @@ use super::memory::Buffer;
 use super::parallel::{TASK, for_each};
 use super::storage::{Elements, Numbers, Part, numbers, tensor, with_part};
 use crate::extension::{Execute, first};
-use crate::{CheckIndicesSpec, GatherSpec, SortSpec, element_shape, stored_shape};
+use crate::{CheckIndicesSpec, GatherSpec, SortIndicesSpec, element_shape, stored_shape};
 
 impl Execute<Flex> for GatherSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
@@ -35,7 +35,7 @@ impl Execute<Flex> for CheckIndicesSpec {
     }
 }
 
-impl Execute<Flex> for SortSpec {
+impl Execute<Flex> for SortIndicesSpec {
     fn execute(self, _: Vec<FlexTensor>) -> Vec<FlexTensor> {
         unreachable!("Flex applies updates in order, and its table has no row that sorts")
     }

@@ -9,7 +9,7 @@ use super::lookup::{Indexing, Lookup};
 use super::scatter::Scatter;
 use crate::expr::Kind;
 use crate::kernels::launch::{Buffer, Grid, bind, index_bound, item, launch};
-use crate::kernels::sort::{SortEntry, entry, key, payload, sort};
+use crate::kernels::sort::{Segments, SortEntry, entry, key, payload, sort};
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
@@ -36,7 +36,7 @@ pub(super) fn sort_updates(
             indexing.dense_lookup(shape, indexed), bind(&entries), slots as u32, u32::from(reverse),
             grid.traversal,
         ));
-        sort(grid, entries, len, slots as u32)
+        sort(grid, entries, Segments { count: 1, len }, usize::BITS - slots.leading_zeros())
     }
 }
 

@@ -1,120 +1,293 @@
-//! A pass of the radix sort in which a cube takes a tile of entries, and its planes rank them by
-//! ballots, as in Ashkiani and others' "GPU Multisplit". Reads coalesce, and writes come in runs.
+//! The radix sort in which a cube takes a tile of entries, and its planes rank them by ballots, as in
+//! Ashkiani and others' "GPU Multisplit".
+//!
+//! A tile is put in order in shared memory, so that its writes come in runs. A segment that fits one tile
+//! stays there for all passes.
 
 use cubecl::prelude::*;
+use cubecl::server::Handle;
 
-use super::{SortEntry, key};
-use crate::kernels::launch::ballot;
+use super::entries::{Segments, SortEntry, digit, entry};
+use super::prefix_sum::prefix_sum;
+use crate::kernels::launch::{Grid, ballot, bind, launch};
 use crate::plan::CUBE_UNITS;
 
-/// The bits of a digit.
-pub(super) const BITS: u32 = 7;
-const RADIX: usize = 1 << BITS;
+/// Each unit looks after the count of one digit.
+const RADIX: usize = CUBE_UNITS;
+const BITS: u32 = RADIX.ilog2();
 
-/// The entries of one unit, and of one cube.
-const ITEMS_PER_UNIT: usize = 16;
-pub(super) const TILE: usize = ITEMS_PER_UNIT * CUBE_UNITS;
+/// The most entries of one unit, and of one cube.
+const ITEMS: usize = 16;
+const TILE: usize = ITEMS * CUBE_UNITS;
+
+/// The units of a plane, and the entries of a unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct TileShape {
+    plane: usize,
+    items: usize,
+}
+
+/// # Safety
+///
+/// `entries` must hold the segments.
+pub(super) unsafe fn sort(
+    grid: Grid,
+    mut entries: Handle,
+    segments: Segments,
+    bits: u32,
+    plane: usize,
+) -> Handle {
+    let Segments { count, len } = segments;
+    let shape = TileShape { plane, items: len.div_ceil(CUBE_UNITS).next_power_of_two().min(ITEMS) };
+    let tiles = len.div_ceil(TILE);
+    let all = count * tiles;
+    let dims = grid.dims(all * CUBE_UNITS, 2 * (segments.entries() + TILE));
+    if tiles == 1 {
+        // SAFETY: a cube reads and writes only its own segment.
+        unsafe {
+            launch!(grid, dims => sort_tiles(bind(&entries), len, all, bits.div_ceil(BITS), shape))
+        };
+        return entries;
+    }
+    let counts = grid.scratch::<u32>(all * RADIX);
+    let mut moved = grid.scratch::<[u32; 2]>(segments.entries());
+    for shift in (0..bits).step_by(BITS as usize) {
+        // SAFETY: there is a count for each tile and digit. Those of a segment add up to `len`, so their
+        // prefix sums send its entries to distinct places within it.
+        unsafe {
+            launch!(grid, dims => count_tiles(bind(&entries), bind(&counts), len, all, shift));
+            let totals = prefix_sum(grid, &counts, [count, tiles, RADIX]);
+            launch!(grid, dims => move_tiles(
+                bind(&entries), bind(&counts), bind(&totals), bind(&moved), len, all, shift, shape,
+            ));
+        }
+        core::mem::swap(&mut entries, &mut moved);
+    }
+    entries
+}
+
+/// The entries of this cube. One that is past `all` tiles has none.
+#[derive(CubeType)]
+struct Tile {
+    number: usize,
+    segment: usize,
+    first: usize,
+    len: usize,
+}
 
 #[cube]
-fn digit(entry: SortEntry, shift: u32) -> usize {
-    (key(entry) >> shift) as usize % RADIX
+impl Tile {
+    fn of_cube(segment_len: usize, all: usize) -> Tile {
+        let (number, tiles) = (min(CUBE_POS, all - 1), segment_len.div_ceil(TILE));
+        let (segment, skipped) = (number / tiles, number % tiles * TILE);
+        let len = select(CUBE_POS < all, min(segment_len - skipped, TILE), 0);
+        Tile { number, segment, first: segment * segment_len + skipped, len }
+    }
+
+    /// Past the end it gives the greatest key, which therefore stays there.
+    fn read(&self, entries: &[SortEntry], at: usize) -> SortEntry {
+        let mut found = entry(u32::MAX, 0u32);
+        if at < self.len {
+            found = entries[self.first + at];
+        }
+        found
+    }
 }
 
-#[cube(launch_unchecked, address_type = "dynamic")]
-pub(super) fn count_tiles(
-    entries: &[SortEntry],
-    counts: &mut [u32],
-    len: usize,
-    tiles: usize,
-    shift: u32,
-) {
-    let seen = Shared::<[Atomic<u32>]>::new_slice(RADIX);
+/// The place in its tile of one of this unit's entries. Each plane takes a run of them.
+#[cube]
+fn place(#[comptime] item: usize, #[comptime] shape: TileShape) -> usize {
     let unit = UNIT_POS as usize;
-    if unit < RADIX {
-        seen[unit].store(0);
-    }
-    sync_cube();
-    let mut digits = Sequence::<usize>::new();
-    #[unroll]
-    for iter in 0..ITEMS_PER_UNIT {
-        digits
-            .push(digit(entries[min(CUBE_POS * TILE + iter * CUBE_UNITS + unit, len - 1)], shift));
-    }
-    #[unroll]
-    for iter in 0..ITEMS_PER_UNIT {
-        if CUBE_POS * TILE + iter * CUBE_UNITS + unit < len {
-            seen[digits[iter]].fetch_add(1);
+    (unit / shape.plane * shape.items + item) * shape.plane + unit % shape.plane
+}
+
+/// A cube's shared memory.
+#[derive(CubeType)]
+struct Multisplit {
+    entries: Shared<[SortEntry]>,
+    /// For each plane and digit: first how many entries it has seen, and then where they go.
+    offsets: Shared<[u32]>,
+    plane_sums: Shared<[u32]>,
+    #[cube(comptime)]
+    shape: TileShape,
+}
+
+#[cube]
+impl Multisplit {
+    fn new(#[comptime] shape: TileShape) -> Multisplit {
+        let planes = comptime!(CUBE_UNITS / shape.plane);
+        Multisplit {
+            entries: Shared::<[SortEntry]>::new_slice(comptime!(shape.items * CUBE_UNITS)),
+            offsets: Shared::<[u32]>::new_slice(comptime!(planes * RADIX)),
+            plane_sums: Shared::<[u32]>::new_slice(planes),
+            shape,
         }
     }
-    sync_cube();
-    if (unit < RADIX) & (CUBE_POS < tiles) {
-        counts[unit * tiles + CUBE_POS] = seen[unit].load();
-    }
-}
 
-#[cube(launch_unchecked, address_type = "dynamic")]
-pub(super) fn move_tiles(
-    entries: &[SortEntry],
-    starts: &[u32],
-    moved: &mut [SortEntry],
-    len: usize,
-    tiles: usize,
-    shift: u32,
-    #[comptime] size: usize,
-) {
-    let planes = comptime!(CUBE_UNITS / size);
-    // For each plane and digit: first how many entries it has seen, and then where they go.
-    let mut offsets = Shared::<[u32]>::new_slice(comptime!(planes * RADIX));
-    let unit = UNIT_POS as usize;
-    #[unroll]
-    for iter in 0..comptime!(planes * RADIX / CUBE_UNITS) {
-        offsets[iter * CUBE_UNITS + unit] = 0;
-    }
-    let row = unit / size * RADIX;
-    let first = CUBE_POS * TILE + unit / size * size * ITEMS_PER_UNIT + unit % size;
-    let mut own = Sequence::<SortEntry>::new();
-    #[unroll]
-    for iter in 0..ITEMS_PER_UNIT {
-        own.push(entries[min(first + iter * size, len - 1)]);
-    }
-    sync_cube();
-
-    // Units past the end come last in the tile, so what they count moves no entry.
-    let mut ranks = Sequence::<u32>::new();
-    #[unroll]
-    for iter in 0..ITEMS_PER_UNIT {
-        let digit = digit(own[iter], shift);
-        let mut peers = comptime!(u32::MAX >> (32 - size)).runtime();
+    /// The sum of the values of the units before this one. A barrier must come before the next call.
+    fn exclusive_sum(&mut self, value: u32) -> u32 {
+        let size = comptime!(self.shape.plane);
+        let (plane, lane) = (UNIT_POS as usize / size, UNIT_POS_PLANE);
+        let mut sum = value;
         #[unroll]
-        for bit in 0..comptime!(BITS as usize) {
-            let is_set = (digit >> bit) & 1 == 1;
-            peers &= ballot(is_set) ^ select(is_set, 0u32, u32::MAX);
+        for step in 0..comptime!(size.ilog2()) {
+            let distance = comptime!(1u32 << step);
+            sum +=
+                select(lane >= distance, plane_shuffle(sum, max(lane, distance) - distance), 0u32);
         }
-        let ahead = (peers & ((1u32 << UNIT_POS_PLANE) - 1)).count_ones();
-        let earlier = offsets[row + digit];
-        sync_plane();
-        if ahead == 0 {
-            offsets[row + digit] = earlier + peers.count_ones();
+        if lane as usize == size - 1 {
+            self.plane_sums[plane] = sum;
         }
-        sync_plane();
-        ranks.push(earlier + ahead);
+        sync_cube();
+        #[unroll]
+        for other in 0..comptime!(CUBE_UNITS / size) {
+            sum += select(other < plane, self.plane_sums[other], 0u32);
+        }
+        sum - value
     }
-    sync_cube();
 
-    if unit < RADIX {
-        let mut next = starts[unit * tiles + min(CUBE_POS, tiles - 1)];
+    /// Stores the units' `own` entries in the order of one digit. Unit `d` learns where the digit `d` starts.
+    fn partition(&mut self, own: &Sequence<SortEntry>, shift: u32) -> u32 {
+        let (unit, size) = (UNIT_POS as usize, comptime!(self.shape.plane));
+        let (row, planes) = (unit / size * RADIX, comptime!(CUBE_UNITS / size));
         #[unroll]
         for plane in 0..planes {
-            let count = offsets[plane * RADIX + unit];
-            offsets[plane * RADIX + unit] = next;
+            self.offsets[plane * RADIX + unit] = 0;
+        }
+        sync_cube();
+
+        let mut ranks = Sequence::<u32>::new();
+        #[unroll]
+        for item in 0..own.len() {
+            let digit = digit(own[item], shift, RADIX);
+            let mut peers = comptime!(u32::MAX >> (32 - size)).runtime();
+            #[unroll]
+            for bit in 0..comptime!(BITS as usize) {
+                let is_set = (digit >> bit) & 1 == 1;
+                peers &= ballot(is_set) ^ select(is_set, 0u32, u32::MAX);
+            }
+            let ahead = (peers & ((1u32 << UNIT_POS_PLANE) - 1)).count_ones();
+            let earlier = self.offsets[row + digit];
+            sync_plane();
+            if ahead == 0 {
+                self.offsets[row + digit] = earlier + peers.count_ones();
+            }
+            sync_plane();
+            ranks.push(earlier + ahead);
+        }
+        sync_cube();
+
+        let mut total = 0u32;
+        #[unroll]
+        for plane in 0..planes {
+            total += self.offsets[plane * RADIX + unit];
+        }
+        let start = self.exclusive_sum(total);
+        let mut next = start;
+        #[unroll]
+        for plane in 0..planes {
+            let count = self.offsets[plane * RADIX + unit];
+            self.offsets[plane * RADIX + unit] = next;
             next += count;
         }
+        sync_cube();
+
+        #[unroll]
+        for item in 0..own.len() {
+            let to = self.offsets[row + digit(own[item], shift, RADIX)] + ranks[item];
+            self.entries[to as usize] = own[item];
+        }
+        sync_cube();
+        start
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn sort_tiles(
+    entries: &mut [SortEntry],
+    len: usize,
+    all: usize,
+    passes: u32,
+    #[comptime] shape: TileShape,
+) {
+    let tile = Tile::of_cube(len, all);
+    let mut shared = Multisplit::new(shape);
+    #[unroll]
+    for item in 0..shape.items {
+        shared.entries[place(item, shape)] = tile.read(&*entries, place(item, shape));
+    }
+    for pass in 0..passes {
+        let mut own = Sequence::<SortEntry>::new();
+        #[unroll]
+        for item in 0..shape.items {
+            own.push(shared.entries[place(item, shape)]);
+        }
+        shared.partition(&own, pass * BITS);
+    }
+    #[unroll]
+    for item in 0..shape.items {
+        let at = place(item, shape);
+        if at < tile.len {
+            entries[tile.first + at] = shared.entries[at];
+        }
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn count_tiles(entries: &[SortEntry], counts: &mut [u32], len: usize, all: usize, shift: u32) {
+    let (tile, unit) = (Tile::of_cube(len, all), UNIT_POS as usize);
+    let seen = Shared::<[Atomic<u32>]>::new_slice(RADIX);
+    seen[unit].store(0);
+    let mut own = Sequence::<SortEntry>::new();
+    #[unroll]
+    for item in 0..ITEMS {
+        own.push(tile.read(entries, item * CUBE_UNITS + unit));
     }
     sync_cube();
     #[unroll]
-    for iter in 0..ITEMS_PER_UNIT {
-        if first + iter * size < len {
-            moved[(offsets[row + digit(own[iter], shift)] + ranks[iter]) as usize] = own[iter];
+    for item in 0..ITEMS {
+        if item * CUBE_UNITS + unit < tile.len {
+            seen[digit(own[item], shift, RADIX)].fetch_add(1);
+        }
+    }
+    sync_cube();
+    if tile.len > 0 {
+        counts[tile.number * RADIX + unit] = seen[unit].load();
+    }
+}
+
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn move_tiles(
+    entries: &[SortEntry],
+    earlier: &[u32],
+    totals: &[u32],
+    moved: &mut [SortEntry],
+    len: usize,
+    all: usize,
+    shift: u32,
+    #[comptime] shape: TileShape,
+) {
+    let (tile, unit) = (Tile::of_cube(len, all), UNIT_POS as usize);
+    let mut shared = Multisplit::new(shape);
+    let mut own = Sequence::<SortEntry>::new();
+    #[unroll]
+    for item in 0..shape.items {
+        own.push(tile.read(entries, place(item, shape)));
+    }
+    let in_earlier_tiles = earlier[tile.number * RADIX + unit];
+    let smaller = shared.exclusive_sum(totals[tile.segment * RADIX + unit]);
+    let start = shared.partition(&own, shift);
+
+    // How far each digit's run moves. A tile's smaller digits are among the segment's.
+    shared.offsets[unit] = smaller + in_earlier_tiles - start;
+    sync_cube();
+    #[unroll]
+    for item in 0..shape.items {
+        let at = item * CUBE_UNITS + unit;
+        let entry = shared.entries[at];
+        if at < tile.len {
+            moved[tile.segment * len + shared.offsets[digit(entry, shift, RADIX)] as usize + at] =
+                entry;
         }
     }
 }

@@ -9,6 +9,7 @@ mod tiling;
 use core::cmp::Reverse;
 
 use crate::layout::{Dims, Strides, Walk};
+pub use split_k::MAX_TERMS;
 pub(crate) use split_k::SplitK;
 pub(crate) use tiling::{Tiling, UnitLayout};
 

@@ -4,7 +4,7 @@ use super::MatmulSizes;
 
 /// A longer sum is split for its accuracy, if there is memory. That also keeps a unit's loops far
 /// below the 65,535 iterations after which Mesa ends them.
-const MAX_TERMS: usize = 4096;
+pub const MAX_TERMS: usize = 4096;
 
 /// A shorter sum is not split, since the reduction would cost more than it saves.
 const MIN_TERMS: usize = 1024;

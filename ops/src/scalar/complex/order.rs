@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Complex, ComplexExpand};
-use crate::scalar::real::{Real, bits::*};
+use crate::scalar::real::{Real, bits::*, primitives::*};
 
 /// How complex numbers are compared. They have no natural order, so it is never implied.
 ///
@@ -73,6 +73,39 @@ impl<F: Real> Complex<F> {
         let by_zeros = self.equals(other) & (self.sign_rank() < other.sign_rank());
         let by_parts = self.greater(other, Order::Lexicographic) | by_zeros;
         self.greater(other, order) | (!other.greater(self, order) & by_parts)
+    }
+
+    /// With [`Self::minor_key`] after it, an integer that rises as [`Self::greater`] says. NaN comes last.
+    ///
+    /// A squared modulus needs two more bits of exponent than a part has, which push the last bit of its
+    /// fraction into the minor key.
+    #[inline]
+    pub fn major_key(self, #[comptime] order: Order) -> F::Bits {
+        let key = match order {
+            Order::Magnitude => {
+                let e = self.scaling_exponent();
+                let square = self.shrunk(e).order_key();
+                let biased = exponent::<F>(square) + 2 * (e + comptime!(F::BIAS + F::FRACTION));
+                let high =
+                    widen::<F>(biased as u32) << widen::<F>(comptime!(F::FRACTION as u32 - 1));
+                let low = (to_bits::<F>(square) & F::FRACTION_MASK) >> widen::<F>(1u32);
+                select(is_zero::<F>(square), widen::<F>(0u32), high | low)
+            }
+            Order::Lexicographic => ordered_bits::<F>(self.re),
+        };
+        select(self.is_nan(), widen::<F>(0u32) | F::SIGN_MASK | F::MAGNITUDE_MASK, key)
+    }
+
+    /// See [`Self::major_key`].
+    #[inline]
+    pub fn minor_key(self, #[comptime] order: Order) -> F::Bits {
+        let key = match order {
+            Order::Magnitude => {
+                to_bits::<F>(self.shrunk(self.scaling_exponent()).order_key()) & widen::<F>(1u32)
+            }
+            Order::Lexicographic => ordered_bits::<F>(self.im),
+        };
+        select(self.is_nan(), widen::<F>(0u32), key)
     }
 
     /// The squared modulus. Without fma it is symmetric in the parts, and alike on every device.

@@ -71,6 +71,14 @@ pub(crate) fn has_sign<F: Real>(x: F) -> bool {
     to_bits::<F>(x) >= F::SIGN_MASK
 }
 
+/// Bits that sort as the numbers do, in which the two zeros are alike.
+#[cube]
+#[inline]
+pub(crate) fn ordered_bits<F: Real>(x: F) -> F::Bits {
+    let size = magnitude_bits::<F>(x);
+    select(has_sign::<F>(x) & !is_zero::<F>(x), size ^ F::MAGNITUDE_MASK, size | F::SIGN_MASK)
+}
+
 /// `x`, negated if the sign bit of `by` is set.
 #[cube]
 #[inline]

@@ -75,7 +75,7 @@ real_operand!(f32, f64, i8, i16, i32, i64);
 
 /// A format's constants and host instructions. Not nameable outside, which seals [`Real`].
 pub trait Native: Copy {
-    type Bits: Int;
+    type Bits: Int + Ord;
 
     const IS_DOUBLE: bool = size_of::<Self>() == 8;
     /// Width of the fraction field.

@@ -11,12 +11,12 @@ use crate::{ScatterChoice, Update};
 
 /// Gives each index and its position as two `u32`, in ascending order.
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
-pub struct SortSpec {
+pub struct SortIndicesSpec {
     /// Every index is below it.
     pub bound: usize,
 }
 
-impl Primitive for SortSpec {
+impl Primitive for SortIndicesSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
         vec![([2 * inputs[0].0[0]].into(), DType::U32)]
     }
