@@ -3,7 +3,7 @@
 cargo bench --features cpu -- --json results.json
 python benches/pytorch.py results.json --csv results.csv
 
-With `--jax`, linear algebra is also timed in JAX, and its ratios are to the faster of the two.
+With `--jax`, linear algebra and sorts are also timed in JAX. A ratio is to the faster of the two.
 Eigenvalues and singular values are left to decompositions.py.
 
 On a CPU, run it with MALLOC_MMAP_THRESHOLD_ and MALLOC_TRIM_THRESHOLD_ at 4000000000, so that
@@ -176,6 +176,21 @@ def fourier(work: str, setting: Setting) -> Call:
     return calls[op]
 
 
+def rows_to_sort(work: str, setting: Setting) -> torch.Tensor:
+    """The input of benches/runtimes/sort.rs."""
+    length = min(int("".join(filter(str.isdigit, work)) or setting.updates), setting.updates)
+    return random(setting.updates // length * length, setting).view(-1, length)
+
+
+def sorting(work: str, setting: Setting) -> Call:
+    """PyTorch has no lexicographic order, so there it sorts only the real parts."""
+    z = rows_to_sort(work, setting)
+    x = z.real.contiguous()
+    if "magnitude" in work:
+        return lambda: z.gather(1, z.abs().argsort(dim=1, stable=True))
+    return lambda: x.sort(dim=1, stable=True)
+
+
 def with_tf32(call: Call) -> object:
     torch.backends.cuda.matmul.allow_tf32 = True
     try:
@@ -224,6 +239,8 @@ def prepare(work: str, setting: Setting) -> Call:
         return factorisations.in_pytorch(
             work, setting.elements, setting.device, DTYPES[setting.precision]
         )
+    if work.startswith("sort"):
+        return sorting(work, setting)
     if work.startswith("matmul"):
         return products(work, setting)
     if "ft" in work:
@@ -307,13 +324,25 @@ def timed_share(work: str, setting: Setting) -> float:
 
 @functools.cache
 def jax_ms(work: str, setting: Setting) -> float | None:
-    """None unless the work is linear algebra, in a precision that JAX has."""
-    if not work.startswith(factorisations.OPS) or setting.precision not in ("f32", "f64"):
+    """None unless the work is linear algebra or a lexicographic sort, in one of JAX's precisions."""
+    is_sort = work.startswith("sort") and "magnitude" not in work
+    if not (is_sort or work.startswith(factorisations.OPS)) or setting.precision not in (
+        "f32",
+        "f64",
+    ):
         return None
     # It would otherwise take most of the GPU's memory from PyTorch.
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     import jax
 
+    if is_sort:
+        jax.config.update("jax_enable_x64", setting.precision == "f64")
+        z = jax.device_put(
+            rows_to_sort(work, setting).cpu().numpy(), jax.devices(setting.device)[0]
+        )
+        return median_ms(
+            functools.partial(jax.jit(jax.numpy.sort), z), jax.block_until_ready, setting
+        )
     call = factorisations.in_jax(work, setting.elements, setting.device, DTYPES[setting.precision])
     return median_ms(call, jax.block_until_ready, setting)
 
@@ -369,7 +398,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Compares `cargo bench` with PyTorch.")
     parser.add_argument("results", type=Path, nargs="+", help="files from `cargo bench -- --json`")
     parser.add_argument("--csv", type=Path, help="also write every row to this file")
-    parser.add_argument("--jax", action="store_true", help="also time linear algebra in JAX")
+    parser.add_argument(
+        "--jax", action="store_true", help="also time linear algebra and sorts in JAX"
+    )
     args, columns = parser.parse_args(), []
     for path in args.results:
         try:

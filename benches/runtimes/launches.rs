@@ -1,10 +1,13 @@
 //! Watching the launches of one call, for its peak memory and for the time of each kernel.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use burn::tensor::Device;
+use cubecl::MemoryScope;
+use cubecl::client::Client;
 use cubecl::logging::{LaunchObservation, LaunchObserver, TimingMethod, TimingRequest};
 
 use super::work::Call;
@@ -24,22 +27,22 @@ pub fn bytes_in_use(device: &Device) -> Option<u64> {
 
 /// The most bytes that are in use at any launch. CubeCL itself records no peak.
 ///
-/// It is `None` with Burn's fusion, which launches from a thread that must not wait for the device.
+/// It asks CubeCL, since Burn's fusion launches from a thread that cannot wait for its own queue.
 pub fn peak_bytes(device: &Device, call: &mut Call) -> Option<u64> {
-    struct Peak(Device, Mutex<Option<u64>>);
+    struct Peak(Client, AtomicU64);
+
     impl LaunchObserver for Peak {
         fn launched(&self, _: &'static str) {
-            let mut peak = self.1.lock().expect("nothing panics");
-            *peak = bytes_in_use(&self.0).max(*peak);
+            self.1.fetch_max(self.0.memory_report(MemoryScope::Device).usage().bytes_in_use, Ordering::Relaxed);
         }
     }
-    if cfg!(feature = "fusion") {
-        return None;
-    }
-    *observed(Peak(device.clone(), Mutex::default()), device, call)
-        .1
-        .lock()
-        .expect("nothing panics")
+
+    let client = match device.as_dispatch() {
+        #[cfg(any(feature = "cpu", feature = "cuda", feature = "wgpu"))]
+        burn_core::backend::DispatchDevice::Cube(device) => Some(device.client()),
+        _ => None,
+    };
+    Some(observed(Peak(client?, AtomicU64::default()), device, call).1.load(Ordering::Relaxed))
 }
 
 /// Prints the launches of each kernel, and their time when they run one by one.

@@ -16,6 +16,7 @@ mod matmul;
 mod pairs;
 mod programs;
 mod shape;
+mod sort;
 mod threads;
 mod timing;
 mod training;
@@ -42,6 +43,7 @@ use map::FUNCTIONS;
 use matmul::{GATES, MATMUL};
 use programs::PROGRAMS;
 use shape::SHAPE;
+use sort::SORT;
 use threads::THREADED;
 use training::TRAINING;
 use work::{CHAIN_BACKWARD, CHAINS, Setting, Work};
@@ -139,8 +141,7 @@ fn main() -> Result<()> {
             CHAINS,
             LOOPS,
             FOLD,
-            INDEX,
-            FFT,
+            INDEX, SORT, FFT,
             SHAPE,
             MATMUL,
             GATES,

@@ -177,7 +177,7 @@ impl ComplexTensor<3> {
         let wanted = form.sides(n_fft).0;
         assert!(
             bins == wanted,
-            "{op}: a frame of {n_fft} samples has {wanted} bins, not {bins}; the axes are [batch, frames, bins]"
+            "{op}: a frame of {n_fft} samples has {wanted} bins, not {bins}; the axes are [.., frames, bins]"
         );
         assert!(count > 0, "{op}: {:?} has no frames", self.dims());
         let (reach, margin) =

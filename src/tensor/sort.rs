@@ -10,8 +10,8 @@ use super::ComplexTensor;
 use crate::GatherOptions;
 use crate::check::{self, or_panic};
 
-/// Sorts are stable: tied elements keep their order, in a descending sort too. NaN comes last in both orders. So,
-/// as in PyTorch, an ascending sort ends with it, and a descending one and `topk` start with it.
+/// Sorts are stable: tied elements keep their order, in a descending sort too. NaN is the last value of each
+/// [`Order`]. So, as in PyTorch, an ascending sort ends with it, and a descending one and `topk` start with it.
 ///
 /// Each element's gradient goes back to where it came from. A tensor may have up to 2^31 - 1 elements.
 impl<const D: usize> ComplexTensor<D> {

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import sigmf
 import torch
 from safetensors.torch import load_file, save_file
 from torch import nn
@@ -80,6 +81,13 @@ def check(folder):
             assert np.array_equal(arrays["le_c16"], VALUES)
             assert arrays["bits_32"].tobytes() == BITS_32.tobytes()
             assert arrays["empty"].shape == (3, 0, 2)
+    image = np.load(folder / "image.npy")
+    assert image.dtype == np.float32 and image.tolist() == [[5, 1]]
+    with np.load(folder / "real.npz") as arrays:
+        assert [arrays[name].dtype for name in ("mask", "counts", "z")] == ["?", "u2", "c8"]
+    recording = sigmf.fromfile(folder / "fm.2.sigmf-meta")
+    recording.validate()
+    assert np.array_equal(recording.read_samples().T, np.arange(6).reshape(2, 3) + 0.5j)
     tensors = load_file(folder / "tensors.safetensors")
     assert tensors["bits_32"].numpy().tobytes() == BITS_32.tobytes()
     assert np.array_equal(torch.view_as_complex(tensors["le_c16"]).numpy(), VALUES)
@@ -88,7 +96,7 @@ def check(folder):
     model.load_state_dict(state | {"pairs": torch.view_as_real(state["pairs"])})
     expected = load_file(FOLDER / "tensors.safetensors")
     assert torch.allclose(model.eval()(expected["input"]), expected["output"])
-    print("NumPy and PyTorch read them all")
+    print("NumPy, PyTorch and SigMF read them all")
 
 
 if __name__ == "__main__":

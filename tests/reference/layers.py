@@ -136,6 +136,21 @@ class Headed(nn.Module):
         return self.function(functional.linear(z, self.weight, self.bias), z)
 
 
+def of_parts(function, *arguments, **options):
+    """PyTorch pools and interpolates only real tensors."""
+    return Headed(
+        lambda z, _: torch.complex(*(function(x, *arguments, **options) for x in (z.real, z.imag)))
+    )
+
+
+def by_magnitude(pool, *arguments, **options):
+    def chosen(z, _):
+        _, at = pool(z.abs(), *arguments, return_indices=True, **options)
+        return z.flatten(2).gather(2, at.flatten(2)).view(at.shape)
+
+    return Headed(chosen)
+
+
 class Padded(nn.Conv2d):
     """Has padding that differs from side to side."""
 
@@ -182,6 +197,34 @@ def cases():
     }
 
 
+def u_net_cases():
+    f, line, image, volume = functional, (2, 2, 4), (1, 2, 7, 4), (1, 1, 3, 5, 4)
+    ceiled = {"ceil_mode": True}
+    spread = {"stride": (3, 2), "padding": (2, 1), "output_padding": (1, 2), "dilation": (2, 3)}
+    layers = {
+        "conv3d": (drawn(nn.Conv3d(1, 2, (2, 3, 2), (1, 2, 1), (1, 1, 0))), volume),
+        "transposed1d": (drawn(nn.ConvTranspose1d(2, 3, 4, 2, 1)), line),
+        "transposed2d": (drawn(nn.ConvTranspose2d(2, 4, (3, 2), groups=2, **spread)), image),
+        "transposed3d": (drawn(nn.ConvTranspose3d(1, 1, 2, 2, bias=False)), volume),
+        "avg_pool1d": (of_parts(f.avg_pool1d, 3, 2, 1, **ceiled), line),
+        "avg_pool2d": (of_parts(f.avg_pool2d, 3, 2, 1, count_include_pad=False, **ceiled), image),
+        "avg_pool3d": (of_parts(f.avg_pool3d, 2), volume),
+        "max_pool1d": (by_magnitude(f.max_pool1d, 2, 3, 1, **ceiled), line),
+        "max_pool2d": (by_magnitude(f.max_pool2d, 3, 2, 1, **ceiled), image),
+        "max_pool3d": (by_magnitude(f.max_pool3d, 2), volume),
+        "nearest": (of_parts(f.interpolate, scale_factor=2), image),
+        "nearest_exact": (of_parts(f.interpolate, scale_factor=1.7, mode="nearest-exact"), image),
+        "nearest_to": (of_parts(f.interpolate, (5, 7)), image),
+        "bilinear": (of_parts(f.interpolate, scale_factor=1.5, mode="bilinear"), image),
+        "trilinear": (
+            of_parts(f.interpolate, (4, 1, 7), mode="trilinear", align_corners=True),
+            volume,
+        ),
+        "bicubic": (of_parts(f.interpolate, (9, 3), mode="bicubic"), image),
+    }
+    return {name: (layer, draw(*shape)) for name, (layer, shape) in layers.items()}
+
+
 def record(module, x):
     seed = draw(*parts(copy.deepcopy(module)(x)).shape, dtype=torch.float64)
     found = {"input": x, "seed": seed}
@@ -214,9 +257,10 @@ def main():
     torch.manual_seed(0)
     torch.set_default_dtype(torch.float64)
     tensors = {}
-    for case, (module, x) in cases().items():
-        for name, value in record(module, x).items():
-            tensors[f"{case}.{name}"] = parts(value.detach()).contiguous().clone()
+    for group in (cases, u_net_cases):
+        for case, (module, x) in group().items():
+            for name, value in record(module, x).items():
+                tensors[f"{case}.{name}"] = parts(value.detach()).contiguous().clone()
     save_file(tensors, Path(__file__).with_suffix(".safetensors"))
 
 

@@ -1,4 +1,4 @@
-"""Writes tensors.json: what PyTorch gives for ops on whole tensors, in complex128.
+"""Writes tensors.json: what PyTorch and SciPy give for ops on whole tensors, in complex128.
 
 python tests/reference/tensors.py
 
@@ -10,9 +10,11 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import torch
+from scipy import signal
 from torch import fft
-from torch.nn.functional import conv2d, pad
+from torch.nn.functional import conv2d, grid_sample, pad
 
 SHAPE = (2, 3, 4)
 TUPLES = torch.tensor([[1, 2], [0, 0], [1, 2]])
@@ -69,6 +71,46 @@ def magnitude(z):
 
 def chosen(z, dim, choose, key):
     return z.gather(dim, extreme(z, dim, choose, key))
+
+
+def in_order(z, dim, key, reverse=False):
+    """The positions. Python's `sorted` is stable, also in reverse."""
+    lines = z.movedim(dim, -1)
+    rows = lines.reshape(-1, z.shape[dim]).tolist()
+    found = [sorted(range(len(r)), key=lambda at, r=r: key(r[at]), reverse=reverse) for r in rows]
+    return torch.tensor(found).reshape(lines.shape).movedim(-1, dim)
+
+
+def square_modulus(z):
+    return magnitude(z)[0]
+
+
+def running(z, dim, choose, key):
+    return torch.cat(
+        [chosen(z.narrow(dim, 0, n + 1), dim, choose, key) for n in range(z.shape[dim])], dim
+    )
+
+
+def linear(function, z, dim):
+    """A linear function of SciPy's as a matrix, so that PyTorch finds its gradient."""
+    matrix = function(np.eye(z.shape[dim], dtype=z.detach().numpy().dtype))
+    return (z.movedim(dim, -1).to(torch.complex128) @ (torch.tensor(matrix) + 0j)).movedim(-1, dim)
+
+
+def resampled(z, dim, length):
+    return linear(lambda rows: signal.resample(rows, length, axis=1), z, dim)
+
+
+def unwrapped(phases, dim):
+    constant = phases.detach().numpy()
+    return phases + torch.tensor(np.unwrap(constant, axis=dim) - constant)
+
+
+def sampled(z, w):
+    grid = w.real.reshape(2, 2, 3, 2) * 0.875
+    return torch.complex(
+        *(grid_sample(x[:, None], grid, align_corners=False) for x in (z.real, z.imag))
+    )
 
 
 def recurrence(a, b, dim, h=0, reverse=False):
@@ -162,8 +204,43 @@ CASES = {
     "linear_scan_broadcast_b": lambda z, w: recurrence(z, w[:, :, :1], 2),
     "linear_scan_initial": lambda z, w: recurrence(z, w, 2, w[:1, :, 1:2]),
     "linear_scan_reverse": lambda z, w: recurrence(z[:, :1], w, 1, z[:, 2:], reverse=True),
+    "linear_scan_real_b": lambda z, w: recurrence(z, w.real, 2, w.imag[..., :1]),
+    "linear_scan_real_a": lambda z, w: recurrence(z.real, w, 1),
+    "linear_scan_real": lambda z, w: recurrence(z.real, w.imag, 1),
+    "diag_embed": lambda z, w: z[0].mT.diag_embed(),
+    "take": lambda z, w: z[:, TUPLES],
+    "select_dim": lambda z, w: z.select(1, -1),
+    "iter_dim": lambda z, w: torch.cat([part[:, None] for part in z.unbind(1)[::-1]], 0),
+    "mask_select": lambda z, w: z.mT.masked_select(w.mT.real > 0),
+    "references": lambda z, w: (z * w - z) / (w + 3) + w.real * -z + 2 / z,
+    "sum_of_tensors": lambda z, w: z + w + z,
+    "product_of_tensors": lambda z, w: z * w * z,
+    "mul_complex": lambda z, w: z.real * (2 - 1j),
+    "vdot_all": lambda z, w: z * z.flatten().vdot(w.flatten()),
+    "dot_all": lambda z, w: (z * w.real).sum((0, 1, 2), True),
+    "vdot_dims": lambda z, w: (z.conj() * w[:, :1]).sum((0, 2), True),
+    "l2_norm_all": lambda z, w: z / torch.linalg.vector_norm(z),
+    "l2_norm_dims": lambda z, w: torch.linalg.vector_norm(z, dim=(0, 2), keepdim=True),
+    "sum_dims_squeeze": lambda z, w: z.sum((0, 2)),
+    "max_abs": lambda z, w: chosen(z.flatten(), 0, max, magnitude).abs(),
+    "var_mean": lambda z, w: sum(torch.var_mean(z, 2, keepdim=True)),
+    "cross": lambda z, w: torch.linalg.cross(z, w[:1], dim=1),
+    "grid_sample_2d": sampled,
 }
 ALONG = {
+    "diff": lambda z, w, dim: z.diff(dim=dim),
+    "unwrap_phase": lambda z, w, dim: unwrapped(z.angle(), dim),
+    "unwrap_real": lambda z, w, dim: unwrapped(z.real * 8, dim),
+    "cummax": lambda z, w, dim: running(z, dim, max, lexicographic),
+    "cummin": lambda z, w, dim: running(z, dim, min, lexicographic),
+    "sort": lambda z, w, dim: z.gather(dim, in_order(z, dim, lexicographic)),
+    "argsort": lambda z, w, dim: in_order(z, dim, square_modulus),
+    "topk": lambda z, w, dim: z.gather(
+        dim, in_order(z, dim, square_modulus, True).narrow(dim, 0, 2)
+    ),
+    "median": lambda z, w, dim: z.gather(dim, in_order(z, dim, lexicographic).narrow(dim, 1, 1)),
+    "cov": lambda z, w, dim: torch.stack([torch.cov(m) for m in z.movedim(dim, 2)]),
+    "corrcoef": lambda z, w, dim: torch.stack([torch.corrcoef(m) for m in z.movedim(dim, 2)]),
     "sum_dim": lambda z, w, dim: z.sum(dim, True),
     "mean_dim": lambda z, w, dim: z.mean(dim, True),
     "prod_dim": lambda z, w, dim: z.prod(dim, True),
@@ -221,8 +298,28 @@ CASES |= {
     "istft": lambda z, w: istft(z, taps(w, 6), 6, 2, length=9),
     "istft_uncentred": lambda z, w: istft(z, taps(w, 7), 7, 3, center=False, normalized=True),
     "istft_complex": lambda z, w: istft(z, taps(w, 3), 4, 1, onesided=False, return_complex=True),
+    "stft_alone": lambda z, w: stft(z.real.flatten(), taps(w, 4), 4, 3),
+    "stft_batched": lambda z, w: stft(z.reshape(4, 6), taps(w, 4), 4, 3).unflatten(0, (2, 2)),
+    "istft_alone": lambda z, w: istft(z[0], taps(w, 6), 6, 2),
+    "istft_batched": lambda z, w: istft(z, taps(w, 6), 6, 2)[None],
+    "fft2_with": lambda z, w: fft.fft2(z, (2, 6), norm="ortho"),
+    "ifft2_with": lambda z, w: fft.ifft2(z, (4, 3), norm="forward"),
+    "rfft2_with": lambda z, w: fft.rfft2(z.real, (2, 5), norm="ortho"),
+    "irfft2_with": lambda z, w: fft.irfft2(z, norm="ortho"),
+    "fft2_real": lambda z, w: fft.fft2(z.real),
+    "convolve_real_kernel": lambda z, w: convolved(z, w.real[..., :2] + 0j, (0, 0)),
+    "convolve_real_signal": lambda z, w: convolved(z.real + 0j, w[..., :2], (0, 0)),
+    "hilbert": lambda z, w: linear(signal.hilbert, z.real, 2),
+    "hilbert_odd": lambda z, w: linear(signal.hilbert, z.real, 1),
+    "resample_up": lambda z, w: torch.cat([resampled(z, 2, n) for n in (5, 6, 4)], 2),
+    "resample_down": lambda z, w: torch.cat([resampled(z, 2, n) for n in (1, 2, 3)], 2),
+    "resample_odd": lambda z, w: torch.cat([resampled(z, 1, n) for n in (2, 4, 5)], 1),
+    "resample_real": lambda z, w: torch.cat([resampled(z.real, 2, n) for n in (1, 2, 3, 5, 6)], 2),
+    "resample_real_odd": lambda z, w: torch.cat([resampled(z.real, 1, n) for n in (2, 4, 5)], 1),
 }
 CASES |= {
+    "einsum_macro": lambda z, w: torch.einsum("bij,bkj->ik", z, w.real + 0j),
+    "solve_real": lambda z, w: torch.linalg.solve(square(z, w), w.real + 0j),
     "matmul": lambda z, w: z @ w.mT,
     "matmul_adjoint": lambda z, w: z.mH @ w[:1].conj(),
     "matmul_self": lambda z, w: z @ z.mH,

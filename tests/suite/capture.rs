@@ -139,7 +139,7 @@ fn a_read_names_the_way_out(site: &Site) {
         [
             (z.clone().try_select(0, first.clone()).map(drop), "PreparedIndex"),
             (
-                z.clone().unsqueeze().try_istft(window.clone(), StftOptions::new(4)).map(drop),
+                z.clone().try_istft(window.clone(), StftOptions::new(4)).map(drop),
                 "unchecked",
             ),
             (linalg::try_inverse(z.clone()).map(drop), "without `try_`"),

@@ -30,7 +30,7 @@ fn real(layer: impl Fn(Tensor<3>) -> Tensor<3> + 'static) -> Op {
     plain(move |z| layer(z.clone().reshape([z.dims()[0], 2, 2]).real()).complex().flatten(1, 2))
 }
 
-const OPS: [(&str, Maker); 22] = [
+const OPS: [(&str, Maker); 30] = [
     ("cast", |_| plain(|z| z.cast(DType::F16).cast(DType::F32))),
     ("reshape", |_| plain(|z| z.t().unsqueeze::<3>().squeeze_dim::<2>(0).t())),
     ("view_as_real", |_| plain(|z| Z::view_as_complex(z.view_as_real::<3>()))),
@@ -52,6 +52,23 @@ const OPS: [(&str, Maker); 22] = [
         plain(move |z| {
             z.real().stft(window.clone(), options).istft(window.clone(), options).complex()
         })
+    }),
+    ("topk", |_| plain(|z| z.topk(3, 1, Order::Magnitude))),
+    ("median", |_| plain(|z| z.median(1, Order::Lexicographic))),
+    ("unwrap_phase", |_| plain(|z| z.unwrap_phase(1).complex().diff(1))),
+    ("hilbert", |_| plain(|z| z.real().hilbert(1).resample(1, 6))),
+    ("cov", |_| plain(|z| z.unsqueeze_dim::<3>(1).cov(2, 1).squeeze_dim(1))),
+    ("pools", |_| {
+        let (mean, max) = (ComplexAvgPool1dConfig::new(3).with_ceil_mode(true).init(), ComplexMaxPool1dConfig::new(2).init());
+        plain(move |z| max.forward(mean.forward(z.unsqueeze_dim(1))).squeeze_dim(1))
+    }),
+    ("ComplexUpsample", |_| {
+        let layer = ComplexUpsampleConfig::new(1.5).with_mode(UpsampleMode::Linear).init();
+        plain(move |z| layer.forward(z.unsqueeze_dim::<3>(1)).squeeze_dim(1))
+    }),
+    ("ComplexConvTranspose1d", |device| {
+        let layer = ComplexConvTranspose1dConfig::new([1, 1], 3).with_stride(2).init(device);
+        plain(move |z| layer.forward(z.unsqueeze_dim(1)).squeeze_dim(1))
     }),
     ("SplitRelu", |_| plain(|z| SplitReluConfig::new().init().forward(z))),
     ("ModRelu", |device| {

@@ -31,6 +31,7 @@ mod matmul;
 #[path = "../../docs/examples/accuracy/measure/mod.rs"]
 mod measure;
 mod memory;
+mod methods;
 mod misuse;
 mod modules;
 mod random;
@@ -39,6 +40,7 @@ mod reference;
 mod remote;
 mod shape;
 mod site;
+mod sort;
 mod tensors;
 mod threads;
 
@@ -126,7 +128,9 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         misuse::add,
         modules::add,
         random::add,
+        methods::add,
         shape::add,
+        sort::add,
         tensors::add,
         threads::add,
     ];

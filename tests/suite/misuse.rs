@@ -34,7 +34,7 @@ pub fn quieten_expected_panics() {
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         add!(tests, shapes, axes, mixed_operands, indices_out_of_range, updates_and_strategies);
-        add!(tests, pieces, limits, tuples_and_prepared_indices);
+        add!(tests, selections_and_statistics, pieces, limits, tuples_and_prepared_indices);
         if tests.site.table.name().contains("WGSL") && !crate::is_remote() {
             tests.add_alone(
                 "misuse::a_failed_compilation_is_reported",
@@ -129,6 +129,23 @@ fn pieces(site: &Site) {
     assert_panics(from_z, &["linear_scan", "initial state [2, 3]"]);
     let real = || ComplexTensor::<1>::view_as_complex(z().real());
     assert_panics(real, &["view_as_complex", "[2, 3]"]);
+}
+
+fn selections_and_statistics(site: &Site) {
+    let (z, other, order) = (|| ones(site, [2, 3]), || ones(site, [2, 1]), Order::Magnitude);
+    assert_panics(|| core::iter::empty::<ComplexTensor<2>>().sum::<ComplexTensor<2>>(), &["sum", "no tensors"]);
+    assert_panics(|| [z(); 0].iter().product::<ComplexTensor<2>>(), &["product", "no tensors"]);
+    assert_panics(|| z().vdot_all(other()), &["vdot_all", "3 and 1", "axis 1"]);
+    assert_panics(|| z().topk(4, 1, order), &["topk", "[2, 3]", "fewer than 4"]);
+    assert_panics(|| ones(site, [2, 0]).median(1, order), &["median", "[2, 0]"]);
+    assert_panics(|| other().expand([2, 1 << 30]).sort(1, order), &["sort", "2147483647 elements"]);
+    assert_panics(|| z().select_dim::<1>(1, -4), &["select_dim", "-4", "[2, 3]"]);
+    assert_panics(|| z().take::<2, 3>(0, site.ints(&[2], [1, 1])), &["take", "index 2"]);
+    assert_panics(|| z().mask_select(other().is_nan()), &["mask_select", "[2, 1]", "[2, 3]"]);
+    assert_panics(|| z().diag_embed::<2>(), &["diag_embed", "[2, 3, 3]"]);
+    assert_panics(|| z().unsqueeze::<3>().cov(0, 1), &["cov", "last two axes"]);
+    assert_panics(|| z().cross(z(), 0), &["cross", "length of 3"]);
+    assert_panics(|| z().resample(1, 0), &["resample", "length 0"]);
 }
 
 /// WGSL has no 8-bit integers, and its compiler panics on them, on the device's thread.

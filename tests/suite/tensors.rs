@@ -1,12 +1,11 @@
 //! Ops on small whole tensors: their values and gradients, against PyTorch's.
 
-use burn::tensor::ops::PadMode;
+use burn::tensor::ops::{GridSampleOptions, PadMode};
 use burn::tensor::{DType, Int, Tensor, s};
 use burn_argand::Order::{Lexicographic, Magnitude};
 use burn_argand::linalg::{Cholesky, Lu, Triangle};
 use burn_argand::{
-    ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, MatmulTensorExt, ScanOptions,
-    StftOptions, Update, linalg,
+    ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, MatmulTensorExt, NumericTensorExt, RealTensorExt, ScanOptions, StftOptions, Update, einsum, linalg,
 };
 use num_complex::Complex64;
 
@@ -91,6 +90,11 @@ const SHAPES: &[Case] = cases! {
     "gather_nd": |z, _| z.clone().gather_nd::<2, 2>(tuples(&z)),
     "scatter_nd": |z, w| z.scatter_nd(tuples(&w), w.narrow(0, 0, 1).squeeze::<2>(), Update::Add),
     "view_as_real": |z, _| ComplexTensor::from_real(z.narrow(0, 0, 1).view_as_real::<4>()),
+    "diag_embed": |z, _| z.select_dim::<2>(0, 0).t().diag_embed::<3>(),
+    "take": |z, _| z.clone().take::<2, 4>(1, tuples(&z)),
+    "select_dim": |z, _| z.select_dim::<2>(1, -1),
+    "iter_dim": |z, _| Z::cat(z.iter_dim(1).rev().collect(), 0),
+    "mask_select": |z, w| z.t().mask_select(w.t().real().greater_elem(0)),
     "view_as_complex": |z, _| ComplexTensor::<2>::view_as_complex(z.imag().narrow(2, 1, 2)),
 };
 
@@ -110,6 +114,32 @@ const FOLDS: &[Case] = cases! {
     "max_dims": |z, _| z.max_dims(&[0, 2], Magnitude),
     "min_dims": |z, _| z.min_dims(&[1, 2], Magnitude),
     "cumsum_fused": |z, w| (z.flip([1]) * w).cumsum(1),
+    "references": |z, w| (&z * &w - &z) / (&w + 3) + &w.real() * -&z + 2 / &z,
+    "sum_of_tensors": |z, w| [&z, &w, &z].into_iter().sum::<Z>(),
+    "product_of_tensors": |z, w| [z.clone(), w, z].into_iter().product::<Z>(),
+    "mul_complex": |z, _| z.real().mul_complex(c(2.0, -1.0)),
+    "vdot_all": |z, w| &z * z.clone().vdot_all(&w),
+    "dot_all": |z, w| z.dot_all(w.real()),
+    "vdot_dims": |z, w| z.vdot_dims(w.narrow(1, 0, 1), &[0, -1]),
+    "l2_norm_all": |z, _| z.clone() / z.l2_norm_all(),
+    "l2_norm_dims": |z, _| Z::from_real(z.l2_norm_dims(&[2, 0])),
+    "sum_dims_squeeze": |z, _| z.sum_dims_squeeze::<1, _>(&[0, 2]),
+    "max_abs": |z, _| z.max_abs().complex(),
+    "var_mean": |z, _| {
+        let (variance, mean) = z.var_mean(2);
+        mean + variance
+    },
+    "cross": |z, w| z.cross(w.narrow(0, 0, 1), 1),
+    "grid_sample_2d": |z, w| {
+        let grid = (w * 0.875).real().reshape([2, 2, 3, 2]);
+        z.unsqueeze_dim::<4>(1).grid_sample_2d(grid, GridSampleOptions::default())
+    },
+    "linear_scan_real_b": |z, w| {
+        let options = ScanOptions::new().initial(w.clone().imag().narrow(2, 0, 1));
+        z.linear_scan_with(w.real(), 2, options)
+    },
+    "linear_scan_real_a": |z, w| z.real().linear_scan(&w, 1),
+    "linear_scan_real": |z, w| Z::from_real(z.real().linear_scan(w.imag(), 1)),
     "linear_scan_broadcast": |z, w| z.slice(s![0, 0]).linear_scan(w, 1),
     "linear_scan_broadcast_b": |z, w| z.linear_scan(w.narrow(2, 0, 1), 2),
     "linear_scan_initial": |z, w| {
@@ -135,6 +165,17 @@ const ALONG: &[Case] = cases! {
     "min_dim": |z, _, dim| z.min_dim_with_indices(dim, Magnitude).0,
     "argmax": |z, w, dim| whole(z.argmax(dim, Magnitude), &w),
     "argmin": |z, w, dim| whole(z.argmin(dim, Lexicographic), &w),
+    "diff": |z, _, dim| z.diff(dim),
+    "unwrap_phase": |z, _, dim| Z::from_real(z.unwrap_phase(dim)),
+    "unwrap_real": |z, _, dim| Z::from_real((z * 8).real().unwrap_phase(dim)),
+    "cummax": |z, _, dim| z.cummax(dim, Lexicographic),
+    "cummin": |z, _, dim| z.cummin(dim, Lexicographic),
+    "sort": |z, _, dim| z.sort(dim, Lexicographic),
+    "argsort": |z, w, dim| whole(z.argsort(dim, Magnitude), &w),
+    "topk": |z, _, dim| z.topk(2, dim, Magnitude),
+    "median": |z, _, dim| z.median(dim, Lexicographic),
+    "cov": |z, _, dim| z.cov(dim, 1),
+    "corrcoef": |z, _, dim| z.corrcoef(dim),
     "cumsum": |z, _, dim| z.cumsum(dim),
     "cumprod": |z, _, dim| z.cumprod(dim),
     "linear_scan": |z, w, dim| z.linear_scan(w, dim),
@@ -188,6 +229,24 @@ const FOURIER: &[Case] = cases! {
         let options = StftOptions::new(7).hop_length(3).center(false).norm(FftNorm::Ortho);
         ComplexTensor::from_real(z.istft(taps(w, 7), options))
     },
+    "stft_alone": |z, w| z.real().reshape([24]).stft(taps(w, 4), StftOptions::new(4).hop_length(3)),
+    "stft_batched": |z, w| z.reshape([2, 2, 6]).stft(taps(w, 4), StftOptions::new(4).hop_length(3)),
+    "istft_alone": |z, w| z.select_dim::<2>(0, 0).istft(taps(w, 6), StftOptions::new(6).hop_length(2)).complex(),
+    "istft_batched": |z, w| z.unsqueeze::<4>().istft(taps(w, 6), StftOptions::new(6).hop_length(2)).complex(),
+    "fft2_with": |z, _| z.fft2_with(scaled(&[2, 6], FftNorm::Ortho)),
+    "ifft2_with": |z, _| z.ifft2_with(scaled(&[4, 3], FftNorm::Forward)),
+    "rfft2_with": |z, _| z.real().rfft2_with(scaled(&[2, 5], FftNorm::Ortho)),
+    "irfft2_with": |z, _| Z::from_real(z.irfft2_with(FftOptions::new().norm(FftNorm::Ortho))),
+    "fft2_real": |z, _| z.real().fft2(),
+    "convolve_real_kernel": |z, w| z.fft_convolve(w.real().narrow(2, 0, 2), &[1, 2], ConvolveMode::Valid),
+    "convolve_real_signal": |z, w| z.real().fft_convolve(w.narrow(2, 0, 2), &[1, 2], ConvolveMode::Valid),
+    "hilbert": |z, _| z.real().hilbert(-1),
+    "hilbert_odd": |z, _| z.real().hilbert(1),
+    "resample_up": |z, _| Z::cat([5, 6, 4].map(|len| z.clone().resample(2, len)).into(), 2),
+    "resample_down": |z, _| Z::cat([1, 2, 3].map(|len| z.clone().resample(2, len)).into(), 2),
+    "resample_odd": |z, _| Z::cat([2, 4, 5].map(|len| z.clone().resample(1, len)).into(), 1),
+    "resample_real": |z, _| Z::cat([1, 2, 3, 5, 6].map(|len| z.clone().real().resample(2, len).complex()).into(), 2),
+    "resample_real_odd": |z, _| Z::cat([2, 4, 5].map(|len| z.clone().real().resample(1, len).complex()).into(), 1),
     "istft_complex": |z, w| z.istft_complex(taps(w, 3), StftOptions::new(4)),
 };
 
@@ -212,6 +271,8 @@ const PRODUCTS: &[Case] = cases! {
     "einsum_trace": |z, _| ComplexTensor::<1>::einsum("bii", [z.narrow(2, 1, 3).imag().into()]),
     "einsum_scalar": |z, w| Z::einsum(",ijk->kij", [z.sum().into(), w.into()]),
     "einsum_three": |z, w| ComplexTensor::<2>::einsum("aij,bkk,cij->ca", [(&z).into(), w.narrow(2, 0, 3).into(), z.conj().into()]),
+    "einsum_macro": |z, w| einsum!("bij,bkj->ik", &z, w.real()),
+    "solve_real": |z, w| linalg::solve(square(z, w.clone()), w.real()),
     "solve": |z, w| linalg::solve(z.narrow(2, 0, 3), w),
     "solve_vectors": |z, w| linalg::solve(z.slice(s![..1, .., 1..]).adjoint(), w.narrow(2, 0, 1).squeeze::<2>()),
     "solve_broadcast": |z, w| linalg::solve(z.narrow(2, 0, 3).conj(), w.narrow(0, 0, 1).conj()),

@@ -78,9 +78,10 @@ impl IqFile {
                     data.set_file_name(name)
                 }
                 Some(name) => {
-                    return Err(
-                        format!("its dataset `{name}` is not the name of a file beside it").into()
-                    );
+                    return Err(format!(
+                        "its dataset `{name}` is not the name of a file beside it"
+                    )
+                    .into());
                 }
                 None => {}
             }

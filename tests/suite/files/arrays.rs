@@ -1,6 +1,6 @@
 //! Arrays keep their shapes, precisions and bits.
 
-use burn::tensor::{DType, Element};
+use burn::tensor::{DType, Element, TensorData};
 use burn_argand::io::{self, NpzFile, SafetensorsFile};
 use burn_argand::{Complex, ComplexData, Error};
 use half::{bf16, f16};
@@ -17,8 +17,7 @@ pub fn add(tests: &mut Tests) {
             tests,
             as_numpy_writes_them,
             as_pytorch_writes_them,
-            round_trips_keep_every_bit,
-            vectors
+            round_trips_keep_every_bit, real_arrays, vectors
         );
     }
 }
@@ -147,6 +146,22 @@ fn tensors_keep_their_precision(site: &Site) {
     let mut file = NpzFile::open(folder.path("compressed.npz")).unwrap();
     assert_eq!(file.load::<1>("bits_32", device).unwrap().into_data(), bits()[0]);
     assert_eq!(file.load::<3>("empty", device).unwrap().into_data(), empty([3, 0, 2]));
+}
+
+fn real_arrays(site: &Site) {
+    let (folder, z) = (Folder::new(), site.complex(&[c(3.0, 4.0), c(0.0, -1.0)], [1, 2]));
+    let (image, mask) = (z.clone().abs().into_data(), z.clone().equal(c(3.0, 4.0)).into_data());
+    let (counts, z) = (TensorData::from([7u16, 9]), z.into_data());
+    let [one, several] = ["image.npy", "real.npz"].map(|name| folder.written(name));
+    io::write_npy_real(&one, &image).unwrap();
+    let bytes = std::fs::read(&one).unwrap();
+    assert!(String::from_utf8_lossy(&bytes).contains("'<f4'") && bytes.ends_with(&[5f32, 1.0].map(f32::to_le_bytes).concat()));
+
+    io::NpzWriter::new().real("mask", &mask).real("counts", &counts).complex("z", &z).write(&several).unwrap();
+    let mut file = NpzFile::open(&several).unwrap();
+    assert_eq!(file.read("mask").unwrap(), ComplexData::new(vec![c(1.0, 0.0), c(0.0, 0.0)], [1, 2]));
+    assert_eq!(file.read("counts").unwrap(), [c(7.0, 0.0), c(9.0, 0.0)].into());
+    assert_eq!(file.read("z").unwrap(), z);
 }
 
 fn vectors(_: &Site) {

@@ -26,7 +26,10 @@ pub fn add(tests: &mut Tests) {
 /// The outside files, which lie in a `folder` of their own.
 pub fn add_outside(tests: &mut Tests, folder: &Path) {
     let (old, pickle) = (folder.join("win64python2.npy"), folder.join("darcy_test_16.pt"));
+    let folder = folder.to_owned();
     tests.add("files::foreign::outside_files", move |_| {
+        super::bart::check_flower(&folder);
+        super::recordings::check_logo(&folder);
         assert_equal(&io::read_npy(old).unwrap().to_vec(), &[c(1.0, 0.0); 2]);
         assert_refused(NpzFile::open(&pickle), &pickle, &["torch.save", "safetensors"]);
     });

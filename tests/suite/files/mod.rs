@@ -1,11 +1,13 @@
 //! Files from NumPy and PyTorch, which tests/reference/files.py wrote, and files of our own.
 
 mod arrays;
+mod bart;
 mod damaged;
 pub mod foreign;
 #[cfg(target_os = "linux")]
 mod large;
 mod modules;
+mod recordings;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -18,7 +20,7 @@ use crate::Tests;
 
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
-        [arrays::add, damaged::add, foreign::add, modules::add].iter().for_each(|add| add(tests));
+        [arrays::add, bart::add, damaged::add, foreign::add, modules::add, recordings::add].iter().for_each(|add| add(tests));
         #[cfg(target_os = "linux")]
         large::add(tests);
     }

@@ -1,6 +1,7 @@
 //! The layers of `nn`.
 
 mod behaviour;
+mod comparison;
 mod convolutions;
 mod misuse;
 mod pytorch;

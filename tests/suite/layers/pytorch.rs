@@ -1,32 +1,11 @@
-//! Each layer against PyTorch on the same weights, from tests/reference/layers.py.
+//! Each layer against PyTorch's.
 
-use std::collections::BTreeMap;
-use std::fs;
-use std::sync::LazyLock;
-
-use burn::module::{Module, ModuleVisitor, Param};
 use burn::nn::loss::Reduction;
-use burn::nn::{PaddingConfig1d, PaddingConfig2d};
-use burn::optim::{AdamConfig, GradientsParams, SgdConfig};
-use burn::tensor::{DType, Device, Gradients, Tensor};
-use burn_argand::ComplexTensor;
-use burn_argand::io::{self, LoadOptions, SafetensorsFile};
+use burn::nn::{PaddingConfig1d, PaddingConfig2d, PaddingConfig3d};
 use burn_argand::nn::*;
-use num_complex::Complex64;
 
+use super::comparison::{Options, case, complex, flat};
 use crate::Tests;
-use crate::site::{Site, Values, assert_near};
-
-const RATE: f64 = 1.0 / 128.0;
-
-/// The suite may run far from the checkout.
-static FIXTURE: LazyLock<tempfile::TempPath> = LazyLock::new(|| {
-    let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
-    fs::write(&path, include_bytes!("../../reference/layers.safetensors")).unwrap();
-    path
-});
-
-type Options<'a> = (&'a Device, DType);
 
 pub fn add(tests: &mut Tests) {
     let head = |o: Options| ComplexLinearConfig::new(4, 4).init(o);
@@ -141,131 +120,60 @@ pub fn add(tests: &mut Tests) {
         |o| PointwiseConvConfig::new(2, 3).init(o),
         |m, x| m.forward(x.reshape([2, 2, 5])).reshape([-1]),
     );
+    convolutions_of_a_u_net(tests);
+    pools_and_upsampling(tests);
 }
 
-fn complex<const D: usize>(numbers: Tensor<1>, shape: [usize; D]) -> ComplexTensor<D> {
-    ComplexTensor::from_interleaved(numbers).reshape(shape)
+const LINE: [usize; 3] = [2, 2, 4];
+const IMAGE: [usize; 4] = [1, 2, 7, 4];
+const VOLUME: [usize; 5] = [1, 1, 3, 5, 4];
+
+fn convolutions_of_a_u_net(tests: &mut Tests) {
+    case(tests, "conv3d", |o| {
+        let config = ComplexConv3dConfig::new([1, 2], [2, 3, 2]).with_stride([1, 2, 1]);
+        config.with_padding(PaddingConfig3d::Explicit(1, 1, 0)).init(o)
+    }, |m, x| flat(m.forward(complex(x, VOLUME))));
+    case(tests, "transposed1d", |o| ComplexConvTranspose1dConfig::new([2, 3], 4).with_stride(2).with_padding(1).init(o),
+        |m, x| flat(m.forward(complex(x, LINE))));
+    case(tests, "transposed2d", |o| {
+        let config = ComplexConvTranspose2dConfig::new([2, 4], [3, 2]).with_groups(2).with_stride([3, 2]);
+        config.with_padding([2, 1]).with_padding_out([1, 2]).with_dilation([2, 3]).init(o)
+    }, |m, x| flat(m.forward(complex(x, IMAGE))));
+    case(tests, "transposed3d", |o| ComplexConvTranspose3dConfig::new([1, 1], [2; 3]).with_stride([2; 3]).with_bias(false).init(o),
+        |m, x| flat(m.forward(complex(x, VOLUME))));
 }
 
-fn flat<const D: usize>(z: ComplexTensor<D>) -> Tensor<1> {
-    z.reshape([-1]).into_interleaved()
-}
+fn pools_and_upsampling(tests: &mut Tests) {
+    use UpsampleMode::{Cubic, Linear, NearestExact};
 
-/// A layer, and its forward pass from the stored numbers of its input to those of its output.
-struct Case<M> {
-    name: &'static str,
-    init: fn(Options) -> M,
-    forward: fn(&M, Tensor<1>) -> Tensor<1>,
-}
-
-fn case<M: Module + 'static>(
-    tests: &mut Tests,
-    name: &'static str,
-    init: fn(Options) -> M,
-    forward: fn(&M, Tensor<1>) -> Tensor<1>,
-) {
-    let (case, repeats) = (Case { name, init, forward }, tests.site.dtype != DType::F32);
-    tests.add_thorough(repeats, &format!("layers::pytorch::{name}"), move |site| {
-        let device = site.device.clone().autodiff();
-        case.check_gradients(site, &device);
-        case.check_gradients(site, &device.clone().gradient_checkpointing());
-        // A step is below the resolution of half precision.
-        if !site.is_half() {
-            case.check_training(site, &device);
-        }
-    });
-}
-
-impl<M: Module> Case<M> {
-    fn numbers(&self, name: &str) -> Vec<Complex64> {
-        let mut file = SafetensorsFile::open(&*FIXTURE).unwrap();
-        file.read(&format!("{}.{name}", self.name)).unwrap().to_vec()
+    /// A linear layer comes first, which gives each some parameters to train.
+    macro_rules! headed {
+        ($($name:literal, $shape:ident: $config:expr => $method:ident($($size:expr)?);)*) => {$(
+            case(tests, $name, |o| ComplexLinearConfig::new(4, 4).init(o), |m, x| {
+                flat($config.init().$method(m.forward(complex(x, $shape)) $(, &$size)?))
+            });
+        )*};
     }
 
-    fn tensor(&self, name: &str, options: Options) -> Tensor<1> {
-        let numbers: Vec<f64> = self.numbers(name).iter().map(|z| z.re).collect();
-        Tensor::from_data(numbers.as_slice(), options)
+    const ONE: PaddingConfig1d = PaddingConfig1d::Explicit(1, 1);
+    const ONES: PaddingConfig2d = PaddingConfig2d::Explicit(1, 1, 1, 1);
+    headed! {
+        "avg_pool1d", LINE: ComplexAvgPool1dConfig::new(3).with_stride(2).with_padding(ONE).with_ceil_mode(true)
+            => forward();
+        "avg_pool2d", IMAGE: ComplexAvgPool2dConfig::new([3; 2]).with_stride([2; 2]).with_padding(ONES)
+            .with_ceil_mode(true).with_count_include_pad(false) => forward();
+        "avg_pool3d", VOLUME: ComplexAvgPool3dConfig::new([2; 3]) => forward();
+        "max_pool1d", LINE: ComplexMaxPool1dConfig::new(2).with_stride(3).with_padding(ONE).with_ceil_mode(true)
+            => forward();
+        "max_pool2d", IMAGE: ComplexMaxPool2dConfig::new([3; 2]).with_stride([2; 2]).with_padding(ONES)
+            .with_ceil_mode(true) => forward();
+        "max_pool3d", VOLUME: ComplexMaxPool3dConfig::new([2; 3]) => forward();
+        "nearest", IMAGE: ComplexUpsampleConfig::new(2.0) => forward();
+        "nearest_exact", IMAGE: ComplexUpsampleConfig::new(1.7).with_mode(NearestExact) => forward();
+        "nearest_to", IMAGE: ComplexUpsampleConfig::new(2.0) => forward_to([5, 7]);
+        "bilinear", IMAGE: ComplexUpsampleConfig::new(1.5).with_mode(Linear) => forward();
+        "trilinear", VOLUME: ComplexUpsampleConfig::new(2.0).with_mode(Linear).with_align_corners(true)
+            => forward_to([4, 1, 7]);
+        "bicubic", IMAGE: ComplexUpsampleConfig::new(2.0).with_mode(Cubic) => forward_to([9, 3]);
     }
-
-    fn loaded(&self, state: &str, options: Options) -> M {
-        let (mut layer, prefix) = ((self.init)(options), format!("{}.{state}.", self.name));
-        let how = LoadOptions::new().rename(|name| Some(name.strip_prefix(&prefix)?.to_owned()));
-        io::load_weights_with(&mut layer, &*FIXTURE, how.cast_to_module_dtype()).unwrap();
-        layer
-    }
-
-    #[track_caller]
-    fn check(&self, name: &str, found: &[Complex64], bound: f64) {
-        assert_near(found, &self.numbers(name), bound, &format!("{} {name}", self.name));
-    }
-
-    fn check_gradients(&self, site: &Site, device: &Device) {
-        let (options, bound) =
-            ((device, site.dtype), if site.is_half() { 4.0 } else { 32.0 } * site.epsilon());
-        let (layer, input) =
-            (self.loaded("start", options), self.tensor("input", options).require_grad());
-        let output = (self.forward)(&layer, input.clone());
-        let gradients = (output.clone() * self.tensor("seed", options)).backward();
-        self.check("output", &output.values(), bound);
-        if self.name != "embedding" {
-            self.check("input_gradient", &input.grad(&gradients).unwrap().values(), bound);
-        }
-        let found = by_name(&layer, Some(&gradients));
-        assert_eq!(
-            found.len(),
-            by_name(&layer, None).keys().filter(|name| !name.contains("running")).count()
-        );
-        found
-            .iter()
-            .for_each(|(name, values)| self.check(&format!("gradient.{name}"), values, bound));
-    }
-
-    fn check_training(&self, site: &Site, device: &Device) {
-        let (options, bound) = ((device, site.dtype), 64.0 * site.epsilon());
-        // Burn's Adam computes its factors in `f32`, and `1 - beta_2` is then off by 1.3e-5.
-        let optimizers = [
-            ("adam", AdamConfig::new().with_epsilon(1e-8).init(), 1e-5),
-            ("sgd", SgdConfig::new().init(), bound),
-        ];
-        let mut layer = (self.init)(options);
-        for (state, mut optimizer, bound) in optimizers {
-            layer = self.loaded("start", options);
-            for _ in 0..10 {
-                let loss = (self.forward)(&layer, self.tensor("input", options))
-                    * self.tensor("seed", options);
-                let gradients = GradientsParams::from_grads(loss.backward(), &layer);
-                layer = optimizer.step(RATE, layer, gradients);
-            }
-            by_name(&layer, None)
-                .iter()
-                .for_each(|(name, values)| self.check(&format!("{state}.{name}"), values, bound));
-        }
-        for layer in [layer.valid(), self.loaded("sgd", site.options())] {
-            let output = (self.forward)(&layer, self.tensor("input", site.options()));
-            assert!(!output.device().is_autodiff());
-            self.check("inference", &output.values(), bound);
-        }
-    }
-}
-
-/// The stored numbers of each parameter, or of its gradient if it has one, under PyTorch's name.
-fn by_name(layer: &impl Module, gradients: Option<&Gradients>) -> BTreeMap<String, Vec<Complex64>> {
-    struct Visitor<'a>(Vec<String>, Option<&'a Gradients>, BTreeMap<String, Vec<Complex64>>);
-    impl ModuleVisitor for Visitor<'_> {
-        fn enter_module(&mut self, name: &str, _: &str) {
-            self.0.push(name.into());
-        }
-
-        fn exit_module(&mut self, _: &str, _: &str) {
-            self.0.pop();
-        }
-
-        fn visit_float<const D: usize>(&mut self, param: &Param<Tensor<D>>) {
-            let tensor = self.1.map_or(Some(param.val()), |gradients| param.val().grad(gradients));
-            self.2.extend(tensor.map(|tensor| (self.0[0].clone(), tensor.values())));
-        }
-    }
-    let mut visitor = Visitor(Vec::new(), gradients, BTreeMap::new());
-    layer.visit(&mut visitor);
-    visitor.2
 }

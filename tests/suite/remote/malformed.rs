@@ -1,15 +1,15 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    AssignSpec, CatSpec, CholeskySpec, EigSpec, ExpmSpec, Factor, FftSpec, GatherSpec, MapSpec,
+    ArgsortSpec, AssignSpec, CatSpec, CholeskySpec, ConvOperand, ConvSpec, EigSpec, ExpmSpec, Factor, FftSpec, GatherSpec, MapSpec,
     MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec, ReshapeSpec, RollSpec, ScanSpec,
     ScatterChoice, ScatterSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
-use argand_ops::plan::Scan;
+use argand_ops::plan::{Scan, Sort};
 use argand_ops::plan::fft::{Form, Transform};
-use argand_ops::{Fold, Window};
+use argand_ops::{Fold, Order, Window};
 use burn::remote::CustomOpClient;
 use burn::tensor::{DType, Device, Int, Tensor};
 use burn_argand::Update;
@@ -168,6 +168,16 @@ fn arguments(site: &Site) {
                 let spec = GatherSpec { dim: 1, is_deterministic: false, is_checked: false };
                 dispatch(spec, [matrix(on), indices(on, [3, 2])])
             }),
+            ("[2, 2] has no 3 in a line", |on| {
+                let sort = Sort { axis: 1, order: Order::Magnitude, is_descending: false, kept: 3 };
+                drop(dispatch(ArgsortSpec { sort, index: DType::I32 }, [matrix(on)]));
+                matrix(on)
+            }),
+            ("the Weight of the convolution is [2, 2], not [7, 2]", |on| {
+                let (result, channels) = (ConvOperand::Output, [2, 7]);
+                let spec = ConvSpec { result, conjugated: None, batch: 2, groups: 1, channels, axes: vec![] };
+                dispatch(spec, [matrix(on), matrix(on)])
+            }),
             ("[2, 2] cannot be rolled by [0, 2]", |on| {
                 dispatch(RollSpec { shifts: [0, 2][..].into(), kind: Complex }, [matrix(on)])
             }),
@@ -200,9 +210,10 @@ fn encodings(site: &Site) {
             ("it cannot be decoded", |on| send(on, vec![ScalarIr::UInt(u64::MAX)])),
             ("Float(0.5) is no unsigned integer", |on| send(on, vec![ScalarIr::Float(0.5)])),
             ("more than 16384 scalars", |on| send(on, vec![ScalarIr::UInt(0); 17_000])),
-            // MessagePack for a sort below 1, which is given no indices.
+            // MessagePack for a reshape to nothing, which is given no tensor.
             ("it cannot take 0 tensors", |on| {
-                send(on, vec![ScalarIr::UInt(u64::from_le_bytes(*b"\x81\xa4Sort\x91\x01"))])
+                let words = [b"\x81\xa7Reshap", b"e\x90\0\0\0\0\0\0"];
+send(on, words.map(|word| ScalarIr::UInt(u64::from_le_bytes(*word))).into())
             }),
         ],
     );
