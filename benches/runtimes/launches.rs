@@ -33,7 +33,10 @@ pub fn peak_bytes(device: &Device, call: &mut Call) -> Option<u64> {
 
     impl LaunchObserver for Peak {
         fn launched(&self, _: &'static str) {
-            self.1.fetch_max(self.0.memory_report(MemoryScope::Device).usage().bytes_in_use, Ordering::Relaxed);
+            self.1.fetch_max(
+                self.0.memory_report(MemoryScope::Device).usage().bytes_in_use,
+                Ordering::Relaxed,
+            );
         }
     }
 

@@ -1,8 +1,8 @@
 //! Sorting as many values as a scatter has updates.
 
 use burn::tensor::Device;
-use burn_argand::Order::{Lexicographic, Magnitude};
 use burn_argand::ComplexTensor;
+use burn_argand::Order::{Lexicographic, Magnitude};
 
 use super::work::{Call, Setting, Work, random, work};
 
@@ -14,7 +14,12 @@ pub const SORT: &[Work] = work! {
     "sort_64", |setting| 2 * setting.updates => rows(64, |z| z.sort(1, Lexicographic));
 };
 
-fn rows(device: &Device, setting: Setting, len: usize, op: fn(ComplexTensor<2>) -> ComplexTensor<2>) -> Call {
+fn rows(
+    device: &Device,
+    setting: Setting,
+    len: usize,
+    op: fn(ComplexTensor<2>) -> ComplexTensor<2>,
+) -> Call {
     let len = len.min(setting.updates);
     let z = random(device, setting, [setting.updates / len, len]).eval();
     Box::new(move || Box::new(op(z.clone())))

@@ -4,7 +4,7 @@ use core::f64::consts::TAU;
 
 use argand_backends::wide;
 use argand_ops::expr::Op;
-use burn_core::tensor::{AsIndex, Tensor};
+use burn_core::tensor::{AsIndex, DType, Tensor};
 
 use super::ComplexTensor;
 use crate::check;
@@ -21,13 +21,14 @@ impl<const D: usize> ComplexTensor<D> {
     #[doc(alias = "unwrap")]
     #[track_caller]
     pub fn unwrap_phase(self, dim: impl AsIndex) -> Tensor<D> {
-        self.then(Op::Angle).unwrapped(dim)
+        let dtype = self.dtype();
+        self.cast(wide(dtype)).then(Op::Angle).unwrapped(dim, dtype)
     }
 
-    /// The same for phases that are its real parts. Whole turns are counted, so no error adds up.
+    /// The same for phases that are its real parts, with a result of `dtype`. Whole turns are counted, so no error adds up.
     #[track_caller]
-    pub(super) fn unwrapped(self, dim: impl AsIndex) -> Tensor<D> {
-        let (axis, dtype) = (check::axis("unwrap_phase", dim, D), self.dtype());
+    pub(super) fn unwrapped(self, dim: impl AsIndex, dtype: DType) -> Tensor<D> {
+        let axis = check::axis("unwrap_phase", dim, D);
         let phases = self.cast(wide(dtype));
         let steps = phases.clone().without_autodiff().diff(axis) / TAU;
         // A half turn rounds toward zero, as in NumPy.

@@ -73,7 +73,9 @@ pub trait NumericTensorExt<const D: usize>: RealTensorExt<D> {
     #[doc(alias = "unwrap")]
     #[track_caller]
     fn unwrap_phase(self, dim: impl AsIndex) -> Tensor<D> {
-        self.complex().unwrapped(dim)
+        let phases = self.complex();
+        let dtype = phases.dtype();
+        phases.unwrapped(dim, dtype)
     }
 }
 

@@ -229,7 +229,7 @@ CASES = {
 }
 ALONG = {
     "diff": lambda z, w, dim: z.diff(dim=dim),
-    "unwrap_phase": lambda z, w, dim: unwrapped(z.angle(), dim),
+    "unwrap_phase": lambda z, w, dim: unwrapped((z + 0.125).angle(), dim),
     "unwrap_real": lambda z, w, dim: unwrapped(z.real * 8, dim),
     "cummax": lambda z, w, dim: running(z, dim, max, lexicographic),
     "cummin": lambda z, w, dim: running(z, dim, min, lexicographic),

@@ -138,10 +138,7 @@ fn a_read_names_the_way_out(site: &Site) {
     let graph = capture(&site.device, || {
         [
             (z.clone().try_select(0, first.clone()).map(drop), "PreparedIndex"),
-            (
-                z.clone().try_istft(window.clone(), StftOptions::new(4)).map(drop),
-                "unchecked",
-            ),
+            (z.clone().try_istft(window.clone(), StftOptions::new(4)).map(drop), "unchecked"),
             (linalg::try_inverse(z.clone()).map(drop), "without `try_`"),
             (z.clone().try_into_data().map(drop), "after a replay"),
         ]

@@ -59,7 +59,10 @@ const OPS: [(&str, Maker); 30] = [
     ("hilbert", |_| plain(|z| z.real().hilbert(1).resample(1, 6))),
     ("cov", |_| plain(|z| z.unsqueeze_dim::<3>(1).cov(2, 1).squeeze_dim(1))),
     ("pools", |_| {
-        let (mean, max) = (ComplexAvgPool1dConfig::new(3).with_ceil_mode(true).init(), ComplexMaxPool1dConfig::new(2).init());
+        let (mean, max) = (
+            ComplexAvgPool1dConfig::new(3).with_ceil_mode(true).init(),
+            ComplexMaxPool1dConfig::new(2).init(),
+        );
         plain(move |z| max.forward(mean.forward(z.unsqueeze_dim(1))).squeeze_dim(1))
     }),
     ("ComplexUpsample", |_| {

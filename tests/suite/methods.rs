@@ -3,15 +3,27 @@
 use core::f64::consts::{PI, TAU};
 
 use burn::tensor::{DType, Distribution};
-use burn_argand::{ComplexTensor, Order, NumericTensorExt, einsum};
+use burn_argand::{ComplexTensor, NumericTensorExt, Order, einsum};
 
 use crate::site::{INF, NAN, Site, Values, assert_equal, assert_near, c};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
-        add!(tests, conjugate_gradients, truth, masks_that_select_all_or_nothing, gradients_can_be_replaced);
-        add!(tests, tensors_like_others, a_long_ramp_is_unwrapped, correlations_at_both_ends, running_extremes);
+        add!(
+            tests,
+            conjugate_gradients,
+            truth,
+            masks_that_select_all_or_nothing,
+            gradients_can_be_replaced
+        );
+        add!(
+            tests,
+            tensors_like_others,
+            a_long_ramp_is_unwrapped,
+            correlations_at_both_ends,
+            running_extremes
+        );
     }
 }
 
@@ -28,7 +40,8 @@ fn conjugate_gradients(site: &Site) {
         residual -= step * &image;
         direction = &residual + residual.clone().l2_norm_all().square() / before * direction;
     }
-    let expected: Vec<_> = b.iter().enumerate().map(|(at, z)| z / f64::from(1 << (at % 3))).collect();
+    let expected: Vec<_> =
+        b.iter().enumerate().map(|(at, z)| z / f64::from(1 << (at % 3))).collect();
     assert_near(&x.values(), &expected, 1e-6, "the solution");
 }
 
@@ -92,5 +105,8 @@ fn running_extremes(site: &Site) {
         greatest = if z.norm() >= greatest.norm() { z } else { greatest };
         greatest
     };
-    assert_equal(&site.vector(&values).cummax(0, Order::Magnitude).values(), &values.iter().map(keep).collect::<Vec<_>>());
+    assert_equal(
+        &site.vector(&values).cummax(0, Order::Magnitude).values(),
+        &values.iter().map(keep).collect::<Vec<_>>(),
+    );
 }

@@ -133,7 +133,10 @@ fn pieces(site: &Site) {
 
 fn selections_and_statistics(site: &Site) {
     let (z, other, order) = (|| ones(site, [2, 3]), || ones(site, [2, 1]), Order::Magnitude);
-    assert_panics(|| core::iter::empty::<ComplexTensor<2>>().sum::<ComplexTensor<2>>(), &["sum", "no tensors"]);
+    assert_panics(
+        || core::iter::empty::<ComplexTensor<2>>().sum::<ComplexTensor<2>>(),
+        &["sum", "no tensors"],
+    );
     assert_panics(|| [z(); 0].iter().product::<ComplexTensor<2>>(), &["product", "no tensors"]);
     assert_panics(|| z().vdot_all(other()), &["vdot_all", "3 and 1", "axis 1"]);
     assert_panics(|| z().topk(4, 1, order), &["topk", "[2, 3]", "fewer than 4"]);

@@ -14,15 +14,28 @@ use crate::{Tests, add};
 
 /// Each is sorted along its middle axis. They lie on both sides of each length at which the kernels change.
 const SHAPES: [[usize; 3]; 13] = [
-    [3, 1, 2], [5, 32, 1], [2, 33, 3], [3, 128, 1], [7, 129, 1], [2, 256, 2], [3, 600, 1], [2, 2048, 1],
-    [3, 4096, 1], [2, 4097, 2], [1, 16385, 1], [2, 40_000, 1], [1, 300_001, 1],
+    [3, 1, 2],
+    [5, 32, 1],
+    [2, 33, 3],
+    [3, 128, 1],
+    [7, 129, 1],
+    [2, 256, 2],
+    [3, 600, 1],
+    [2, 2048, 1],
+    [3, 4096, 1],
+    [2, 4097, 2],
+    [1, 16385, 1],
+    [2, 40_000, 1],
+    [1, 300_001, 1],
 ];
 
 pub fn add(tests: &mut Tests) {
     add!(tests, the_whole_range, neighbours_are_told_apart, no_elements_or_no_numbers);
     for shape @ [_, len, _] in SHAPES {
         let repeats = len > 20_000 || (tests.site.dtype != DType::F32 && len != 600);
-        tests.add_thorough(repeats, &format!("sort::lines_of_{len}"), move |site| lines(site, shape));
+        tests.add_thorough(repeats, &format!("sort::lines_of_{len}"), move |site| {
+            lines(site, shape)
+        });
     }
 }
 
@@ -60,7 +73,8 @@ fn lines(site: &Site, shape @ [outer, len, inner]: [usize; 3]) {
             (true, len.div_ceil(3), z.topk_with_indices(len.div_ceil(3), -2, order)),
         ];
         for (is_descending, kept, (sorted, found)) in results {
-            let (mut places, mut expected) = (vec![0; outer * kept * inner], vec![c(0.0, 0.0); outer * kept * inner]);
+            let (mut places, mut expected) =
+                (vec![0; outer * kept * inner], vec![c(0.0, 0.0); outer * kept * inner]);
             for (layer, column) in (0..outer * inner).map(|line| (line / inner, line % inner)) {
                 let value = |at: usize| values[(layer * len + at) * inner + column];
                 let mut line: Vec<usize> = (0..len).collect();
@@ -91,15 +105,23 @@ fn assert_restored(site: &Site, ascending: &[Complex64], order: Order) {
 /// Most of these moduli have no square in the precision, and the largest are past its range themselves.
 fn the_whole_range(site: &Site) {
     let largest = site.dtype.finfo().unwrap().max;
-    let least = site.smallest_normal() * if site.flushes_subnormals() { 1.0 } else { site.epsilon() };
+    let least =
+        site.smallest_normal() * if site.flushes_subnormals() { 1.0 } else { site.epsilon() };
     let doubled = core::iter::successors(Some(least), |x| Some(2.0 * x).filter(|&x| x < largest));
     let sizes: Vec<f64> = doubled.chain([largest]).collect();
 
     let by_modulus = sizes.iter().flat_map(|&x| [c(0.0, -x), c(x, x)]);
-    let all: Vec<_> = [c(0.0, 0.0)].into_iter().chain(by_modulus).chain([c(1.0, -INF), c(NAN, 0.0)]).collect();
+    let all: Vec<_> =
+        [c(0.0, 0.0)].into_iter().chain(by_modulus).chain([c(1.0, -INF), c(NAN, 0.0)]).collect();
     assert_restored(site, &all, Magnitude);
 
-    let line: Vec<f64> = [-INF].into_iter().chain(sizes.iter().rev().map(|x| -x)).chain([0.0]).chain(sizes.clone()).chain([INF]).collect();
+    let line: Vec<f64> = [-INF]
+        .into_iter()
+        .chain(sizes.iter().rev().map(|x| -x))
+        .chain([0.0])
+        .chain(sizes.clone())
+        .chain([INF])
+        .collect();
     assert_restored(site, &line.iter().map(|&x| c(x, -x)).collect::<Vec<_>>(), Lexicographic);
     assert_restored(site, &line.iter().map(|&x| c(-1.0, x)).collect::<Vec<_>>(), Lexicographic);
 }

@@ -5,7 +5,8 @@ use burn::tensor::{DType, Int, Tensor, s};
 use burn_argand::Order::{Lexicographic, Magnitude};
 use burn_argand::linalg::{Cholesky, Lu, Triangle};
 use burn_argand::{
-    ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, MatmulTensorExt, NumericTensorExt, RealTensorExt, ScanOptions, StftOptions, Update, einsum, linalg,
+    ComplexTensor, ConvolveMode, FftNorm, FftOptions, FftTensorExt, MatmulTensorExt,
+    NumericTensorExt, RealTensorExt, ScanOptions, StftOptions, Update, einsum, linalg,
 };
 use num_complex::Complex64;
 
@@ -166,7 +167,7 @@ const ALONG: &[Case] = cases! {
     "argmax": |z, w, dim| whole(z.argmax(dim, Magnitude), &w),
     "argmin": |z, w, dim| whole(z.argmin(dim, Lexicographic), &w),
     "diff": |z, _, dim| z.diff(dim),
-    "unwrap_phase": |z, _, dim| Z::from_real(z.unwrap_phase(dim)),
+    "unwrap_phase": |z, _, dim| Z::from_real((z + 0.125).unwrap_phase(dim)),
     "unwrap_real": |z, _, dim| Z::from_real((z * 8).real().unwrap_phase(dim)),
     "cummax": |z, _, dim| z.cummax(dim, Lexicographic),
     "cummin": |z, _, dim| z.cummin(dim, Lexicographic),

@@ -222,3 +222,23 @@ fn cut(slab: Slab, most: usize) -> Vec<Slab> {
     };
     range.clone().step_by(step).flat_map(piece).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slabs_hold_each_place_once() {
+        let places = |slab: &Slab| {
+            let [a, b, c] = [0, 1, 2].map(|axis| slab[axis].clone());
+            (0..3 * 5 * 7).filter(move |at| {
+                a.contains(&(at / 35)) && b.contains(&(at / 7 % 5)) && c.contains(&(at % 7))
+            })
+        };
+        for most in 1..=110 {
+            let slabs = cut(vec![0..3, 0..5, 0..7], most);
+            assert!(slabs.iter().all(|slab| (1..=most).contains(&places(slab).count())));
+            assert!(slabs.iter().flat_map(places).eq(0..3 * 5 * 7), "{slabs:?}");
+        }
+    }
+}

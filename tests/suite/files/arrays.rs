@@ -17,7 +17,9 @@ pub fn add(tests: &mut Tests) {
             tests,
             as_numpy_writes_them,
             as_pytorch_writes_them,
-            round_trips_keep_every_bit, real_arrays, vectors
+            round_trips_keep_every_bit,
+            real_arrays,
+            vectors
         );
     }
 }
@@ -155,11 +157,22 @@ fn real_arrays(site: &Site) {
     let [one, several] = ["image.npy", "real.npz"].map(|name| folder.written(name));
     io::write_npy_real(&one, &image).unwrap();
     let bytes = std::fs::read(&one).unwrap();
-    assert!(String::from_utf8_lossy(&bytes).contains("'<f4'") && bytes.ends_with(&[5f32, 1.0].map(f32::to_le_bytes).concat()));
+    assert!(
+        String::from_utf8_lossy(&bytes).contains("'<f4'")
+            && bytes.ends_with(&[5f32, 1.0].map(f32::to_le_bytes).concat())
+    );
 
-    io::NpzWriter::new().real("mask", &mask).real("counts", &counts).complex("z", &z).write(&several).unwrap();
+    io::NpzWriter::new()
+        .real("mask", &mask)
+        .real("counts", &counts)
+        .complex("z", &z)
+        .write(&several)
+        .unwrap();
     let mut file = NpzFile::open(&several).unwrap();
-    assert_eq!(file.read("mask").unwrap(), ComplexData::new(vec![c(1.0, 0.0), c(0.0, 0.0)], [1, 2]));
+    assert_eq!(
+        file.read("mask").unwrap(),
+        ComplexData::new(vec![c(1.0, 0.0), c(0.0, 0.0)], [1, 2])
+    );
     assert_eq!(file.read("counts").unwrap(), [c(7.0, 0.0), c(9.0, 0.0)].into());
     assert_eq!(file.read("z").unwrap(), z);
 }

@@ -20,7 +20,9 @@ use crate::Tests;
 
 pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
-        [arrays::add, bart::add, damaged::add, foreign::add, modules::add, recordings::add].iter().for_each(|add| add(tests));
+        [arrays::add, bart::add, damaged::add, foreign::add, modules::add, recordings::add]
+            .iter()
+            .for_each(|add| add(tests));
         #[cfg(target_os = "linux")]
         large::add(tests);
     }

@@ -78,7 +78,10 @@ fn ranges_of_channels(site: &Site) {
     let mut file = IqFile::open_raw(&path, "ci8", 3).unwrap();
     let last = file.load(1.., site.options()).unwrap();
     assert_eq!(last.dims(), [3, 2]);
-    assert_equal(&last.values(), &bytes_of_128(&[[6, 7], [12, 13], [8, 9], [14, 15], [10, 11], [16, 17]]));
+    assert_equal(
+        &last.values(),
+        &bytes_of_128(&[[6, 7], [12, 13], [8, 9], [14, 15], [10, 11], [16, 17]]),
+    );
     assert_eq!(file.load(3..3, &site.device).unwrap().dims(), [3, 0]);
     assert_refused(file.read(2..4), &path, &["3 samples", "2..4"]);
 }
@@ -96,7 +99,8 @@ fn the_end_of_a_terabyte(_: &Site) {
 
 fn headers_between_captures(_: &Site) {
     let folder = Folder::new();
-    let global = json!({ "core:dataset": "radio.dat", "core:trailing_bytes": 1, "core:offset": 50 });
+    let global =
+        json!({ "core:dataset": "radio.dat", "core:trailing_bytes": 1, "core:offset": 50 });
     let captures = json!([
         { "core:sample_start": 50, "core:header_bytes": 3, "core:frequency": 1e8 },
         { "core:sample_start": 52, "core:header_bytes": 1 },
@@ -106,7 +110,10 @@ fn headers_between_captures(_: &Site) {
     assert_eq!((file.len(), file.frequency()), (3, Some(1e8)));
     let all = bytes_of_128(&[[1, 2], [3, 4], [5, 6]]);
     for range in [0..3, 1..3, 0..2, 2..3] {
-        assert_equal(&file.read(range.start as u64..range.end as u64).unwrap().to_vec(), &all[range]);
+        assert_equal(
+            &file.read(range.start as u64..range.end as u64).unwrap().to_vec(),
+            &all[range],
+        );
     }
 }
 
@@ -119,17 +126,29 @@ fn archives(_: &Site) {
     }
     let bytes = archive.into_inner().unwrap();
     let path = folder.with("radio.sigmf", &bytes);
-    assert_equal(&IqFile::open_sigmf(&path).unwrap().read(1..).unwrap().to_vec(), &bytes_of_128(&[[3, 4]]));
-    for (len, cause) in [(100, "truncated"), (514, "truncated"), (1024, "one recording"), (1540, "truncated")] {
-        assert_refused(IqFile::open_sigmf(folder.with("radio.sigmf", &bytes[..len])), &path, &[cause]);
+    assert_equal(
+        &IqFile::open_sigmf(&path).unwrap().read(1..).unwrap().to_vec(),
+        &bytes_of_128(&[[3, 4]]),
+    );
+    for (len, cause) in
+        [(100, "truncated"), (514, "truncated"), (1024, "one recording"), (1540, "truncated")]
+    {
+        assert_refused(
+            IqFile::open_sigmf(folder.with("radio.sigmf", &bytes[..len])),
+            &path,
+            &[cause],
+        );
     }
 }
 
 fn as_editors_save_metadata(_: &Site) {
     let folder = Folder::new();
     let path = recording(&folder, json!({}), json!([]), &[1, 2]);
-    let text = "\u{feff}{\r\n\"global\": {\"core:datatype\": \"ci8\", \"core:author\": \"Zoë\"}}\r\n";
-    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    let text =
+        "\u{feff}{\r\n\"global\": {\"core:datatype\": \"ci8\", \"core:author\": \"Zoë\"}}\r\n";
+    for bytes in
+        [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
         fs::write(&path, bytes).unwrap();
         for name in ["radio", "radio.sigmf-meta", "radio.sigmf-data"] {
             let mut file = IqFile::open_sigmf(folder.path(name)).unwrap();
@@ -160,20 +179,31 @@ fn contradictions(_: &Site) {
     }
     let whole = fs::read(&meta).unwrap();
     for len in 0..whole.len() {
-        assert_refused(IqFile::open_sigmf(folder.with("radio.sigmf-meta", &whole[..len])), &meta, &["truncated"]);
+        assert_refused(
+            IqFile::open_sigmf(folder.with("radio.sigmf-meta", &whole[..len])),
+            &meta,
+            &["truncated"],
+        );
     }
 }
 
 fn two_channels() -> ComplexData {
-    ComplexData::new((0..6u8).map(|n| burn_argand::Complex::new(f32::from(n), 0.5)).collect(), [2, 3])
+    ComplexData::new(
+        (0..6u8).map(|n| burn_argand::Complex::new(f32::from(n), 0.5)).collect(),
+        [2, 3],
+    )
 }
 
 fn round_trips(_: &Site) {
     let (folder, data, description) = (Folder::new(), two_channels(), "a \"test\"\n}");
-    let options = SigmfOptions::new().sample_rate(2e6).frequency(1e8).datetime("2026-03-01T12:00:00Z");
+    let options =
+        SigmfOptions::new().sample_rate(2e6).frequency(1e8).datetime("2026-03-01T12:00:00Z");
     io::write_sigmf(folder.written("fm.2"), &data, options.description(description)).unwrap();
     let mut file = IqFile::open_sigmf(folder.written("fm.2")).unwrap();
-    assert_eq!((file.read(..).unwrap(), file.sample_rate(), file.frequency()), (data.clone(), Some(2e6), Some(1e8)));
+    assert_eq!(
+        (file.read(..).unwrap(), file.sample_rate(), file.frequency()),
+        (data.clone(), Some(2e6), Some(1e8))
+    );
     let metadata: Value = serde_json::from_str(file.metadata().unwrap()).unwrap();
     assert_eq!(metadata["global"]["core:description"], description);
 
@@ -186,9 +216,21 @@ fn a_failed_save_keeps_both_files(_: &Site) {
     let (folder, options) = (Folder::new(), SigmfOptions::new);
     let (path, samples) = (folder.path("old"), folder.path("old.sigmf-data"));
     io::write_sigmf(&path, &two_channels(), options()).unwrap();
-    assert_refused(io::write_sigmf(&path, &[c(1e300, 0.0)].into(), options()), &samples, &["1e300"]);
-    assert_refused(io::write_sigmf(&path, &[c(1.0, 0.0)].into(), options().sample_rate(0.0)), &path, &["sample rate 0"]);
-    assert_refused(io::write_iq(&samples, &ComplexData::new(vec![c(1.0, 0.0)], [1; 3])), &samples, &["[1, 1, 1]"]);
+    assert_refused(
+        io::write_sigmf(&path, &[c(1e300, 0.0)].into(), options()),
+        &samples,
+        &["1e300"],
+    );
+    assert_refused(
+        io::write_sigmf(&path, &[c(1.0, 0.0)].into(), options().sample_rate(0.0)),
+        &path,
+        &["sample rate 0"],
+    );
+    assert_refused(
+        io::write_iq(&samples, &ComplexData::new(vec![c(1.0, 0.0)], [1; 3])),
+        &samples,
+        &["[1, 1, 1]"],
+    );
     assert_eq!(IqFile::open_sigmf(&path).unwrap().read(..).unwrap(), two_channels());
 
     // Here the samples can be written, and the metadata cannot.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use burn::module::{Module, ModuleVisitor, Param};
 use burn::optim::{AdamConfig, GradientsParams, SgdConfig};
@@ -60,7 +60,9 @@ pub fn case<M: Module + 'static>(
 
 impl<M: Module> Case<M> {
     fn numbers(&self, name: &str) -> Vec<Complex64> {
-        let mut file = SafetensorsFile::open(&*FIXTURE).unwrap();
+        static FILE: LazyLock<Mutex<SafetensorsFile>> =
+            LazyLock::new(|| Mutex::new(SafetensorsFile::open(&*FIXTURE).unwrap()));
+        let mut file = FILE.lock().unwrap_or_else(PoisonError::into_inner);
         file.read(&format!("{}.{name}", self.name)).unwrap().to_vec()
     }
 

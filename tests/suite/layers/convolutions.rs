@@ -23,13 +23,22 @@ pub fn add(tests: &mut Tests) {
             move |site| random(site, seed),
         );
     }
-    // So many channels, or so many terms, are worked through in slabs.
-    tests.add_thorough(true, "layers::convolutions::slabs", |site| {
-        check(site, ComplexConv2dConfig::new([64, 64], [3, 3]), [3, 40, 30], [1, 0, 1, 1]);
-        check(site, ComplexConv2dConfig::new([16, 64], [4, 3]).with_stride([2, 2]), [1, 181, 141], [1; 4]);
-        check(site, ComplexConv2dConfig::new([5, 2], [1, 900]), [2, 1, 3000], [0; 4]);
-    });
     let is_gpu = tests.site.runtime.has_gpu();
+    // These are cut into slabs of images, of rows, and of rows with phases.
+    tests.add_or_ignore(!is_gpu, "layers::convolutions::slabs", |site| {
+        let square = || ComplexConv2dConfig::new([64, 64], [3, 3]);
+        check(site, square(), [5, 57, 56], [1, 0, 1, 1]);
+        check(site, square(), [1, 131, 120], [1; 4]);
+        check(
+            site,
+            ComplexConv2dConfig::new([16, 64], [4, 3]).with_stride([2, 2]),
+            [1, 441, 420],
+            [1; 4],
+        );
+    });
+    tests.add_thorough(true, "layers::convolutions::long", |site| {
+        check(site, ComplexConv2dConfig::new([5, 2], [1, 900]), [2, 1, 960], [0; 4]);
+    });
     // Large enough for tensor cores, whose TF32 would be off by 3e-4.
     tests.add_or_ignore(!is_gpu, "layers::convolutions::wide", |site| {
         check(site, ComplexConv2dConfig::new([128, 128], [3, 3]), [2, 34, 34], [1, 1, 1, 1]);
@@ -124,9 +133,15 @@ fn check(
     // The transposed layer takes the conjugate of the output's gradient to that of the input's.
     let transposed = ComplexConvTranspose2dConfig::new([outputs, shape[1]], config.kernel_size);
     let transposed = transposed.with_stride(config.stride).with_dilation(config.dilation);
-    let mut transposed = transposed.with_groups(config.groups).with_padding_out(config.stride.map(|step| step - 1)).init(site.options());
+    let mut transposed = transposed
+        .with_groups(config.groups)
+        .with_padding_out(config.stride.map(|step| step - 1))
+        .init(site.options());
     transposed.weight = ComplexParam::from_tensor(site.complex(&w, kernel));
-    let back = transposed.forward(site.complex(&g, output.dims()).conj()).narrow(2, top, rows).narrow(3, left, columns);
+    let back = transposed
+        .forward(site.complex(&g, output.dims()).conj())
+        .narrow(2, top, rows)
+        .narrow(3, left, columns);
     assert_near(&back.conj().values(), &of_x, 1e-6, &format!("the transpose of {config}"));
 
     for (found, expected, what) in

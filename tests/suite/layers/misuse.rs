@@ -107,20 +107,43 @@ fn inputs(site: &Site) {
 }
 
 fn pools_transposes_and_upsampling(site: &Site) {
-    let (options, z) = (site.options(), |len| ComplexTensor::<3>::ones([1, 2, len], site.options()));
+    let (options, z) =
+        (site.options(), |len| ComplexTensor::<3>::ones([1, 2, len], site.options()));
     let transposed = || ComplexConvTranspose1dConfig::new([2, 1], 2);
-    assert_panics(|| transposed().with_padding_out(1).init(options), &["ComplexConvTranspose1d", "padding_out [1]"]);
-    assert_panics(|| transposed().with_padding(2).init(options).forward(z(3)), &["[1, 2, 3]", "too short"]);
-    assert_panics(|| transposed().with_stride(usize::MAX).init(options).forward(z(3)), &["ComplexConvTranspose1d", "limit"]);
+    assert_panics(
+        || transposed().with_padding_out(1).init(options),
+        &["ComplexConvTranspose1d", "padding_out [1]"],
+    );
+    assert_panics(
+        || transposed().with_padding(2).init(options).forward(z(3)),
+        &["[1, 2, 3]", "too short"],
+    );
+    assert_panics(
+        || transposed().with_stride(usize::MAX).init(options).forward(z(3)),
+        &["ComplexConvTranspose1d", "limit"],
+    );
 
     assert_panics(|| ComplexAvgPool2dConfig::new([2, 0]).init(), &["ComplexAvgPool2d", "[2, 0]"]);
-    let padded = ComplexMaxPool1dConfig::new(3).with_padding(burn::nn::PaddingConfig1d::Explicit(0, 2));
+    let padded =
+        ComplexMaxPool1dConfig::new(3).with_padding(burn::nn::PaddingConfig1d::Explicit(0, 2));
     assert_panics(|| padded.init(), &["ComplexMaxPool1d", "padding of 2", "kernel of 3"]);
     assert_panics(|| ComplexMaxPool1dConfig::new(4).init().forward(z(3)), &["spans 4", "only 3"]);
 
     assert_panics(|| ComplexUpsampleConfig::new(f64::NAN).init(), &["ComplexUpsample", "NaN"]);
-    assert_panics(|| ComplexUpsampleConfig::new(2.0).with_align_corners(true).init(), &["align_corners", "Nearest"]);
-    assert_panics(|| ComplexUpsampleConfig::new(0.1).init().forward(z(3)), &["[1, 2, 3]", "lengths [0]"]);
-    assert_panics(|| ComplexUpsampleConfig::new(1e300).init().forward(z(3)), &["ComplexUpsample", "limit"]);
-    assert_panics(|| ComplexUpsampleConfig::new(2.0).init().forward_to(z(3), &[4, 4]), &["lengths [4, 4]"]);
+    assert_panics(
+        || ComplexUpsampleConfig::new(2.0).with_align_corners(true).init(),
+        &["align_corners", "Nearest"],
+    );
+    assert_panics(
+        || ComplexUpsampleConfig::new(0.1).init().forward(z(3)),
+        &["[1, 2, 3]", "lengths [0]"],
+    );
+    assert_panics(
+        || ComplexUpsampleConfig::new(1e300).init().forward(z(3)),
+        &["ComplexUpsample", "limit"],
+    );
+    assert_panics(
+        || ComplexUpsampleConfig::new(2.0).init().forward_to(z(3), &[4, 4]),
+        &["lengths [4, 4]"],
+    );
 }

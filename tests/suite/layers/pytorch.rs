@@ -129,18 +129,43 @@ const IMAGE: [usize; 4] = [1, 2, 7, 4];
 const VOLUME: [usize; 5] = [1, 1, 3, 5, 4];
 
 fn convolutions_of_a_u_net(tests: &mut Tests) {
-    case(tests, "conv3d", |o| {
-        let config = ComplexConv3dConfig::new([1, 2], [2, 3, 2]).with_stride([1, 2, 1]);
-        config.with_padding(PaddingConfig3d::Explicit(1, 1, 0)).init(o)
-    }, |m, x| flat(m.forward(complex(x, VOLUME))));
-    case(tests, "transposed1d", |o| ComplexConvTranspose1dConfig::new([2, 3], 4).with_stride(2).with_padding(1).init(o),
-        |m, x| flat(m.forward(complex(x, LINE))));
-    case(tests, "transposed2d", |o| {
-        let config = ComplexConvTranspose2dConfig::new([2, 4], [3, 2]).with_groups(2).with_stride([3, 2]);
-        config.with_padding([2, 1]).with_padding_out([1, 2]).with_dilation([2, 3]).init(o)
-    }, |m, x| flat(m.forward(complex(x, IMAGE))));
-    case(tests, "transposed3d", |o| ComplexConvTranspose3dConfig::new([1, 1], [2; 3]).with_stride([2; 3]).with_bias(false).init(o),
-        |m, x| flat(m.forward(complex(x, VOLUME))));
+    case(
+        tests,
+        "conv3d",
+        |o| {
+            let config = ComplexConv3dConfig::new([1, 2], [2, 3, 2]).with_stride([1, 2, 1]);
+            config.with_padding(PaddingConfig3d::Explicit(1, 1, 0)).init(o)
+        },
+        |m, x| flat(m.forward(complex(x, VOLUME))),
+    );
+    case(
+        tests,
+        "transposed1d",
+        |o| ComplexConvTranspose1dConfig::new([2, 3], 4).with_stride(2).with_padding(1).init(o),
+        |m, x| flat(m.forward(complex(x, LINE))),
+    );
+    case(
+        tests,
+        "transposed2d",
+        |o| {
+            let config = ComplexConvTranspose2dConfig::new([2, 4], [3, 2])
+                .with_groups(2)
+                .with_stride([3, 2]);
+            config.with_padding([2, 1]).with_padding_out([1, 2]).with_dilation([2, 3]).init(o)
+        },
+        |m, x| flat(m.forward(complex(x, IMAGE))),
+    );
+    case(
+        tests,
+        "transposed3d",
+        |o| {
+            ComplexConvTranspose3dConfig::new([1, 1], [2; 3])
+                .with_stride([2; 3])
+                .with_bias(false)
+                .init(o)
+        },
+        |m, x| flat(m.forward(complex(x, VOLUME))),
+    );
 }
 
 fn pools_and_upsampling(tests: &mut Tests) {

@@ -1,14 +1,15 @@
 //! Ops that `ComplexTensor` would never send. The server must refuse each, and go on serving.
 
 use argand_backends::{
-    ArgsortSpec, AssignSpec, CatSpec, CholeskySpec, ConvOperand, ConvSpec, EigSpec, ExpmSpec, Factor, FftSpec, GatherSpec, MapSpec,
-    MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec, ReshapeSpec, RollSpec, ScanSpec,
-    ScatterChoice, ScatterSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
+    ArgsortSpec, AssignSpec, CatSpec, CholeskySpec, ConvOperand, ConvSpec, EigSpec, ExpmSpec,
+    Factor, FftSpec, GatherSpec, MapSpec, MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec,
+    ReshapeSpec, RollSpec, ScanSpec, ScatterChoice, ScatterSpec, SplitSpec, SubstituteSpec, System,
+    Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
-use argand_ops::plan::{Scan, Sort};
 use argand_ops::plan::fft::{Form, Transform};
+use argand_ops::plan::{Scan, Sort};
 use argand_ops::{Fold, Order, Window};
 use burn::remote::CustomOpClient;
 use burn::tensor::{DType, Device, Int, Tensor};
@@ -175,7 +176,14 @@ fn arguments(site: &Site) {
             }),
             ("the Weight of the convolution is [2, 2], not [7, 2]", |on| {
                 let (result, channels) = (ConvOperand::Output, [2, 7]);
-                let spec = ConvSpec { result, conjugated: None, batch: 2, groups: 1, channels, axes: vec![] };
+                let spec = ConvSpec {
+                    result,
+                    conjugated: None,
+                    batch: 2,
+                    groups: 1,
+                    channels,
+                    axes: vec![],
+                };
                 dispatch(spec, [matrix(on), matrix(on)])
             }),
             ("[2, 2] cannot be rolled by [0, 2]", |on| {
@@ -213,7 +221,7 @@ fn encodings(site: &Site) {
             // MessagePack for a reshape to nothing, which is given no tensor.
             ("it cannot take 0 tensors", |on| {
                 let words = [b"\x81\xa7Reshap", b"e\x90\0\0\0\0\0\0"];
-send(on, words.map(|word| ScalarIr::UInt(u64::from_le_bytes(*word))).into())
+                send(on, words.map(|word| ScalarIr::UInt(u64::from_le_bytes(*word))).into())
             }),
         ],
     );
