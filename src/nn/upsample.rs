@@ -115,13 +115,18 @@ impl ComplexUpsample {
     fn interpolated(&self, lines: ComplexTensor<3>, to: usize, spacing: f64) -> ComplexTensor<3> {
         let ([outer, from, inner], device, dtype) = (lines.dims(), lines.device(), lines.dtype());
         let is_nearest = matches!(self.mode, UpsampleMode::Nearest | UpsampleMode::NearestExact);
-        if (to == from || is_nearest)
-            && to.is_multiple_of(from)
-            && spacing == from as f64 / to as f64
+        let is_whole = to.is_multiple_of(from) && spacing == from as f64 / to as f64;
+        // PyTorch's linear mode leaves an axis alone that keeps its length, whatever the factor.
+        if (is_whole && is_nearest)
+            || (to == from && (is_whole || self.mode == UpsampleMode::Linear))
         {
             let copies = lines.unsqueeze_dim::<4>(2).expand([outer, from, to / from, inner]);
             return copies.reshaped(LAYER, &[outer, to, inner]);
         }
+        assert!(
+            !lines.pending.placement().table.is_capturing(),
+            "{LAYER}: it sends a table to the device, which `capture` cannot record; use the nearest mode and a whole factor"
+        );
         let taps = (0..to).flat_map(|place| self.taps(place, spacing, [from, to]));
         let (indices, weights): (Vec<i64>, Vec<f64>) =
             taps.map(|(at, weight)| (at.clamp(0, from as i64 - 1), weight)).unzip();

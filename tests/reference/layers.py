@@ -216,6 +216,7 @@ def u_net_cases():
         "nearest_exact": (of_parts(f.interpolate, scale_factor=1.7, mode="nearest-exact"), image),
         "nearest_to": (of_parts(f.interpolate, (5, 7)), image),
         "bilinear": (of_parts(f.interpolate, scale_factor=1.5, mode="bilinear"), image),
+        "bilinear_slightly": (of_parts(f.interpolate, scale_factor=1.2, mode="bilinear"), image),
         "trilinear": (
             of_parts(f.interpolate, (4, 1, 7), mode="trilinear", align_corners=True),
             volume,

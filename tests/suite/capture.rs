@@ -4,9 +4,12 @@ use std::cell::{Cell, RefCell};
 use std::f64::consts::TAU;
 
 use burn::tensor::{DType, capture, s};
+use burn_argand::nn::{
+    ComplexConvTranspose1dConfig, ComplexMaxPool1dConfig, ComplexUpsampleConfig,
+};
 use burn_argand::{
-    ComplexTensor, Error, FftTensorExt, GatherOptions, PreparedIndex, RealTensorExt, StftOptions,
-    linalg,
+    ComplexTensor, Error, FftTensorExt, GatherOptions, Order, PreparedIndex, RealTensorExt,
+    StftOptions, linalg,
 };
 use num_complex::Complex64;
 
@@ -21,6 +24,7 @@ pub fn add(tests: &mut Tests) {
         tests.add_alone("capture::a_read_names_the_way_out", a_read_names_the_way_out);
         if tests.site.runtime.has_gpu() {
             tests.add_alone("capture::no_factorisation_waits", no_factorisation_waits);
+            tests.add_alone("capture::no_sort_or_layer_waits", no_sort_or_layer_waits);
         }
     }
 }
@@ -98,8 +102,6 @@ fn replays_advance_a_state(site: &Site) {
 /// The replay's matrices need more squarings than those that were recorded.
 fn no_factorisation_waits(site: &Site) {
     for side in [4, 40, 300] {
-        // CUDA pads the rows of a matrix, which an assignment would then copy.
-        let matrix = |seed, limit| site.vector(&site.uniform(seed, side * side, limit));
         let results = |a: ComplexTensor<1>| {
             let a = a.reshape([side, side]);
             let definite =
@@ -115,19 +117,46 @@ fn no_factorisation_waits(site: &Site) {
                 linalg::expm(a),
             ]
         };
-        let input = RefCell::new(Some(matrix(0, 0.01)));
-        let mut graph = capture(&site.device, || results(input.borrow().clone().unwrap()));
-        input.replace(Some(input.take().unwrap().slice_assign(s![..], matrix(1, 1.0))));
-        // SAFETY: as above.
-        let found = unsafe { graph.replay() }.clone();
-        for (at, (found, expected)) in found.into_iter().zip(results(matrix(1, 1.0))).enumerate() {
-            assert_near(
-                &found.values(),
-                &expected.values(),
-                1e-6,
-                &format!("output {at} of {side} rows"),
-            );
-        }
+        assert_replayed(site, side * side, results);
+    }
+}
+
+fn no_sort_or_layer_waits(site: &Site) {
+    let conv = ComplexConvTranspose1dConfig::new([2, 1], 3).with_stride(2).init(site.options());
+    let (pool, upsample) =
+        (ComplexMaxPool1dConfig::new(2).init(), ComplexUpsampleConfig::new(2.0).init());
+    assert_replayed(site, 10_000, |z| {
+        let z = || z.clone().reshape([1, 2, -1]);
+        [
+            z().sort(2, Order::Magnitude),
+            z().median(1, Order::Lexicographic),
+            z().cov(2, 1),
+            z().unwrap_phase(2).hilbert(2).resample(2, 100),
+            upsample.forward(pool.forward(conv.forward(z()))),
+        ]
+    });
+}
+
+/// A replay on new values must give what a plain call does. They are a vector, since CUDA pads the rows of a
+/// matrix, which an assignment would then copy.
+fn assert_replayed<const D: usize, const N: usize>(
+    site: &Site,
+    len: usize,
+    results: impl Fn(ComplexTensor<1>) -> [ComplexTensor<D>; N],
+) {
+    let values = |seed, limit| site.vector(&site.uniform(seed, len, limit));
+    let input = RefCell::new(Some(values(0, 0.01)));
+    let mut graph = capture(&site.device, || results(input.borrow().clone().unwrap()));
+    input.replace(Some(input.take().unwrap().slice_assign(s![..], values(1, 1.0))));
+    // SAFETY: the tensors that the closure reads are alive, and no other thread uses the device.
+    let found = unsafe { graph.replay() }.clone();
+    for (at, (found, expected)) in found.into_iter().zip(results(values(1, 1.0))).enumerate() {
+        assert_near(
+            &found.values(),
+            &expected.values(),
+            1e-6,
+            &format!("output {at} of {len} values"),
+        );
     }
 }
 

@@ -197,6 +197,7 @@ fn pools_and_upsampling(tests: &mut Tests) {
         "nearest_exact", IMAGE: ComplexUpsampleConfig::new(1.7).with_mode(NearestExact) => forward();
         "nearest_to", IMAGE: ComplexUpsampleConfig::new(2.0) => forward_to([5, 7]);
         "bilinear", IMAGE: ComplexUpsampleConfig::new(1.5).with_mode(Linear) => forward();
+        "bilinear_slightly", IMAGE: ComplexUpsampleConfig::new(1.2).with_mode(Linear) => forward();
         "trilinear", VOLUME: ComplexUpsampleConfig::new(2.0).with_mode(Linear).with_align_corners(true)
             => forward_to([4, 1, 7]);
         "bicubic", IMAGE: ComplexUpsampleConfig::new(2.0).with_mode(Cubic) => forward_to([9, 3]);
