@@ -13,7 +13,10 @@ use crate::site::{INF, NAN, Site, Values, assert_identical, c};
 use crate::{Tests, add};
 
 /// Each is sorted along its middle axis. They lie on both sides of each length at which the kernels change.
-const SHAPES: [[usize; 3]; 13] = [
+const SHAPES: [[usize; 3]; 16] = [
+    [3, 4, 2],
+    [300, 9, 1],
+    [70, 17, 3],
     [3, 1, 2],
     [5, 32, 1],
     [2, 33, 3],

@@ -17,7 +17,13 @@ impl Execute<CubeBackend> for ArgsortSpec {
         let out = context.empty(&self.output_shape(values.meta.shape()), Real, self.index);
         computed_in!(
             values.dtype,
-            argsort(context.grid(), &view(&values, Complex), self.sort, &view(&out, Real))
+            argsort(
+                context.grid(),
+                &view(&values, Complex),
+                self.sort,
+                context.table.shared_bytes(),
+                &view(&out, Real)
+            )
         );
         vec![out]
     }

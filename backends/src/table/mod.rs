@@ -123,6 +123,16 @@ impl Table {
         })
     }
 
+    /// The shared memory of a cube, or zero if its units cannot cooperate.
+    #[cfg(feature = "cube")]
+    pub(crate) fn shared_bytes(&self) -> usize {
+        if self.profile.has(profile::Feature::Cooperation, FloatDType::F32) {
+            self.profile.shared_bytes
+        } else {
+            0
+        }
+    }
+
     /// Refuses a `forced` strategy that has no row.
     fn check_forced<S: Copy + Into<Strategy>>(
         &self,

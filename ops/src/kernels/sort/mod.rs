@@ -7,6 +7,8 @@ mod argsort;
 mod chunks;
 mod entries;
 mod enumeration;
+mod lines;
+mod merge;
 mod multisplit;
 mod prefix_sum;
 mod segmented;

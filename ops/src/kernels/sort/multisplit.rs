@@ -8,7 +8,7 @@ use cubecl::prelude::*;
 use cubecl::server::Handle;
 
 use super::entries::{Segments, SortEntry, digit, entry};
-use super::prefix_sum::prefix_sum;
+use super::prefix_sum::{chunk_len, prefix_sum, sum_within_chunks};
 use crate::kernels::launch::{Grid, ballot, bind, launch};
 use crate::plan::CUBE_UNITS;
 
@@ -49,16 +49,18 @@ pub(super) unsafe fn sort(
         };
         return entries;
     }
-    let counts = grid.scratch::<u32>(all * RADIX);
+    let (counts, chunk) = (grid.scratch::<u32>(all * RADIX), chunk_len(grid));
     let mut moved = grid.scratch::<[u32; 2]>(segments.entries());
     for shift in (0..bits).step_by(BITS as usize) {
         // SAFETY: there is a count for each tile and digit. Those of a segment add up to `len`, so their
         // prefix sums send its entries to distinct places within it.
         unsafe {
             launch!(grid, dims => count_tiles(bind(&entries), bind(&counts), len, all, shift));
-            let totals = prefix_sum(grid, &counts, [count, tiles, RADIX]);
+            let sums = sum_within_chunks(grid, &counts, [count, tiles, RADIX]);
+            let totals = prefix_sum(grid, &sums, [count, tiles.div_ceil(chunk), RADIX]);
             launch!(grid, dims => move_tiles(
-                bind(&entries), bind(&counts), bind(&totals), bind(&moved), len, all, shift, shape,
+                bind(&entries), bind(&counts), bind(&sums), bind(&totals), bind(&moved), len, all, shift, chunk,
+                shape,
             ));
         }
         core::mem::swap(&mut entries, &mut moved);
@@ -259,12 +261,14 @@ fn count_tiles(entries: &[SortEntry], counts: &mut [u32], len: usize, all: usize
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn move_tiles(
     entries: &[SortEntry],
-    earlier: &[u32],
+    within_chunks: &[u32],
+    before_chunks: &[u32],
     totals: &[u32],
     moved: &mut [SortEntry],
     len: usize,
     all: usize,
     shift: u32,
+    #[comptime] chunk: usize,
     #[comptime] shape: TileShape,
 ) {
     let (tile, unit) = (Tile::of_cube(len, all), UNIT_POS as usize);
@@ -274,7 +278,11 @@ fn move_tiles(
     for item in 0..shape.items {
         own.push(tile.read(entries, place(item, shape)));
     }
-    let in_earlier_tiles = earlier[tile.number * RADIX + unit];
+    let tiles = len.div_ceil(TILE);
+    let own_chunk =
+        tile.segment * tiles.div_ceil(chunk) + (tile.number - tile.segment * tiles) / chunk;
+    let in_earlier_tiles =
+        before_chunks[own_chunk * RADIX + unit] + within_chunks[tile.number * RADIX + unit];
     let smaller = shared.exclusive_sum(totals[tile.segment * RADIX + unit]);
     let start = shared.partition(&own, shift);
 

@@ -6,6 +6,11 @@ use cubecl::server::Handle;
 use crate::kernels::launch::{Grid, bind, item, launch};
 use crate::plan::Traversal;
 
+/// The counts of a chunk, which one unit sums.
+pub(super) fn chunk_len(grid: Grid) -> usize {
+    if grid.plane.is_some() { 64 } else { 8 }
+}
+
 /// Replaces each `u32` count by the sum of those before it along the middle axis, and gives the totals
 /// as `[outer, inner]`.
 ///
@@ -15,27 +20,45 @@ use crate::plan::Traversal;
 pub(super) unsafe fn prefix_sum(
     grid: Grid,
     counts: &Handle,
-    [outer, len, inner]: [usize; 3],
+    shape @ [outer, len, inner]: [usize; 3],
 ) -> Handle {
-    let chunk = if grid.plane.is_some() { 64 } else { 8 };
-    let (chunks, count) = (len.div_ceil(chunk), outer * len * inner);
-    let (grid, items) = (grid.for_work(count), outer * chunks * inner);
-    let (sums, dims) = (grid.scratch::<u32>(items), grid.dims(items, count + chunk));
+    let (chunk, count) = (chunk_len(grid), outer * len * inner);
+    let grid = grid.for_work(count);
     // SAFETY: the kernels touch the counts, and one sum for each chunk of each column.
     unsafe {
-        launch!(grid, dims => sum_chunks(
-            bind(counts), bind(&sums), items, len, inner, chunk, grid.traversal,
-        ));
-        if chunks == 1 {
+        let sums = sum_within_chunks(grid, counts, shape);
+        if len <= chunk {
             return sums;
         }
-        let totals = prefix_sum(grid, &sums, [outer, chunks, inner]);
+        let totals = prefix_sum(grid, &sums, [outer, len.div_ceil(chunk), inner]);
         let dims = grid.dims(count, count + chunk);
         launch!(grid, dims => add_earlier_chunks(
             bind(counts), bind(&sums), count, len, inner, chunk, grid.traversal,
         ));
         totals
     }
+}
+
+/// [`prefix_sum`] of each chunk alone. The totals are `[outer, chunks, inner]`.
+///
+/// # Safety
+///
+/// `counts` must hold that shape.
+pub(super) unsafe fn sum_within_chunks(
+    grid: Grid,
+    counts: &Handle,
+    [outer, len, inner]: [usize; 3],
+) -> Handle {
+    let chunk = chunk_len(grid);
+    let items = outer * len.div_ceil(chunk) * inner;
+    let (sums, dims) = (grid.scratch::<u32>(items), grid.dims(items, outer * len * inner + chunk));
+    // SAFETY: there is a sum for each item.
+    unsafe {
+        launch!(grid, dims => sum_chunks(
+            bind(counts), bind(&sums), items, len, inner, chunk, grid.traversal,
+        ));
+    }
+    sums
 }
 
 #[cube(launch_unchecked, address_type = "dynamic")]
