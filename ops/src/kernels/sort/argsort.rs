@@ -22,9 +22,9 @@ pub fn argsort<F: Real>(grid: Grid, values: &View, plan: Sort, shared_bytes: usi
     assert!(plan.lines(&out.shape) == [outer, plan.kept, inner]);
     let (segments, count) = (Segments { count: outer * inner, len }, values.count());
     assert!(u32::try_from(count).is_ok());
-    if let Some(items) = merge::items::<F>(len, grid.per_traversal(shared_bytes, 0)) {
+    if let Some(units) = merge::units::<F>(grid, len, grid.per_traversal(shared_bytes, 0)) {
         // SAFETY: the views have been checked.
-        return unsafe { merge::argsort::<F>(grid, values, plan, out, items) };
+        return unsafe { merge::argsort::<F>(grid, values, plan, out, units) };
     }
 
     let (light, bound) = (grid.for_work(4 * count), index_bound([values, out]));

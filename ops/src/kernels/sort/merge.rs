@@ -14,34 +14,36 @@ use crate::{Order, Real};
 /// A major key and a minor one.
 type Key<B> = Vector<B, Const<2>>;
 
-/// The elements of a unit, if lines of this length suit this sort. Each line is padded to a power of two, and to that.
-pub(super) fn items<F: Real>(len: usize, shared_bytes: usize) -> Option<usize> {
-    let room = shared_bytes / (2 * size_of::<F>() + size_of::<u32>()) / CUBE_UNITS;
-    [16, 8, 4]
-        .into_iter()
-        .find(|&items| items <= room)
-        .filter(|items| (items / 2 + 1..=items * CUBE_UNITS).contains(&len))
+/// The elements of a unit. With twice as many, its registers would leave room for only one cube on a multiprocessor.
+const ITEMS: usize = 8;
+
+/// The units of a cube, if lines of this length suit this sort. Each line is padded to a power of two.
+pub(super) fn units<F: Real>(grid: Grid, len: usize, shared_bytes: usize) -> Option<usize> {
+    let units = (len.next_power_of_two() / ITEMS).max(CUBE_UNITS);
+    let bytes = units * ITEMS * (2 * size_of::<F>() + size_of::<u32>());
+    (len > ITEMS / 2 && units <= grid.units().min(2 * CUBE_UNITS) && bytes <= shared_bytes)
+        .then_some(units)
 }
 
 /// # Safety
 ///
-/// The views must be as for `argsort`, and `items` what [`items`] gives.
+/// The views must be as for `argsort`, and `units` what [`units`] gives.
 pub(super) unsafe fn argsort<F: Real>(
     grid: Grid,
     values: &View,
     plan: Sort,
     out: &View,
-    items: usize,
+    units: usize,
 ) {
     let shape @ [outer, len, inner] = plan.lines(&values.shape);
     let width = len.next_power_of_two();
-    let units = (outer * inner * width / items).next_multiple_of(CUBE_UNITS);
-    let dims = grid.cube_dims(units, CUBE_UNITS, index_bound([values, out]).max(2 * units * items));
+    let padded = (outer * inner * width).next_multiple_of(units * ITEMS);
+    let dims = grid.cube_dims(padded / ITEMS, units, index_bound([values, out]).max(2 * padded));
     // SAFETY: reads are clamped to the lines, and only the kept positions of each are written.
     unsafe {
         launch!(grid, dims => merge_lines::<F>(
             values.buffer(), out.buffer(), lines::of(shape, plan.kept), width.ilog2() as usize,
-            plan.is_descending.into(), plan.order, items,
+            plan.is_descending.into(), plan.order, units,
         ));
     }
 }
@@ -66,33 +68,33 @@ struct MergeTile<B: Int> {
     own_keys: Array<Key<B>>,
     own_positions: Array<u32>,
     #[cube(comptime)]
-    items: usize,
+    units: usize,
 }
 
 #[cube]
 impl<B: Int> MergeTile<B> {
-    fn new(#[comptime] items: usize) -> MergeTile<B> {
+    fn new(#[comptime] units: usize) -> MergeTile<B> {
         MergeTile::<B> {
-            keys: Shared::<[Key<B>]>::new_slice(comptime!(items * CUBE_UNITS)),
-            positions: Shared::<[u32]>::new_slice(comptime!(items * CUBE_UNITS)),
-            own_keys: Array::<Key<B>>::new(items),
-            own_positions: Array::<u32>::new(items),
-            items,
+            keys: Shared::<[Key<B>]>::new_slice(comptime!(units * ITEMS)),
+            positions: Shared::<[u32]>::new_slice(comptime!(units * ITEMS)),
+            own_keys: Array::<Key<B>>::new(ITEMS),
+            own_positions: Array::<u32>::new(ITEMS),
+            units,
         }
     }
 
     /// Takes its share of lines of this `width`, in order. Odd-even transposition is stable.
     fn sort_share(&mut self, width: usize) {
         #[unroll]
-        for item in 0..self.items {
-            let at = UNIT_POS as usize * self.items + item;
+        for item in 0..ITEMS {
+            let at = UNIT_POS as usize * ITEMS + item;
             self.own_keys[item] = self.keys[slot(at)];
             self.own_positions[item] = (at & (width - 1)) as u32;
         }
         #[unroll]
-        for round in 0..self.items {
+        for round in 0..ITEMS {
             #[unroll]
-            for pair in 0..comptime!((self.items - round % 2) / 2) {
+            for pair in 0..comptime!((ITEMS - round % 2) / 2) {
                 let left = comptime!(2 * pair + round % 2);
                 let right = comptime!(left + 1);
                 let (a, b) = (self.own_keys[left], self.own_keys[right]);
@@ -108,7 +110,7 @@ impl<B: Int> MergeTile<B> {
 
     /// Takes its share of two merged runs of this length. A tie goes to the left one.
     fn merge_share(&mut self, run: usize) {
-        let first = UNIT_POS as usize * self.items;
+        let first = UNIT_POS as usize * ITEMS;
         let before = first & (2 * run - 1);
         let start = first - before;
         let (middle, end) = (start + run, start + 2 * run);
@@ -125,11 +127,11 @@ impl<B: Int> MergeTile<B> {
             high = select(is_too_many, guess, high);
         }
 
-        let last = comptime!(self.items * CUBE_UNITS - 1);
+        let last = comptime!(self.units * ITEMS - 1);
         let (mut left, mut right) = (start + low, middle + before - low);
         let (mut a, mut b) = (self.keys[slot(left)], self.keys[slot(right & last)]);
         #[unroll]
-        for item in 0..self.items {
+        for item in 0..ITEMS {
             let takes_right = (right < end) & ((left >= middle) | precedes::<B>(b, a));
             let taken = select(takes_right, right, left);
             self.own_keys[item] = select(takes_right, b, a);
@@ -145,8 +147,8 @@ impl<B: Int> MergeTile<B> {
     fn store_share(&mut self) {
         sync_cube();
         #[unroll]
-        for item in 0..self.items {
-            let to = slot(UNIT_POS as usize * self.items + item);
+        for item in 0..ITEMS {
+            let to = slot(UNIT_POS as usize * ITEMS + item);
             self.keys[to] = self.own_keys[item];
             self.positions[to] = self.own_positions[item];
         }
@@ -162,15 +164,15 @@ fn merge_lines<F: Real>(
     log_width: usize,
     is_descending: u32,
     #[comptime] order: Order,
-    #[comptime] items: usize,
+    #[comptime] units: usize,
 ) {
-    let mut tile = MergeTile::<F::Bits>::new(items);
-    let (first, width) = (CUBE_POS * comptime!(items * CUBE_UNITS), 1usize << log_width);
+    let mut tile = MergeTile::<F::Bits>::new(units);
+    let (first, width) = (CUBE_POS * comptime!(units * ITEMS), 1usize << log_width);
     let ones = widen::<F>(0u32) | F::SIGN_MASK | F::MAGNITUDE_MASK;
     let flipped = select(is_descending != 0, ones, widen::<F>(0u32));
     #[unroll]
-    for item in 0..items {
-        let at = item * CUBE_UNITS + UNIT_POS as usize;
+    for item in 0..ITEMS {
+        let at = item * units + UNIT_POS as usize;
         let (line, position) = (min((first + at) >> log_width, lines.count - 1), at & (width - 1));
         let z = values.read::<F>(2 * lines.place(line, min(position, lines.len - 1), lines.len));
         // The padding has the greatest key, and so stays at the end.
@@ -186,14 +188,14 @@ fn merge_lines<F: Real>(
 
     tile.sort_share(width);
     tile.store_share();
-    for log_run in comptime!(items.ilog2() as usize)..log_width {
+    for log_run in comptime!(ITEMS.ilog2() as usize)..log_width {
         tile.merge_share(1usize << log_run);
         tile.store_share();
     }
 
     #[unroll]
-    for item in 0..items {
-        let at = item * CUBE_UNITS + UNIT_POS as usize;
+    for item in 0..ITEMS {
+        let at = item * units + UNIT_POS as usize;
         let (line, rank) = ((first + at) >> log_width, at & (width - 1));
         if (line < lines.count) & (rank < lines.kept) {
             out.write_one::<u32>(lines.place(line, rank, lines.kept), tile.positions[slot(at)]);
