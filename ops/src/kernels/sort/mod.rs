@@ -1,7 +1,8 @@
 //! A stable, segmented sort on the device. Burn's sort uses the host.
 //!
 //! It is a radix sort, least significant digit first. A pass takes a histogram of each chunk's digits,
-//! scans those, and scatters the chunk in order. Short segments are sorted in one launch.
+//! scans those, and scatters the chunk in order. Short segments are sorted in one launch. Lines of complex values that fit
+//! shared memory take a merge sort instead, which compares their whole keys.
 
 mod argsort;
 mod chunks;
