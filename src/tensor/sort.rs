@@ -98,7 +98,11 @@ impl<const D: usize> ComplexTensor<D> {
         let (most, first_nan) =
             values.clone().then(Op::IsNan).max_dim_with_indices(axis, Order::Lexicographic);
         let lower = values.positions(op, Sort { kept: len.div_ceil(2), ..sort });
-        let position = lower.slice_dim(axis, -1..).mask_where(most.not_equal(0), first_nan);
+        // Burn's `mask_where` takes no empty tensor.
+        let position = match shape.contains(&0) {
+            true => first_nan,
+            false => lower.slice_dim(axis, -1..).mask_where(most.not_equal(0), first_nan),
+        };
         (values.gather_with(axis, position.clone(), GatherOptions::new().unchecked()), position)
     }
 

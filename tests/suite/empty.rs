@@ -2,6 +2,7 @@
 //!
 //! Burn's fusion joins ops whose shapes broadcast, and runs none of them if one is empty.
 
+use burn::tensor::ops::{InterpolateMode, PadMode};
 use burn::tensor::{DType, Device, Distribution, Int, Tensor, s};
 use burn_argand::nn::*;
 use burn_argand::{
@@ -30,13 +31,13 @@ fn real(layer: impl Fn(Tensor<3>) -> Tensor<3> + 'static) -> Op {
     plain(move |z| layer(z.clone().reshape([z.dims()[0], 2, 2]).real()).complex().flatten(1, 2))
 }
 
-const OPS: [(&str, Maker); 30] = [
+const OPS: [(&str, Maker); 37] = [
     ("cast", |_| plain(|z| z.cast(DType::F16).cast(DType::F32))),
     ("reshape", |_| plain(|z| z.t().unsqueeze::<3>().squeeze_dim::<2>(0).t())),
     ("view_as_real", |_| plain(|z| Z::view_as_complex(z.view_as_real::<3>()))),
     ("slices", |_| plain(|z| z.clone().slice_assign(s![.., ..2], z.narrow(1, 2, 2)))),
     ("split_and_cat", |_| plain(|z| Z::cat(z.split(1, 1), 1).roll_dim(1, 1))),
-    ("pad", |_| plain(|z| z.pad([(1, 1)], burn::tensor::ops::PadMode::Reflect).pad([(0, 1)], 2))),
+    ("pad", |_| plain(|z| z.pad([(1, 1)], PadMode::Reflect).pad([(0, 1)], 2))),
     ("tril", |_| plain(|z| z.tril(1))),
     ("std", |_| plain(|z| z.clone() / z.std(1))),
     ("integers", |_| plain(|z| z.clone() * z.clone().int().complex() + z.int().angle())),
@@ -55,6 +56,22 @@ const OPS: [(&str, Maker); 30] = [
     }),
     ("topk", |_| plain(|z| z.topk(3, 1, Order::Magnitude))),
     ("median", |_| plain(|z| z.median(1, Order::Lexicographic))),
+    ("cummax", |_| plain(|z| z.cummax(1, Order::Magnitude))),
+    ("any_dim", |_| plain(|z| z.clone() * z.any_dim(1).complex())),
+    ("diag_embed", |_| plain(|z| z.diag_embed::<3>().flatten(1, 2))),
+    ("cross", |_| plain(|z| z.clone().narrow(1, 0, 3).cross(z.narrow(1, 1, 3), 1))),
+    ("take", |device| {
+        let indices = Tensor::<2, Int>::from_data([[3, 0], [1, 1]], device);
+        plain(move |z| z.take::<2, 3>(1, indices.clone()).flatten(1, 2))
+    }),
+    ("mask_select", |_| plain(|z| z.clone().mask_select(z.not_equal(0)).unsqueeze())),
+    ("grid_sample_2d", |_| {
+        plain(|z| {
+            let images = z.clone().reshape([z.dims()[0], 1, 2, 2]);
+            let grid = (&images / 4).squeeze_dim::<3>(1).view_as_real::<4>();
+            images.grid_sample_2d(grid, InterpolateMode::Bilinear).flatten(1, 3)
+        })
+    }),
     ("unwrap_phase", |_| plain(|z| z.unwrap_phase(1).complex().diff(1))),
     ("hilbert", |_| plain(|z| z.real().hilbert(1).resample(1, 6))),
     ("cov", |_| plain(|z| z.unsqueeze_dim::<3>(1).cov(2, 1).squeeze_dim(1))),
