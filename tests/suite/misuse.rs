@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
-use burn::tensor::ops::PadMode;
+use burn::tensor::ops::{GridSampleOptions, PadMode};
 use burn::tensor::{DType, IndexingUpdateOp, s};
 use burn_argand::{
     ComplexData, ComplexTensor, Error, GatherOptions, Order, PreparedIndex, ScanOptions,
@@ -137,7 +137,7 @@ fn selections_and_statistics(site: &Site) {
         || core::iter::empty::<ComplexTensor<2>>().sum::<ComplexTensor<2>>(),
         &["sum", "no tensors"],
     );
-    assert_panics(|| [z(); 0].iter().product::<ComplexTensor<2>>(), &["product", "no tensors"]);
+    assert_panics(|| [z()][..0].iter().product::<ComplexTensor<2>>(), &["product", "no tensors"]);
     assert_panics(|| z().vdot_all(other()), &["vdot_all", "3 and 1", "axis 1"]);
     assert_panics(|| z().topk(4, 1, order), &["topk", "[2, 3]", "fewer than 4"]);
     assert_panics(|| ones(site, [2, 0]).median(1, order), &["median", "[2, 0]"]);
@@ -148,6 +148,9 @@ fn selections_and_statistics(site: &Site) {
     assert_panics(|| z().diag_embed::<2>(), &["diag_embed", "[2, 3, 3]"]);
     assert_panics(|| z().unsqueeze::<3>().cov(0, 1), &["cov", "last two axes"]);
     assert_panics(|| z().cross(z(), 0), &["cross", "length of 3"]);
+    let sampled =
+        || z().unsqueeze().grid_sample_2d(z().real().unsqueeze(), GridSampleOptions::default());
+    assert_panics(sampled, &["grid_sample_2d", "[1, 1, 2, 3]", "last axis of 2"]);
     assert_panics(|| z().resample(1, 0), &["resample", "length 0"]);
 }
 
