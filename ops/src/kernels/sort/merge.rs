@@ -14,7 +14,7 @@ use crate::{Order, Real};
 /// A major key and a minor one.
 type Key<B> = Vector<B, Const<2>>;
 
-/// The elements of a unit. With twice as many, its registers would leave room for only one cube on a multiprocessor.
+/// The elements of a unit. Twice as many take so many registers that the sort is slower.
 const ITEMS: usize = 8;
 
 /// The units of a cube, if lines of this length suit this sort. Each line is padded to a power of two.

@@ -79,8 +79,9 @@ struct Tile {
 
 #[cube]
 impl Tile {
-    fn of_cube(segment_len: usize, all: usize) -> Tile {
-        let (number, tiles) = (min(CUBE_POS, all - 1), segment_len.div_ceil(TILE));
+    fn of_cube(segment_len: usize, all: usize, #[comptime] is_reversed: bool) -> Tile {
+        let (cube, tiles) = (min(CUBE_POS, all - 1), segment_len.div_ceil(TILE));
+        let number = if comptime!(is_reversed) { all - 1 - cube } else { cube };
         let (segment, skipped) = (number / tiles, number % tiles * TILE);
         let len = select(CUBE_POS < all, min(segment_len - skipped, TILE), 0);
         Tile { number, segment, first: segment * segment_len + skipped, len }
@@ -212,7 +213,7 @@ fn sort_tiles(
     passes: u32,
     #[comptime] shape: TileShape,
 ) {
-    let tile = Tile::of_cube(len, all);
+    let tile = Tile::of_cube(len, all, false);
     let mut shared = Multisplit::new(shape);
     #[unroll]
     for item in 0..shape.items {
@@ -237,7 +238,8 @@ fn sort_tiles(
 
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn count_tiles(entries: &[SortEntry], counts: &mut [u32], len: usize, all: usize, shift: u32) {
-    let (tile, unit) = (Tile::of_cube(len, all), UNIT_POS as usize);
+    // The first tiles are counted last, so that the cache still has them when they are moved.
+    let (tile, unit) = (Tile::of_cube(len, all, true), UNIT_POS as usize);
     let seen = Shared::<[Atomic<u32>]>::new_slice(RADIX);
     seen[unit].store(0);
     let mut own = Sequence::<SortEntry>::new();
@@ -271,7 +273,7 @@ fn move_tiles(
     #[comptime] chunk: usize,
     #[comptime] shape: TileShape,
 ) {
-    let (tile, unit) = (Tile::of_cube(len, all), UNIT_POS as usize);
+    let (tile, unit) = (Tile::of_cube(len, all, false), UNIT_POS as usize);
     let mut shared = Multisplit::new(shape);
     let mut own = Sequence::<SortEntry>::new();
     #[unroll]
