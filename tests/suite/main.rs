@@ -174,12 +174,15 @@ fn main() -> Result<ExitCode> {
     misuse::quieten_expected_panics();
 
     let vectors = map::vectors::find()?;
+    #[cfg_attr(not(feature = "remote"), expect(unused_mut))]
     let mut opened = Runtime::open_all(&wanted()?)?;
-    for (_, _device) in opened.iter_mut().filter(|_| is_remote()) {
-        cfg_select! {
-            feature = "remote" => { *_device = remote::Server::of(_device).connect(); }
-            _ => { anyhow::bail!("ARGAND_REMOTE needs `--features remote`"); }
-        }
+    anyhow::ensure!(
+        cfg!(feature = "remote") || !is_remote(),
+        "ARGAND_REMOTE needs `--features remote`"
+    );
+    #[cfg(feature = "remote")]
+    if is_remote() {
+        opened.iter_mut().for_each(|(_, device)| *device = remote::Server::of(device).connect());
     }
     let (mut trials, mut coverage) = (Vec::new(), String::new());
     for (runtime, device) in &opened {

@@ -15,7 +15,7 @@ pub struct Grid<'a> {
     pub traversal: Traversal,
     /// The size of its planes, at most 32, if their units may work together.
     pub plane: Option<u32>,
-    /// See [`Grid::for_work`]. It starts as `Large`.
+    /// See `Grid::for_work`. It starts as `Large`.
     pub size: WorkSize,
 }
 

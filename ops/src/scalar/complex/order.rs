@@ -75,7 +75,7 @@ impl<F: Real> Complex<F> {
         self.greater(other, order) | (!other.greater(self, order) & by_parts)
     }
 
-    /// With [`Self::minor_key`] after it, an integer that rises as [`Self::greater`] says. NaN comes last.
+    /// With `minor_key` after it, an integer that rises as `greater` says. NaN comes last.
     ///
     /// A squared modulus needs two more bits of exponent than a part has, which push the last bit of its
     /// fraction into the minor key.
@@ -96,7 +96,7 @@ impl<F: Real> Complex<F> {
         select(self.is_nan(), widen::<F>(0u32) | F::SIGN_MASK | F::MAGNITUDE_MASK, key)
     }
 
-    /// See [`Self::major_key`].
+    /// See `major_key`.
     #[inline]
     pub fn minor_key(self, #[comptime] order: Order) -> F::Bits {
         let key = match order {

@@ -16,7 +16,7 @@ pub struct Scaling<F: Real> {
 
 #[cube]
 impl<F: Real> Scaling<F> {
-    /// From the [`largest_part`](super::largest_part).
+    /// From the [`largest_part`](super::largest_part()).
     #[inline(always)]
     pub fn new(largest: F) -> Scaling<F> {
         let e = Complex::<F>::from_real(largest).scaling_exponent();
