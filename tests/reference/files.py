@@ -2,6 +2,8 @@
 
 python tests/reference/files.py
 ARGAND_WRITTEN=DIR cargo test --test suite flex::f32::files; python tests/reference/files.py DIR
+
+It needs NumPy, PyTorch, safetensors and sigmf.
 """
 
 import sys

@@ -60,7 +60,7 @@ fn frames(site: &Site) {
     assert_panics(|| stft(4, 8, eight), &["stft", "reflect 4", "pad_mode"]);
     let istft =
         |shape: [usize; 3]| ComplexTensor::<3>::ones(shape, site.options()).istft(window(8), eight);
-    assert_panics(|| istft([1, 5, 11]), &["istft", "5 bins, not 11", "frames, bins]"]);
+    assert_panics(|| istft([1, 5, 11]), &["istft", "5 bins, not 11", "[.., frames, bins]"]);
     assert_panics(|| istft([1, 0, 5]), &["istft", "no frames"]);
 }
 
