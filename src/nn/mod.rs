@@ -63,6 +63,8 @@ pub use pool::{
 pub use spectral::{SpectralConv1d, SpectralConv1dConfig, SpectralConv2d, SpectralConv2dConfig};
 pub use upsample::{ComplexUpsample, ComplexUpsampleConfig, UpsampleMode};
 
+use argand_ops::layout::merged_around;
+
 use crate::{ComplexParam, ComplexTensor};
 
 /// Declares a layer without parameters or settings, and its config.
@@ -121,8 +123,7 @@ fn along_lines<const D: usize>(
     op: impl FnOnce(ComplexTensor<3>) -> ComplexTensor<3>,
 ) -> ComplexTensor<D> {
     let mut shape = input.dims();
-    let lines = [shape[..axis].iter().product(), shape[axis], shape[axis + 1..].iter().product()];
-    let output = op(input.reshaped("forward", &lines));
+    let output = op(input.reshaped("forward", &merged_around(&shape, axis)));
     shape[axis] = output.dims()[1];
     output.reshaped("forward", &shape)
 }

@@ -2,6 +2,7 @@
 
 use argand_ops::Complex;
 use argand_ops::expr::Kind;
+use argand_ops::layout::merged_around;
 use argand_ops::plan::Sort;
 use burn_core::backend::TensorMetadata;
 use burn_core::backend::ops::IntTensorOps;
@@ -19,7 +20,7 @@ use crate::{ArgsortSpec, element_shape};
 impl Execute<Flex> for ArgsortSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
         let [values] = first(inputs).map(|values| dense(values, Kind::Complex));
-        let lines = self.sort.lines(&element_shape(&values.shape(), Kind::Complex));
+        let lines = merged_around(&element_shape(&values.shape(), Kind::Complex), self.sort.axis);
         let positions =
             with_part!(values.dtype(), |P| argsort::<P>(numbers(&values), lines, self.sort));
         let positions = tensor(positions, self.output_shape(&values.shape()).into(), DType::I32);

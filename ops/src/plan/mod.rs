@@ -36,11 +36,3 @@ pub struct Sort {
     /// How many of the first elements of each line are wanted.
     pub kept: usize,
 }
-
-impl Sort {
-    /// A `shape` with the axes before the sorted one merged, and those after it.
-    pub fn lines(self, shape: &[usize]) -> [usize; 3] {
-        let (outer, rest) = shape.split_at(self.axis);
-        [outer.iter().product(), rest[0], rest[1..].iter().product()]
-    }
-}

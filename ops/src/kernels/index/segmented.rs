@@ -10,6 +10,7 @@ use super::scatter::Scatter;
 use crate::expr::Kind;
 use crate::kernels::launch::{Buffer, Grid, bind, index_bound, item, launch};
 use crate::kernels::sort::{Segments, SortEntry, entry, key, payload, sort};
+use crate::layout::merged_around;
 use crate::plan::Traversal;
 use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
@@ -59,8 +60,7 @@ pub fn scatter_segmented<F: Real>(grid: Grid, scatter: Scatter, sorted: Option<H
             let entries = sorted.unwrap_or_else(|| sort_slices(grid, indexing, target.shape[dim]));
             let (outer, rest) = values.shape.split_at(dim);
             assert!(outer == &target.shape[..dim] && rest[1..] == target.shape[dim + 1..]);
-            let shape = [outer.iter().product(), rest[0], rest[1..].iter().product()];
-            (entries, shape, target.shape[dim])
+            (entries, merged_around(&values.shape, dim), target.shape[dim])
         } else {
             let entries = sort_updates(grid, indexing, (&values.shape, &target.shape), false);
             (entries, [1, values.count(), 1], target.count())

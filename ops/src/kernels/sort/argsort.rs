@@ -7,6 +7,7 @@ use super::lines::{self, Lines};
 use super::merge;
 use super::segmented::sort;
 use crate::kernels::launch::{Buffer, Grid, View, bind, index_bound, item, launch};
+use crate::layout::merged_around;
 use crate::plan::{Sort, Traversal};
 use crate::scalar::real::primitives::{narrow, widen};
 use crate::{Order, Real};
@@ -17,9 +18,9 @@ const COPIES: usize = 4;
 /// Fills `out` with the positions of the first elements of each line of `values`. Both are dense, and have
 /// from 1 to `u32::MAX` elements. A cube may use `shared_bytes` of shared memory.
 pub fn argsort<F: Real>(grid: Grid, values: &View, plan: Sort, shared_bytes: usize, out: &View) {
-    let shape @ [outer, len, inner] = plan.lines(&values.shape);
+    let shape @ [outer, len, inner] = merged_around(&values.shape, plan.axis);
     assert!(values.is_dense() && out.is_dense() && plan.kept <= len);
-    assert!(plan.lines(&out.shape) == [outer, plan.kept, inner]);
+    assert!(merged_around(&out.shape, plan.axis) == [outer, plan.kept, inner]);
     let (segments, count) = (Segments { count: outer * inner, len }, values.count());
     assert!(u32::try_from(count).is_ok());
     if let Some(units) = merge::units::<F>(grid, len, grid.per_traversal(shared_bytes, 0)) {

@@ -7,6 +7,7 @@ use cubecl::prelude::*;
 
 use super::lines::{self, Lines};
 use crate::kernels::launch::{Buffer, Grid, View, index_bound, launch};
+use crate::layout::merged_around;
 use crate::plan::{CUBE_UNITS, Sort};
 use crate::scalar::real::primitives::widen;
 use crate::{Order, Real};
@@ -35,7 +36,7 @@ pub(super) unsafe fn argsort<F: Real>(
     out: &View,
     units: usize,
 ) {
-    let shape @ [outer, len, inner] = plan.lines(&values.shape);
+    let shape @ [outer, len, inner] = merged_around(&values.shape, plan.axis);
     let width = len.next_power_of_two();
     let padded = (outer * inner * width).next_multiple_of(units * ITEMS);
     let dims = grid.cube_dims(padded / ITEMS, units, index_bound([values, out]).max(2 * padded));
