@@ -22,6 +22,7 @@ pub mod io;
 pub mod linalg;
 mod matmul;
 pub mod nn;
+mod nufft;
 mod param;
 mod pending;
 mod random;
@@ -42,6 +43,7 @@ pub use num_complex::Complex;
 #[doc(hidden)]
 pub use matmul::literal as __einsum;
 pub use matmul::{EinsumOperand, MatmulTensorExt};
+pub use nufft::{Nufft, NufftOptions};
 pub use param::ComplexParam;
 
 pub use table::DispatchTable;

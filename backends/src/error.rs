@@ -132,6 +132,49 @@ pub enum Error {
         hop: usize,
     },
 
+    /// A point of a non-uniform FFT has a coordinate that is NaN or infinite.
+    #[error("{op}: point {index} is not finite")]
+    #[non_exhaustive]
+    PointNotFinite {
+        /// The op that was given it.
+        op: &'static str,
+        /// The position of the first such point.
+        index: usize,
+    },
+
+    /// A non-uniform FFT cannot meet a tolerance in the precision of its points.
+    #[error("{op}: {} points cannot meet a tolerance of {tolerance}; {remedy}", precision.name())]
+    #[non_exhaustive]
+    ToleranceTooFine {
+        /// The op that was given it.
+        op: &'static str,
+        /// The tolerance, as text.
+        tolerance: String,
+        /// The type of the points.
+        precision: DType,
+        /// What to do instead.
+        remedy: &'static str,
+    },
+
+    /// The oversampled grid of a non-uniform FFT is past a limit of the device, or of the kernels.
+    #[error(
+        "{op}: the modes {modes:?} need a grid of {grid:?}, and one on {device} has at most {limit} \
+         cells, of which 2^30 along an axis; take fewer modes"
+    )]
+    #[non_exhaustive]
+    GridTooLarge {
+        /// The op that was given them.
+        op: &'static str,
+        /// The modes along each axis.
+        modes: Vec<usize>,
+        /// The cells along each axis.
+        grid: Vec<usize>,
+        /// The device's name.
+        device: String,
+        /// The most cells of a grid.
+        limit: usize,
+    },
+
     /// A matrix is singular to working precision, or is not finite.
     #[error(
         "{op}: the matrix at {index:?} of the batch is singular to working precision, or not finite"
@@ -248,6 +291,19 @@ pub mod raise {
 
     pub fn window_not_invertible(op: &'static str, sample: usize, hop: usize) -> Error {
         Error::WindowNotInvertible { op, sample, hop }
+    }
+
+    pub fn point_not_finite(op: &'static str, index: usize) -> Error {
+        Error::PointNotFinite { op, index }
+    }
+
+    pub fn tolerance_too_fine(
+        op: &'static str,
+        tolerance: f64,
+        precision: DType,
+        remedy: &'static str,
+    ) -> Error {
+        Error::ToleranceTooFine { op, tolerance: format!("{tolerance:e}"), precision, remedy }
     }
 
     pub fn singular(op: &'static str, index: Vec<usize>) -> Error {

@@ -19,6 +19,8 @@ mod extension;
 #[cfg(feature = "flex")]
 mod flex;
 mod fusion;
+#[cfg(any(feature = "cube", feature = "flex"))]
+mod nufft;
 #[cfg(feature = "remote")]
 pub mod remote;
 mod storage;

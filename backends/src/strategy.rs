@@ -3,7 +3,8 @@
 use core::fmt::{self, Display, Formatter};
 
 use argand_ops::plan::{
-    FftStrategy, FoldStrategy, LinalgStrategy, MatmulStrategy, ScatterStrategy, Traversal,
+    FftStrategy, FoldStrategy, LinalgStrategy, MatmulStrategy, ScatterStrategy, SpreadStrategy,
+    Traversal,
 };
 use serde::{Deserialize, Serialize};
 
@@ -108,6 +109,7 @@ name! {
         Registers => Registers, SharedMemory => Teams, GlobalMemory => GlobalTeams, Chunks => Chunks,
         Blocked => Blocked, Cooperative => Cooperative
     }
+    SpreadStrategy { Atomics => AtomicParts, SharedMemory => Teams, GlobalMemory => Vectors, Chunks => Chunks }
     MatmulStrategy { Registers => Registers, Tiles => Tiles, TensorCores => TensorCores, Panels => Panels }
     ScatterStrategy {
         AtomicParts => AtomicParts, AtomicWord => AtomicWord, AtomicCopies => AtomicCopies,

@@ -13,6 +13,7 @@ mod linalg;
 mod loops;
 mod map;
 mod matmul;
+mod nufft;
 mod pairs;
 mod programs;
 mod shape;
@@ -41,6 +42,7 @@ use linalg::LINALG;
 use loops::LOOPS;
 use map::FUNCTIONS;
 use matmul::{GATES, MATMUL};
+use nufft::NUFFT;
 use programs::PROGRAMS;
 use shape::SHAPE;
 use sort::SORT;
@@ -102,7 +104,6 @@ struct Column {
     runtime: String,
     device: String,
     has_fusion: bool,
-    is_gpu: bool,
     precision: &'static str,
     #[serde(flatten)]
     setting: Setting,
@@ -144,6 +145,7 @@ fn main() -> Result<()> {
             INDEX,
             SORT,
             FFT,
+            NUFFT,
             SHAPE,
             MATMUL,
             GATES,
@@ -220,7 +222,7 @@ fn measure(
         }
         let has_gradients = work.name == CHAIN_BACKWARD || work.name.starts_with("train");
         let is_among = |all: &[Work]| all.iter().any(|own| own.name == work.name);
-        let has_scratch = is_among(LINALG) || is_among(DECOMPOSITIONS);
+        let has_scratch = [LINALG, DECOMPOSITIONS, NUFFT].into_iter().any(is_among);
         let peak = (has_gradients || has_scratch)
             .then(|| launches::peak_bytes(device, &mut call))
             .flatten();
@@ -240,7 +242,6 @@ fn measure(
         runtime: if args.pairs { format!("{runtime} pairs") } else { runtime.to_string() },
         device: DispatchTable::of(device).expect("it has just run").name().into(),
         has_fusion: cfg!(feature = "fusion"),
-        is_gpu,
         precision: setting.dtype.name(),
         setting,
         calls_per_sync: timing::CALLS_PER_SYNC,

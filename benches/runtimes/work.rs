@@ -12,6 +12,7 @@ pub struct Setting {
     pub elements: usize,
     pub updates: usize,
     pub slots: usize,
+    pub is_gpu: bool,
     #[serde(skip)]
     pub dtype: DType,
 }
@@ -20,7 +21,7 @@ impl Setting {
     pub fn new(log2: Option<u32>, times: u8, is_gpu: bool, dtype: DType) -> Self {
         let elements = usize::from(times) << log2.unwrap_or(if is_gpu { 26 } else { 22 });
         let updates = if is_gpu { elements / 4 } else { elements };
-        Self { elements, updates, slots: updates / 16, dtype }
+        Self { elements, updates, slots: updates / 16, is_gpu, dtype }
     }
 
     /// The bytes of this many real numbers for each element.

@@ -173,7 +173,8 @@ impl<const D: usize> ComplexTensor<D> {
         // leaves the roll pending after it, where the second shift of a centred transform cancels it.
         let (elements, shifts) = self.pending.unrolled(wraps);
         for transform in &mut transforms {
-            transform.origin = (transform.len - shifts[transform.axis]) % transform.len;
+            let origin = (transform.len - shifts[transform.axis]) % transform.len;
+            (transform.input.origin, transform.output.origin) = (origin, origin);
         }
         let results = Self::from_interleaved(function.run(elements, transforms));
         Self::new(results.pending.rolled(&shifts))

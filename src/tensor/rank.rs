@@ -7,7 +7,7 @@ pub struct Rank<const D: usize>;
 /// Holds for the [`Rank`] that is one less than `D`, up to a `D` of 8.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not one less than rank {D}",
-    note = "spectra have one axis more than their signals, and a tensor has 1 to 8 axes"
+    note = "spectra have one axis more than their signals, a batch one more than its images, and a tensor has 1 to 8 axes"
 )]
 pub trait OneLess<const D: usize> {}
 

@@ -34,6 +34,7 @@ mod memory;
 mod methods;
 mod misuse;
 mod modules;
+mod nufft;
 mod random;
 mod reference;
 #[cfg(feature = "remote")]
@@ -127,6 +128,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         matmul::add,
         misuse::add,
         modules::add,
+        nufft::add,
         random::add,
         methods::add,
         shape::add,

@@ -8,6 +8,7 @@ mod index;
 mod linalg;
 mod map;
 mod matmul;
+mod nufft;
 mod pullback;
 mod shape;
 mod vjp;

@@ -76,7 +76,7 @@ impl Primitive for FftSpec {
                 one.output_len
             );
             require!(
-                one.origin == 0 || (one.origin < one.len && one.keeps_length(shape[one.axis])),
+                one.sides_fit(shape[one.axis]),
                 "{one:?} cannot have that origin in {shape:?}"
             );
             let follows = transforms[..at].iter().all(|before| {

@@ -13,10 +13,12 @@ mod expm;
 mod fft;
 mod frames;
 mod gather;
+mod gridding;
 mod lu;
 mod map;
 mod matmul;
 mod matrices;
+mod nufft;
 mod overlap_add;
 mod primitive;
 mod qr;
@@ -27,6 +29,7 @@ mod scan;
 mod scatter;
 mod scatter_prefix;
 mod sort_indices;
+mod sort_points;
 mod split;
 mod substitute;
 mod svd;
@@ -85,9 +88,11 @@ calls! {
     Fft(fft::FftSpec),
     Frames(frames::FramesSpec),
     Gather(gather::GatherSpec),
+    Gridding(gridding::GriddingSpec),
     Lu(lu::LuSpec),
     Map(map::MapSpec),
     Matmul(matmul::MatmulSpec),
+    Nufft(nufft::NufftSpec),
     OverlapAdd(overlap_add::OverlapAddSpec),
     Qr(qr::QrSpec),
     Reduce(reduce::ReduceSpec),
@@ -97,6 +102,7 @@ calls! {
     Scatter(scatter::ScatterSpec),
     ScatterPrefix(scatter_prefix::ScatterPrefixSpec),
     SortIndices(sort_indices::SortIndicesSpec),
+    SortPoints(sort_points::SortPointsSpec),
     Split(split::SplitSpec),
     Substitute(substitute::SubstituteSpec),
     Svd(svd::SvdSpec),

@@ -9,7 +9,7 @@ use burn_core::tensor::DType;
 use burn_cubecl::tensor::CubeTensor;
 use burn_cubecl::{CubeBackend, CubeDevice};
 
-use super::tensor::{Context, computed_in, expression, view};
+use super::tensor::{Context, computed_in, expression, is_reusable, view};
 use crate::cache::Cache;
 use crate::call::FftSpec;
 use crate::extension::Execute;
@@ -35,9 +35,11 @@ impl Execute<CubeBackend> for FftSpec {
             (*transform, prepared)
         };
         let transforms: Vec<_> = self.steps().map(prepared).collect();
+        let spare = is_reusable(&inputs[0]).then(|| view(&inputs[0], Kind::Real));
         let out = context.empty(&self.output_shape(), self.output_kind(), dtype);
         let target = view(&out, self.output_kind());
-        computed_in!(dtype, fft(grid, &expression(&inputs, &self.map), &transforms, &target));
+        let elements = expression(&inputs, &self.map);
+        computed_in!(dtype, fft(grid, &elements, &transforms, &target, spare.as_ref()));
         vec![out]
     }
 }

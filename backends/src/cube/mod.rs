@@ -6,6 +6,7 @@ mod index;
 mod linalg;
 mod map;
 mod matmul;
+mod nufft;
 mod shape;
 mod sort;
 mod tensor;

@@ -7,6 +7,7 @@ mod linalg;
 mod map;
 mod matmul;
 mod memory;
+mod nufft;
 mod parallel;
 mod pool;
 mod shape;

@@ -3,13 +3,14 @@
 use core::fmt::{self, Display, Formatter};
 
 use argand_ops::plan::linalg::SMALL;
+use argand_ops::plan::nufft::{CHUNK, CROWDED};
 use burn_core::tensor::{DType, FloatDType};
 
 use super::Table;
 use super::profile::PRECISIONS;
 use super::rules::{
     ADD, ASSIGN, CONTENDED, FFT, FOLD, GATHER, LARGE, LINALG, MAP, MATMUL, MAX_MIN, MUL, Rule,
-    Rules, SizeClass, TINY, VECTOR,
+    Rules, SPREAD, SizeClass, TINY, VECTOR,
 };
 use crate::Strategy;
 
@@ -28,6 +29,7 @@ impl Table {
             self.printed(&GATHER),
             self.printed(&FOLD),
             self.printed(&FFT),
+            self.printed(&SPREAD),
             self.printed(&MATMUL),
             self.printed(&LINALG),
         ];
@@ -94,6 +96,13 @@ impl Display for Table {
         if has(SizeClass::Uncontended) {
             let (total, load) = CONTENDED;
             write!(f, "\nUncontended is up to {total} updates in all, or up to {load} a slot.")?;
+        }
+        if has(SizeClass::Uncrowded) {
+            write!(
+                f,
+                "\nUncrowded is up to about {} points in a bin of the grid.",
+                CHUNK * CROWDED
+            )?;
         }
         let mut missing = PRECISIONS.to_vec();
         missing.retain(|&precision| !self.supports(precision));

@@ -123,6 +123,18 @@ impl Table {
         })
     }
 
+    /// How a non-uniform FFT spreads its points.
+    #[cfg(feature = "cube")]
+    pub(crate) fn spread_strategy(
+        &self,
+        dtype: DType,
+        is_deterministic: bool,
+    ) -> argand_ops::plan::SpreadStrategy {
+        let mut rows = self.rows(&rules::SPREAD, dtype.into()).map(|row| row.strategy);
+        rows.find(|&strategy| !is_deterministic || Strategy::from(strategy).is_deterministic())
+            .expect("the last row needs nothing")
+    }
+
     /// The shared memory of a cube, or zero if its units cannot cooperate.
     #[cfg(feature = "cube")]
     pub(crate) fn shared_bytes(&self) -> usize {

@@ -2,7 +2,8 @@
 
 use argand_ops::plan::ScatterStrategy::*;
 use argand_ops::plan::{
-    FftStrategy, FoldStrategy, LinalgStrategy, MatmulStrategy, ScatterStrategy, Traversal,
+    FftStrategy, FoldStrategy, LinalgStrategy, MatmulStrategy, ScatterStrategy, SpreadStrategy,
+    Traversal,
 };
 use burn_core::tensor::FloatDType::{self, BF16, F16, F32, F64};
 
@@ -32,6 +33,7 @@ pub(crate) const LARGE: (usize, usize, usize) = (64, 128, 1 << 28);
 pub(super) enum SizeClass {
     Any,
     Uncontended,
+    Uncrowded,
     Tiny,
     Vector,
     Large,
@@ -50,7 +52,7 @@ impl SizeClass {
             Self::Tiny => inner.min(rows.max(columns)) <= TINY,
             Self::Vector => rows.min(columns) == 1 && inner >= VECTOR && !is_one_launch,
             Self::Large => rows.min(columns) >= LARGE.0 && inner >= LARGE.1 && work >= LARGE.2,
-            Self::Any | Self::Uncontended | Self::Small | Self::Medium => true,
+            Self::Any | Self::Uncontended | Self::Uncrowded | Self::Small | Self::Medium => true,
         }
     }
 }
@@ -72,6 +74,11 @@ pub(crate) struct Rules<S: 'static> {
 
 const fn rule<S>(strategy: S, needs: Feature) -> Rule<S> {
     Rule { strategy, needs, precisions: PRECISIONS, size: SizeClass::Any }
+}
+
+/// A rule that leaves out half precision.
+const fn wide<S: Copy>(strategy: S, needs: Feature) -> Rule<S> {
+    Rule { precisions: &[F32, F64], ..rule(strategy, needs) }
 }
 
 pub(crate) const MAP: Rules<Traversal> = Rules {
@@ -96,6 +103,16 @@ pub(super) const FFT: Rules<FftStrategy> = Rules {
     name: "fft",
     gpu: &[rule(FftStrategy::SharedMemory, Cooperation), rule(FftStrategy::Registers, Nothing)],
     cpu: &[rule(FftStrategy::Chunks, Nothing)],
+};
+
+pub(super) const SPREAD: Rules<SpreadStrategy> = Rules {
+    name: "nufft spread",
+    gpu: &[
+        Rule { size: SizeClass::Uncrowded, ..wide(SpreadStrategy::Atomics, FloatAdd) },
+        wide(SpreadStrategy::SharedMemory, Cooperation),
+        wide(SpreadStrategy::GlobalMemory, Nothing),
+    ],
+    cpu: &[wide(SpreadStrategy::Chunks, Nothing)],
 };
 
 pub(super) const MATMUL: Rules<MatmulStrategy> = Rules {
@@ -148,7 +165,7 @@ pub(super) const ADD: Rules<ScatterStrategy> = Rules {
         Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideFloatAdd) },
         Rule { size: SizeClass::Uncontended, ..rule(AtomicParts, FloatAdd) },
         Rule { size: SizeClass::Uncontended, ..rule(AtomicWord, WideCas) },
-        Rule { precisions: &[F32, F64], ..rule(AtomicCopies, WideFloatAdd) },
+        wide(AtomicCopies, WideFloatAdd),
         rule(LinkedLists, Exchange),
         rule(SortedSegments, Nothing),
     ],
@@ -166,7 +183,7 @@ pub(super) const MUL: Rules<ScatterStrategy> = Rules {
     gpu: &[
         Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideCas) },
         Rule { size: SizeClass::Uncontended, ..rule(AtomicWord, WideCas) },
-        Rule { precisions: &[F32, F64], ..rule(AtomicCopies, WideCas) },
+        wide(AtomicCopies, WideCas),
         rule(LinkedLists, Exchange),
         rule(SortedSegments, Nothing),
     ],

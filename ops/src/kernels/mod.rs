@@ -12,4 +12,5 @@ pub mod launch;
 pub mod linalg;
 pub mod map;
 pub mod matmul;
+pub mod nufft;
 pub mod sort;

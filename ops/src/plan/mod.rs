@@ -3,6 +3,7 @@
 pub mod fft;
 pub mod linalg;
 pub mod matmul;
+pub mod nufft;
 mod strategy;
 
 pub use strategy::*;

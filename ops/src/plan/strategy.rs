@@ -47,6 +47,15 @@ pub enum MatmulStrategy {
     Panels,
 }
 
+/// How a non-uniform FFT spreads points into tiles, and adds those to its grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpreadStrategy {
+    Atomics,
+    SharedMemory,
+    GlobalMemory,
+    Chunks,
+}
+
 /// How a scatter resolves collisions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScatterStrategy {

@@ -5,6 +5,7 @@ pub(crate) mod combiner;
 pub(crate) mod complex;
 pub(crate) mod fold;
 pub mod linalg;
+pub mod nufft;
 pub(crate) mod op;
 pub(crate) mod real;
 pub(crate) mod stored;

@@ -1,5 +1,6 @@
 //! Fourier transforms on the host: sharing out the lines among threads.
 
+mod deconvolution;
 mod engine;
 mod overlap_add;
 mod real;
@@ -10,6 +11,7 @@ use argand_ops::plan::fft::Transform;
 use burn_core::tensor::DType;
 use burn_flex::{Flex, FlexTensor};
 
+use self::deconvolution::Deconvolution;
 use self::engine::{Engine, FftFloat};
 use self::tile::{FftTile, STRIDED_LINES};
 use super::map::{may_overwrite, owned};
@@ -64,8 +66,11 @@ fn along<F: FftFloat>(
 fn fill<F: FftFloat>(out: &mut [F], source: &Source, shape: &[usize], transform: &Transform) {
     let [outer, inner] =
         [&shape[..transform.axis], &shape[transform.axis + 1..]].map(|lens| lens.iter().product());
-    let engine = Engine::of(transform);
-    let tile = || FftTile::new(source, transform, &engine, (outer, shape[transform.axis], inner));
+    let (engine, len) = (Engine::of(transform), shape[transform.axis]);
+    let sides =
+        [(transform.input, transform.input_len(len)), (transform.output, transform.output_len)];
+    let deconvolutions = sides.map(|(side, len)| Deconvolution::new(side, len, transform.len));
+    let tile = || FftTile::new(source, transform, (&engine, &deconvolutions), (outer, len, inner));
 
     let lines = TASK.div_ceil(2 * transform.len);
     if inner == 1 {

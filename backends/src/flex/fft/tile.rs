@@ -3,9 +3,10 @@
 use core::ops::Range;
 
 use argand_ops::expr::Kind;
-use argand_ops::plan::fft::{Form, Transform};
+use argand_ops::plan::fft::{Form, Side, Transform};
 use argand_ops::vectorised;
 
+use super::deconvolution::Deconvolution;
 use super::engine::{Engine, FftFloat};
 use crate::flex::memory::Buffer;
 use crate::flex::parallel::{SharedSlice, ranges};
@@ -28,6 +29,7 @@ pub(super) struct FftTile<'a, F: FftFloat> {
     is_in_place: bool,
     transform: &'a Transform,
     engine: &'a Engine<F>,
+    deconvolutions: &'a [Deconvolution<F>; 2],
     /// The source's length along the axis, and its elements from one step along it to the next.
     len: usize,
     inner: usize,
@@ -44,7 +46,7 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
     pub(super) fn new(
         source: &'a Source,
         transform: &'a Transform,
-        engine: &'a Engine<F>,
+        (engine, deconvolutions): (&'a Engine<F>, &'a [Deconvolution<F>; 2]),
         (outer, len, inner): (usize, usize, usize),
     ) -> Self {
         let (form, (read, written)) = (transform.form, transform.form.sides(transform.len));
@@ -54,16 +56,18 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
         } else {
             inner.min(STRIDED_LINES)
         };
-        let (dense, is_whole) = (source.dense(), inner == 1 && transform.origin == 0);
+        let (dense, is_whole) = (source.dense(), |side| inner == 1 && side == Side::default());
         // Whole rows are read, and written, where they lie.
-        let is_read = is_whole && dense.is_some() && form != Form::ToReal && len >= read;
-        let is_written = is_whole && transform.output_len == written;
+        let is_read =
+            is_whole(transform.input) && dense.is_some() && form != Form::ToReal && len >= read;
+        let is_written = is_whole(transform.output) && transform.output_len == written;
         Self {
             reader: source.reader(),
             dense,
             is_in_place: source.is_in_place(),
             transform,
             engine,
+            deconvolutions,
             len,
             inner,
             lines: if is_read && len > read { 1 } else { lines },
@@ -76,8 +80,9 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
 
     /// Fills `out` with the transforms of these rows.
     pub(super) fn rows(&mut self, rows: Range<usize>, out: &mut [F]) {
-        let &Transform { form, output_len, scale, origin, .. } = self.transform;
-        let (line, scale) = (output_len * form.output_kind().parts(), F::host_from(scale));
+        let &Transform { form, output_len, scale, output, len, .. } = self.transform;
+        let parts = form.output_kind().parts();
+        let (line, scale) = (output_len * parts, F::host_from(scale));
         for (first, out) in rows.step_by(self.lines).zip(out.chunks_mut(self.lines * line)) {
             let count = out.len() / line;
             if !self.inputs.is_empty() {
@@ -101,9 +106,11 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
             if !is_direct {
                 for (out, results) in out.chunks_mut(line).zip(self.outputs.chunks(self.pitches.1))
                 {
-                    let (wrapped, rest) = out.split_at_mut(2 * origin);
-                    rest.copy_from_slice(&results[..rest.len()]);
-                    wrapped.copy_from_slice(&results[rest.len()..line]);
+                    for (elements, position) in output.runs(output_len, len) {
+                        let out = &mut out[elements.start * parts..elements.end * parts];
+                        out.copy_from_slice(&results[position * parts..][..out.len()]);
+                        self.deconvolutions[1].along(elements, out);
+                    }
                 }
             }
             rescale(out, scale);
@@ -116,14 +123,12 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
     ///
     /// No other thread may use their elements of `out`.
     pub(super) unsafe fn columns(&mut self, outer: usize, band: Range<usize>, out: SharedSlice<F>) {
-        let &Transform { form, output_len, scale, origin, len, .. } = self.transform;
+        let &Transform { form, output_len, scale, input, output, len, .. } = self.transform;
         let (count, read, written) = (band.len(), form.input_kind(), form.output_kind());
-        let place =
-            |step: usize| if step + origin < len { step + origin } else { step + origin - len };
         let mut rows = [[F::host_from(0); 2 * STRIDED_LINES]; STEPS];
-        for steps in ranges(self.transform.input_len(self.len), STEPS) {
+        for (steps, position) in blocks(input, self.transform.input_len(self.len), len) {
             for (row, step) in rows.iter_mut().zip(steps.clone()) {
-                let start = (outer * self.len + place(step)) * self.inner + band.start;
+                let start = (outer * self.len + step) * self.inner + band.start;
                 let row = &mut row[..count * read.parts()];
                 if self.is_in_place {
                     // SAFETY: they are elements of the band.
@@ -131,11 +136,12 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
                 } else {
                     fetch(self.dense, &mut self.reader, start..start + count, read, row);
                 }
+                self.deconvolutions[0].across(step, row);
             }
             for (line, numbers) in
                 self.inputs.chunks_exact_mut(self.pitches.0).take(count).enumerate()
             {
-                let numbers = &mut numbers[steps.start * read.parts()..steps.end * read.parts()];
+                let numbers = &mut numbers[position * read.parts()..][..steps.len() * read.parts()];
                 match read {
                     Kind::Real => from_column::<F, 1>(&rows, line, numbers),
                     Kind::Complex => from_column::<F, 2>(&rows, line, numbers),
@@ -150,27 +156,28 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
             &mut self.scratch,
         );
         rescale(results, F::host_from(scale));
-        for steps in ranges(output_len, STEPS) {
+        for (steps, position) in blocks(output, output_len, len) {
             for (line, numbers) in results.chunks_exact(self.pitches.1).enumerate() {
-                let numbers = &numbers[steps.start * written.parts()..steps.end * written.parts()];
+                let numbers =
+                    &numbers[position * written.parts()..][..steps.len() * written.parts()];
                 match written {
                     Kind::Real => to_column::<F, 1>(numbers, &mut rows, line),
                     Kind::Complex => to_column::<F, 2>(numbers, &mut rows, line),
                 }
             }
             for (row, step) in rows.iter().zip(steps) {
-                let start = (outer * output_len + place(step)) * self.inner + band.start;
+                let start = (outer * output_len + step) * self.inner + band.start;
                 // SAFETY: they are elements of the band.
                 let out = unsafe { out.piece(start * written.parts(), count * written.parts()) };
                 out.copy_from_slice(&row[..out.len()]);
+                self.deconvolutions[1].across(step, out);
             }
         }
     }
 
     /// Makes these `rows` of the source its inputs.
     fn read_rows(&mut self, rows: Range<usize>) {
-        let (kind, origin, len) =
-            (self.transform.form.input_kind(), self.transform.origin, self.len);
+        let (kind, side, len) = (self.transform.form.input_kind(), self.transform.input, self.len);
         let mut read = |start: usize, numbers: &mut [F]| {
             fetch(
                 self.dense,
@@ -180,14 +187,16 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
                 numbers,
             );
         };
-        if len * kind.parts() == self.pitches.0 && origin == 0 {
+        if len * kind.parts() == self.pitches.0 && side == Side::default() {
             return read(rows.start * len, &mut self.inputs[..rows.len() * self.pitches.0]);
         }
-        let given = self.transform.input_len(len) * kind.parts();
-        for (row, numbers) in rows.clone().zip(self.inputs.chunks_mut(self.pitches.0)) {
-            let (rest, wrapped) = numbers[..given].split_at_mut(given - 2 * origin);
-            read(row * len + origin, rest);
-            read(row * len, wrapped);
+        for (row, line) in rows.clone().zip(self.inputs.chunks_mut(self.pitches.0)) {
+            for (elements, position) in side.runs(self.transform.input_len(len), self.transform.len)
+            {
+                let numbers = &mut line[position * kind.parts()..][..elements.len() * kind.parts()];
+                read(row * len + elements.start, numbers);
+                self.deconvolutions[0].along(elements, numbers);
+            }
         }
         self.pad(rows.len());
     }
@@ -197,9 +206,20 @@ impl<'a, F: FftFloat> FftTile<'a, F> {
         let given = self.transform.input_len(self.len) * self.transform.form.input_kind().parts();
         if given < self.pitches.0 {
             let lines = self.inputs.chunks_mut(self.pitches.0).take(count);
-            lines.for_each(|line| line[given..].fill(F::host_from(0)));
+            let wrapped = 2 * self.transform.input.origin;
+            let padding = given - wrapped..self.pitches.0 - wrapped;
+            lines.for_each(|line| line[padding.clone()].fill(F::host_from(0)));
         }
     }
+}
+
+/// [`Side::runs`] in pieces of at most [`STEPS`].
+fn blocks(side: Side, len: usize, period: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
+    side.runs(len, period).flat_map(|(run, position)| {
+        let moved =
+            move |Range { start, end }| (run.start + start..run.start + end, position + start);
+        ranges(run.len(), STEPS).map(moved)
+    })
 }
 
 /// Fills `numbers` with these elements of the source.

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::cpu::{LANES, fft_cpu};
 use super::gpu::fft_gpu;
-use super::pass::{Load, PassArgsLaunch, PassConfig, Store};
+use super::pass::{Load, PassArgsLaunch, PassConfig, SideConfig, Store};
 use super::tables::DevicePlan;
 use crate::Real;
 use crate::kernels::launch::{Expression, Grid, View, index_bound, launch, sizes};
@@ -34,12 +34,7 @@ impl<'a> PassLaunch<'a> {
         assert!(
             !shape.contains(&0) && transform.output_len <= transform.form.sides(transform.len).1
         );
-
-        assert!(
-            transform.origin == 0
-                || transform.origin < transform.len
-                    && transform.keeps_length(shape[transform.axis])
-        );
+        assert!(transform.sides_fit(shape[transform.axis]));
 
         let between = plan.between(transform.form);
         let step = |(at, &len): (usize, &usize)| {
@@ -82,8 +77,8 @@ impl<'a> PassLaunch<'a> {
             store,
             is_padded: input_len < read,
             is_cut: self.shape[self.transform.axis] < written,
-            wraps_in: self.transform.origin > 0 && self.at == 0,
-            wraps_out: self.transform.origin > 0 && self.is_last,
+            input: SideConfig::of(self.transform.input, self.at == 0),
+            output: SideConfig::of(self.transform.output, self.is_last),
             chirps_in: plan.is_bluestein() && self.at == 0,
             chirps_out: plan.is_bluestein() && self.at + 1 == plan.passes.len(),
             is_twiddled: pass.before > 1,
@@ -155,7 +150,8 @@ impl<'a> PassLaunch<'a> {
             self.shape[axis],
             plan.problem.complex_len,
             self.transform.nyquist(),
-            self.transform.origin,
+            self.transform.input.origin,
+            self.transform.output.origin,
             scalar(self.transform.edge_scale),
             scale,
             sign,

@@ -62,37 +62,29 @@ fn fetch<F: Real>(
     lines: &LineCoords,
     indices: &Sequence<usize>,
 ) -> Sequence<Complex<F>> {
-    if comptime!(pass.config.is_padded) {
-        let found = source.evaluate_at::<F>(
-            lines,
-            &places(pass, &clamped(indices, pass.input_len)),
-            1usize,
-        );
-        let mut elements = Sequence::new();
-        #[unroll]
-        for at in 0..indices.len() {
-            let is_given = indices[at] < pass.input_len;
-            elements.push(Complex::<F>::choose(is_given, found[at], Complex::<F>::zero()));
-        }
-        elements
-    } else {
-        source.evaluate_at::<F>(lines, &places(pass, indices), 1usize)
-    }
-}
-
-/// Where the input holds the elements at these indices.
-#[cube]
-fn places(pass: &PassArgs, indices: &Sequence<usize>) -> Sequence<usize> {
+    let (origin, side) = (pass.input_origin, comptime!(pass.config.input));
     let mut places = Sequence::<usize>::new();
     #[unroll]
     for at in 0..indices.len() {
-        places.push(if comptime!(pass.config.wraps_in) {
-            pass.wrapped(indices[at])
-        } else {
-            indices[at]
-        });
+        places.push(pass.place(indices[at], origin, side));
     }
-    places
+    let found = if comptime!(pass.config.is_padded) {
+        source.evaluate_at::<F>(lines, &clamped(&places, pass.input_len), 1usize)
+    } else {
+        source.evaluate_at::<F>(lines, &places, 1usize)
+    };
+    let mut elements = Sequence::new();
+    #[unroll]
+    for at in 0..indices.len() {
+        let element = pass.deconvolved::<F>(found[at], places[at], origin, side);
+        if comptime!(pass.config.is_padded) {
+            let is_given = places[at] < pass.input_len;
+            elements.push(Complex::<F>::choose(is_given, element, Complex::<F>::zero()));
+        } else {
+            elements.push(element);
+        }
+    }
+    elements
 }
 
 #[cube]

@@ -25,12 +25,14 @@ use launch::PassLaunch;
 
 /// Applies each transform in turn to the one output of `expression`, computing in `F`.
 ///
-/// `out` must be dense, and used by nothing else. No shape on the way may be empty.
+/// `out` must be dense, and used by nothing else. No shape on the way may be empty. The passes
+/// after the first may overwrite a `spare` array, such as an input that nothing else holds.
 pub fn fft<F: Real>(
     grid: Grid,
     expression: &Expression,
     transforms: &[(Transform, Arc<DevicePlan>)],
     out: &View,
+    spare: Option<&View>,
 ) {
     let mut steps: Vec<PassLaunch> = Vec::new();
     for (transform, prepared) in transforms {
@@ -39,17 +41,19 @@ pub fn fft<F: Real>(
     }
     assert!(out.is_dense() && steps.last().is_some_and(|step| step.shape == out.shape));
 
-    // The passes ping-pong between two buffers. The output serves as one, if it is large enough.
+    // The passes ping-pong between two buffers. The output and the spare serve, if they are large enough.
     let capacity = |side: usize| {
         let theirs = steps.iter().rev().skip(1 + side).step_by(2);
         theirs.map(|step| 2 * step.shape.iter().product::<usize>()).max()
     };
-    let output_or_scratch = |numbers: usize| {
-        let fits = numbers * size_of::<F>() <= out.buffer_len() * out.elem.size();
-        if fits { out.handle.clone() } else { grid.scratch::<F>(numbers) }
-    };
-    let buffers =
-        [capacity(0).map(|numbers| grid.scratch::<F>(numbers)), capacity(1).map(output_or_scratch)];
+    let buffers = [0, 1].map(|side| {
+        let numbers = capacity(side)?;
+        let free = [(side == 1).then_some(out), spare.filter(|_| side != steps.len() % 2)];
+        let fits =
+            |array: &&View| numbers * size_of::<F>() <= array.buffer_len() * array.elem.size();
+        let found = free.into_iter().flatten().find(fits);
+        Some(found.map_or_else(|| grid.scratch::<F>(numbers), |array| array.handle.clone()))
+    });
 
     let mut source = expression.clone();
     for (left, step) in steps.iter().rev().enumerate().rev() {

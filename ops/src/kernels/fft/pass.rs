@@ -6,8 +6,10 @@ use cubecl::prelude::*;
 
 use super::packet::{Packet, Packets, conjugates, products};
 use super::tables::Tables;
-use crate::Real;
 use crate::kernels::launch::coordinates;
+use crate::plan::fft::Side;
+use crate::scalar::nufft::{Width, deconvolution};
+use crate::{Complex, Real};
 
 /// How a pass loads its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +36,20 @@ pub(super) enum Store {
     Hermitian,
 }
 
+/// What a pass does for a [`Side`] of its transform.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct SideConfig {
+    wraps: bool,
+    deconvolution: Option<Width>,
+}
+
+impl SideConfig {
+    /// Only the first pass touches the input, and only the last the output.
+    pub(super) fn of(Side { origin, deconvolution }: Side, is_touched: bool) -> Self {
+        if is_touched { Self { wraps: origin > 0, deconvolution } } else { Self::default() }
+    }
+}
+
 /// The compile-time arguments of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct PassConfig {
@@ -42,9 +58,8 @@ pub(super) struct PassConfig {
     /// Whether some elements lie past the input, and some results past the output.
     pub(super) is_padded: bool,
     pub(super) is_cut: bool,
-    /// Whether its input and whether its output start at the transform's origin, if that is not zero.
-    pub(super) wraps_in: bool,
-    pub(super) wraps_out: bool,
+    pub(super) input: SideConfig,
+    pub(super) output: SideConfig,
     /// Whether it starts and whether it ends Bluestein's algorithm.
     pub(super) chirps_in: bool,
     pub(super) chirps_out: bool,
@@ -81,7 +96,8 @@ pub(super) struct PassArgs {
     pub(super) complex_len: usize,
     /// See [`crate::plan::fft::Transform`].
     pub(super) nyquist: usize,
-    origin: usize,
+    pub(super) input_origin: usize,
+    pub(super) output_origin: usize,
     pub(super) edge_scale: InputScalar,
     pub(super) scale: InputScalar,
     /// The factors of the imaginary parts of the input, and of the output.
@@ -149,10 +165,32 @@ impl PassArgs {
         LineIndexer { firsts, step }
     }
 
-    /// Where a line holds the element at `index`, which must be below its length.
-    pub(super) fn wrapped(&self, index: usize) -> usize {
-        let moved = index + self.origin;
-        select(moved < self.complex_len, moved, moved - self.complex_len)
+    /// Where a line holds the element at `index`. Bluestein's padding stays past the period.
+    pub(super) fn place(&self, index: usize, origin: usize, #[comptime] side: SideConfig) -> usize {
+        if comptime!(side.wraps) {
+            let (moved, len) = (index + origin, self.complex_len);
+            select((moved >= len) & (index < len), moved - len, moved)
+        } else {
+            index
+        }
+    }
+
+    /// The element `z` at this `place` of a line, with the side's deconvolution if it has one.
+    pub(super) fn deconvolved<F: Real>(
+        &self,
+        z: Complex<F>,
+        place: usize,
+        origin: usize,
+        #[comptime] side: SideConfig,
+    ) -> Complex<F> {
+        if comptime!(side.deconvolution.is_some()) {
+            let step = F::new(1.0) / F::cast_from(self.complex_len as u32);
+            let frequency = F::cast_from(place as i32 - origin as i32) * step;
+            let factor = deconvolution::<F>(frequency, comptime!(side.deconvolution.unwrap()));
+            Complex::<F>::new(z.re * factor, z.im * factor)
+        } else {
+            z
+        }
     }
 
     /// The index of a bin in each of this many whole lines, and then that of its mirror image.

@@ -87,12 +87,14 @@ fn put<F: Real>(
     index: usize,
     z: Complex<F>,
 ) {
-    let place = if comptime!(pass.config.wraps_out) { pass.wrapped(index) } else { index };
+    let (origin, side) = (pass.output_origin, comptime!(pass.config.output));
+    let place = pass.place(index, origin, side);
+    let element = single::<Complex<F>>(pass.deconvolved::<F>(z, place, origin, side));
     if comptime!(pass.config.is_cut) {
-        if index < pass.output_len {
-            output.write::<F>(row, place, &single::<Complex<F>>(z));
+        if place < pass.output_len {
+            output.write::<F>(row, place, &element);
         }
     } else {
-        output.write::<F>(row, place, &single::<Complex<F>>(z));
+        output.write::<F>(row, place, &element);
     }
 }

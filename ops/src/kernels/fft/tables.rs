@@ -132,7 +132,7 @@ fn filter<F: Real>(grid: Grid, plan: &FftPlan, chirp: &[Complex64]) -> View {
     let prepared =
         prepare_fft::<F>(grid, Problem::new(&transform, &taps.shape, plan.problem.memory));
     let spectrum = grid.array::<F>(Kind::Complex, vec![plan.size]);
-    super::fft::<F>(grid, &taps, &[(transform, prepared.into())], &spectrum);
+    super::fft::<F>(grid, &taps, &[(transform, prepared.into())], &spectrum, None);
     spectrum
 }
 

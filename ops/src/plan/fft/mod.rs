@@ -8,4 +8,4 @@ mod transform;
 pub(crate) use passes::{CPU_RADICES, Pass};
 pub use passes::{FftPlan, LineMemory, Problem, is_smooth, next_fast_len};
 pub use roots::root;
-pub use transform::{Form, MAX_LEN, Transform};
+pub use transform::{Form, MAX_LEN, Side, Transform};

@@ -1,10 +1,12 @@
 //! One discrete Fourier transform, along one axis.
 
 use core::hash::{Hash, Hasher};
+use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use crate::expr::Kind;
+use crate::scalar::nufft::Width;
 
 /// The longest transform. Bluestein's algorithm doubles it, and kernels take 32-bit sizes.
 pub const MAX_LEN: usize = 1 << 30;
@@ -39,6 +41,24 @@ impl Form {
     }
 }
 
+/// How the input or the output of a complex transform lies in its period.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Side {
+    /// Which element is the sample or the bin zero, as in a centred transform. The elements before it
+    /// end the period, so a line is padded or cut in the middle.
+    pub origin: usize,
+    /// Each element is divided by the spectrum of the gridding kernel of this width.
+    pub deconvolution: Option<Width>,
+}
+
+impl Side {
+    /// The runs of a line of `len` that are adjacent in a `period`, and where each starts there.
+    pub fn runs(self, len: usize, period: usize) -> impl Iterator<Item = (Range<usize>, usize)> {
+        let runs = [(self.origin..len, 0), (0..self.origin, period - self.origin)];
+        runs.into_iter().filter(|(elements, _)| !elements.is_empty())
+    }
+}
+
 /// A transform of each line along an axis. A line is cut, or padded with zeros, to fit it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Transform {
@@ -55,16 +75,16 @@ pub struct Transform {
     /// A further factor of the DC and Nyquist bins, if a side is real. Adjoints need it, since each
     /// of the other bins stands for two.
     pub edge_scale: f64,
-    /// Where in a line the sample zero is read and the bin zero is written, as in a centred transform.
-    /// The others follow cyclically. Unless it is zero, the lines are complex and have the length `len`.
-    pub origin: usize,
+    pub input: Side,
+    pub output: Side,
 }
 
 impl Hash for Transform {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let Self { axis, len, output_len, form, is_inverse, scale, edge_scale, origin } = *self;
-        (axis, len, output_len, form, is_inverse, scale.to_bits(), edge_scale.to_bits(), origin)
-            .hash(state);
+        let Self { axis, len, output_len, form, is_inverse, scale, edge_scale, input, output } =
+            *self;
+        let scales = [scale, edge_scale].map(f64::to_bits);
+        (axis, len, output_len, form, is_inverse, scales, input, output).hash(state);
     }
 }
 
@@ -79,13 +99,22 @@ impl Transform {
             is_inverse,
             scale,
             edge_scale: 1.0,
-            origin: 0,
+            input: Side::default(),
+            output: Side::default(),
         }
     }
 
     /// Whether it turns a complex line of `len` into one of the same length, neither cut nor padded.
     pub fn keeps_length(&self, len: usize) -> bool {
         self.form == Form::Complex && [self.len, self.output_len] == [len; 2]
+    }
+
+    /// Whether its sides fit an input line of `len`, and the output.
+    pub fn sides_fit(&self, len: usize) -> bool {
+        let fits = |side: Side, len: usize| {
+            side == Side::default() || self.form == Form::Complex && side.origin < len
+        };
+        fits(self.input, self.input_len(len)) && fits(self.output, self.output_len)
     }
 
     /// How many elements it reads of a line of `len`.
@@ -108,6 +137,8 @@ impl Transform {
             is_inverse: !self.is_inverse,
             scale,
             edge_scale,
+            input: self.output,
+            output: self.input,
             ..self
         }
     }

@@ -8,7 +8,7 @@ pub(crate) mod exp;
 pub(crate) mod log;
 pub(crate) mod pair;
 pub(crate) mod primitives;
-mod reduction;
+pub(crate) mod reduction;
 pub(crate) mod rem;
 pub(crate) mod rounded;
 mod series;

@@ -84,6 +84,14 @@ impl<F: Real> Pair<F> {
         Pair::<F>::sum(self.hi, x).corrected(self.lo)
     }
 
+    /// [`Self::plus_float`] in place.
+    #[inline]
+    pub(crate) fn accumulate(&mut self, x: F) {
+        let sum = Pair::<F>::sum(self.hi, x);
+        self.lo = self.lo.plus(sum.lo);
+        self.hi = sum.hi;
+    }
+
     #[inline]
     pub(crate) fn plus(self, other: Pair<F>) -> Pair<F> {
         self.plus_float(other.hi).corrected(other.lo)

@@ -91,6 +91,14 @@ primitive! {
 }
 
 primitive! {
+    /// The two's complement of a whole number that an `i32` holds.
+    fn to_word<F>(x: F) -> u32 {
+        host: x.round_f64() as i32 as u32,
+        kernel: |scope| u32::__expand_cast_from(scope, i32::__expand_cast_from(scope, x)),
+    }
+}
+
+primitive! {
     /// `a - b`, wrapping.
     fn bits_between<F>(a: F::Bits, b: F::Bits) -> F::Bits {
         host: F::host_wrapping_sub(a, b),

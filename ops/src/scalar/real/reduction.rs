@@ -108,6 +108,29 @@ fn turns<F: Real>(x: F, #[comptime] base: Base) -> (u32, u32, u32, u32) {
     (first, second, third, fourth)
 }
 
+/// An angle `x` that is finite and not negative, in units of which a turn has `cells`, a multiple of four.
+///
+/// Gives whole cells in two's complement, between minus a turn and a turn, and a rest that is small enough
+/// to keep its digits. `per_radian` is `cells / (2 pi)`.
+#[cube]
+#[inline(always)]
+pub(crate) fn in_cells<F: Real>(x: F, cells: u32, per_radian: Pair<F>) -> (u32, F) {
+    let near = reduce_near::<F>(select(is_near::<F>(x), x, F::new(0.0)), Base::E);
+    let product = near.rest.times(per_radian);
+    let floor = round_down::<F>(product.hi);
+    let mut whole = wrapping_add(near.quadrant % 4 * (cells / 4), to_word::<F>(floor));
+    let mut rest = product.hi.minus(floor).plus(product.lo);
+    if !is_near::<F>(x) {
+        let (first, second, third, _) = turns::<F>(x, Base::E);
+        let (carry, low) = multiply_add(second, cells, high_product(third, cells), 0u32);
+        let (top, high) = multiply_add(first, cells, carry, 0u32);
+        let word = power_of_two::<F>(-32i32);
+        whole = top;
+        rest = from_word::<F>(low).times_plus(word, from_word::<F>(high)).times(word);
+    }
+    (whole, rest)
+}
+
 /// Payne and Hanek's reduction, for finite `x` that is not near.
 #[cube]
 fn reduce_far<F: Real>(x: F, #[comptime] base: Base) -> Reduced<F> {

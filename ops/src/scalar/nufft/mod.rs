@@ -1,0 +1,9 @@
+//! The maths of one point of a non-uniform FFT: where it lies on the grid, and its gridding kernel.
+
+mod coordinate;
+mod fit;
+mod kernel;
+
+pub use coordinate::{cells_per_radian, is_valid_point, locate, split_coordinate};
+pub use kernel::{GriddingKernel, Width};
+pub(crate) use kernel::{deconvolution, taps};
