@@ -362,7 +362,9 @@ def compare(column: dict[str, Any], has_jax: bool) -> Iterator[Row]:
     """A row for each result of one runtime, with the peers' times for the same work."""
     sizes = (column[field.name] for field in fields(Setting)[1:])
     setting = Setting("cuda" if column["is_gpu"] else "cpu", *sizes)
+    # decompositions.py and nufft.py compare the others.
     results = [(own["work"], own) for own in column["results"] if own.get("residual") is None]
+    results = [(work, result) for work, result in results if not work.startswith("nufft")]
     # PyTorch has no scan of its own, so ours is compared with two.
     results += [(f"{work}_pairing", result) for work, result in results if work == "train_lru"]
     for work, result in results:

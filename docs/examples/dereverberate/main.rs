@@ -7,9 +7,10 @@ mod audio;
 mod canvas;
 #[path = "../devices.rs"]
 mod devices;
+#[path = "../outputs.rs"]
+mod outputs;
 mod wpe;
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -44,10 +45,7 @@ struct Args {
 
 fn main() -> Result<()> {
     let args = Args::parse();
-    for target in [&args.output, &args.picture].into_iter().flat_map(fs::canonicalize) {
-        let is_input = args.wav.iter().flat_map(fs::canonicalize).any(|input| input == target);
-        ensure!(!is_input, "{} is one of the recordings; name another output", target.display());
-    }
+    outputs::ensure_apart([&args.output, &args.picture], &args.wav)?;
     let (runtime, device) = Runtime::open_all(args.device.as_slice())?.remove(0);
     let dtype = if args.double { DType::F64 } else { DType::F32 };
     ensure!(DispatchTable::of(&device)?.supports(dtype.into()), "{runtime} has no f64 here");
