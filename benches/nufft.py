@@ -26,7 +26,7 @@ DTYPES = {"f32": np.complex64, "f64": np.complex128}
 
 # The batch and the modes, on a GPU and on a CPU, as in benches/runtimes/nufft.rs.
 WORKLOADS = {
-    "1d": [(1, (2**20,)), (1, (2**16,))],
+    "1d": [(1, (2**20,)), (1, (2**10,))],
     "2d": [(1, (2048,) * 2), (1, (512,) * 2)],
     "3d": [(1, (256,) * 3), (1, (64,) * 3)],
     "spokes": [(1, (256,) * 3), (1, (64,) * 3)],
@@ -81,11 +81,12 @@ def peer(workload: str, elements: int, precision: str, is_gpu: bool) -> dict[str
     wait = arrays.cuda.Device().synchronize if is_gpu else lambda: None
     (batch, modes), dtype = WORKLOADS[workload][not is_gpu], np.dtype(DTYPES[precision])
     points = points_of(workload, len(modes), elements).astype(np.finfo(dtype).dtype)
+    tolerance = 1e-12 if precision == "f64" else 1e-5 if is_gpu else 1e-4
     rows = [arrays.asarray(row) for row in points]
     shapes = [(batch, points.shape[1]), (batch, *modes)]
 
     def planned(kind: int, options: dict[str, int]) -> Any:
-        plan = library.Plan(kind, modes, batch, 1e-5 if is_gpu else 1e-4, dtype=dtype, **options)
+        plan = library.Plan(kind, modes, batch, tolerance, dtype=dtype, **options)
         plan.setpts(*rows)
         return plan
 

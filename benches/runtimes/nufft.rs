@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use burn::tensor::{Device, Distribution, Tensor};
+use burn::tensor::{DType, Device, Distribution, Tensor};
 use burn_argand::{Nufft, NufftOptions, OneLess, Rank};
 
 use super::work::{Call, Setting, Work, random};
@@ -34,15 +34,14 @@ macro_rules! work {
             name: concat!($prefix, $name),
             bytes: |_| 0,
             prepare: |device, setting| {
-                let (workload, tolerance) = if setting.is_gpu { ($gpu, 1e-5) } else { ($cpu, 1e-4) };
-                prepare::<$n, $d>(device, setting, workload, tolerance, Step::$step)
+                prepare::<$n, $d>(device, setting, if setting.is_gpu { $gpu } else { $cpu }, Step::$step)
             },
         }
     };
 }
 
 pub const NUFFT: &[Work] = work! {
-    "1d", [1, 2]: uniform(1 << 20), uniform(1 << 16);
+    "1d", [1, 2]: uniform(1 << 20), uniform(1 << 10);
     "2d", [2, 3]: uniform(2048), uniform(512);
     "3d", [3, 4]: uniform(256), uniform(64);
     "spokes", [3, 4]: Workload { is_radial: true, ..uniform(256) }, Workload { is_radial: true, ..uniform(64) };
@@ -69,7 +68,6 @@ fn prepare<const N: usize, const D: usize>(
     device: &Device,
     setting: Setting,
     Workload { batch, side, points, is_radial }: Workload,
-    tolerance: f64,
     step: Step,
 ) -> Call
 where
@@ -87,6 +85,12 @@ where
             .reshape([N, count])
     } else {
         Tensor::random([N, count], Distribution::Uniform(-PI, PI), options)
+    };
+    let tolerance = match setting.dtype {
+        DType::F64 => 1e-12,
+        _ if setting.is_gpu => 1e-5,
+        // FINUFFT refuses less.
+        _ => 1e-4,
     };
     let choices = NufftOptions::new().tolerance(tolerance);
     let choices =

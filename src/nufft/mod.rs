@@ -162,10 +162,9 @@ impl<const N: usize> Nufft<N> {
             (&plan.points.device(), plan.points.dtype()),
         );
         let step =
-            |weights: ComplexTensor<2>, _| (weights.clone() / plan.smoothed(weights).real()).eval();
+            |weights: ComplexTensor<2>, _| (weights.clone() / plan.smoothed(weights).abs()).eval();
         let cells = plan.spec.gridding.gridding.cells() as f64;
-        let weights = ((0..iterations).fold(ones, step) / cells).squeeze_dim::<1>(0);
-        if self.placement.device.is_autodiff() { weights.autodiff().real() } else { weights.real() }
+        ((0..iterations).fold(ones, step) / cells).squeeze_dim::<1>(0).real()
     }
 
     fn modes(&self) -> &[usize] {

@@ -30,7 +30,7 @@ impl SortedPoints {
         let gridding = Gridding::new(modes, width, count);
         NufftSpec::check_grid(op, (modes, &gridding), dtype, table)?;
         table.check_size(op, &[count], 2 * dtype.size())?;
-        check::outside_capture(op, table, "call it once before the capture")?;
+        check::outside_capture(op, table, "call it before the capture")?;
 
         let angles =
             Tensors::<Dispatch>::floats([points.clone().without_autodiff().into_dispatch()]);

@@ -8,8 +8,8 @@ use burn_argand::nn::{
     ComplexConvTranspose1dConfig, ComplexMaxPool1dConfig, ComplexUpsampleConfig,
 };
 use burn_argand::{
-    ComplexTensor, Error, FftTensorExt, GatherOptions, Order, PreparedIndex, RealTensorExt,
-    StftOptions, linalg,
+    ComplexTensor, Error, FftTensorExt, GatherOptions, Nufft, NufftOptions, Order, PreparedIndex,
+    RealTensorExt, StftOptions, linalg,
 };
 use num_complex::Complex64;
 
@@ -24,6 +24,7 @@ pub fn add(tests: &mut Tests) {
         tests.add_alone("capture::a_read_names_the_way_out", a_read_names_the_way_out);
         if tests.site.runtime.has_gpu() {
             tests.add_alone("capture::no_factorisation_waits", no_factorisation_waits);
+            tests.add_alone("capture::only_a_plan_waits", only_a_plan_waits);
             tests.add_alone("capture::no_sort_or_layer_waits", no_sort_or_layer_waits);
         }
     }
@@ -137,6 +138,15 @@ fn no_sort_or_layer_waits(site: &Site) {
     });
 }
 
+fn only_a_plan_waits(site: &Site) {
+    let angles: Vec<_> = site.uniform(0, 600, 3.0).iter().map(|z| z.re).collect();
+    let plan = Nufft::new(site.real(&angles, [2, 300]), [20, 15], NufftOptions::new());
+    assert_replayed(site, 300, |z| {
+        let image = z.reshape([1, 20, 15]);
+        [plan.adjoint(plan.forward(image.clone())), plan.normal(image)]
+    });
+}
+
 /// A replay on new values must give what a plain call does. They are a vector, since CUDA pads the rows of a
 /// matrix, which an assignment would then copy.
 fn assert_replayed<const D: usize, const N: usize>(
@@ -169,6 +179,10 @@ fn a_read_names_the_way_out(site: &Site) {
             (z.clone().try_select(0, first.clone()).map(drop), "PreparedIndex"),
             (z.clone().try_istft(window.clone(), StftOptions::new(4)).map(drop), "unchecked"),
             (linalg::try_inverse(z.clone()).map(drop), "without `try_`"),
+            (
+                Nufft::try_new(z.clone().real(), [4; 3], NufftOptions::new()).map(drop),
+                "before the capture",
+            ),
             (z.clone().try_into_data().map(drop), "after a replay"),
         ]
     });

@@ -153,6 +153,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
     if let Some(folder) = vectors {
         map::vectors::add(&mut tests, folder);
         linalg::add_outside(&mut tests, folder);
+        nufft::add_outside(&mut tests, &folder.with_file_name("mri"));
         if (tests.site.runtime, tests.site.dtype) == (Runtime::Flex, DType::F32) {
             files::foreign::add_outside(&mut tests, &folder.with_file_name("formats"));
         }

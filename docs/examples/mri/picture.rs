@@ -20,7 +20,7 @@ pub fn save(images: [(&str, Tensor<2>); 2], path: &Path) -> Result<()> {
     canvas::save(path, (2 * width as u32, (zoom * rows + TITLE) as u32), |page| {
         page.fill(&BLACK)?;
         for (area, (title, image)) in page.split_evenly((1, 2)).iter().zip(images) {
-            area.titled(title, (FONT, 24).into_font().color(&WHITE))?;
+            area.margin(8, 0, 0, 0).titled(title, (FONT, 24).into_font().color(&WHITE))?;
             let levels: Vec<f64> = image.into_data().iter().collect();
             // A few bright pixels must not darken the rest.
             let white =

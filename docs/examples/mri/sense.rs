@@ -18,7 +18,7 @@ enum Sampling {
     /// One where the grid has a sample, and otherwise zero.
     Grid(Tensor<3>),
     /// With weights that make up for the density of the points.
-    Points(Nufft<2>),
+    Points(Box<Nufft<2>>),
 }
 
 pub struct Scan {
@@ -61,7 +61,11 @@ impl Scan {
         // The middle of k-space is sampled densely enough for each coil alone.
         let fitted =
             conjugate_gradients(|images| plan.normal(images), coil_images.clone(), 10, |_| ());
-        Ok(Self { sampling: Sampling::Points(plan), coil_images, calibration: to_kspace(fitted) })
+        Ok(Self {
+            sampling: Sampling::Points(plan.into()),
+            coil_images,
+            calibration: to_kspace(fitted),
+        })
     }
 
     /// The root of the sum of the squares of the coils' images.

@@ -30,10 +30,6 @@ pub fn axes(rank: usize) -> &'static [usize] {
     }
 }
 
-pub fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
-
 /// The shapes that kernels are compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Tiling {
@@ -56,18 +52,20 @@ impl Tiling {
         [Z, Y, X].map(|axis| self.dimension(axis).map_or(1, |_| self.width.get()))
     }
 
+    /// Whether its kernel is one of those that `f32` needs. Wider ones take larger tiles and less unrolling.
+    pub fn is_narrow(self) -> bool {
+        self.width.get() <= 8
+    }
+
     /// The cells of a tile. A row of 16 has a number for each unit of a plane.
     pub fn tile(self) -> [usize; 3] {
-        static K: std::sync::LazyLock<[usize; 4]> = std::sync::LazyLock::new(|| {
-            [knob("X1", 16), knob("X2", 16), knob("Z2", 32), knob("Z3", 16)]
-        });
         let margin = self.width.get() - 1;
-        match (self.rank, margin < 8) {
-            (1, true) => [1, 1, K[0]],
+        match (self.rank, self.is_narrow()) {
+            (1, true) => [1, 1, 16],
             (1, false) => [1, 1, 32],
-            (2, true) => [K[2] + margin, 1, K[1]],
+            (2, true) => [32 + margin, 1, 16],
             (2, false) => [32 + margin, 1, 32],
-            (_, true) => [K[3] + margin, 16, 16],
+            (_, true) => [16 + margin, 16, 16],
             (_, false) => [16 + margin, 20, 24],
         }
     }

@@ -34,7 +34,7 @@ pub fn add(tests: &mut Tests) {
         ("millions_of_modes", millions_of_modes),
         ("a_large_adjoint", a_large_adjoint),
         ("waves_and_slabs", waves_and_slabs),
-        ("millions_at_one_place", |site| at_one_place(site, [[1 << 10], [1 << 10]], 1 << 24)),
+        ("millions_at_one_place", millions_at_one_place),
     ];
     for (name, test) in large {
         tests.add_or_ignore(is_slow, &format!("nufft::accuracy::{name}"), test);
@@ -139,14 +139,11 @@ fn far_points(site: &Site) {
 }
 
 /// Equal terms are the worst case of a sum, since their rounding errors have one sign.
-fn at_one_place<const N: usize, const D: usize>(
-    site: &Site,
-    all_modes: [[usize; N]; 2],
-    count: usize,
-) where
+fn at_one_place<const N: usize, const D: usize>(site: &Site, modes: [usize; N], count: usize)
+where
     Rank<N>: OneLess<D>,
 {
-    for (modes, options) in all_modes.into_iter().zip(both_ways()) {
+    for options in both_ways() {
         let (one, value) = (Case::new(site, modes, [[0.7; N]]), site.round(c(0.3, -1.1)));
         let plan = Nufft::new(one.angles().repeat_dim(1, count), modes, options);
         let found = plan.adjoint(ComplexTensor::full([1, count], value, site.options())).values();
@@ -162,8 +159,16 @@ fn at_one_place<const N: usize, const D: usize>(
 }
 
 fn crowded_points(site: &Site) {
-    at_one_place(site, [[100]; 2], 270_000);
-    at_one_place(site, [[37, 24]; 2], 5000);
+    at_one_place(site, [100], 270_000);
+    at_one_place(site, [37, 24], 5000);
+}
+
+/// The smaller count is the most that atomics add up.
+fn millions_at_one_place(site: &Site) {
+    at_one_place(site, [1 << 10], (site.table.max_bytes() / 16).min(1 << 24));
+    at_one_place(site, [100], 261_000);
+    at_one_place(site, [37, 24], 261_000);
+    at_one_place(site, [17, 6, 13], 261_000);
 }
 
 fn views_and_nothing(site: &Site) {

@@ -1,11 +1,14 @@
 //! Bad plans and bad inputs: each message names the op and the cause.
 
-use burn::tensor::{DType, Tensor};
+use argand_backends::{GriddingSpec, dispatch};
+use argand_ops::plan::nufft::Gridding;
+use argand_ops::scalar::nufft::Width;
+use burn::tensor::{DType, Int, Tensor, TensorData};
 use burn_argand::{ComplexTensor, Error, Nufft, NufftOptions};
 
 use super::case::{Case, finest};
 use crate::misuse::assert_panics;
-use crate::site::{INF, NAN, Site};
+use crate::site::{INF, NAN, Site, Values};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
@@ -13,6 +16,7 @@ pub fn add(tests: &mut Tests) {
         add!(tests, half_precision);
     } else {
         add!(tests, points_that_are_not_finite, tolerances_and_grids, shapes);
+        tests.add_thorough(true, "nufft::misuse::any_tables_are_safe", any_tables_are_safe);
     }
 }
 
@@ -86,5 +90,30 @@ fn shapes(site: &Site) {
             || plan.forward(image([1, 9, 6]).cast(DType::F32)),
             &["Nufft::forward", "f64", "f32", "cast"],
         );
+    }
+}
+
+/// A server checks only the sizes of what a client calls sorted points. The results are then arbitrary, but
+/// nothing may crash, and compute-sanitizer must find no access outside a buffer.
+fn any_tables_are_safe(site: &Site) {
+    let gridding = Gridding::new(&[17, 6, 13], Width::for_tolerance(1e-5, 3), 700);
+    let len = gridding.tables().iter().sum();
+    let entry = |z: &num_complex::Complex64| {
+        if z.im > 500.0 { u32::MAX - z.re.abs() as u32 } else { z.re.abs() as u32 }
+    };
+    let entries = TensorData::new(site.uniform(0, len, 800.0).iter().map(entry).collect(), [len]);
+    let tables = Tensor::<1, Int>::from_data(entries, (&site.device, DType::U32)).into_dispatch();
+    let coordinates: Vec<_> = site.uniform(1, 2100, 40.0).iter().map(|z| z.re).collect();
+    let coordinates = site.real(&coordinates, [700, 3]).into_dispatch();
+    for is_deterministic in [false, true] {
+        let gridded = |spreads, values| {
+            dispatch(
+                GriddingSpec { gridding, spreads, is_deterministic },
+                [values, coordinates.clone(), tables.clone()],
+            )
+        };
+        let cells = gridded(true, Tensor::<2>::zeros([2, 1400], site.options()).into_dispatch());
+        assert_eq!(Tensor::<2>::from_dispatch(gridded(false, cells.clone())).values().len(), 2800);
+        assert_eq!(Tensor::<4>::from_dispatch(cells).values().len(), 4 * gridding.cells());
     }
 }

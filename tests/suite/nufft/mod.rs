@@ -4,7 +4,10 @@ mod accuracy;
 mod case;
 mod gradients;
 mod misuse;
+mod mri;
 mod operators;
+
+pub use mri::add_outside;
 
 use crate::Tests;
 
@@ -13,6 +16,7 @@ pub fn add(tests: &mut Tests) {
     if !tests.site.is_half() {
         accuracy::add(tests);
         gradients::add(tests);
+        mri::add(tests);
         operators::add(tests);
     }
 }

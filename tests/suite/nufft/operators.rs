@@ -3,6 +3,7 @@
 use std::f64::consts::TAU;
 
 use burn_argand::{NufftOptions, OneLess, Rank};
+use num_complex::Complex64;
 
 use super::case::{Case, finest};
 use crate::site::{Site, Values, assert_near, c};
@@ -71,23 +72,29 @@ fn the_density_of_a_lattice(site: &Site) {
         .chain([25.0; 2]);
     let case = Case::new(site, [100], steps.map(|step| [step * TAU / 200.0]));
     let weights = case.plan(NufftOptions::new().tolerance(0.1)).density(30).values();
-    assert!(
-        (weights[70].re * 200.0 - 1.0).abs() < 1e-2 && (weights[200].re * 400.0 - 1.0).abs() < 1e-2
+    let steps_of =
+        |points: &[Complex64]| 200.0 * points.iter().map(|weight| weight.re).sum::<f64>();
+    let near_the_triple = steps_of(&weights[15..35]) + steps_of(&weights[300..]);
+    let found = [
+        steps_of(&weights[70..71]),
+        steps_of(&weights[200..201]),
+        near_the_triple,
+        steps_of(&weights),
+    ];
+    site.assert_close(
+        &found.map(Complex64::from),
+        &[1.0, 0.5, 20.0, 200.0].map(Complex64::from),
+        1e-2 / site.epsilon(),
     );
-    assert!(
-        ((weights[25] + weights[300] + weights[301]).re * 200.0 - 1.0).abs() < 0.2,
-        "{weights:?}"
-    );
-    assert!((weights.iter().map(|z| z.re).sum::<f64>() - 1.0).abs() < 1e-3);
 }
 
+/// Away from the centre and the rim, a point stands for its piece of a ring.
 fn the_density_of_spokes(site: &Site) {
-    let case = Case::radial(site, [24, 24], 60, 96);
-    let blob = |mode| {
-        case.wavenumbers(mode).iter().map(|k| (-(k - 1.0).powi(2) / 8.0).exp()).product::<f64>()
-    };
-    let image: Vec<_> = (0..case.mode_count()).map(|mode| c(blob(mode), 0.0)).collect();
-    let plan = case.plan(NufftOptions::new());
-    let found = plan.adjoint(plan.forward(case.images(&image)) * plan.density(10).unsqueeze::<2>());
-    assert_near(&found.values(), &image, 0.02, "the image from compensated spokes");
+    let case = Case::radial(site, [24, 24], 120, 96);
+    let weights = case.plan(NufftOptions::new()).density(10).values();
+    let radii = case.points.iter().map(|[y, x]| y.hypot(*x));
+    let inside = weights.into_iter().zip(radii).filter(|(_, radius)| (0.8..2.3).contains(radius));
+    let (found, areas): (Vec<_>, Vec<_>) =
+        inside.map(|(weight, radius)| (weight, c(radius / (2.0 * 120.0 * 96.0), 0.0))).unzip();
+    site.assert_close(&found, &areas, 1e-2 / site.epsilon());
 }

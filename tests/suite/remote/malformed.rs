@@ -2,14 +2,16 @@
 
 use argand_backends::{
     ArgsortSpec, AssignSpec, CatSpec, CholeskySpec, ConvOperand, ConvSpec, EigSpec, ExpmSpec,
-    Factor, FftSpec, GatherSpec, MapSpec, MatmulMethod, MatmulSpec, OverlapAddSpec, ReduceSpec,
-    ReshapeSpec, RollSpec, ScanSpec, ScatterChoice, ScatterSpec, SplitSpec, SubstituteSpec, System,
-    Tensors, dispatch,
+    Factor, FftSpec, GatherSpec, GriddingSpec, MapSpec, MatmulMethod, MatmulSpec, NufftSpec,
+    OverlapAddSpec, ReduceSpec, ReshapeSpec, RollSpec, ScanSpec, ScatterChoice, ScatterSpec,
+    SortPointsSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
-use argand_ops::plan::fft::{Form, Transform};
+use argand_ops::plan::fft::{Form, Side, Transform};
+use argand_ops::plan::nufft::Gridding;
 use argand_ops::plan::{Scan, Sort};
+use argand_ops::scalar::nufft::Width;
 use argand_ops::{Fold, Order, Window};
 use burn::remote::CustomOpClient;
 use burn::tensor::{DType, Device, Int, Tensor};
@@ -25,7 +27,7 @@ use crate::site::{Site, Values, assert_equal, c};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
-    add!(tests, expressions, arguments, encodings);
+    add!(tests, expressions, arguments, non_uniform_ffts, encodings);
 }
 
 /// Words of the refusal, and what sends the op.
@@ -197,6 +199,51 @@ fn arguments(site: &Site) {
                     is_checked: false,
                 };
                 dispatch(spec, [matrix(on), matrix(on), indices(on, [2, 7])])
+            }),
+        ],
+    );
+}
+
+fn non_uniform_ffts(site: &Site) {
+    /// For two points, and two modes.
+    fn spec(spreads: bool) -> GriddingSpec {
+        let gridding = Gridding::new(&[2], Width::for_tolerance(1e-5, 1), 2);
+        GriddingSpec { gridding, spreads, is_deterministic: false }
+    }
+    fn inputs(on: &Device, tables: usize) -> [DispatchTensor; 4] {
+        let tables = Tensor::<1, Int>::zeros([tables], (on, DType::U32)).into_dispatch();
+        [matrix(on), Tensor::<2>::zeros([2, 1], on).into_dispatch(), tables, matrix(on)]
+    }
+    assert_refused(
+        site,
+        &[
+            ("cannot have that origin", |on| {
+                let output = Side { origin: 2, deconvolution: None };
+                let transform =
+                    Transform { output, ..Transform::new(1, 2, Form::Complex, false, 1.0) };
+                one(on).run(FftSpec { map: copy(), transforms: vec![transform] }).into_single()
+            }),
+            ("are not the points of", |on| {
+                dispatch(SortPointsSpec(spec(true).gridding), [matrix(on)])
+            }),
+            ("in F32 is malformed", |on| {
+                dispatch(
+                    SortPointsSpec(Gridding { grid: [1, 1, 4], ..spec(true).gridding }),
+                    [matrix(on)],
+                )
+            }),
+            ("are not the sorted points", |on| {
+                dispatch(spec(true), inputs(on, 6).into_iter().take(3))
+            }),
+            ("the values are [2, 2], not [2, 16]", |on| {
+                dispatch(spec(false), inputs(on, 7).into_iter().take(3))
+            }),
+            ("is not the grid of the modes [2, 50]", |on| {
+                drop(dispatch(
+                    NufftSpec { gridding: spec(true), modes: vec![2, 50] },
+                    inputs(on, 7),
+                ));
+                matrix(on)
             }),
         ],
     );

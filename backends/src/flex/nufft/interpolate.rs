@@ -36,8 +36,8 @@ pub(super) fn interpolate<F: Float, const TAPS: usize>(
             }
             results.resize(range.len(), [F::host_from(0); 2]);
             with_rank!(points, |RANK| sum::<F, TAPS, RANK>(tile, points, range.clone(), results));
-            for (&position, result) in points.positions[range].iter().zip(results.iter()) {
-                let slot = &words[(member * gridding.points + position as usize) * per_sample..];
+            for (position, result) in points.positions(range).zip(results.iter()) {
+                let slot = &words[(member * gridding.points + position) * per_sample..];
                 slot.iter()
                     .zip(bytemuck::cast_slice(result))
                     .for_each(|(word, &bits)| word.store(bits, Relaxed));

@@ -1,4 +1,6 @@
 //! Sorted points, their taps, and where their tiles lie in the grid.
+//!
+//! A server cannot know what filled their tables, so every entry is clamped before it is an index.
 
 use core::ops::Range;
 
@@ -14,7 +16,7 @@ pub(super) struct Points<'a, F, const TAPS: usize> {
     pub(super) gridding: Gridding,
     coordinates: &'a [F],
     /// See [`Gridding::tables`].
-    pub(super) positions: &'a [u32],
+    positions: &'a [u32],
     starts: &'a [u32],
     chunk_bins: &'a [u32],
     /// The coefficients of each power for all taps, the highest power first. Taps past the width are zero.
@@ -53,15 +55,22 @@ impl<'a, F: Float, const TAPS: usize> Points<'a, F, TAPS> {
         }
     }
 
+    /// Where these sorted points were given.
+    #[inline(always)]
+    pub(super) fn positions(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        self.positions[range].iter().map(|&at| (at as usize).min(self.positions.len() - 1))
+    }
+
     pub(super) fn in_bin(&self, bin: usize) -> Range<usize> {
-        self.starts[bin] as usize..self.starts[bin + 1] as usize
+        let end = self.gridding.points.min(self.starts[bin + 1] as usize);
+        end.min(self.starts[bin] as usize)..end
     }
 
     /// The bin of a chunk, and its points.
     pub(super) fn in_chunk(&self, chunk: usize) -> (usize, Range<usize>) {
-        let bin = self.chunk_bins[chunk] as usize;
+        let bin = (self.chunk_bins[chunk] as usize).min(self.starts.len() - 2);
         let all = self.in_bin(bin);
-        let start = all.start + (chunk - bin - all.start / CHUNK) * CHUNK;
+        let start = all.start + chunk.saturating_sub(bin + all.start / CHUNK) * CHUNK;
         (bin, start..all.end.min(start + CHUNK))
     }
 

@@ -116,8 +116,7 @@ fn fill_serially<F: Float, const TAPS: usize, const RANK: usize>(
     samples: &[Parts<F>],
 ) {
     // A loop of its own lets the cache misses overlap.
-    let gathered: Vec<_> =
-        points.positions[range.clone()].iter().map(|&at| samples[at as usize]).collect();
+    let gathered: Vec<_> = points.positions(range.clone()).map(|at| samples[at]).collect();
     tile.fill([F::host_from(0); 2]);
     for (point, sample) in range.zip(&gathered) {
         let Footprint { corner, taps } = points.footprint::<RANK>(point);

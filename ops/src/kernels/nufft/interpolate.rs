@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 
 use super::points::{Chunk, Footprint, Points, SortedPoints};
 use crate::kernels::launch::{Buffer, Grid, View, index_bound, item, launch};
-use crate::plan::nufft::{Tiling, X, Y, Z, knob};
+use crate::plan::nufft::{Tiling, X, Y, Z};
 use crate::plan::{CUBE_UNITS, Traversal};
 use crate::{Complex, Real, SharedComplex};
 
@@ -20,10 +20,12 @@ pub fn interpolate<F: Real>(
     let (batch, tiling) = (points.batch(samples, cells), points.gridding.tiling);
     let chunks = points.gridding.chunks();
     // In fewer dimensions, a cell is read too seldom to pay for its copy.
-    let fits = SharedTile::<F>::len(tiling) * 2 * size_of::<F>() <= shared_bytes;
-    let is_staged = tiling.rank >= knob("SRANK", 3) && fits && grid.traversal == Traversal::Vectors;
-    let units = grid
-        .per_traversal(if is_staged { knob("SUNITS", CUBE_UNITS) } else { knob("IUNITS", 64) }, 1);
+    let [planes, rows, columns] = tiling.tile();
+    let bytes = planes * shared_strides(tiling)[Z] * 2 * size_of::<F>();
+    let is_staged = grid.traversal == Traversal::Vectors
+        && rows * columns == CUBE_UNITS
+        && bytes <= shared_bytes;
+    let units = grid.per_traversal(if is_staged { CUBE_UNITS } else { 64 }, 1);
     let bound = index_bound([samples, cells, points.coordinates, points.tables]);
     let grid = grid
         .for_work(samples.count().saturating_mul(tiling.taps().iter().product()) + batch * chunks);
@@ -39,72 +41,39 @@ pub fn interpolate<F: Real>(
     }
 }
 
-/// A chunk's tile in shared memory.
-#[derive(CubeType)]
-struct SharedTile<F: Real> {
-    cells: SharedComplex<F>,
+/// Those of a tile in shared memory. An odd row spreads the points over the banks.
+fn shared_strides(tiling: Tiling) -> [usize; 3] {
+    let row = tiling.tile()[X] + 1;
+    [tiling.tile()[Y] * row, row, 1]
 }
 
-impl<F: Real> SharedTile<F> {
-    fn len(tiling: Tiling) -> usize {
-        tiling.tile()[Z] * strides(tiling)[Z]
-    }
-}
-
-/// Those of a tile in shared memory. Odd ones spread the points over its banks.
-fn strides(tiling: Tiling) -> [usize; 3] {
-    let row = tiling.tile()[X] + knob("PADX", 1);
-    [tiling.tile()[Y] * row + if tiling.rank == 3 { knob("PADZ", 0) } else { 0 }, row, 1]
-}
-
+/// Copies a chunk's tile from the grid that starts at the cell `start`. Each cell of a plane has a unit.
 #[cube]
-impl<F: Real> SharedTile<F> {
-    /// Copies the planes that the chunk's points touch, from the grid that starts at the cell `start`.
-    fn load(
-        points: &Points,
-        chunk: &Chunk,
-        cells: &Buffer,
-        start: usize,
-        #[comptime] units: usize,
-    ) -> SharedTile<F> {
-        let (tiling, tile) = (comptime!(points.tiling), comptime!(points.tiling.tile()));
-        let mut shared = SharedComplex::<F>::new(comptime!(SharedTile::<F>::len(tiling)));
-        let first = points.footprint::<F>(chunk.start, Z).first;
-        let end = points.footprint::<F>(chunk.end - 1, Z).first + comptime!(tiling.taps()[Z]);
-        let section = comptime!(tile[Y] * tile[X]);
-        #[unroll]
-        for step in 0..comptime!(tiling.tile_cells().div_ceil(units)) {
-            let cell = UNIT_POS_X as usize + comptime!(step * units);
-            let (plane, row, column) = if comptime!(section == units) {
-                (
-                    step.runtime(),
-                    UNIT_POS_X as usize / comptime!(tile[X]),
-                    UNIT_POS_X as usize % comptime!(tile[X]),
-                )
-            } else {
-                (cell / section, cell % section / comptime!(tile[X]), cell % comptime!(tile[X]))
-            };
-            let near = min(max(plane, first), end - 1);
-            let line =
-                points.wrapped(chunk, near, Z) * points.grid[Y] + points.wrapped(chunk, row, Y);
-            let value = cells
-                .read::<F>(2 * (start + line * points.grid[X] + points.wrapped(chunk, column, X)));
-            if plane < comptime!(tile[Z]) {
-                shared.write(
-                    plane * comptime!(strides(tiling)[Z])
-                        + row * comptime!(strides(tiling)[Y])
-                        + column,
-                    value,
-                );
-            }
-        }
-        sync_cube();
-        SharedTile::<F> { cells: shared }
+fn staged_tile<F: Real>(
+    points: &Points,
+    chunk: &Chunk,
+    cells: &Buffer,
+    start: usize,
+) -> SharedComplex<F> {
+    let (tile, strides) =
+        (comptime!(points.tiling.tile()), comptime!(shared_strides(points.tiling)));
+    let mut shared = SharedComplex::<F>::new(comptime!(tile[Z] * strides[Z]));
+    let (row, column) =
+        (UNIT_POS_X as usize / comptime!(tile[X]), UNIT_POS_X as usize % comptime!(tile[X]));
+    let own =
+        start + points.wrapped(chunk, row, Y) * points.grid[X] + points.wrapped(chunk, column, X);
+    let first = points.footprint::<F>(chunk.start, Z).first;
+    let last =
+        points.footprint::<F>(chunk.end - 1, Z).first + comptime!(points.tiling.taps()[Z] - 1);
+    #[unroll]
+    for plane in 0..comptime!(tile[Z]) {
+        // A plane that no point touches is read as a cached one, so that no branch keeps the loads apart.
+        let source = points.wrapped(chunk, min(max(plane, first), last), Z);
+        let value = cells.read::<F>(2 * (own + source * points.grid[Y] * points.grid[X]));
+        shared.write(comptime!(plane * strides[Z]) + row * comptime!(strides[Y]) + column, value);
     }
-
-    fn read(&self, at: usize) -> Complex<F> {
-        self.cells.read(at)
-    }
+    sync_cube();
+    shared
 }
 
 /// Where a point's `tap` along an axis is, in the staged tile or else in the grid.
@@ -118,7 +87,7 @@ fn offset<F: Real>(
     #[comptime] is_staged: bool,
 ) -> usize {
     if is_staged {
-        (footprint.first + tap) * comptime!(strides(points.tiling)[axis])
+        (footprint.first + tap) * comptime!(shared_strides(points.tiling)[axis])
     } else {
         let mut offset = points.wrapped(chunk, footprint.first + tap, axis);
         #[unroll]
@@ -152,11 +121,11 @@ fn interpolate_kernel<F: Real>(
     };
     let (chunk, member) = (points.chunk(own % chunks), own / chunks);
     if (member < batch) & (chunk.start < chunk.end) {
-        let start = member * points.cells();
+        let (start, is_narrow) = (member * points.cells(), comptime!(points.tiling.is_narrow()));
         // Some drivers fail on a kernel that even declares shared memory.
-        let mut staged = Sequence::<SharedTile<F>>::new();
+        let mut staged = Sequence::<SharedComplex<F>>::new();
         if is_staged {
-            staged.push(SharedTile::<F>::load(points, &chunk, cells, start, units));
+            staged.push(staged_tile::<F>(points, &chunk, cells, start));
         }
         let mut point = chunk.start + unit;
         while point < chunk.end {
@@ -164,12 +133,12 @@ fn interpolate_kernel<F: Real>(
             let z = points.footprint::<F>(point, Z);
             let y = points.footprint::<F>(point, Y);
             let x = points.footprint::<F>(point, X);
-            let planes = z.indexed();
+            let (planes, rows) = (z.indexed(), y.indexed());
             let mut sum = Complex::<F>::zero();
             for plane in 0..z.taps.len().runtime() {
                 let corner = offset::<F>(points, &chunk, &z, plane, Z, is_staged);
                 let mut of_plane = Complex::<F>::zero();
-                #[unroll]
+                #[unroll(is_narrow)]
                 for row in 0..y.taps.len() {
                     let line = corner + offset::<F>(points, &chunk, &y, row, Y, is_staged);
                     let mut of_row = Complex::<F>::zero();
@@ -177,13 +146,13 @@ fn interpolate_kernel<F: Real>(
                     for column in 0..x.taps.len() {
                         let at = line + offset::<F>(points, &chunk, &x, column, X, is_staged);
                         let value = if is_staged {
-                            SharedTile::<F>::read(&staged[0], at)
+                            SharedComplex::<F>::read(&staged[0], at)
                         } else {
                             cells.read::<F>(2 * (start + at))
                         };
                         of_row = plus_scaled::<F>(of_row, value, x.taps[column]);
                     }
-                    of_plane = plus_scaled::<F>(of_plane, of_row, y.taps[row]);
+                    of_plane = plus_scaled::<F>(of_plane, of_row, rows[row]);
                 }
                 sum = plus_scaled::<F>(sum, of_plane, planes[plane]);
             }

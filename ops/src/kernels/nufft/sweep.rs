@@ -10,7 +10,7 @@ use super::add_tiles::Wave;
 use super::points::{Chunk, Points};
 use crate::Real;
 use crate::kernels::launch::Buffer;
-use crate::plan::nufft::{Tiling, X, Y, Z, knob};
+use crate::plan::nufft::{Tiling, X, Y, Z};
 use crate::scalar::real::bits::is_zero;
 
 type Quad<F> = Vector<F, Const<4>>;
@@ -31,13 +31,13 @@ pub(super) struct SweepLayout {
 impl SweepLayout {
     pub(super) fn new(tiling: Tiling) -> Self {
         let (tile, taps) = (tiling.tile(), tiling.taps());
-        let (lanes, rows) = (2 * tile[X], tile[Y].min(knob("ROWS", 4)));
+        let (lanes, rows) = (2 * tile[X], tile[Y].min(4));
         let units = lanes * tile[Y] / rows;
         Self {
             units,
             lanes,
             rows,
-            staged: units.min(if taps[X] > 8 { 32 } else { knob("STAGED", 64) }),
+            staged: units.min(if tiling.is_narrow() { 64 } else { 32 }),
             taps,
         }
     }

@@ -19,19 +19,19 @@ use crate::scalar::real::primitives::{constant, multiply_add};
 /// of one axis for any mode at any point.
 const DESIGNS: [(f64, f64); 14] = [
     (2.45, 1.0e-1),
-    (2.11, 7.0e-3),
-    (2.145, 5.5e-4),
-    (2.2, 5.2e-5),
-    (2.25, 5.6e-6),
-    (2.28, 6.5e-7),
-    (2.3, 7.5e-8),
-    (2.31, 8.5e-9),
-    (2.32, 9.5e-10),
-    (2.325, 1.1e-10),
-    (2.33, 1.2e-11),
-    (2.33, 1.4e-12),
-    (2.335, 1.6e-13),
-    (2.335, 2.2e-14),
+    (2.11, 7.4e-3),
+    (2.145, 5.8e-4),
+    (2.2, 5.0e-5),
+    (2.25, 5.8e-6),
+    (2.28, 6.0e-7),
+    (2.3, 7.2e-8),
+    (2.31, 7.8e-9),
+    (2.32, 9.0e-10),
+    (2.325, 9.6e-11),
+    (2.33, 1.1e-11),
+    (2.33, 1.3e-12),
+    (2.335, 1.5e-13),
+    (2.335, 1.9e-14),
 ];
 
 /// The highest frequency of a mode, in cycles for each cell.
@@ -94,7 +94,7 @@ pub struct GriddingKernel {
 
 impl GriddingKernel {
     fn fitted(width: usize, shape: f64) -> Self {
-        let terms = nodes(width.min(13) + 1);
+        let terms = nodes(width + 1);
         let window = |square: f64| {
             let root = width as f64 * (shape * shape - PI * PI * square).sqrt();
             root.sinh() / root
@@ -181,8 +181,7 @@ mod tests {
                     largest = largest.max((sum * kernel.deconvolution(frequency) - 1.0).norm());
                 }
             }
-            println!("{width} {largest:e} {listed:e}");
-            //assert!(largest <= listed && largest > 0.8 * listed, "{width} taps: {largest:e}");
+            assert!(largest <= listed && largest > 0.8 * listed, "{width} taps: {largest:e}");
         }
     }
 }
