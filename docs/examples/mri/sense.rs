@@ -14,15 +14,9 @@ pub struct Trajectory {
     pub size: [usize; 2],
 }
 
-enum Sampling {
-    /// One where the grid has a sample, and otherwise zero.
-    Grid(Tensor<3>),
-    /// With weights that make up for the density of the points.
-    Points(Box<Nufft<2>>),
-}
-
 pub struct Scan {
-    sampling: Sampling,
+    /// Samples each coil's image as the scanner did, and applies the adjoint transform.
+    normal: Box<dyn Fn(ComplexTensor<3>) -> ComplexTensor<3>>,
     /// The adjoint transform of each coil's samples, as `[coils, rows, columns]`.
     coil_images: ComplexTensor<3>,
     /// The k-space of each coil on a grid, from whose middle the maps are estimated.
@@ -46,7 +40,7 @@ impl Scan {
     pub fn on_grid(kspace: ComplexTensor<3>) -> Self {
         let mask = kspace.clone().sign().l2_norm(0).sign();
         Self {
-            sampling: Sampling::Grid(mask),
+            normal: Box::new(move |images| to_images(to_kspace(images) * mask.clone())),
             coil_images: to_images(kspace.clone()),
             calibration: kspace,
         }
@@ -62,7 +56,7 @@ impl Scan {
         let fitted =
             conjugate_gradients(|images| plan.normal(images), coil_images.clone(), 10, |_| ());
         Ok(Self {
-            sampling: Sampling::Points(plan.into()),
+            normal: Box::new(move |images| plan.normal(images)),
             coil_images,
             calibration: to_kspace(fitted),
         })
@@ -84,12 +78,7 @@ impl Scan {
         let maps = espirit::coil_maps(self.calibration.clone())?;
         let combine = |images: ComplexTensor<3>| (maps.clone().conj() * images).sum_dim(0);
         let normal = |image: ComplexTensor<3>| {
-            let images = maps.clone() * image.clone();
-            let sampled = match &self.sampling {
-                Sampling::Grid(mask) => to_images(to_kspace(images) * mask.clone()),
-                Sampling::Points(plan) => plan.normal(images),
-            };
-            combine(sampled) + image * lambda
+            combine((self.normal)(maps.clone() * image.clone())) + image * lambda
         };
         let image =
             conjugate_gradients(normal, combine(self.coil_images.clone()), iterations, report);

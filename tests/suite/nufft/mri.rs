@@ -118,7 +118,7 @@ fn bad_files(site: &Site) {
     let folder = tempfile::tempdir().unwrap();
     let options = site.options();
     let full = |shape: [usize; 4], value: f64| {
-        save(&folder.path().join("bad.npy"), ComplexTensor::full(shape, value, options))
+        save(&folder.path().join("bad.npy"), ComplexTensor::<4>::full(shape, value, options))
     };
     let holed = ComplexTensor::ones([2, 32, 32], options).slice_fill(s![.., 17, ..], 0);
     for (error, cause) in [

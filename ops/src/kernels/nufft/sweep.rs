@@ -51,7 +51,7 @@ impl SweepLayout {
 /// The points that a cube is spreading.
 #[derive(CubeType)]
 struct Stage<F: Real> {
-    /// The first plane, row and lane of each, a byte apiece.
+    /// The first plane, row and lane of each, a byte apiece. After the last comes a plane that no tile has.
     corners: Shared<[u32]>,
     /// The taps along `X`, times each part of the sample.
     columns: Shared<[F]>,
@@ -66,7 +66,7 @@ struct Stage<F: Real> {
 impl<F: Real> Stage<F> {
     fn new(#[comptime] layout: SweepLayout) -> Stage<F> {
         Stage::<F> {
-            corners: Shared::new_slice(comptime!(layout.staged)),
+            corners: Shared::new_slice(comptime!(layout.staged + 1)),
             columns: Shared::new_slice(comptime!(layout.staged * layout.pitches().0)),
             rows: Shared::new_slice(comptime!(layout.staged * layout.pitches().1)),
             planes: Shared::new_slice(comptime!(layout.staged * layout.taps[Z].div_ceil(4))),
@@ -117,9 +117,21 @@ impl<F: Real> Stage<F> {
         }
     }
 
-    /// Adds the point in a `slot` to a unit's `sums`. The unit's lane, and its last row, are this far from
-    /// the point's first.
-    fn add_to(&self, sums: &mut Array<F>, slot: usize, lane: usize, last_row: usize) {
+    /// Adds the point in a `slot` to the `sums` of the unit with this `lane` and `first_row`, if it touches them.
+    fn add_to(&self, sums: &mut Array<F>, slot: usize, corner: u32, lane: usize, first_row: usize) {
+        let layout = comptime!(self.layout);
+        // A unit before the point's first lane or row wraps to a large distance.
+        let lane = lane - (corner & 0xff) as usize;
+        let last_row = first_row + comptime!(layout.rows - 1) - ((corner >> 8) & 0xff) as usize;
+        let has_row = (last_row < comptime!(layout.taps[Y] + layout.rows - 1))
+            | comptime!(layout.taps[Y] == 1);
+        if (lane < comptime!(2 * layout.taps[X])) & has_row {
+            self.add_taps(sums, slot, lane, last_row);
+        }
+    }
+
+    /// The unit's lane, and its last row, are this far from the point's first.
+    fn add_taps(&self, sums: &mut Array<F>, slot: usize, lane: usize, last_row: usize) {
         let layout = comptime!(self.layout);
         let mut terms = Sequence::<F>::new();
         let column = self.columns[slot * comptime!(layout.pitches().0) + lane];
@@ -244,19 +256,19 @@ pub(super) fn sweep<F: Real>(
             if unit < count {
                 stage.fill(unit, points, first + unit, samples, member);
             }
+            if unit == 0 {
+                stage.corners[count] = u32::MAX;
+            }
             sync_cube();
-            for slot in 0..count {
-                let corner = stage.corners[slot] as usize;
-                if comptime!(layout.taps[Z] > 1) {
-                    window.advance(corner >> 16, sink, points, &chunk);
-                }
-                // A unit before the point's first lane or row wraps to a large distance.
-                let own_lane = lane - (corner & 0xff);
-                let last_row = first_row + comptime!(rows - 1) - ((corner >> 8) & 0xff);
-                let has_row = (last_row < comptime!(layout.taps[Y] + rows - 1))
-                    | comptime!(layout.taps[Y] == 1);
-                if (own_lane < comptime!(2 * layout.taps[X])) & has_row {
-                    stage.add_to(&mut window.sums, slot, own_lane, last_row);
+            let mut slot = 0usize;
+            let mut corner = stage.corners[0];
+            while slot < count {
+                window.advance((corner >> 16) as usize, sink, points, &chunk);
+                // In a loop that might also advance, the compiler would copy every sum for each point.
+                while (corner >> 16) as usize <= window.plane {
+                    stage.add_to(&mut window.sums, slot, corner, lane, first_row);
+                    slot += 1;
+                    corner = stage.corners[slot];
                 }
             }
             sync_cube();
