@@ -86,6 +86,8 @@ mod manual {
     mod linalg {}
     #[doc = include_str!("../docs/decompositions.md")]
     mod decompositions {}
+    #[doc = include_str!("../docs/nufft.md")]
+    mod nufft {}
     #[doc = include_str!("../docs/pytorch.md")]
     mod pytorch {}
     #[doc = include_str!("../docs/gradients.md")]

@@ -59,27 +59,24 @@ impl SortedPoints {
         values: ComplexTensor<D>,
         spreads: bool,
     ) -> ComplexTensor<D2> {
-        let inputs = self.inputs(values).chain([self.points.clone().into_dispatch()]);
-        ComplexTensor::from_interleaved(Tensor::from_dispatch(dispatch(
+        let ([coordinates, tables], points) =
+            (self.sorted.clone(), self.points.clone().into_dispatch());
+        let result = dispatch(
             self.spec.directed(spreads),
-            inputs,
-        )))
+            [values.pending.into_stored(), coordinates, tables, points],
+        );
+        ComplexTensor::from_interleaved(Tensor::from_dispatch(result))
     }
 
     /// Spreads `samples` and interpolates them again, which convolves them with a smooth window.
     pub(super) fn smoothed(&self, samples: ComplexTensor<2>) -> ComplexTensor<2> {
-        let cells = dispatch(self.spec.directed(true).gridding, self.inputs(samples));
-        let inputs = [cells].into_iter().chain(self.sorted.clone());
-        ComplexTensor::from_interleaved(Tensor::from_dispatch(dispatch(
-            self.spec.directed(false).gridding,
-            inputs,
-        )))
-    }
-
-    fn inputs<const D: usize>(
-        &self,
-        values: ComplexTensor<D>,
-    ) -> impl Iterator<Item = DispatchTensor> {
-        [values.pending.into_stored()].into_iter().chain(self.sorted.clone())
+        let gridded = |values, spreads| {
+            dispatch(
+                self.spec.directed(spreads).gridding,
+                [values].into_iter().chain(self.sorted.clone()),
+            )
+        };
+        let cells = gridded(samples.pending.into_stored(), true);
+        ComplexTensor::from_interleaved(Tensor::from_dispatch(gridded(cells, false)))
     }
 }

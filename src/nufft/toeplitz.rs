@@ -1,5 +1,7 @@
 //! The normal operator as a convolution, by embedding its Toeplitz matrix in a circulant one.
 
+use core::array::from_fn;
+
 use argand_ops::plan::nufft::grid_len;
 use burn_core::tensor::{Slice, Tensor};
 
@@ -15,28 +17,27 @@ pub(super) fn spectrum<const D: usize>(
     weights: Option<ComplexTensor<2>>,
 ) -> Tensor<D> {
     let (modes, options) = (&plan.spec.modes, (&plan.points.device(), plan.points.dtype()));
-    let batched = |len: &dyn Fn(usize) -> usize| -> [usize; D] {
-        core::array::from_fn(|axis| axis.checked_sub(1).map_or(1, |axis| len(modes[axis])))
-    };
-    let (image, period) = (batched(&|modes| modes), batched(&|modes| grid_len(2 * modes - 1)));
+    let mut image = [1; D];
+    image[1..].copy_from_slice(modes);
+    let period: [usize; D] =
+        from_fn(|axis| if axis == 0 { 1 } else { grid_len(2 * image[axis] - 1) });
     let mut circulant = ComplexTensor::<D>::zeros(period, options);
-    for corner in 0..1usize << modes.len() {
+    // Each bit says whether the corner is at the end of an axis.
+    for corner in (0..1 << D).step_by(2) {
         // The first column along an axis has the lags from zero on, and the last has those below zero.
-        let is_last = |axis: usize| axis > 0 && (corner >> (axis - 1)) & 1 == 1;
-        let slices = |range: &dyn Fn(usize) -> (usize, usize)| -> [Slice; D] {
-            core::array::from_fn(|axis| (range(axis).0..range(axis).0 + range(axis).1).into())
+        let ranges = |axis: usize| match ((corner >> axis) & 1, image[axis]) {
+            (0, len) => [0..1, 0..len, 0..len],
+            (_, len) => [len - 1..len, 0..len - 1, period[axis] + 1 - len..period[axis]],
         };
-        let lags = |axis: usize| image[axis] - usize::from(is_last(axis));
-        let impulse = ComplexTensor::<D>::zeros(image, options)
-            .slice_fill(slices(&|axis| (if is_last(axis) { lags(axis) } else { 0 }, 1)), 1);
+        let [impulse, lags, place]: [[Slice; D]; 3] =
+            from_fn(|at| from_fn(|axis| ranges(axis)[at].clone().into()));
+        let impulse = ComplexTensor::<D>::zeros(image, options).slice_fill(impulse, 1);
         let mut samples: ComplexTensor<2> = plan.transform(impulse, false);
         if let Some(weights) = &weights {
             samples = samples.mul_real(weights.clone());
         }
-        let column = plan.transform::<2, D>(samples, true).slice(slices(&|axis| (0, lags(axis))));
-        let place =
-            slices(&|axis| (if is_last(axis) { period[axis] - lags(axis) } else { 0 }, lags(axis)));
-        circulant = circulant.slice_assign(place, column);
+        circulant =
+            circulant.slice_assign(place, plan.transform::<2, D>(samples, true).slice(lags));
     }
     let axes: Vec<usize> = (1..D).collect();
     circulant.fftn_with(&axes, FftOptions::new().norm(FftNorm::Forward)).real()

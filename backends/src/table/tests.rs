@@ -137,12 +137,12 @@ fn the_manual_shows_the_support_table() {
                 let mut all = table.printed_rows();
                 all.retain(|row| row.primitive == primitive && row.precisions.contains(&precision));
                 all.dedup_by_key(|row| row.size);
-                let last = all.iter().position(|row| row.size == rules::SizeClass::Any).unwrap();
+                let last = all.iter().position(|row| row.size == rules::SizeClass::Any)?;
                 let sized =
                     all[..last].iter().map(|row| format!("{}: {}; ", row.size, row.strategy));
-                sized.collect::<String>() + &all[last].strategy.to_string()
+                Some(sized.collect::<String>() + &all[last].strategy.to_string())
             };
-            tables.each_ref().map(cell).join(" | ")
+            tables.each_ref().map(|table| cell(table).unwrap_or("none".into())).join(" | ")
         };
         let each = [("half", cells(F16)), ("`f32`", cells(F32)), ("`f64`", cells(F64))];
         assert_eq!(each[0].1, cells(BF16));

@@ -37,7 +37,7 @@ pub fn coil_maps(kspace: ComplexTensor<3>) -> Result<ComplexTensor<3>> {
     let maps = vectors.slice(s![.., .., .., -1]);
     let phase = maps.clone().narrow(2, 0, 1).angle();
     let fade = ((values.slice(s![.., .., .., -1]) - FADE.0) / (FADE.1 - FADE.0)).clamp(0.0, 1.0);
-    Ok((maps * ComplexTensor::from_polar(fade, -phase))
+    Ok((maps * ComplexTensor::from_phase(-phase) * fade)
         .squeeze_dim::<3>(3)
         .permute([2, 0, 1])
         .eval())

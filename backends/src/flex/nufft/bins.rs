@@ -1,8 +1,8 @@
 //! A counting sort of points into bins.
 
 use argand_ops::plan::nufft::{CHUNK, Gridding, Z};
-use argand_ops::scalar::nufft::{cells_per_radian, is_valid_point, locate, split_coordinate};
-use argand_ops::vectorised;
+use argand_ops::scalar::nufft::{cells_per_radian, locate, split_coordinate};
+use argand_ops::{Complex, vectorised};
 
 use crate::flex::memory::Buffer;
 use crate::flex::parallel::{TASK, for_each};
@@ -16,7 +16,8 @@ pub(super) fn sort_points<F: Float>(
     tables: &mut [u32],
 ) -> Option<usize> {
     let Gridding { tiling, points, .. } = gridding;
-    let first_invalid = |row: &[F]| row.iter().position(|&angle| !is_valid_point(angle));
+    let first_invalid =
+        |row: &[F]| row.iter().position(|&angle| !Complex::from_real(angle).is_finite());
     if let Some(position) = angles.chunks(points).take(tiling.rank).filter_map(first_invalid).min()
     {
         return Some(position);

@@ -5,7 +5,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use argand_ops::plan::nufft::{X, Y, Z};
 
-use super::points::{Footprint, Parts, Points, with_rank};
+use super::points::{Footprint, Parts, Points, add_scaled, with_rank};
 use crate::flex::parallel::{TASK, for_each, ranges};
 use crate::flex::storage::Float;
 
@@ -92,12 +92,5 @@ fn sum<F: Float, const TAPS: usize, const RANK: usize>(
             });
         }
         *result = terms[0];
-    }
-}
-
-#[inline(always)]
-fn add_scaled<F: Float>(sums: &mut [Parts<F>], terms: &[Parts<F>], factor: F) {
-    for (sum, term) in sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()) {
-        *sum = term.host_fma(factor, *sum);
     }
 }

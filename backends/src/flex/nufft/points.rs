@@ -122,6 +122,13 @@ impl<'a, F: Float, const TAPS: usize> Points<'a, F, TAPS> {
     }
 }
 
+#[inline(always)]
+pub(super) fn add_scaled<F: Float>(sums: &mut [Parts<F>], terms: &[Parts<F>], factor: F) {
+    for (sum, term) in sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()) {
+        *sum = term.host_fma(factor, *sum);
+    }
+}
+
 /// Evaluates `$body` with vector instructions, and with the constant `$rank` as that of these `$points`.
 macro_rules! with_rank {
     ($points:expr, |$rank:ident| $body:expr) => {

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use argand_ops::plan::nufft::{CHUNK, X, Y, Z};
 
-use super::points::{Footprint, Parts, Points, with_rank};
+use super::points::{Footprint, Parts, Points, add_scaled, with_rank};
 use crate::flex::memory::Buffer;
 use crate::flex::parallel::{TASK, for_each};
 use crate::flex::storage::Float;
@@ -37,18 +37,9 @@ pub(super) fn spread<F: Float, const TAPS: usize>(
             let bins = (own * layers * layer_bins..gridding.bin_count()).take(layers * layer_bins);
             for bin in bins.filter(|&bin| !points.in_bin(bin).is_empty()) {
                 fill(tile, points, points.in_bin(bin), samples);
-                argand_ops::vectorised(
-                    #[inline(always)]
-                    || {
-                        points.for_each_run(
-                            bin,
-                            #[inline(always)]
-                            |run, start| {
-                                add_across(slab, halo, start - own * slab_len, &tile[run]);
-                            },
-                        );
-                    },
-                );
+                points.for_each_run(bin, |run, start| {
+                    add_across(slab, halo, start - own * slab_len, &tile[run])
+                });
             }
         },
     );
@@ -123,12 +114,8 @@ fn fill_serially<F: Float, const TAPS: usize, const RANK: usize>(
         let terms = taps[X].map(|tap| sample.map(|part| part * tap));
         for plane in 0..if RANK > 1 { points.taps[Z].min(TAPS) } else { 1 } {
             for row in 0..if RANK > 2 { points.taps[Y].min(TAPS) } else { 1 } {
-                let weight = taps[Z][plane] * taps[Y][row];
-                let sums =
-                    &mut tile[corner + (plane * points.tile[Y] + row) * points.tile[X]..][..TAPS];
-                for (sum, term) in sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()) {
-                    *sum = term.host_fma(weight, *sum);
-                }
+                let start = corner + (plane * points.tile[Y] + row) * points.tile[X];
+                add_scaled(&mut tile[start..][..TAPS], &terms, taps[Z][plane] * taps[Y][row]);
             }
         }
     }

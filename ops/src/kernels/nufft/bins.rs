@@ -9,7 +9,8 @@ use crate::kernels::launch::{Buffer, Grid, View, bind, index_bound, item, launch
 use crate::kernels::sort::{Segments, SortEntry, entry, key, payload, sort};
 use crate::plan::Traversal;
 use crate::plan::nufft::{CROWDED, Z};
-use crate::scalar::nufft::{cells_per_radian, is_valid_point, locate, split_coordinate};
+use crate::scalar::nufft::{cells_per_radian, locate, split_coordinate};
+use crate::scalar::real::bits::is_finite;
 
 /// Fills `sorted` from dense `angles` of the shape `[rank, points]`.
 ///
@@ -63,7 +64,7 @@ fn list_points<F: Real>(
             let axis = comptime!(tiling.axes()[dimension]);
             let bin_len = comptime!(tiling.bin()[axis] as u32);
             let angle = angles.read_run::<F>(dimension * points.count + point, 1usize);
-            is_valid &= is_valid_point::<F>(angle[0]);
+            is_valid &= is_finite::<F>(angle[0]);
             let (own, coordinate) = locate::<F>(
                 select(is_valid, angle[0], F::new(0.0)),
                 points.grid[axis] as u32,

@@ -11,7 +11,7 @@ use cubecl::prelude::*;
 
 use super::Width;
 use crate::Real;
-use crate::scalar::real::bits::{has_sign, is_finite, magnitude};
+use crate::scalar::real::bits::{has_sign, magnitude};
 use crate::scalar::real::pair::Pair;
 use crate::scalar::real::primitives::{from_int, low_product, wrapping_add};
 use crate::scalar::real::reduction::in_cells;
@@ -25,12 +25,6 @@ pub fn cells_per_radian<F: Real>(cells: usize) -> [F; 2] {
     let ratio = Pair::exact(cells as f64).over(Pair::new(TAU, TAU_TAIL));
     let hi = F::host_from(ratio.hi);
     [hi, F::host_from(ratio.hi - hi.round_f64() + ratio.lo)]
-}
-
-#[cube]
-#[inline]
-pub fn is_valid_point<F: Real>(x: F) -> bool {
-    is_finite::<F>(x)
 }
 
 /// The bin of a point's first tap, and its coordinate in that bin, for an angle `x` that is finite.

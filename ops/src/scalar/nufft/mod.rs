@@ -4,6 +4,6 @@ mod coordinate;
 mod fit;
 mod kernel;
 
-pub use coordinate::{cells_per_radian, is_valid_point, locate, split_coordinate};
+pub use coordinate::{cells_per_radian, locate, split_coordinate};
 pub use kernel::{GriddingKernel, Width};
 pub(crate) use kernel::{deconvolution, taps};
