@@ -91,7 +91,9 @@ def peer(workload: str, elements: int, precision: str, is_gpu: bool) -> dict[str
         return plan
 
     def fastest(kind: int, methods: list[int]) -> tuple[float, dict[str, int]]:
-        given, result = (arrays.random.random(shape).astype(dtype) for shape in shapes[:: 3 - 2 * kind])
+        given, result = (
+            arrays.random.random(shape).astype(dtype) for shape in shapes[:: 3 - 2 * kind]
+        )
         times = []
         for options in [{"gpu_method": method} for method in methods] if is_gpu else [{}]:
             try:
@@ -123,7 +125,14 @@ def compare(column: dict[str, Any]) -> Iterator[Row]:
             times = map(rounded, [ms, theirs, theirs / ms])
             mib = round(peak / 2**20) if peak and column["is_gpu"] else None
             yield Row._make(
-                [column["runtime"], column["precision"], work, *times, round(result["first_ms"]), mib]
+                [
+                    column["runtime"],
+                    column["precision"],
+                    work,
+                    *times,
+                    round(result["first_ms"]),
+                    mib,
+                ]
             )
 
 

@@ -141,6 +141,7 @@ fn no_sort_or_layer_waits(site: &Site) {
 fn only_a_plan_waits(site: &Site) {
     let angles: Vec<_> = site.uniform(0, 600, 3.0).iter().map(|z| z.re).collect();
     let plan = Nufft::new(site.real(&angles, [2, 300]), [20, 15], NufftOptions::new());
+    drop(plan.normal(ComplexTensor::zeros([1, 20, 15], site.options())));
     assert_replayed(site, 300, |z| {
         let image = z.reshape([1, 20, 15]);
         [plan.adjoint(plan.forward(image.clone())), plan.normal(image)]

@@ -68,6 +68,13 @@ fn three_axes(site: &Site) {
         Case::uniform(site, [17, 6, 13], 700).check(options.clone(), finest(site), 2, 40);
         Case::radial(site, [17, 6, 13], 50, 32).check(options, finest(site), 1, 40);
     }
+    // Its tiles take several waves.
+    Case::uniform(site, [48; 3], 2000).check(
+        NufftOptions::new().deterministic(),
+        finest(site),
+        1,
+        6,
+    );
 }
 
 fn every_width(site: &Site) {
