@@ -25,7 +25,7 @@ SPOKE = 512
 DTYPES = {"f32": np.complex64, "f64": np.complex128}
 
 # The batch and the modes, on a GPU and on a CPU, as in benches/runtimes/nufft.rs.
-WORKLOADS = {
+WORKLOADS: dict[str, list[tuple[int, tuple[int, ...]]]] = {
     "1d": [(1, (2**20,)), (1, (2**10,))],
     "2d": [(1, (2048,) * 2), (1, (512,) * 2)],
     "3d": [(1, (256,) * 3), (1, (64,) * 3)],

@@ -14,7 +14,7 @@ pub const CHUNK: usize = 512;
 /// A bin with more chunks is crowded. Atomics would add their tiles with too large an error.
 pub const CROWDED: usize = 512;
 
-/// Kernels see three axes. They sweep a tile along `Z`, and `X` is adjacent in memory. A transform in two
+/// Kernels see three axes. They sweep a tile along `Z`, a *slice* at a time, and `X` is adjacent in memory. A transform in two
 /// dimensions lacks `Y`, and one in a single dimension has only `X`. A missing axis has one cell.
 pub const Z: usize = 0;
 pub const Y: usize = 1;

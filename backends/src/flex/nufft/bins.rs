@@ -36,13 +36,13 @@ pub(super) fn sort_points<F: Float>(
         },
     );
 
-    let planes = tiling.bin()[Z];
-    let mut places = Buffer::<u32>::zeros(gridding.bin_count() * planes + 1);
+    let slices = tiling.bin()[Z];
+    let mut places = Buffer::<u32>::zeros(gridding.bin_count() * slices + 1);
     keys.iter().for_each(|&key| places[key as usize + 1] += 1);
     (1..places.len()).for_each(|key| places[key] += places[key - 1]);
     let (positions, rest) = tables.split_at_mut(points);
     let (starts, bins) = rest.split_at_mut(gridding.bin_count() + 1);
-    starts.iter_mut().zip(places.iter().step_by(planes)).for_each(|(start, &place)| *start = place);
+    starts.iter_mut().zip(places.iter().step_by(slices)).for_each(|(start, &place)| *start = place);
     for (position, (&key, own)) in keys.iter().zip(unsorted.chunks(tiling.rank)).enumerate() {
         let place = places[key as usize] as usize;
         places[key as usize] += 1;
@@ -56,7 +56,7 @@ pub(super) fn sort_points<F: Float>(
     None
 }
 
-/// Gives the first points of `angles` their `coordinates`, and `keys` that rise with the bin and then the plane.
+/// Gives the first points of `angles` their `coordinates`, and `keys` that rise with the bin and then the slice.
 #[inline(always)]
 fn list_points<F: Float>(
     gridding: Gridding,

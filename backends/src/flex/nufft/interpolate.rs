@@ -73,14 +73,14 @@ fn sum<F: Float, const TAPS: usize, const RANK: usize>(
     for (point, result) in range.zip(results) {
         let Footprint { corner, taps } = points.footprint::<RANK>(point);
         let mut columns = zeros;
-        for plane in 0..if RANK > 1 { points.taps[Z].min(TAPS) } else { 1 } {
-            let mut of_plane = zeros;
+        for slice in 0..if RANK > 1 { points.taps[Z].min(TAPS) } else { 1 } {
+            let mut of_slice = zeros;
             for row in 0..if RANK > 2 { points.taps[Y].min(TAPS) } else { 1 } {
                 let cells =
-                    &tile[corner + (plane * points.tile[Y] + row) * points.tile[X]..][..TAPS];
-                add_scaled(&mut of_plane, cells, taps[Y][row]);
+                    &tile[corner + (slice * points.tile[Y] + row) * points.tile[X]..][..TAPS];
+                add_scaled(&mut of_slice, cells, taps[Y][row]);
             }
-            add_scaled(&mut columns, &of_plane, taps[Z][plane]);
+            add_scaled(&mut columns, &of_slice, taps[Z][slice]);
         }
         let mut terms: [Parts<F>; TAPS] =
             core::array::from_fn(|at| columns[at].map(|part| part * taps[X][at]));

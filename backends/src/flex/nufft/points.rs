@@ -107,10 +107,10 @@ impl<'a, F: Float, const TAPS: usize> Points<'a, F, TAPS> {
         let [z, y, x] = [Z, Y, X].map(|axis| place[axis] * self.bin[axis]);
         let before_wrap =
             if self.gridding.tiling.rank == 1 { tile[X] } else { tile[X].min(grid[X] - x) };
-        for plane in 0..tile[Z] {
+        for slice in 0..tile[Z] {
             for row in 0..tile[Y] {
-                let own = (plane * tile[Y] + row) * tile[X];
-                let line = ((z + plane) * grid[Y]
+                let own = (slice * tile[Y] + row) * tile[X];
+                let line = ((z + slice) * grid[Y]
                     + if y + row < grid[Y] { y + row } else { y + row - grid[Y] })
                     * grid[X];
                 visit(own..own + before_wrap, line + x);

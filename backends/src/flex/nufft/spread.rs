@@ -112,10 +112,10 @@ fn fill_serially<F: Float, const TAPS: usize, const RANK: usize>(
     for (point, sample) in range.zip(&gathered) {
         let Footprint { corner, taps } = points.footprint::<RANK>(point);
         let terms = taps[X].map(|tap| sample.map(|part| part * tap));
-        for plane in 0..if RANK > 1 { points.taps[Z].min(TAPS) } else { 1 } {
+        for slice in 0..if RANK > 1 { points.taps[Z].min(TAPS) } else { 1 } {
             for row in 0..if RANK > 2 { points.taps[Y].min(TAPS) } else { 1 } {
-                let start = corner + (plane * points.tile[Y] + row) * points.tile[X];
-                add_scaled(&mut tile[start..][..TAPS], &terms, taps[Z][plane] * taps[Y][row]);
+                let start = corner + (slice * points.tile[Y] + row) * points.tile[X];
+                add_scaled(&mut tile[start..][..TAPS], &terms, taps[Z][slice] * taps[Y][row]);
             }
         }
     }

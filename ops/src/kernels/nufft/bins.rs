@@ -44,7 +44,7 @@ pub fn sort_points<F: Real>(grid: Grid, angles: &View, sorted: SortedPoints, sta
     }
 }
 
-/// Gives each point its coordinates, and a key that rises with its bin and then with its plane. A point
+/// Gives each point its coordinates, and a key that rises with its bin and then with its slice. A point
 /// that is not finite lies after the last bin.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn list_points<F: Real>(
@@ -57,7 +57,7 @@ fn list_points<F: Real>(
     let (point, tiling) = (item(traversal), comptime!(points.tiling));
     if point < points.count {
         let mut bin = 0u32;
-        let mut plane = 0u32;
+        let mut slice = 0u32;
         let mut is_valid = true;
         #[unroll]
         for dimension in 0..comptime!(tiling.rank) {
@@ -79,11 +79,11 @@ fn list_points<F: Real>(
             bin = bin * points.bins[axis] as u32 + own;
             if comptime!(axis == Z) {
                 let (cell, _) = split_coordinate::<F>(coordinate, bin_len);
-                plane = cell;
+                slice = cell;
             }
         }
-        let planes = comptime!(tiling.bin()[Z] as u32);
-        let own = select(is_valid, bin * planes + plane, points.bin_count as u32 * planes);
+        let slices = comptime!(tiling.bin()[Z] as u32);
+        let own = select(is_valid, bin * slices + slice, points.bin_count as u32 * slices);
         entries[point] = entry(own, point as u32);
     }
 }

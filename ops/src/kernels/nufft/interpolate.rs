@@ -19,9 +19,9 @@ pub fn interpolate<F: Real>(
 ) {
     let (batch, tiling) = (points.batch(samples, cells), points.gridding.tiling);
     let chunks = points.gridding.chunks();
-    // In fewer dimensions, a cell is read too seldom to pay for its copy.
-    let [planes, rows, columns] = tiling.tile();
-    let bytes = planes * shared_strides(tiling)[Z] * 2 * size_of::<F>();
+    // Only narrow kernels in three dimensions have such tiles. With fewer, a copy would be read too seldom.
+    let [slices, rows, columns] = tiling.tile();
+    let bytes = slices * shared_strides(tiling)[Z] * 2 * size_of::<F>();
     let is_staged = grid.traversal == Traversal::Vectors
         && rows * columns == CUBE_UNITS
         && bytes <= shared_bytes;
@@ -47,7 +47,7 @@ fn shared_strides(tiling: Tiling) -> [usize; 3] {
     [tiling.tile()[Y] * row, row, 1]
 }
 
-/// Copies a chunk's tile from the grid that starts at the cell `start`. Each cell of a plane has a unit.
+/// Copies a chunk's tile from the grid that starts at the cell `start`. Each cell of a slice has a unit.
 #[cube]
 fn staged_tile<F: Real>(
     points: &Points,
@@ -66,11 +66,11 @@ fn staged_tile<F: Real>(
     let last =
         points.footprint::<F>(chunk.end - 1, Z).first + comptime!(points.tiling.taps()[Z] - 1);
     #[unroll]
-    for plane in 0..comptime!(tile[Z]) {
-        // A plane that no point touches is read as a cached one, so that no branch keeps the loads apart.
-        let source = points.wrapped(chunk, min(max(plane, first), last), Z);
+    for slice in 0..comptime!(tile[Z]) {
+        // A slice that no point touches is read as a cached one, so that no branch keeps the loads apart.
+        let source = points.wrapped(chunk, min(max(slice, first), last), Z);
         let value = cells.read::<F>(2 * (own + source * points.grid[Y] * points.grid[X]));
-        shared.write(comptime!(plane * strides[Z]) + row * comptime!(strides[Y]) + column, value);
+        shared.write(comptime!(slice * strides[Z]) + row * comptime!(strides[Y]) + column, value);
     }
     sync_cube();
     shared
@@ -133,11 +133,11 @@ fn interpolate_kernel<F: Real>(
             let z = points.footprint::<F>(point, Z);
             let y = points.footprint::<F>(point, Y);
             let x = points.footprint::<F>(point, X);
-            let (planes, rows) = (z.indexed(), y.indexed());
+            let (slices, rows) = (z.indexed(), y.indexed());
             let mut sum = Complex::<F>::zero();
-            for plane in 0..z.taps.len().runtime() {
-                let corner = offset::<F>(points, &chunk, &z, plane, Z, is_staged);
-                let mut of_plane = Complex::<F>::zero();
+            for slice in 0..z.taps.len().runtime() {
+                let corner = offset::<F>(points, &chunk, &z, slice, Z, is_staged);
+                let mut of_slice = Complex::<F>::zero();
                 #[unroll(is_narrow)]
                 for row in 0..y.taps.len() {
                     let line = corner + offset::<F>(points, &chunk, &y, row, Y, is_staged);
@@ -152,9 +152,9 @@ fn interpolate_kernel<F: Real>(
                         };
                         of_row = plus_scaled::<F>(of_row, value, x.taps[column]);
                     }
-                    of_plane = plus_scaled::<F>(of_plane, of_row, rows[row]);
+                    of_slice = plus_scaled::<F>(of_slice, of_row, rows[row]);
                 }
-                sum = plus_scaled::<F>(sum, of_plane, planes[plane]);
+                sum = plus_scaled::<F>(sum, of_slice, slices[slice]);
             }
             samples.write::<F>(2 * (member * points.count + position), sum);
             point += units;

@@ -5,6 +5,7 @@ mod bins;
 mod interpolate;
 mod points;
 mod spread;
+mod stage;
 mod sweep;
 
 pub use bins::sort_points;

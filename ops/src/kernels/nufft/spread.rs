@@ -4,7 +4,8 @@ use cubecl::prelude::*;
 
 use super::add_tiles::{Wave, WaveLaunch, add_tiles};
 use super::points::{Points, SortedPoints};
-use super::sweep::{SinkLaunch, SweepLayout, sweep};
+use super::stage::SweepLayout;
+use super::sweep::{SinkLaunch, sweep};
 use crate::expr::Kind;
 use crate::kernels::launch::{Buffer, Grid, View, bind, index_bound, item, launch};
 use crate::plan::nufft::{CHUNK, X, Y, Z};
@@ -95,12 +96,12 @@ fn spread_serially<F: Real>(
             let z = points.footprint::<F>(point, Z);
             let y = points.footprint::<F>(point, Y);
             let x = points.footprint::<F>(point, X);
-            let planes = z.indexed();
-            for plane in 0..z.taps.len().runtime() {
-                let corner = tile + ((z.first + plane) * rows + y.first) * columns + x.first;
+            let slices = z.indexed();
+            for slice in 0..z.taps.len().runtime() {
+                let corner = tile + ((z.first + slice) * rows + y.first) * columns + x.first;
                 #[unroll]
                 for row in 0..y.taps.len() {
-                    let weight = planes[plane] * y.taps[row];
+                    let weight = slices[slice] * y.taps[row];
                     let (re, im) = (sample.re * weight, sample.im * weight);
                     #[unroll]
                     for column in 0..x.taps.len() {
