@@ -25,7 +25,7 @@ pub fn interpolate<F: Real>(
     let is_staged = grid.traversal == Traversal::Vectors
         && rows * columns == CUBE_UNITS
         && bytes <= shared_bytes;
-    let units = grid.per_traversal(if is_staged { CUBE_UNITS } else { 64 }, 1);
+    let units = grid.per_traversal(if tiling.rank == 3 { CUBE_UNITS } else { 64 }, 1);
     let bound = index_bound([samples, cells, points.coordinates, points.tables]);
     let grid = grid
         .for_work(samples.count().saturating_mul(tiling.taps().iter().product()) + batch * chunks);
@@ -121,7 +121,7 @@ fn interpolate_kernel<F: Real>(
     };
     let (chunk, member) = (points.chunk(own % chunks), own / chunks);
     if (member < batch) & (chunk.start < chunk.end) {
-        let (start, is_narrow) = (member * points.cells(), comptime!(points.tiling.is_narrow()));
+        let start = member * points.cells();
         // Some drivers fail on a kernel that even declares shared memory.
         let mut staged = Sequence::<SharedComplex<F>>::new();
         if is_staged {
@@ -133,12 +133,12 @@ fn interpolate_kernel<F: Real>(
             let z = points.footprint::<F>(point, Z);
             let y = points.footprint::<F>(point, Y);
             let x = points.footprint::<F>(point, X);
-            let (slices, rows) = (z.indexed(), y.indexed());
+            let slices = z.indexed();
             let mut sum = Complex::<F>::zero();
-            for slice in 0..z.taps.len().runtime() {
+            for slice in 0..points.touched_slices() {
                 let corner = offset::<F>(points, &chunk, &z, slice, Z, is_staged);
                 let mut of_slice = Complex::<F>::zero();
-                #[unroll(is_narrow)]
+                #[unroll]
                 for row in 0..y.taps.len() {
                     let line = corner + offset::<F>(points, &chunk, &y, row, Y, is_staged);
                     let mut of_row = Complex::<F>::zero();
@@ -152,7 +152,7 @@ fn interpolate_kernel<F: Real>(
                         };
                         of_row = plus_scaled::<F>(of_row, value, x.taps[column]);
                     }
-                    of_slice = plus_scaled::<F>(of_slice, of_row, rows[row]);
+                    of_slice = plus_scaled::<F>(of_slice, of_row, y.taps[row]);
                 }
                 sum = plus_scaled::<F>(sum, of_slice, slices[slice]);
             }

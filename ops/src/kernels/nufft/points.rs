@@ -8,6 +8,7 @@ use crate::Real;
 use crate::kernels::launch::{Buffer, View, coordinates, sizes};
 use crate::plan::nufft::{CHUNK, Gridding, Tiling, X, Y, Z};
 use crate::scalar::nufft::{split_coordinate, taps};
+use crate::scalar::real::primitives::hidden_zero;
 
 /// Points in the order of their bins, and within a bin along `Z`.
 #[derive(Clone, Copy)]
@@ -118,6 +119,16 @@ impl Points {
 
     pub(super) fn cells(&self) -> usize {
         self.grid[Z] * self.grid[Y] * self.grid[X]
+    }
+
+    /// How many slices a point touches. A hidden zero keeps compilers from unrolling thousands of taps, over
+    /// which they take half a minute.
+    pub(super) fn touched_slices(&self) -> usize {
+        let mut count = comptime!(self.tiling.taps()[Z]).runtime();
+        if comptime!(self.tiling.rank == 3 && !self.tiling.is_narrow()) {
+            count += hidden_zero() as usize;
+        }
+        count
     }
 
     /// The grid's coordinate of a cell of the chunk's tile.

@@ -96,22 +96,25 @@ fn spread_serially<F: Real>(
             let z = points.footprint::<F>(point, Z);
             let y = points.footprint::<F>(point, Y);
             let x = points.footprint::<F>(point, X);
+            let mut terms = Sequence::<F>::new();
+            #[unroll]
+            for column in 0..x.taps.len() {
+                terms.push(sample.re * x.taps[column]);
+                terms.push(sample.im * x.taps[column]);
+            }
             let slices = z.indexed();
-            for slice in 0..z.taps.len().runtime() {
+            for slice in 0..points.touched_slices() {
                 let corner = tile + ((z.first + slice) * rows + y.first) * columns + x.first;
                 #[unroll]
                 for row in 0..y.taps.len() {
-                    let weight = slices[slice] * y.taps[row];
-                    let (re, im) = (sample.re * weight, sample.im * weight);
+                    let at = 2 * (corner + comptime!(row * columns));
+                    let held = tiles.read_run::<F>(at, terms.len());
+                    let (weight, mut sums) = (slices[slice] * y.taps[row], Sequence::<F>::new());
                     #[unroll]
-                    for column in 0..x.taps.len() {
-                        let at = 2 * (corner + comptime!(row * columns + column));
-                        let (held, tap) = (tiles.read::<F>(at), x.taps[column]);
-                        tiles.write::<F>(
-                            at,
-                            Complex::<F>::new(fma(re, tap, held.re), fma(im, tap, held.im)),
-                        );
+                    for number in 0..terms.len() {
+                        sums.push(fma(terms[number], weight, held[number]));
                     }
+                    tiles.write_run::<F>(at, &sums);
                 }
             }
         }
