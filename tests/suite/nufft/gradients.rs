@@ -1,7 +1,7 @@
 //! The gradients by the values, the points and the weights, against the derivatives of the exact sums.
 
 use burn::tensor::Tensor;
-use burn_argand::{Nufft, NufftOptions, OneLess, Rank};
+use burn_argand::{ComplexTensor, Nufft, NufftOptions, OneLess, Rank};
 use num_complex::Complex64;
 
 use super::case::{Case, finest};
@@ -9,7 +9,7 @@ use crate::site::{Site, Values, assert_near, c};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
-    add!(tests, by_one_point, two_axes, through_normal);
+    add!(tests, by_one_point, two_axes, through_normal, of_nothing);
     tests.add_thorough(true, "nufft::gradients::three_axes", |site| {
         check(Case::uniform(site, [5, 4, 7], 20))
     });
@@ -23,6 +23,17 @@ fn by_one_point(site: &Site) {
         let sample = Nufft::new(point.clone(), [3], NufftOptions::new()).forward(image);
         let gradient = point.grad(&(sample * part.conj()).real().backward()).unwrap();
         assert!((gradient.values()[0] - expected).norm() < 7.0 * finest(site));
+    }
+}
+
+fn of_nothing(site: &Site) {
+    for [batch, modes, count] in [[0, 3, 4], [2, 0, 4], [2, 3, 0]] {
+        let points = Tensor::<2>::ones([1, count], site.options()).autodiff().require_grad();
+        let image = ComplexTensor::ones([batch, modes], site.options()).autodiff().require_grad();
+        let plan = Nufft::new(points.clone(), [modes], NufftOptions::new());
+        let grads = plan.normal(image.clone()).sum().real().backward();
+        assert_eq!(points.grad(&grads).unwrap().values(), vec![c(0.0, 0.0); count]);
+        assert_eq!(image.grad(&grads).unwrap().values(), vec![c(0.0, 0.0); batch * modes]);
     }
 }
 
