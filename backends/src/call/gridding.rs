@@ -31,17 +31,17 @@ impl GriddingSpec {
         vec![(stored_shape(&self.shapes(shape[0], lens)[1], Complex), *dtype)]
     }
 
-    /// Checks `values` and `sorted` points, for a uniform side that `lens` gives.
+    /// Checks `values` and `sorted` points, for a uniform side of these `lens`.
     pub(super) fn check_with(
         &self,
         [values, sorted @ ..]: &[Layout; 3],
-        lens: impl FnOnce() -> Vec<usize>,
+        lens: &[usize],
         table: &Table,
     ) -> Checked {
         let (sort, shape) = (SortPointsSpec(self.gridding), elements(values)?);
         sort.check_gridding(values.1, table)?;
         require!(*sorted == sort.sorted(values.1), "{sorted:?} are not the sorted points");
-        let [input, output] = self.shapes(shape[0], &lens());
+        let [input, output] = self.shapes(shape[0], lens);
         require!(shape == input, "the values are {shape:?}, not {input:?}");
         countable(&output)
     }
@@ -53,6 +53,6 @@ impl Primitive for GriddingSpec {
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
-        self.check_with(exactly(inputs)?, || self.gridding.shape(), table)
+        self.check_with(exactly(inputs)?, &self.gridding.shape(), table)
     }
 }

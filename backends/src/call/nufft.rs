@@ -49,7 +49,7 @@ impl Primitive for NufftSpec {
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
         let ([own @ .., _], gridding) = (exactly::<4>(inputs)?, self.gridding.gridding);
-        self.gridding.check_with(own, || self.modes.clone(), table)?;
+        self.gridding.check_with(own, &self.modes, table)?;
         let planned = || Gridding::new(&self.modes, gridding.tiling.width, gridding.points);
         require!(
             self.modes.len() == gridding.tiling.rank && gridding == planned(),

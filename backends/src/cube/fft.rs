@@ -35,11 +35,11 @@ impl Execute<CubeBackend> for FftSpec {
             (*transform, prepared)
         };
         let transforms: Vec<_> = self.steps().map(prepared).collect();
-        let spare = is_reusable(&inputs[0]).then(|| view(&inputs[0], Kind::Real));
+        let spare = is_reusable(&inputs[0]).then_some(&inputs[0].handle);
         let out = context.empty(&self.output_shape(), self.output_kind(), dtype);
         let target = view(&out, self.output_kind());
         let elements = expression(&inputs, &self.map);
-        computed_in!(dtype, fft(grid, &elements, &transforms, &target, spare.as_ref()));
+        computed_in!(dtype, fft(grid, &elements, &transforms, &target, spare));
         vec![out]
     }
 }

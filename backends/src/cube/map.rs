@@ -107,9 +107,9 @@ pub(super) fn evaluate(inputs: Vec<CubeTensor>, spec: &MapSpec, dtype: DType) ->
     outputs
 }
 
-/// The complex tensor in a dense layout, copied unless it has one.
-pub(super) fn dense(tensor: CubeTensor) -> CubeTensor {
-    if is_dense(&tensor) { tensor } else { copy(tensor, Kind::Complex) }
+/// The tensor in a dense layout, copied unless it has one.
+pub(super) fn dense(tensor: CubeTensor, kind: Kind) -> CubeTensor {
+    if is_dense(&tensor) { tensor } else { copy(tensor, kind) }
 }
 
 /// The tensor in a dense buffer that nothing else holds.

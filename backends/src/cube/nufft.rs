@@ -7,18 +7,14 @@ use burn_cubecl::CubeBackend;
 use burn_cubecl::kernel::into_contiguous;
 use burn_cubecl::tensor::CubeTensor;
 
-use super::map::{copy, dense};
-use super::tensor::{Context, computed_in, is_dense, view};
+use super::map::dense;
+use super::tensor::{Context, computed_in, view};
 use crate::extension::{Execute, first, zeros};
 use crate::{GriddingSpec, SortPointsSpec};
 
-fn dense_reals(tensor: CubeTensor) -> CubeTensor {
-    if is_dense(&tensor) { tensor } else { copy(tensor, Real) }
-}
-
 impl Execute<CubeBackend> for SortPointsSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let [angles] = first(inputs).map(dense_reals);
+        let [angles] = first(inputs).map(|angles| dense(angles, Real));
         let context = Context::of(&angles);
         let [coordinates, tables] =
             self.sorted(angles.dtype).map(|(shape, dtype)| context.empty(&shape, Real, dtype));
@@ -39,9 +35,9 @@ impl Execute<CubeBackend> for SortPointsSpec {
 impl Execute<CubeBackend> for GriddingSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let [values, coordinates, tables] = first(inputs);
-        let (context, dtype, values) = (Context::of(&values), values.dtype, dense(values));
+        let (context, dtype, values) = (Context::of(&values), values.dtype, dense(values, Complex));
         let [coordinates, tables] =
-            [dense_reals(coordinates), into_contiguous(tables)].map(|tensor| view(&tensor, Real));
+            [dense(coordinates, Real), into_contiguous(tables)].map(|tensor| view(&tensor, Real));
         let points =
             SortedPoints { gridding: self.gridding, coordinates: &coordinates, tables: &tables };
         let [_, shape] = self.shapes(values.shape()[0], &self.gridding.shape());

@@ -12,7 +12,7 @@ use crate::extension::{Execute, first};
 
 impl Execute<CubeBackend> for ArgsortSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let [values] = first(inputs).map(dense);
+        let [values] = first(inputs).map(|values| dense(values, Complex));
         let context = Context::of(&values);
         let out = context.empty(&self.output_shape(values.meta.shape()), Real, self.index);
         computed_in!(

@@ -37,7 +37,7 @@ impl Execute<CubeBackend> for ScatterPrefixSpec {
         let (context, dtype, Self { scatter, reverse }) =
             (Context::of(&tensor), tensor.dtype, self);
         let out = context.empty(&element_shape(values.meta.shape(), Complex), Complex, dtype);
-        let [slots, values] = [tensor, values].map(|tensor| view(&dense(tensor), Complex));
+        let [slots, values] = [tensor, values].map(|tensor| view(&dense(tensor, Complex), Complex));
         let indexing = Indexing { indices: &view(&indices, Real), dim: scatter.dim, flag: None };
         let (update, target) = (scatter.update.combiner(), view(&out, Complex));
         computed_in!(

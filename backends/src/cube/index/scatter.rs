@@ -36,7 +36,7 @@ impl Execute<CubeBackend> for ScatterSpec {
             .unwrap_or_else(|error| panic!("{error}"))
             .expect("it is a CubeCL device");
         let grid = context.grid();
-        let values = if strategy == SortedSegments { dense(values) } else { values };
+        let values = if strategy == SortedSegments { dense(values, Complex) } else { values };
 
         let flag = is_checked.then(|| context.flags(1));
         let flag_view = flag.as_ref().map(|flag| view(flag, Real));

@@ -17,6 +17,8 @@ pub use tables::{DevicePlan, prepare_fft};
 
 use std::sync::Arc;
 
+use cubecl::server::Handle;
+
 use super::launch::{Expression, Grid, View};
 use crate::Real;
 use crate::expr::Kind;
@@ -26,13 +28,13 @@ use launch::PassLaunch;
 /// Applies each transform in turn to the one output of `expression`, computing in `F`.
 ///
 /// `out` must be dense, and used by nothing else. No shape on the way may be empty. The passes
-/// after the first may overwrite a `spare` array, such as an input that nothing else holds.
+/// after the first may overwrite a `spare` buffer, such as an input that nothing else holds.
 pub fn fft<F: Real>(
     grid: Grid,
     expression: &Expression,
     transforms: &[(Transform, Arc<DevicePlan>)],
     out: &View,
-    spare: Option<&View>,
+    spare: Option<&Handle>,
 ) {
     let mut steps: Vec<PassLaunch> = Vec::new();
     for (transform, prepared) in transforms {
@@ -48,11 +50,10 @@ pub fn fft<F: Real>(
     };
     let buffers = [0, 1].map(|side| {
         let numbers = capacity(side)?;
-        let free = [(side == 1).then_some(out), spare.filter(|_| side != steps.len() % 2)];
-        let fits =
-            |array: &&View| numbers * size_of::<F>() <= array.buffer_len() * array.elem.size();
-        let found = free.into_iter().flatten().find(fits);
-        Some(found.map_or_else(|| grid.scratch::<F>(numbers), |array| array.handle.clone()))
+        let free = [(side == 1).then_some(&out.handle), spare.filter(|_| side != steps.len() % 2)];
+        let fits = |handle: &&Handle| numbers * size_of::<F>() <= handle.size_in_used() as usize;
+        let found = free.into_iter().flatten().find(fits).cloned();
+        Some(found.unwrap_or_else(|| grid.scratch::<F>(numbers)))
     });
 
     let mut source = expression.clone();

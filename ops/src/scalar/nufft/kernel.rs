@@ -133,6 +133,7 @@ fn horner(coefficients: &[f64], x: f64) -> f64 {
     coefficients.iter().rfold(0.0, |sum, coefficient| sum * x + coefficient)
 }
 
+/// Unlike the series of the elementary functions, it need not pin each step, which would slow a shader.
 #[cube]
 fn polynomial<F: Real>(x: F, #[comptime] coefficients: &'static [f64]) -> F {
     let last = comptime!(coefficients.len() - 1);

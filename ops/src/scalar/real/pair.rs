@@ -87,8 +87,8 @@ impl<F: Real> Pair<F> {
     /// [`Self::plus_float`] in place.
     #[inline]
     pub(crate) fn accumulate(&mut self, x: F) {
-        let sum = Pair::<F>::sum(self.hi, x);
-        self.lo = self.lo.plus(sum.lo);
+        let sum = Pair::<F>::new(self.hi, self.lo).plus_float(x);
+        self.lo = sum.lo;
         self.hi = sum.hi;
     }
 
