@@ -7,20 +7,18 @@ The speed-up is over the faster default driver. PyTorch's approximate `gesvda` s
 """
 
 import argparse
-import csv
 import functools
-import json
 import math
 import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import factorisations
 import numpy as np
 import torch
+from report import parse, rounded, write_csv
 
 DTYPES = {"f32": torch.complex64, "f64": torch.complex128}
 
@@ -48,10 +46,6 @@ class Row(NamedTuple):
     gesvda_residual: float | None
     first_call_ms: int
     peak_over_input: float | None
-
-
-def rounded(value: float) -> float:
-    return float(f"{value:.3g}")
 
 
 def shape(work: str, elements: int) -> tuple[int, int, int]:
@@ -153,19 +147,14 @@ def compare(column: dict[str, Any]) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compares decompositions with PyTorch and JAX.")
-    parser.add_argument("results", type=Path, nargs="+", help="files from `cargo bench -- --json`")
-    parser.add_argument("--csv", type=Path, help="also write every row to this file")
-    args = parser.parse_args()
+    args, columns = parse(parser)
     rows: list[Row] = []
     print(*Row._fields)
-    for path in args.results:
-        for column in json.loads(path.read_bytes()):
-            for row in compare(column):
-                print(*row, flush=True)
-                rows.append(row)
-    if args.csv:
-        with args.csv.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])
+    for column in columns:
+        for row in compare(column):
+            print(*row, flush=True)
+            rows.append(row)
+    write_csv(args.csv, Row._fields, rows)
 
 
 if __name__ == "__main__":

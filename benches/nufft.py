@@ -9,17 +9,15 @@ the normal operator with the two types one after the other.
 """
 
 import argparse
-import csv
 import functools
 import importlib
-import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from report import parse, rounded, write_csv
 
 SPOKE = 512
 DTYPES = {"f32": np.complex64, "f64": np.complex128}
@@ -43,10 +41,6 @@ class Row(NamedTuple):
     speed_up: float
     first_call_ms: int
     peak_mib: int | None
-
-
-def rounded(value: float) -> float:
-    return float(f"{value:.3g}")
 
 
 def points_of(workload: str, rank: int, elements: int) -> Any:
@@ -138,22 +132,17 @@ def compare(column: dict[str, Any]) -> Iterator[Row]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compares non-uniform FFTs with (cu)FINUFFT.")
-    parser.add_argument("results", type=Path, nargs="+", help="files from `cargo bench -- --json`")
-    parser.add_argument("--csv", type=Path, help="also write every row to this file")
-    args = parser.parse_args()
+    args, columns = parse(parser)
     rows: list[Row] = []
     print(*Row._fields)
-    for path in args.results:
-        for column in json.loads(path.read_bytes()):
-            own = list(compare(column))
-            print("\n".join(" ".join(map(str, row)) for row in own))
-            for kind in ("nufft1", "nufft2"):
-                if ratios := [row.speed_up for row in own if row.work.startswith(kind)]:
-                    print(f"{kind}: a geometric mean of {statistics.geometric_mean(ratios):.2f}")
-            rows += own
-    if args.csv:
-        with args.csv.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])
+    for column in columns:
+        own = list(compare(column))
+        print("\n".join(" ".join(map(str, row)) for row in own))
+        for kind in ("nufft1", "nufft2"):
+            if ratios := [row.speed_up for row in own if row.work.startswith(kind)]:
+                print(f"{kind}: a geometric mean of {statistics.geometric_mean(ratios):.2f}")
+        rows += own
+    write_csv(args.csv, Row._fields, rows)
 
 
 if __name__ == "__main__":

@@ -11,23 +11,21 @@ PyTorch reuses memory as this library does.
 """
 
 import argparse
-import csv
 import functools
 import gc
-import json
 import math
 import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import factorisations
 import programs
 import torch
 import training
+from report import parse, rounded, write_csv
 
 Call = Callable[[], object]
 
@@ -392,23 +390,12 @@ def compare(column: dict[str, Any], has_jax: bool) -> Iterator[Row]:
         )
 
 
-def rounded(value: float) -> float:
-    return float(f"{value:.3g}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description="Compares `cargo bench` with PyTorch.")
-    parser.add_argument("results", type=Path, nargs="+", help="files from `cargo bench -- --json`")
-    parser.add_argument("--csv", type=Path, help="also write every row to this file")
     parser.add_argument(
         "--jax", action="store_true", help="also time linear algebra and sorts in JAX"
     )
-    args, columns = parser.parse_args(), []
-    for path in args.results:
-        try:
-            columns += json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            parser.error(f"cannot read {path}: {error}")
+    args, columns = parse(parser)
     if any(column["is_gpu"] for column in columns) and not torch.cuda.is_available():
         parser.error("the results are from a GPU, but this PyTorch has no CUDA device")
 
@@ -429,9 +416,7 @@ def main() -> None:
         if speed_ups:
             mean = statistics.geometric_mean(speed_ups)
             print(f"{f'geometric mean of {len(speed_ups)} functions':<67}{mean:9.2f}x")
-    if args.csv:
-        with args.csv.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file, lineterminator="\n").writerows([Row._fields, *rows])
+    write_csv(args.csv, Row._fields, rows)
 
 
 if __name__ == "__main__":
