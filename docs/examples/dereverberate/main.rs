@@ -9,17 +9,17 @@ mod canvas;
 mod devices;
 #[path = "../outputs.rs"]
 mod outputs;
+#[path = "../target.rs"]
+mod target;
 mod wpe;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
-use burn::tensor::DType;
-use burn_argand::DispatchTable;
+use anyhow::Result;
 use clap::Parser;
 
-use devices::Runtime;
+use target::Target;
 
 /// Dereverberates speech by weighted prediction error.
 #[derive(Parser)]
@@ -32,23 +32,17 @@ struct Args {
     /// The PNG file for both spectrograms
     #[arg(long, default_value = "dereverberated.png")]
     picture: PathBuf,
-    /// Compute in f64
-    #[arg(long)]
-    double: bool,
     /// Run it this many times more, and print the median time
     #[arg(long, value_name = "N", default_value_t = 0)]
     repeat: u16,
-    /// Where to run [default: a real GPU if there is one, else the CPU]
-    #[arg(long)]
-    device: Option<Runtime>,
+    #[command(flatten)]
+    target: Target,
 }
 
 fn main() -> Result<()> {
     let args = Args::parse();
     outputs::ensure_apart([&args.output, &args.picture], &args.wav)?;
-    let (runtime, device) = Runtime::open_all(args.device.as_slice())?.remove(0);
-    let dtype = if args.double { DType::F64 } else { DType::F32 };
-    ensure!(DispatchTable::of(&device)?.supports(dtype.into()), "{runtime} has no f64 here");
+    let (runtime, device, dtype) = args.target.open()?;
     let (voice, recorded) = match args.wav.is_empty() {
         true => array::synthetic_room(&device),
         false => (Vec::new(), array::read(&args.wav)?),

@@ -11,18 +11,19 @@ mod outputs;
 mod phantom;
 mod picture;
 mod sense;
+#[path = "../target.rs"]
+mod target;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use burn::tensor::DType;
-use burn_argand::{DispatchTable, io};
+use burn_argand::io;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use devices::Runtime;
 use sense::Scan;
+use target::Target;
 
 /// Reconstructs an MRI slice by ESPIRiT and conjugate gradients.
 #[derive(Parser)]
@@ -49,12 +50,8 @@ struct Args {
     /// Also write the complex image to this .npy file
     #[arg(long, value_name = "FILE")]
     array: Option<PathBuf>,
-    /// Compute in f64
-    #[arg(long)]
-    double: bool,
-    /// Where to run [default: a real GPU if there is one, else the CPU]
-    #[arg(long)]
-    device: Option<Runtime>,
+    #[command(flatten)]
+    target: Target,
 }
 
 fn main() -> Result<()> {
@@ -63,9 +60,8 @@ fn main() -> Result<()> {
     let inputs: Vec<_> =
         args.kspace.iter().chain(&args.trajectory).flat_map(|path| files::parts(path)).collect();
     outputs::ensure_apart(args.array.iter().chain([&args.output]), &inputs)?;
-    let (runtime, device) = Runtime::open_all(args.device.as_slice())?.remove(0);
-    let options = (&device, if args.double { DType::F64 } else { DType::F32 });
-    ensure!(DispatchTable::of(&device)?.supports(options.1.into()), "{runtime} has no f64 here");
+    let (runtime, device, dtype) = args.target.open()?;
+    let options = (&device, dtype);
 
     let start = Instant::now();
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} steps, {elapsed}, {msg}")?;

@@ -8,19 +8,19 @@ mod devices;
 mod ising;
 mod mps;
 mod plot;
+#[path = "../target.rs"]
+mod target;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use burn::tensor::DType;
-use burn_argand::DispatchTable;
 use clap::{Parser, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use num_complex::Complex64;
 
-use devices::Runtime;
 use ising::{COOLING, Chain};
+use target::Target;
 
 /// The step of real time.
 const STEP: f64 = 0.05;
@@ -49,12 +49,8 @@ struct Args {
     /// The PNG file to write
     #[arg(long, short, default_value = "entanglement.png")]
     output: PathBuf,
-    /// Compute in f64
-    #[arg(long)]
-    double: bool,
-    /// Where to run [default: a real GPU if there is one, else the CPU]
-    #[arg(long)]
-    device: Option<Runtime>,
+    #[command(flatten)]
+    target: Target,
 }
 
 fn main() -> Result<()> {
@@ -62,9 +58,8 @@ fn main() -> Result<()> {
     for (name, field) in [("field", args.field), ("quench", args.quench)] {
         ensure!((0.0..=10.0).contains(&field), "--{name} must lie from 0 to 10, not {field}");
     }
-    let (runtime, device) = Runtime::open_all(args.device.as_slice())?.remove(0);
-    let options = (&device, if args.double { DType::F64 } else { DType::F32 });
-    ensure!(DispatchTable::of(&device)?.supports(options.1.into()), "{runtime} has no f64 here");
+    let (runtime, device, dtype) = args.target.open()?;
+    let options = (&device, dtype);
     let [before, after] =
         [args.field, args.quench].map(|field| Chain { sites: args.sites.into(), field });
     println!("{} sites with bonds of {}, on {runtime}", args.sites, args.bond);
