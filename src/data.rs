@@ -2,24 +2,11 @@
 
 use argand_backends::{Error, element_shape, raise, stored_shape};
 use argand_ops::expr::Kind;
-use burn_core::tensor::kind::Basic;
-use burn_core::tensor::{Bytes, DType, Element, Shape, Tensor, TensorData};
+use burn_core::tensor::{Bytes, DType, Element, Shape, TensorData};
 use num_complex::Complex;
 use serde::{Deserialize, Serialize};
 
 use crate::check;
-
-/// Copies a tensor to the host now. Burn's data is read when it is first used, and on the CPU runtime
-/// is the buffer itself, so it would show what an op later writes over the tensor. It also keeps the
-/// device's buffer allocated, which its clone does not.
-pub(crate) fn read<const D: usize, K: Basic>(
-    op: &'static str,
-    tensor: Tensor<D, K>,
-) -> Result<TensorData, Error> {
-    let data = tensor.clone().try_into_data().map_err(|cause| raise::read(op, cause))?;
-    data.bytes().read(Default::default()).map_err(|cause| raise::read(op, cause))?;
-    Ok(data.clone())
-}
 
 /// Its numbers as `T`. Burn cannot look at the bytes of an empty tensor as numbers.
 pub(crate) fn numbers<T: Element>(data: &TensorData) -> impl Iterator<Item = T> {
@@ -73,6 +60,10 @@ impl ComplexData {
     pub(crate) fn values<T: Element>(&self) -> impl Iterator<Item = Complex<T>> {
         let mut parts = numbers::<T>(&self.interleaved);
         core::iter::from_fn(move || Some(Complex::new(parts.next()?, parts.next()?)))
+    }
+
+    pub(crate) fn converted<T: Element>(&self) -> Self {
+        Self::new(self.to_vec::<T>(), self.shape())
     }
 
     /// Takes interleaved parts from outside, and says what is wrong with them.

@@ -26,6 +26,7 @@ mod nufft;
 mod param;
 mod pending;
 mod random;
+mod readback;
 mod storage;
 mod table;
 mod tensor;

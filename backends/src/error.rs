@@ -253,6 +253,17 @@ pub enum Error {
         remedy: &'static str,
     },
 
+    /// A blocking read, or a `try_` form, was called for WebGPU in a browser.
+    ///
+    /// A plain op that only checks its input, such as `gather`, does not fail so. Its check is deferred: the
+    /// next async read of a complex tensor returns its error, and the browser's console shows it.
+    #[error("{op}: it waits for the device, which a browser cannot do; await its `_async` form")]
+    #[non_exhaustive]
+    CannotWait {
+        /// The op.
+        op: &'static str,
+    },
+
     /// The device failed to compute a tensor or to return it.
     #[error("{op}: reading from the device failed: {cause}")]
     #[non_exhaustive]
@@ -332,6 +343,10 @@ pub mod raise {
 
     pub fn capturing(op: &'static str, remedy: &'static str) -> Error {
         Error::Capturing { op, remedy }
+    }
+
+    pub fn cannot_wait(op: &'static str) -> Error {
+        Error::CannotWait { op }
     }
 
     pub fn read(op: &'static str, cause: impl ToString) -> Error {

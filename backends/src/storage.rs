@@ -3,8 +3,9 @@
 use argand_ops::expr::Kind;
 use burn_core::tensor::{DType, Shape};
 
-/// The most elements of a broadcast, which a reduction may go through without storing them.
-pub const MAX_ELEMENTS: u64 = 1 << 40;
+/// The most elements of a broadcast, which a reduction may go through without storing them. With 32-bit
+/// addresses, as in a browser, an `isize` must still count their parts.
+pub const MAX_ELEMENTS: u64 = if usize::BITS < 64 { (1 << 30) - 1 } else { 1 << 40 };
 
 /// A long expression over a larger broadcast is reduced this many elements at a time.
 pub const SLAB: usize = 1 << 20;

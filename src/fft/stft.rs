@@ -10,8 +10,9 @@ use burn_core::tensor::Tensor;
 use burn_core::tensor::ops::PadMode;
 
 use super::{FftOptions, Function, StftOptions, check_len};
-use crate::check::{self, or_panic};
+use crate::check;
 use crate::pending::Pending;
+use crate::readback::{Check, Unverified, Verify, download};
 use crate::storage::{Border, Storage};
 use crate::{Complex, ComplexTensor, OneLess, Order, Rank, RealTensorExt};
 
@@ -101,7 +102,7 @@ impl<const D: usize> ComplexTensor<D> {
     where
         Rank<D2>: OneLess<D>,
     {
-        or_panic(self.try_istft(window, options))
+        self.synthesised(Form::ToReal, window, options).verify_or_panic()
     }
 
     /// [`Self::istft`], with an error if the window cannot be inverted.
@@ -114,7 +115,20 @@ impl<const D: usize> ComplexTensor<D> {
     where
         Rank<D2>: OneLess<D>,
     {
-        self.synthesised(Form::ToReal, window, options)
+        self.synthesised(Form::ToReal, window, options).verify()
+    }
+
+    /// The async twin of [`Self::try_istft`].
+    #[track_caller]
+    pub fn try_istft_async<const D2: usize>(
+        self,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> impl Future<Output = Result<Tensor<D2>, Error>> + Send
+    where
+        Rank<D2>: OneLess<D>,
+    {
+        self.synthesised(Form::ToReal, window, options).verify_async()
     }
 
     /// [`Self::istft`] to complex signals, from all `n_fft` bins of each frame.
@@ -127,7 +141,7 @@ impl<const D: usize> ComplexTensor<D> {
     where
         Rank<D2>: OneLess<D>,
     {
-        or_panic(self.try_istft_complex(window, options))
+        self.complex_signals(window, options).verify_or_panic()
     }
 
     /// [`Self::istft_complex`], with an error if the window cannot be inverted.
@@ -140,7 +154,29 @@ impl<const D: usize> ComplexTensor<D> {
     where
         Rank<D2>: OneLess<D>,
     {
-        self.synthesised(Form::Complex, window, options).map(ComplexTensor::from_interleaved)
+        self.complex_signals(window, options).verify()
+    }
+
+    /// The async twin of [`Self::try_istft_complex`].
+    #[track_caller]
+    pub fn try_istft_complex_async<const D2: usize>(
+        self,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> impl Future<Output = Result<ComplexTensor<D2>, Error>> + Send
+    where
+        Rank<D2>: OneLess<D>,
+    {
+        self.complex_signals(window, options).verify_async()
+    }
+
+    #[track_caller]
+    fn complex_signals<const D2: usize>(
+        self,
+        window: Tensor<1>,
+        options: StftOptions,
+    ) -> Result<Unverified<ComplexTensor<D2>>, Error> {
+        Ok(self.synthesised(Form::Complex, window, options)?.map(ComplexTensor::from_interleaved))
     }
 
     /// The storage of the signals.
@@ -150,14 +186,16 @@ impl<const D: usize> ComplexTensor<D> {
         form: Form,
         window: Tensor<1>,
         options: StftOptions,
-    ) -> Result<Tensor<D2>, Error> {
+    ) -> Result<Unverified<Tensor<D2>>, Error> {
         let dims = self.dims();
         let (batch, [count, bins]) = (&dims[..D - 2], check::matrices("istft", &dims));
         let signals = self
             .reshaped::<3>("istft", &[batch.iter().product(), count, bins])
             .overlap_added(form, window, options)?;
-        let shape = [batch, &signals.shape()[1..]].concat();
-        Ok(signals.reshape(&shape).into_tensor())
+        Ok(signals.map(|signals| {
+            let shape = [batch, &signals.shape()[1..]].concat();
+            signals.reshape(&shape).into_tensor()
+        }))
     }
 }
 
@@ -169,7 +207,7 @@ impl ComplexTensor<3> {
         form: Form,
         window: Tensor<1>,
         options: StftOptions,
-    ) -> Result<Storage, Error> {
+    ) -> Result<Unverified<Storage>, Error> {
         let (op, kind, dtype) = ("istft", form.output_kind(), self.dtype());
         let window = options.framed(op, &self.pending, window).cast(wide(dtype));
         let (StftOptions { n_fft, hop_length: hop, .. }, [batch, count, bins]) =
@@ -200,9 +238,11 @@ impl ComplexTensor<3> {
         let squares =
             window.clone().into_tensor::<3>().complex().square().expand([1, count, n_fft]);
         let envelope = added(squares.pending.into_storage(Kind::Real), Kind::Real);
+        let mut check = None;
         if !options.unchecked {
             check::outside_capture(op, placement.table, "set `unchecked` in its `StftOptions`")?;
-            check_envelope(op, envelope.clone().into_tensor(), hop)?;
+            let outcome = check_envelope(op, envelope.clone().into_tensor(), hop);
+            check = Some(Check::new(op, placement.table, outcome));
         }
 
         let frames = Function::inverse(op, form).apply::<3>(
@@ -214,7 +254,7 @@ impl ComplexTensor<3> {
             combined::<3>(op, Op::MulReal, Storage::new(frames.into_dispatch(), kind), window);
         let sums = added(frames.into_storage(kind), kind);
         let signal = combined::<2>(op, Op::DivReal, sums, envelope).into_storage(kind);
-        Ok(signal.pad(&[(0, 0), (0, length - found)], ZEROS).cast(dtype))
+        Ok(Unverified::new(signal.pad(&[(0, 0), (0, length - found)], ZEROS).cast(dtype), check))
     }
 }
 
@@ -229,14 +269,14 @@ fn combined<const D: usize>(
     Pending::apply(name, op, terms)
 }
 
-fn check_envelope(op: &'static str, envelope: Tensor<2>, hop: usize) -> Result<(), Error> {
+async fn check_envelope(op: &'static str, envelope: Tensor<2>, hop: usize) -> Result<(), Error> {
     let sums = envelope.complex().without_autodiff();
     let (least, sample) = sums.clone().min_dim_with_indices(1, Order::Lexicographic);
     let both = ComplexTensor::cat(vec![least, sums.max_dim(1, Order::Lexicographic)], 1);
-    let both = both.try_into_data()?.to_vec::<f64>();
-    if both[0].re > MIN_ENVELOPE * both[1].re {
+    let both: Vec<f64> = download(op, both.real()).await?.iter().collect();
+    if both[0] > MIN_ENVELOPE * both[1] {
         return Ok(());
     }
-    let sample = crate::data::read(op, sample)?;
+    let sample = download(op, sample).await?;
     Err(raise::window_not_invertible(op, sample.iter::<i64>().sum::<i64>() as usize, hop))
 }

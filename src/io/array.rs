@@ -1,6 +1,6 @@
 //! Reading an array's values into the one buffer that they end up in.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use argand_backends::stored_shape;
 use argand_ops::expr::Kind;
@@ -9,7 +9,7 @@ use bytemuck::Pod;
 
 use super::IoResult;
 use super::convert::{as_floats, as_fractions, converted};
-use crate::{ComplexData, check};
+use crate::check;
 
 /// This many elements are converted at a time.
 const CHUNK: usize = 1 << 16;
@@ -48,6 +48,7 @@ impl Array {
     }
 
     /// How many it takes in the file.
+    #[cfg(not(target_family = "wasm"))]
     pub(super) fn bytes(&self) -> u64 {
         let number = (self.kind.parts() * self.dtype.size()) as u64;
         self.shape.iter().map(|&len| len as u64).product::<u64>() * number
@@ -84,7 +85,7 @@ impl Array {
         let (count, parts) = (self.shape.iter().product::<usize>(), self.kind.parts());
         // Its pages are not touched until values really arrive.
         let mut all = bytemuck::try_zeroed_vec::<Bits>(count * kind.parts())
-            .map_err(|()| out_of_memory((count * kind.parts() * dtype.size()) as u64))?;
+            .map_err(|()| out_of_memory(count as u64 * (kind.parts() * dtype.size()) as u64))?;
         for start in (0..count).step_by(CHUNK) {
             let chunk = self.next_numbers(&mut reader, CHUNK.min(count - start) * parts, dtype)?;
             let numbers = bytemuck::pod_collect_to_vec::<u8, Bits>(chunk.as_bytes());
@@ -122,30 +123,13 @@ impl Array {
     }
 
     /// The place of the element that the file has at `position`.
-    fn row_major(&self, position: usize) -> usize {
+    pub(super) fn row_major(&self, position: usize) -> usize {
         if !self.is_fortran {
             return position;
         }
         let step = |(rest, place), len: &usize| (rest / len, place * len + rest % len);
         self.shape.iter().fold((position, 0), step).1
     }
-}
-
-/// Writes little-endian `f32` parts, with the first axis varying fastest. A part that would overflow is an error.
-pub(super) fn write_columns(mut writer: impl Write, data: &ComplexData) -> IoResult<()> {
-    let overflows = |part: &f64| part.is_finite() && (*part as f32).is_infinite();
-    if data.dtype() == DType::F64
-        && let Some(part) = data.values::<f64>().flat_map(|z| [z.re, z.im]).find(overflows)
-    {
-        return Err(format!("the format has `f32` parts, which cannot hold {part:e}").into());
-    }
-    let array = Array { is_fortran: true, ..Array::new(&data.shape(), Kind::Complex, DType::F32)? };
-    let values = data.to_vec::<f32>();
-    for position in 0..values.len() {
-        let z = values[array.row_major(position)];
-        writer.write_all([z.re, z.im].map(f32::to_le_bytes).as_flattened())?;
-    }
-    Ok(())
 }
 
 pub(super) fn out_of_memory(bytes: u64) -> String {

@@ -7,8 +7,9 @@ use std::path::Path;
 use argand_ops::expr::Kind;
 use burn_core::tensor::{DType, TensorCreationOptions};
 
-use super::array::{Array, write_columns};
+use super::array::Array;
 use super::file::{Staged, open, pair, text};
+use super::write::columns::write_columns;
 use super::{IoResult, in_file, values};
 use crate::{ComplexData, ComplexTensor, Error};
 

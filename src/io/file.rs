@@ -1,11 +1,12 @@
 //! Opening and replacing files.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Read, Seek};
+use std::io::{BufWriter, Read};
 use std::path::{Path, PathBuf};
 
 use burn_store::burn_pack::AtomicFile;
 
+use super::source::refuse_torch_save;
 use super::{IoResult, in_file};
 use crate::Error;
 
@@ -15,33 +16,13 @@ const MAX_LINKS: usize = 40;
 /// A header of text, or a recording's metadata, has at most this many bytes.
 const MAX_TEXT: u64 = 100_000_000;
 
-/// Burn's reader of these files refuses complex tensors, and ignores the flag of a lazy conjugate.
-const TORCH_SAVE: &str = "it is a pickle from `torch.save`, whose complex tensors Burn cannot read; convert it \
-    in Python with `state = torch.load(path, map_location=\"cpu\", weights_only=True)` and then \
-    `safetensors.torch.save_file({k: v.resolve_conj().contiguous().clone() for k, v in state.items()}, new_path)`, \
-    after `torch.view_as_real` of any complex128 tensor";
-
-/// Opens a regular file, and gives its length. A file of `torch.save` is refused by name, since it
-/// would pass for a zip file of no arrays.
+/// Opens a regular file, and gives its length.
 pub(super) fn open(path: &Path) -> IoResult<(File, u64)> {
     check_regular(path)?;
-    let (mut file, mut start) = (File::open(path)?, Vec::new());
-    (&mut file).take(512).read_to_end(&mut start)?;
-    file.rewind()?;
-    if is_from_torch_save(&start) {
-        return Err(TORCH_SAVE.into());
-    }
+    let mut file = File::open(path)?;
+    refuse_torch_save(&mut file)?;
     let len = file.metadata()?.len();
     Ok((file, len))
-}
-
-/// That writes a zip file whose first entry is `data.pkl` or, before PyTorch 1.6, a magic number.
-fn is_from_torch_save(start: &[u8]) -> bool {
-    const PICKLE: &[u8] = b"/data.pkl";
-    let name =
-        || start.get(30..30 + usize::from(u16::from_le_bytes([*start.get(26)?, *start.get(27)?])));
-    (start.starts_with(b"PK\x03\x04") && name().is_some_and(|name| name.ends_with(PICKLE)))
-        || start.starts_with(b"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19")
 }
 
 /// Opening a pipe would wait for its other end, so this comes first.

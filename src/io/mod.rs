@@ -4,6 +4,8 @@
 //! their precision and every bit. Any failure, a lack of memory too, is an [`Error::File`] that names
 //! the file and the cause. A file is replaced only once its successor is whole.
 //!
+//! WebAssembly has no paths, so only the `from_bytes` forms exist there.
+//!
 //! ```
 //! use burn::tensor::{DType, Device};
 //! use burn_argand::{Complex, ComplexData, io};
@@ -16,24 +18,37 @@
 //! ```
 
 mod array;
+#[cfg(not(target_family = "wasm"))]
 mod cfl;
 mod convert;
+#[cfg(not(target_family = "wasm"))]
 mod file;
+#[cfg(not(target_family = "wasm"))]
 mod iq;
 mod npy;
 mod npz;
+#[cfg(not(target_family = "wasm"))]
 mod record;
 mod safetensors;
+mod source;
 mod values;
 mod weights;
+#[cfg(not(target_family = "wasm"))]
+mod write;
 
-pub use self::safetensors::{SafetensorsFile, write_safetensors};
-pub use cfl::{load_cfl, read_cfl, read_multi_cfl, write_cfl};
-pub use iq::{IqFile, SigmfOptions, write_iq, write_sigmf};
-pub use npy::{load_npy, read_npy, write_npy, write_npy_real};
-pub use npz::{NpzFile, NpzWriter, write_npz, write_npz_compressed};
-pub use record::load_record;
-pub use weights::{LoadOptions, load_weights, load_weights_with, save_weights};
+pub use self::safetensors::SafetensorsFile;
+pub use npy::{load_npy_from_bytes, read_npy_from_bytes};
+pub use npz::NpzFile;
+pub use weights::{LoadOptions, load_weights_from_bytes};
+#[cfg(not(target_family = "wasm"))]
+pub use {
+    cfl::{load_cfl, read_cfl, read_multi_cfl, write_cfl},
+    iq::{IqFile, SigmfOptions, write_iq, write_sigmf},
+    npy::{load_npy, read_npy},
+    record::load_record,
+    weights::{load_weights, load_weights_with},
+    write::*,
+};
 
 use std::path::Path;
 

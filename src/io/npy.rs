@@ -1,56 +1,63 @@
-//! One array, in NumPy's format.
+//! Reading one array in NumPy's format.
 
-use std::io::{Read, Write};
+use std::io::Read;
+#[cfg(not(target_family = "wasm"))]
 use std::path::Path;
 
 use argand_ops::expr::Kind;
-use burn_core::tensor::{BoolStore, DType, TensorCreationOptions, TensorData};
-use npyz::{AutoSerialize, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+use burn_core::tensor::{BoolStore, DType, TensorCreationOptions};
+use npyz::{Endianness, NpyHeader, Order, TypeChar};
 
 use super::array::Array;
-use super::convert::as_floats;
-use super::file::{open, replace};
+use super::source::Source;
 use super::values;
 use super::{IoResult, in_file};
-use crate::data::numbers;
 use crate::{ComplexData, ComplexTensor, Error, check};
 
 /// NumPy's own limit.
 const MAX_HEADER: u64 = 10_000;
 
-/// Reads an array that `numpy.save` wrote, in either byte order and either order of the axes.
-///
-/// Real arrays get imaginary parts of zero. Integers and booleans become `f64`, and a scalar has the
-/// shape `[1]`.
+/// [`read_npy_from_bytes`] for the file at `path`.
+#[cfg(not(target_family = "wasm"))]
 pub fn read_npy(path: impl AsRef<Path>) -> Result<ComplexData, Error> {
-    in_file(path.as_ref(), || {
-        let (mut file, len) = open(path.as_ref())?;
-        values::read(&describe(&mut file, len)?, file)
-    })
+    read(Source::open(path.as_ref())?)
 }
 
-/// [`read_npy`] into a tensor. With `&device` it has the file's precision, and with
-/// `(&device, dtype)` that one.
+/// [`load_npy_from_bytes`] for the file at `path`.
+#[cfg(not(target_family = "wasm"))]
 pub fn load_npy<const D: usize>(
     path: impl AsRef<Path>,
     options: impl Into<TensorCreationOptions>,
 ) -> Result<ComplexTensor<D>, Error> {
-    in_file(path.as_ref(), || {
-        let (mut file, len) = open(path.as_ref())?;
-        values::load(&describe(&mut file, len)?, file, options.into())
-    })
+    load(Source::open(path.as_ref())?, options.into())
 }
 
-/// Writes `complex64` or `complex128`. NumPy has no half-precision complex type, so those parts are
-/// widened to `f32`.
-pub fn write_npy(path: impl AsRef<Path>, data: &ComplexData) -> Result<(), Error> {
-    replace(path.as_ref(), |writer| encode(writer, data))
+/// Reads an array that `numpy.save` wrote, in either byte order and either order of the axes.
+///
+/// Real arrays get imaginary parts of zero. Integers and booleans become `f64`, and a scalar has the
+/// shape `[1]`.
+pub fn read_npy_from_bytes(bytes: impl AsRef<[u8]>) -> Result<ComplexData, Error> {
+    read(Source::from_bytes(bytes)?)
 }
 
-/// Writes one of Burn's real, integer or boolean arrays, such as `z.abs().into_data()`. It keeps its type, except
-/// that `bf16` is widened to `f32`.
-pub fn write_npy_real(path: impl AsRef<Path>, data: &TensorData) -> Result<(), Error> {
-    replace(path.as_ref(), |writer| encode_real(writer, data))
+/// [`read_npy_from_bytes`] into a tensor. With `&device` it has the file's precision, and with
+/// `(&device, dtype)` that one.
+pub fn load_npy_from_bytes<const D: usize>(
+    bytes: impl AsRef<[u8]>,
+    options: impl Into<TensorCreationOptions>,
+) -> Result<ComplexTensor<D>, Error> {
+    load(Source::from_bytes(bytes)?, options.into())
+}
+
+fn read(Source { path, mut reader, len }: Source<impl Read>) -> Result<ComplexData, Error> {
+    in_file(path, || values::read(&describe(&mut reader, len)?, reader))
+}
+
+fn load<const D: usize>(
+    Source { path, mut reader, len }: Source<impl Read>,
+    options: TensorCreationOptions,
+) -> Result<ComplexTensor<D>, Error> {
+    in_file(path, || values::load(&describe(&mut reader, len)?, reader, options))
 }
 
 /// Reads the header of a file of `len` bytes. The values come next.
@@ -146,41 +153,4 @@ fn header(reader: &mut impl Read, len: u64) -> IoResult<(NpyHeader, u64)> {
         .into());
     }
     Ok((NpyHeader::from_reader(bytes.as_slice())?, end))
-}
-
-pub(super) fn encode(writer: impl Write, data: &ComplexData) -> IoResult<()> {
-    let shape = data.shape();
-    match data.dtype() {
-        DType::F64 => write(writer, &shape, data.values::<f64>()),
-        dtype if dtype.is_float() => write(writer, &shape, data.values::<f32>()),
-        _ => encode(writer, &ComplexData { interleaved: as_floats(data.interleaved.clone())? }),
-    }
-}
-
-pub(super) fn encode_real(writer: impl Write, data: &TensorData) -> IoResult<()> {
-    macro_rules! by_dtype {
-        ($($dtype:pat => $type:ty),*) => {
-            match data.dtype() {
-                $($dtype => write(writer, data.shape(), numbers::<$type>(data)),)*
-                DType::QFloat(_) => Err("NumPy has no quantized type; `dequantize` the tensor".into()),
-            }
-        };
-    }
-    by_dtype!(
-        DType::F64 => f64, DType::F32 | DType::Flex32 | DType::BF16 => f32, DType::F16 => half::f16,
-        DType::I64 => i64, DType::I32 => i32, DType::I16 => i16, DType::I8 => i8,
-        DType::U64 => u64, DType::U32 => u32, DType::U16 => u16, DType::U8 => u8, DType::Bool(_) => bool
-    )
-}
-
-fn write<T: AutoSerialize>(
-    writer: impl Write,
-    shape: &[usize],
-    values: impl Iterator<Item = T>,
-) -> IoResult<()> {
-    let shape: Vec<u64> = shape.iter().map(|&len| len as u64).collect();
-    let options = npyz::WriteOptions::<T>::new().default_dtype().shape(&shape);
-    let mut array = options.writer(writer).begin_nd()?;
-    array.extend(values)?;
-    Ok(array.finish()?)
 }

@@ -1,16 +1,16 @@
-//! Several of NumPy's arrays in a zip file.
+//! Reading several of NumPy's arrays from a zip file.
 
-use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufReader, Read};
+#[cfg(not(target_family = "wasm"))]
+use std::path::Path;
+use std::path::PathBuf;
 
-use burn_core::tensor::{TensorCreationOptions, TensorData};
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
+use burn_core::tensor::TensorCreationOptions;
+use zip::ZipArchive;
 
 use super::array::Array;
-use super::file::{open, replace};
-use super::{IoResult, absent, in_array, in_file, listed, npy, under_name, values};
+use super::source::{Reader, Source};
+use super::{IoResult, absent, in_array, in_file, listed, npy, values};
 use crate::{ComplexData, ComplexTensor, Error};
 
 /// A file that `numpy.savez` or `numpy.savez_compressed` wrote. An array is read when it is asked for.
@@ -18,15 +18,24 @@ use crate::{ComplexData, ComplexTensor, Error};
 pub struct NpzFile {
     path: PathBuf,
     names: Vec<String>,
-    archive: ZipArchive<BufReader<File>>,
+    archive: ZipArchive<BufReader<Box<dyn Reader>>>,
 }
 
 impl NpzFile {
     /// Reads the list of arrays.
+    #[cfg(not(target_family = "wasm"))]
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::new(Source::open(path.as_ref())?)
+    }
+
+    /// Takes the `bytes` of a file, such as a download or `include_bytes!`, without copying them.
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Error> {
+        Self::new(Source::from_bytes(bytes)?)
+    }
+
+    fn new(Source { path, reader, .. }: Source<impl Reader + 'static>) -> Result<Self, Error> {
         in_file(path, || {
-            let archive = ZipArchive::new(BufReader::new(open(path)?.0))
+            let archive = ZipArchive::new(BufReader::new(Box::new(reader) as Box<dyn Reader>))
                 .map_err(|cause| format!("it is truncated, or no .npz file: {cause}"))?;
             let entries = archive.file_names().collect::<Result<Vec<_>, _>>()?;
             let arrays = entries.iter().filter_map(|name| name.strip_suffix(".npy"));
@@ -73,91 +82,5 @@ impl NpzFile {
             io::copy(&mut entry, &mut io::sink())?;
             Ok(result)
         })
-    }
-}
-
-/// Writes named arrays as `numpy.savez` does. See [`write_npy`](super::write_npy), and [`NpzWriter`] for real ones.
-pub fn write_npz<'a>(
-    path: impl AsRef<Path>,
-    arrays: impl IntoIterator<Item = (impl AsRef<str>, &'a ComplexData)>,
-) -> Result<(), Error> {
-    NpzWriter::of(arrays).write(path)
-}
-
-/// Writes named arrays as `numpy.savez_compressed` does.
-pub fn write_npz_compressed<'a>(
-    path: impl AsRef<Path>,
-    arrays: impl IntoIterator<Item = (impl AsRef<str>, &'a ComplexData)>,
-) -> Result<(), Error> {
-    NpzWriter::of(arrays).compressed().write(path)
-}
-
-/// Collects complex and real arrays for one `.npz` file.
-#[derive(Debug, Default)]
-#[must_use]
-pub struct NpzWriter<'a> {
-    arrays: Vec<(String, Values<'a>)>,
-    is_compressed: bool,
-}
-
-#[derive(Debug)]
-enum Values<'a> {
-    Complex(&'a ComplexData),
-    Real(&'a TensorData),
-}
-
-impl<'a> NpzWriter<'a> {
-    /// It has no arrays yet.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Adds an array as [`write_npy`](super::write_npy) writes it.
-    pub fn complex(mut self, name: impl Into<String>, data: &'a ComplexData) -> Self {
-        self.arrays.push((name.into(), Values::Complex(data)));
-        self
-    }
-
-    /// Adds an array as [`write_npy_real`](super::write_npy_real) writes it.
-    pub fn real(mut self, name: impl Into<String>, data: &'a TensorData) -> Self {
-        self.arrays.push((name.into(), Values::Real(data)));
-        self
-    }
-
-    /// Compresses the arrays, as `numpy.savez_compressed` does.
-    pub fn compressed(self) -> Self {
-        Self { is_compressed: true, ..self }
-    }
-
-    /// Writes the file.
-    pub fn write(self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let method = if self.is_compressed {
-            CompressionMethod::Deflated
-        } else {
-            CompressionMethod::Stored
-        };
-        replace(path.as_ref(), |writer| {
-            let mut archive = ZipWriter::new(writer);
-            let options = SimpleFileOptions::default().compression_method(method).large_file(true);
-            for (name, values) in self.arrays {
-                under_name(&name, || {
-                    archive.start_file(format!("{name}.npy"), options)?;
-                    let mut entry = BufWriter::new(&mut archive);
-                    match values {
-                        Values::Complex(data) => npy::encode(&mut entry, data),
-                        Values::Real(data) => npy::encode_real(&mut entry, data),
-                    }?;
-                    Ok(entry.flush()?)
-                })?;
-            }
-            archive.finish()?;
-            Ok(())
-        })
-    }
-
-    fn of(arrays: impl IntoIterator<Item = (impl AsRef<str>, &'a ComplexData)>) -> Self {
-        arrays
-            .into_iter()
-            .fold(Self::new(), |writer, (name, data)| writer.complex(name.as_ref(), data))
     }
 }

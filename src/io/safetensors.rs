@@ -1,21 +1,20 @@
-//! Named real and complex tensors in a safetensors file.
+//! Reading named real and complex tensors from a safetensors file.
 //!
 //! The format's one complex type is `C64`. Other precisions are written as real `[.., 2]`, which is
 //! PyTorch's `view_as_real`, with an entry in the file's metadata that says so.
 
-use std::collections::{BTreeMap, HashMap};
-use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::io::{BufReader, Read, SeekFrom};
+#[cfg(not(target_family = "wasm"))]
+use std::path::Path;
+use std::path::PathBuf;
 
 use argand_ops::expr::Kind;
-use burn_core::tensor::{BoolStore, DType, TensorCreationOptions, TensorData};
+use burn_core::tensor::{BoolStore, DType, TensorCreationOptions};
 use safetensors::Dtype;
-use safetensors::tensor::{Metadata, TensorView};
+use safetensors::tensor::Metadata;
 
 use super::array::Array;
-use super::convert::as_floats;
-use super::file::{open, replace};
+use super::source::{Reader, Source};
 use super::values;
 use super::{IoResult, absent, in_array, in_file};
 use crate::{ComplexData, ComplexTensor, Error};
@@ -24,10 +23,10 @@ use crate::{ComplexData, ComplexTensor, Error};
 const MAX_HEADER: u64 = 100_000_000;
 
 /// The metadata of a complex tensor that is kept as a real one: the start of the key, and the value.
-const PAIRS: (&str, &str) = ("complex.", "view_as_real");
+pub(super) const PAIRS: (&str, &str) = ("complex.", "view_as_real");
 
 /// Of several rows for a type of the format, reading takes the first.
-const REALS: [(Dtype, DType); 15] = [
+pub(super) const REALS: [(Dtype, DType); 15] = [
     (Dtype::F64, DType::F64),
     (Dtype::F32, DType::F32),
     (Dtype::F32, DType::Flex32),
@@ -45,18 +44,12 @@ const REALS: [(Dtype, DType); 15] = [
     (Dtype::BOOL, DType::Bool(BoolStore::Native)),
 ];
 
-/// A tensor to write.
-pub(super) enum NamedData {
-    Real(TensorData),
-    Complex(ComplexData),
-}
-
 /// A safetensors file. A tensor is read when it is asked for.
 #[derive(Debug)]
 pub struct SafetensorsFile {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     names: Vec<String>,
-    file: File,
+    reader: Box<dyn Reader>,
     header: Metadata,
     /// Where the header ends.
     start: u64,
@@ -64,12 +57,21 @@ pub struct SafetensorsFile {
 
 impl SafetensorsFile {
     /// Reads the header, and checks it against the length of the file.
+    #[cfg(not(target_family = "wasm"))]
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
+        Self::new(Source::open(path.as_ref())?)
+    }
+
+    /// Takes the `bytes` of a file, such as a download or `include_bytes!`, without copying them.
+    pub fn from_bytes(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Error> {
+        Self::new(Source::from_bytes(bytes)?)
+    }
+
+    fn new(Source { path, mut reader, len }: Source<impl Reader + 'static>) -> Result<Self, Error> {
         in_file(path, || {
-            let ((mut file, len), mut first) = (open(path)?, [0; 8]);
+            let mut first = [0; 8];
             if len >= 8 {
-                file.read_exact(&mut first)?;
+                reader.read_exact(&mut first)?;
             }
             let start = u64::from_le_bytes(first).saturating_add(8);
             if start > len.min(MAX_HEADER) {
@@ -78,8 +80,9 @@ impl SafetensorsFile {
                 )
                 .into());
             }
-            let header: Metadata = serde_json::from_reader(BufReader::new((&file).take(start - 8)))
-                .map_err(|cause| format!("the header is damaged: {cause}"))?;
+            let header: Metadata =
+                serde_json::from_reader(BufReader::new((&mut reader).take(start - 8)))
+                    .map_err(|cause| format!("the header is damaged: {cause}"))?;
             let (needed, held) = (header.data_len() as u64, len - start);
             if needed != held {
                 let fault = if needed > held { "truncated" } else { "damaged" };
@@ -90,7 +93,7 @@ impl SafetensorsFile {
             }
             let mut names = header.offset_keys();
             names.sort_unstable();
-            Ok(Self { path: path.to_owned(), names, file, header, start })
+            Ok(Self { path: path.to_owned(), names, reader: Box::new(reader), header, start })
         })
     }
 
@@ -101,7 +104,7 @@ impl SafetensorsFile {
 
     /// Reads a tensor. Real ones are made complex as by [`read_npy`](super::read_npy).
     pub fn read(&mut self, name: &str) -> Result<ComplexData, Error> {
-        in_array(&self.path, name, || {
+        in_array(&self.path.clone(), name, || {
             let (array, reader) = self.array(name)?;
             values::read(&array, reader)
         })
@@ -113,7 +116,7 @@ impl SafetensorsFile {
         name: &str,
         options: impl Into<TensorCreationOptions>,
     ) -> Result<ComplexTensor<D>, Error> {
-        in_array(&self.path, name, || {
+        in_array(&self.path.clone(), name, || {
             let (array, reader) = self.array(name)?;
             values::load(&array, reader, options.into())
         })
@@ -131,7 +134,7 @@ impl SafetensorsFile {
     }
 
     /// How a tensor is stored, and the file at the start of its values.
-    pub(super) fn array(&self, name: &str) -> IoResult<(Array, &File)> {
+    pub(super) fn array(&mut self, name: &str) -> IoResult<(Array, &mut dyn Reader)> {
         let name = self.aliases().find(|(alias, _)| *alias == name).map_or(name, |(_, name)| name);
         let info = self.header.info(name).ok_or_else(|| absent(&self.names))?;
         let mark =
@@ -149,54 +152,7 @@ impl SafetensorsFile {
             }
             (shape, Some(dtype)) => Array::new(shape, Kind::Real, dtype),
         }?;
-        (&self.file).seek(SeekFrom::Start(self.start + info.data_offsets.0 as u64))?;
-        Ok((array, &self.file))
+        self.reader.seek(SeekFrom::Start(self.start + info.data_offsets.0 as u64))?;
+        Ok((array, &mut self.reader))
     }
-}
-
-/// Writes named tensors: as `C64` if their parts are `f32`, and else as real `[.., 2]`, for PyTorch's
-/// `view_as_complex`. [`SafetensorsFile`] reads both back as they were.
-pub fn write_safetensors<'a>(
-    path: impl AsRef<Path>,
-    tensors: impl IntoIterator<Item = (impl AsRef<str>, &'a ComplexData)>,
-) -> Result<(), Error> {
-    let entry = |(name, data): (_, &ComplexData)| {
-        let interleaved = as_floats(data.interleaved.clone())?;
-        Ok((
-            AsRef::<str>::as_ref(&name).to_owned(),
-            NamedData::Complex(ComplexData { interleaved }),
-        ))
-    };
-    let entries =
-        in_file(path.as_ref(), || tensors.into_iter().map(entry).collect::<IoResult<Vec<_>>>())?;
-    write(path.as_ref(), &entries)
-}
-
-pub(super) fn write(path: &Path, entries: &[(String, NamedData)]) -> Result<(), Error> {
-    replace(path, |writer| {
-        let mut metadata = HashMap::from([("format".to_owned(), "pt".to_owned())]);
-        let mut views = BTreeMap::new();
-        for (name, entry) in entries {
-            let (data, shape) = match entry {
-                NamedData::Real(data) => (data, data.shape().to_vec()),
-                NamedData::Complex(data) => (&data.interleaved, data.shape().to_vec()),
-            };
-            let real = REALS.iter().find(|(_, ours)| *ours == data.dtype());
-            let &(real, _) =
-                real.ok_or(format!("`{name}`: the format has no {}", data.dtype().name()))?;
-            let (dtype, shape) = match (entry, real) {
-                (NamedData::Real(_), _) => (real, shape),
-                (NamedData::Complex(_), Dtype::F32) => (Dtype::C64, shape),
-                (NamedData::Complex(_), _) => {
-                    metadata.insert(format!("{}{name}", PAIRS.0), PAIRS.1.into());
-                    (real, [&shape[..], &[2]].concat())
-                }
-            };
-            let view = TensorView::new(dtype, shape, data.as_bytes())?;
-            if name == "__metadata__" || views.insert(name, view).is_some() {
-                return Err(format!("the name `{name}` is taken").into());
-            }
-        }
-        Ok(writer.write_all(&safetensors::serialize(views, Some(metadata))?)?)
-    })
 }

@@ -1,6 +1,7 @@
-//! The weights of a module, as PyTorch's `state_dict` in a safetensors file.
+//! Loading the weights of a module, from PyTorch's `state_dict` in a safetensors file.
 
 use std::collections::{BTreeMap, BTreeSet};
+#[cfg(not(target_family = "wasm"))]
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -8,16 +9,16 @@ use argand_backends::element_shape;
 use argand_backends::table::Table;
 use argand_ops::expr::Kind;
 use burn_core::module::Module;
-use burn_core::tensor::{BoolStore, DType, TensorData};
+use burn_core::tensor::{DType, TensorData};
 use burn_store::burn_pack::Tensor as Packed;
 use burn_store::{BurnToPyTorchAdapter, ModuleSnapshot, PathFilter, PyTorchToBurnAdapter, bridge};
 
 use super::array::Array;
-use super::safetensors::{NamedData, SafetensorsFile, write};
+use super::safetensors::SafetensorsFile;
 use super::{IoResult, in_file, listed, under_name};
-use crate::{ComplexData, Error};
+use crate::Error;
 
-/// Options of [`load_weights_with`].
+/// How [`load_weights_from_bytes`] and its forms for a path match a file with a module.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct LoadOptions<'a> {
@@ -60,24 +61,42 @@ impl<'a> LoadOptions<'a> {
     }
 }
 
+/// [`load_weights_from_bytes`] for the file at `path`, with the default options.
+#[cfg(not(target_family = "wasm"))]
+pub fn load_weights(module: &mut impl Module, path: impl AsRef<Path>) -> Result<(), Error> {
+    load_weights_with(module, path, LoadOptions::new())
+}
+
+/// [`load_weights`] with options.
+#[cfg(not(target_family = "wasm"))]
+pub fn load_weights_with(
+    module: &mut impl Module,
+    path: impl AsRef<Path>,
+    options: LoadOptions,
+) -> Result<(), Error> {
+    load(module, SafetensorsFile::open(path)?, options)
+}
+
 /// Loads what PyTorch saved with `safetensors.torch.save_file(model.state_dict(), path)`, or with
 /// `save_model`. Each of several tied parameters gets its own copy of the values.
 ///
 /// A complex parameter takes a `C64` tensor, a real one with a last axis of 2 for the parts, or a real
 /// one of its own shape. Burn's real layers get the transposes and the names that they need. After an
 /// error the module is unchanged.
-pub fn load_weights(module: &mut impl Module, path: impl AsRef<Path>) -> Result<(), Error> {
-    load_weights_with(module, path, LoadOptions::new())
-}
-
-/// [`load_weights`] with options.
-pub fn load_weights_with(
+pub fn load_weights_from_bytes(
     module: &mut impl Module,
-    path: impl AsRef<Path>,
+    bytes: impl AsRef<[u8]> + Send + Sync + 'static,
     options: LoadOptions,
 ) -> Result<(), Error> {
-    let file = SafetensorsFile::open(&path)?;
-    in_file(path.as_ref(), || {
+    load(module, SafetensorsFile::from_bytes(bytes)?, options)
+}
+
+fn load(
+    module: &mut impl Module,
+    mut file: SafetensorsFile,
+    options: LoadOptions,
+) -> Result<(), Error> {
+    in_file(&file.path.clone(), || {
         let pairs = matched(slots(module), &file, &options)?;
         let (devices, mut tensors) = (module.devices(), Vec::new());
         for (Slot { kind, tensor, .. }, name) in pairs {
@@ -111,36 +130,15 @@ fn handed_over(data: TensorData, name: String) -> Packed {
     bridge::deferred(name, dtype, shape, None, take)
 }
 
-/// Saves what PyTorch loads with `model.load_state_dict(safetensors.torch.load_file(path))`.
-///
-/// Complex parameters are written as by [`write_safetensors`](super::write_safetensors).
-pub fn save_weights(module: &impl Module, path: impl AsRef<Path>) -> Result<(), Error> {
-    let entry = |Slot { name, kind, tensor }| {
-        let data = bridge::into_data(tensor)?;
-        let entry = match kind {
-            Kind::Complex => NamedData::Complex(ComplexData { interleaved: data }),
-            Kind::Real if data.dtype().is_bool() => {
-                NamedData::Real(data.try_cast(DType::Bool(BoolStore::U8))?)
-            }
-            Kind::Real => NamedData::Real(data),
-        };
-        Ok((name, entry))
-    };
-    let entries = in_file(path.as_ref(), || {
-        slots(module).into_iter().map(entry).collect::<IoResult<Vec<_>>>()
-    })?;
-    write(path.as_ref(), &entries)
-}
-
 /// A parameter, under PyTorch's name and in its layout.
-struct Slot {
-    name: String,
-    kind: Kind,
+pub(super) struct Slot {
+    pub(super) name: String,
+    pub(super) kind: Kind,
     /// Its storage, which is not read until it is needed.
-    tensor: Packed,
+    pub(super) tensor: Packed,
 }
 
-fn slots(module: &impl Module) -> Vec<Slot> {
+pub(super) fn slots(module: &impl Module) -> Vec<Slot> {
     fn is_complex(_: &str, containers: &str) -> bool {
         containers.ends_with("Struct:ComplexParam")
             || containers.ends_with("Struct:ComplexRunningState")

@@ -5,6 +5,7 @@ use argand_backends::{CholeskySpec, Error, System};
 use super::failure::check_definite;
 use super::operands::{Factored, run, side, widened};
 use crate::check::or_panic;
+use crate::readback::{Unverified, Verify};
 use crate::{ComplexTensor, TensorOperand};
 
 /// The lower triangular `l` for which `a = l l^H`, or if `upper` its adjoint.
@@ -25,9 +26,26 @@ pub fn try_cholesky<const D: usize>(
     a: ComplexTensor<D>,
     upper: bool,
 ) -> Result<ComplexTensor<D>, Error> {
-    let dtype = a.dtype();
-    let l = lower(a)?;
-    check_definite("cholesky", &l).map(|()| oriented(l, upper).cast(dtype))
+    checked_cholesky(a, upper).verify()
+}
+
+/// The async twin of [`try_cholesky`].
+#[track_caller]
+pub fn try_cholesky_async<const D: usize>(
+    a: ComplexTensor<D>,
+    upper: bool,
+) -> impl Future<Output = Result<ComplexTensor<D>, Error>> + Send {
+    checked_cholesky(a, upper).verify_async()
+}
+
+#[track_caller]
+fn checked_cholesky<const D: usize>(
+    a: ComplexTensor<D>,
+    upper: bool,
+) -> Result<Unverified<ComplexTensor<D>>, Error> {
+    let (dtype, l) = (a.dtype(), lower(a)?);
+    let check = check_definite("cholesky", &l)?;
+    Ok(Unverified::new(oriented(l, upper).cast(dtype), check))
 }
 
 #[track_caller]
@@ -60,8 +78,20 @@ impl<const D: usize> Cholesky<D> {
     /// [`Self::new`], but it refuses what [`try_cholesky`] does.
     #[track_caller]
     pub fn try_new(a: ComplexTensor<D>) -> Result<Self, Error> {
+        Self::checked(a).verify()
+    }
+
+    /// The async twin of [`Self::try_new`].
+    #[track_caller]
+    pub fn try_new_async(a: ComplexTensor<D>) -> impl Future<Output = Result<Self, Error>> + Send {
+        Self::checked(a).verify_async()
+    }
+
+    #[track_caller]
+    fn checked(a: ComplexTensor<D>) -> Result<Unverified<Self>, Error> {
         let own = Self::unchecked(a)?;
-        check_definite("Cholesky::new", own.0.factors()).map(|()| own)
+        let check = check_definite("Cholesky::new", own.0.factors())?;
+        Ok(Unverified::new(own, check))
     }
 
     /// The `x` for which `a * x = b`. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`.

@@ -11,6 +11,7 @@ use super::operands::{check_room, run, side, tangent, widened};
 use super::{Triangle, cholesky, solve_triangular};
 use crate::check::or_panic;
 use crate::matmul::batch;
+use crate::readback::{Unverified, Verify};
 use crate::{ComplexTensor, Order};
 
 /// The eigenvalues `w` and eigenvectors `v` of Hermitian matrices, so that `a = (v * w) v^H`.
@@ -33,9 +34,24 @@ pub fn eigh<const D: usize>(a: ComplexTensor<D>) -> (Tensor<D>, ComplexTensor<D>
 pub fn try_eigh<const D: usize>(
     a: ComplexTensor<D>,
 ) -> Result<(Tensor<D>, ComplexTensor<D>), Error> {
+    checked_eigh(a).verify()
+}
+
+/// The async twin of [`try_eigh`].
+#[track_caller]
+pub fn try_eigh_async<const D: usize>(
+    a: ComplexTensor<D>,
+) -> impl Future<Output = Result<(Tensor<D>, ComplexTensor<D>), Error>> + Send {
+    checked_eigh(a).verify_async()
+}
+
+#[track_caller]
+fn checked_eigh<const D: usize>(
+    a: ComplexTensor<D>,
+) -> Result<Unverified<(Tensor<D>, ComplexTensor<D>)>, Error> {
     let (dtype, [w, v]) = (a.dtype(), decompose("eigh", a.clone(), true)?);
-    check_converged("eigh", &w, || hermitian(a))?;
-    Ok((w.cast(dtype).real(), v.cast(dtype)))
+    let check = check_converged("eigh", &w, || hermitian(a))?;
+    Ok(Unverified::new((w.cast(dtype).real(), v.cast(dtype)), check))
 }
 
 /// The eigenvalues of [`eigh`] alone, which take less time.
@@ -57,7 +73,7 @@ pub fn eigh_generalized<const D: usize>(
     a: ComplexTensor<D>,
     b: ComplexTensor<D>,
 ) -> (Tensor<D>, ComplexTensor<D>) {
-    or_panic(generalized(a, b, false))
+    generalized(a, b, false).verify_or_panic()
 }
 
 /// [`eigh_generalized`], but a pair that would give NaN is an error that names it and the cause. It waits
@@ -67,7 +83,16 @@ pub fn try_eigh_generalized<const D: usize>(
     a: ComplexTensor<D>,
     b: ComplexTensor<D>,
 ) -> Result<(Tensor<D>, ComplexTensor<D>), Error> {
-    generalized(a, b, true)
+    generalized(a, b, true).verify()
+}
+
+/// The async twin of [`try_eigh_generalized`].
+#[track_caller]
+pub fn try_eigh_generalized_async<const D: usize>(
+    a: ComplexTensor<D>,
+    b: ComplexTensor<D>,
+) -> impl Future<Output = Result<(Tensor<D>, ComplexTensor<D>), Error>> + Send {
+    generalized(a, b, true).verify_async()
 }
 
 /// The eigenvalues `w` and right eigenvectors `v` of any square matrices, so that `a v = v * w`.
@@ -86,9 +111,24 @@ pub fn eig<const D: usize>(a: ComplexTensor<D>) -> (ComplexTensor<D>, ComplexTen
 pub fn try_eig<const D: usize>(
     a: ComplexTensor<D>,
 ) -> Result<(ComplexTensor<D>, ComplexTensor<D>), Error> {
+    checked_eig(a).verify()
+}
+
+/// The async twin of [`try_eig`].
+#[track_caller]
+pub fn try_eig_async<const D: usize>(
+    a: ComplexTensor<D>,
+) -> impl Future<Output = Result<(ComplexTensor<D>, ComplexTensor<D>), Error>> + Send {
+    checked_eig(a).verify_async()
+}
+
+#[track_caller]
+fn checked_eig<const D: usize>(
+    a: ComplexTensor<D>,
+) -> Result<Unverified<(ComplexTensor<D>, ComplexTensor<D>)>, Error> {
     let (dtype, [w, v]) = (a.dtype(), decompose("eig", a.clone(), false)?);
-    check_converged("eig", &w, || a)?;
-    Ok((w.cast(dtype), v.cast(dtype)))
+    let check = check_converged("eig", &w, || a)?;
+    Ok(Unverified::new((w.cast(dtype), v.cast(dtype)), check))
 }
 
 /// The eigenvalues of [`eig`] alone, which take less time.
@@ -128,7 +168,7 @@ fn generalized<const D: usize>(
     a: ComplexTensor<D>,
     b: ComplexTensor<D>,
     is_checked: bool,
-) -> Result<(Tensor<D>, ComplexTensor<D>), Error> {
+) -> Result<Unverified<(Tensor<D>, ComplexTensor<D>)>, Error> {
     let (op, dtype, shapes) = ("eigh_generalized", a.dtype(), [a.dims(), b.dims()]);
     let sides = shapes.each_ref().map(|shape| side(op, shape));
     assert!(
@@ -148,12 +188,12 @@ fn generalized<const D: usize>(
     let divided = |z: ComplexTensor<D>| solve_triangular(l.clone(), z, Triangle::Lower);
     let standard = divided(divided(whole).adjoint());
     let [w, y] = decompose(op, (standard.clone() + standard.clone().adjoint()) * 0.5, true)?;
-    if is_checked {
-        check_definite(op, &l)?;
-        check_converged(op, &w, || standard)?;
-    }
+    let checks = match is_checked {
+        true => [check_definite(op, &l)?, check_converged(op, &w, || standard)?],
+        false => [None, None],
+    };
     let v = with_fixed_phases(solve_triangular(l.adjoint(), y, Triangle::Upper));
-    Ok((w.cast(dtype).real(), v.cast(dtype)))
+    Ok(Unverified::new((w.cast(dtype).real(), v.cast(dtype)), checks.into_iter().flatten()))
 }
 
 /// The Hermitian matrix with this lower triangle.

@@ -1,30 +1,41 @@
-//! Finding the first matrix of a batch that a `try_` form refuses. It waits for the device.
+//! Finding the first matrix of a batch that a `try_` form refuses.
 
 use argand_backends::{Error, raise};
 use argand_ops::expr::Op;
 use burn_core::tensor::{Bool, Tensor};
 
 use super::operands::{Factored, one_norm, resized};
+use crate::readback::{Check, download};
 use crate::{ComplexTensor, Order, check};
 
-/// Reads a flag for each of the matrices `a`, and makes an error of the first that is not set.
-#[track_caller]
-fn check_all<const D: usize>(
+/// A check of the matrices `a`, unless there are none.
+fn check_of<const D: usize, F>(
     op: &'static str,
     a: &ComplexTensor<D>,
-    is_good: impl FnOnce() -> Tensor<D, Bool>,
+    outcome: impl FnOnce() -> F,
+) -> Result<Option<Check>, Error>
+where
+    F: Future<Output = Result<(), Error>> + Send + 'static,
+{
+    if a.dims().contains(&0) {
+        return Ok(None);
+    }
+    let table = a.pending.placement().table;
+    check::outside_capture(op, table, "use the form without `try_`")?;
+    Ok(Some(Check::new(op, table, outcome())))
+}
+
+/// Reads a flag for each matrix, and makes an error of the first that is not set.
+async fn require<const D: usize>(
+    op: &'static str,
+    is_good: Tensor<D, Bool>,
     error: fn(&'static str, Vec<usize>) -> Error,
 ) -> Result<(), Error> {
-    let dims = a.dims();
-    if dims.contains(&0) {
-        return Ok(());
-    }
-    check::outside_capture(op, a.pending.placement().table, "use the form without `try_`")?;
-    let flags = crate::data::read(op, is_good())?;
+    let mut index = is_good.dims()[..D - 2].to_vec();
+    let flags = download(op, is_good).await?;
     let Some(mut position) = flags.iter::<bool>().position(|is_good| !is_good) else {
         return Ok(());
     };
-    let mut index = dims[..D - 2].to_vec();
     for len in index.iter_mut().rev() {
         (position, *len) = (position / *len, position % *len);
     }
@@ -32,32 +43,33 @@ fn check_all<const D: usize>(
 }
 
 /// Refuses a matrix whose Cholesky factor `l` is not finite.
-#[track_caller]
 pub(super) fn check_definite<const D: usize>(
     op: &'static str,
     l: &ComplexTensor<D>,
-) -> Result<(), Error> {
+) -> Result<Option<Check>, Error> {
     // Its elements are no larger than roots, so their sum cannot overflow.
     let is_finite = || l.clone().without_autodiff().sum_dims(&[-2, -1]).is_finite();
-    check_all(op, l, is_finite, raise::not_positive_definite)
+    check_of(op, l, || require(op, is_finite(), raise::not_positive_definite))
 }
 
 /// Refuses a matrix whose eigenvalues or singular `values` are NaN. It is told from what was `read` of it
 /// whether the iteration is to blame.
-#[track_caller]
 pub(super) fn check_converged<const D: usize>(
     op: &'static str,
     values: &ComplexTensor<D>,
-    read: impl FnOnce() -> ComplexTensor<D>,
-) -> Result<(), Error> {
-    let has_values = || values.clone().without_autodiff().narrow(-1, 0, 1).then(Op::IsNan).equal(0);
-    check_all(op, values, has_values, raise::no_convergence).map_err(|failure| {
-        let is_finite = || {
-            (read().without_autodiff().then(Op::IsFinite).then(Op::Not))
-                .sum_dims(&[-2, -1])
-                .equal(0)
-        };
-        check_all(op, values, is_finite, raise::not_finite).err().unwrap_or(failure)
+    read: impl FnOnce() -> ComplexTensor<D> + Send + 'static,
+) -> Result<Option<Check>, Error> {
+    check_of(op, values, || {
+        let first = values.clone().without_autodiff().narrow(-1, 0, 1);
+        let has_values = first.then(Op::IsNan).equal(0);
+        async move {
+            let Err(failure) = require(op, has_values, raise::no_convergence).await else {
+                return Ok(());
+            };
+            let is_bad = read().without_autodiff().then(Op::IsFinite).then(Op::Not);
+            require(op, is_bad.sum_dims(&[-2, -1]).equal(0), raise::not_finite).await?;
+            Err(failure)
+        }
     })
 }
 
@@ -80,7 +92,7 @@ pub(super) fn check_regular<const D: usize>(
     a: ComplexTensor<D>,
     factored: &Factored<D>,
     factorize: impl FnOnce(ComplexTensor<D>) -> Factored<D>,
-) -> Result<(), Error> {
+) -> Result<Option<Check>, Error> {
     let dtype = factored.factors().dtype();
     let is_regular = || {
         let scaled = equilibrated(a.clone().without_autodiff().cast(dtype)).eval();
@@ -89,7 +101,7 @@ pub(super) fn check_regular<const D: usize>(
         let limit = 2.0 / dtype.finfo().expect("it is a float").epsilon;
         condition.re().lower_equal(limit, Order::Lexicographic)
     };
-    check_all(op, &a, is_regular, raise::singular)
+    check_of(op, &a, || require(op, is_regular(), raise::singular))
 }
 
 /// Scales each row, and then each column, by a power of two, so that its largest entry is near one.

@@ -5,6 +5,7 @@ use argand_backends::{Error, LuSpec, System};
 use super::failure::check_regular;
 use super::operands::{Factored, check_room, counting, identity, resized, run, widened};
 use crate::check::{self, or_panic};
+use crate::readback::{Check, Unverified, Verify};
 use crate::{ComplexTensor, TensorOperand};
 
 /// The factors of `a = p l u`, by Gaussian elimination with partial pivoting.
@@ -47,7 +48,13 @@ impl<const D: usize> Lu<D> {
     /// [`Self::new`], but it refuses what [`try_solve`](super::try_solve) does.
     #[track_caller]
     pub fn try_new(a: ComplexTensor<D>) -> Result<Self, Error> {
-        Self::checked("Lu::new", a)
+        Self::checked("Lu::new", a).verify()
+    }
+
+    /// The async twin of [`Self::try_new`].
+    #[track_caller]
+    pub fn try_new_async(a: ComplexTensor<D>) -> impl Future<Output = Result<Self, Error>> + Send {
+        Self::checked("Lu::new", a).verify_async()
     }
 
     /// The `x` for which `a * x = b`. `b` is `[.., n, k]`, or with one axis fewer `[.., n]`.
@@ -70,14 +77,22 @@ impl<const D: usize> Lu<D> {
     }
 
     #[track_caller]
-    pub(super) fn checked(op: &'static str, a: ComplexTensor<D>) -> Result<Self, Error> {
+    pub(super) fn checked(
+        op: &'static str,
+        a: ComplexTensor<D>,
+    ) -> Result<Unverified<Self>, Error> {
         let lu = Self::named(op, a.clone())?;
-        lu.check(op, a).map(|()| lu)
+        let check = lu.check(op, a)?;
+        Ok(Unverified::new(lu, check))
     }
 
     /// Refuses the first of its matrices `a` that is singular to working precision.
     #[track_caller]
-    pub(super) fn check(&self, op: &'static str, a: ComplexTensor<D>) -> Result<(), Error> {
+    pub(super) fn check(
+        &self,
+        op: &'static str,
+        a: ComplexTensor<D>,
+    ) -> Result<Option<Check>, Error> {
         check_regular(op, a, &self.0, |scaled| Self::new(scaled).0)
     }
 }

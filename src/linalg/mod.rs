@@ -4,7 +4,7 @@
 //!
 //! Matrices may have any size that fits memory, and half precision is computed in `f32`. No plain
 //! form waits for the device. A bad matrix spoils its own result and no other, and a `try_` form
-//! waits and names it.
+//! waits and names it. Each of those has an async twin.
 
 mod cholesky;
 mod eig;
@@ -21,9 +21,10 @@ mod vectors;
 
 pub use argand_ops::plan::linalg::Triangle;
 
-pub use self::cholesky::{Cholesky, cholesky, try_cholesky};
+pub use self::cholesky::{Cholesky, cholesky, try_cholesky, try_cholesky_async};
 pub use self::eig::{
-    eig, eigh, eigh_generalized, eigvals, eigvalsh, try_eig, try_eigh, try_eigh_generalized,
+    eig, eigh, eigh_generalized, eigvals, eigvalsh, try_eig, try_eig_async, try_eigh,
+    try_eigh_async, try_eigh_generalized, try_eigh_generalized_async,
 };
 pub use self::functions::{det, expm, matrix_power, slogdet};
 pub use self::least_squares::{lstsq, matrix_rank, pinv};
@@ -31,7 +32,8 @@ pub use self::lu::{Lu, lu};
 pub use self::norm::{MatrixNorm, matrix_norm};
 pub use self::qr::qr;
 pub use self::solve::{
-    inverse, solve, solve_triangular, try_inverse, try_solve, try_solve_triangular,
+    inverse, solve, solve_triangular, try_inverse, try_inverse_async, try_solve, try_solve_async,
+    try_solve_triangular, try_solve_triangular_async,
 };
-pub use self::svd::{SvdOptions, svd, svd_with, svdvals, try_svd};
+pub use self::svd::{SvdOptions, svd, svd_with, svdvals, try_svd, try_svd_async};
 pub use self::vectors::{matvec, outer};

@@ -7,6 +7,7 @@ use super::failure::check_regular;
 use super::lu::Lu;
 use super::operands::Factored;
 use crate::check::or_panic;
+use crate::readback::{Unverified, Verify};
 use crate::{ComplexTensor, TensorOperand};
 
 /// The `x` for which `a * x = b`, by Gaussian elimination with partial pivoting.
@@ -34,9 +35,26 @@ pub fn try_solve<const DA: usize, const DB: usize>(
     a: ComplexTensor<DA>,
     b: impl TensorOperand<DB>,
 ) -> Result<ComplexTensor<DB>, Error> {
+    checked_solve(a, b).verify()
+}
+
+/// The async twin of [`try_solve`].
+#[track_caller]
+pub fn try_solve_async<const DA: usize, const DB: usize>(
+    a: ComplexTensor<DA>,
+    b: impl TensorOperand<DB>,
+) -> impl Future<Output = Result<ComplexTensor<DB>, Error>> + Send {
+    checked_solve(a, b).verify_async()
+}
+
+#[track_caller]
+fn checked_solve<const DA: usize, const DB: usize>(
+    a: ComplexTensor<DA>,
+    b: impl TensorOperand<DB>,
+) -> Result<Unverified<ComplexTensor<DB>>, Error> {
     let lu = Lu::named("solve", a.clone())?;
     let x = lu.0.solve("solve", b, false)?;
-    lu.check("solve", a).map(|()| x)
+    Ok(Unverified::new(x, lu.check("solve", a)?))
 }
 
 /// The inverse of each matrix. A singular one is treated as by [`solve`].
@@ -50,8 +68,22 @@ pub fn inverse<const D: usize>(a: ComplexTensor<D>) -> ComplexTensor<D> {
 /// [`inverse`], but it refuses what [`try_solve`] does.
 #[track_caller]
 pub fn try_inverse<const D: usize>(a: ComplexTensor<D>) -> Result<ComplexTensor<D>, Error> {
-    let Lu(factored) = Lu::checked("inverse", a)?;
-    Ok(factored.inverse().cast(factored.dtype()))
+    checked_inverse(a).verify()
+}
+
+/// The async twin of [`try_inverse`].
+#[track_caller]
+pub fn try_inverse_async<const D: usize>(
+    a: ComplexTensor<D>,
+) -> impl Future<Output = Result<ComplexTensor<D>, Error>> + Send {
+    checked_inverse(a).verify_async()
+}
+
+#[track_caller]
+fn checked_inverse<const D: usize>(
+    a: ComplexTensor<D>,
+) -> Result<Unverified<ComplexTensor<D>>, Error> {
+    Ok(Lu::checked("inverse", a)?.map(|Lu(factored)| factored.inverse().cast(factored.dtype())))
 }
 
 /// [`solve`] for matrices that are zero outside one `triangle`. What they hold there is ignored.
@@ -73,11 +105,30 @@ pub fn try_solve_triangular<const DA: usize, const DB: usize>(
     b: impl TensorOperand<DB>,
     triangle: Triangle,
 ) -> Result<ComplexTensor<DB>, Error> {
+    checked_solve_triangular(a, b, triangle).verify()
+}
+
+/// The async twin of [`try_solve_triangular`].
+#[track_caller]
+pub fn try_solve_triangular_async<const DA: usize, const DB: usize>(
+    a: ComplexTensor<DA>,
+    b: impl TensorOperand<DB>,
+    triangle: Triangle,
+) -> impl Future<Output = Result<ComplexTensor<DB>, Error>> + Send {
+    checked_solve_triangular(a, b, triangle).verify_async()
+}
+
+#[track_caller]
+fn checked_solve_triangular<const DA: usize, const DB: usize>(
+    a: ComplexTensor<DA>,
+    b: impl TensorOperand<DB>,
+    triangle: Triangle,
+) -> Result<Unverified<ComplexTensor<DB>>, Error> {
     let factored = triangular(a.clone(), triangle)?;
     let x = factored.solve(TRIANGULAR, b, false)?;
     let read = if triangle == Triangle::Lower { a.tril(0) } else { a.triu(0) };
-    check_regular(TRIANGULAR, read, &factored, |scaled| or_panic(triangular(scaled, triangle)))
-        .map(|()| x)
+    let factorize = |scaled| or_panic(triangular(scaled, triangle));
+    Ok(Unverified::new(x, check_regular(TRIANGULAR, read, &factored, factorize)?))
 }
 
 const TRIANGULAR: &str = "solve_triangular";

@@ -7,6 +7,7 @@ use super::failure::check_converged;
 use super::operands::{check_room, identity, resized, run, widened};
 use crate::ComplexTensor;
 use crate::check::{self, or_panic};
+use crate::readback::{Unverified, Verify};
 
 /// `u`, `s` and `vh`.
 type Factors<const D: usize> = (ComplexTensor<D>, Tensor<D>, ComplexTensor<D>);
@@ -78,8 +79,26 @@ pub fn try_svd<const D: usize>(
     a: ComplexTensor<D>,
     options: SvdOptions,
 ) -> Result<Factors<D>, Error> {
+    checked_svd(a, options).verify()
+}
+
+/// The async twin of [`try_svd`].
+#[track_caller]
+pub fn try_svd_async<const D: usize>(
+    a: ComplexTensor<D>,
+    options: SvdOptions,
+) -> impl Future<Output = Result<Factors<D>, Error>> + Send {
+    checked_svd(a, options).verify_async()
+}
+
+#[track_caller]
+fn checked_svd<const D: usize>(
+    a: ComplexTensor<D>,
+    options: SvdOptions,
+) -> Result<Unverified<Factors<D>>, Error> {
     let (dtype, all) = (a.dtype(), factors("svd", a.clone(), options)?);
-    check_converged("svd", &all[0], || a).map(|()| narrowed(dtype, all))
+    let check = check_converged("svd", &all[0], || a)?;
+    Ok(Unverified::new(narrowed(dtype, all), check))
 }
 
 /// The singular values of [`svd`] alone, which take less time.

@@ -5,8 +5,6 @@ use burn::module::Module;
 use burn::tensor::{Int, Tensor, TensorCreationOptions};
 
 use super::ComplexInitializer;
-use crate::check::or_panic;
-use crate::storage::flat_indices;
 use crate::{ComplexParam, ComplexTensor, Error};
 
 use burn_core as burn;
@@ -47,15 +45,21 @@ impl ComplexEmbedding {
     /// It waits for the device to check the indices. [`ComplexTensor::select_with`] on the weight need not.
     #[track_caller]
     pub fn forward(&self, indices: Tensor<2, Int>) -> ComplexTensor<3> {
-        or_panic(self.try_forward(indices))
+        self.weight.val().take(0, indices)
     }
 
     /// [`Self::forward`], with an error if an index is out of range.
     #[track_caller]
     pub fn try_forward(&self, indices: Tensor<2, Int>) -> Result<ComplexTensor<3>, Error> {
-        let ([batch, length], [_, features]) = (indices.dims(), self.weight.dims());
+        self.weight.val().try_take(0, indices)
+    }
 
-        let rows = self.weight.val().try_select(0, flat_indices(indices.into_dispatch()))?;
-        Ok(rows.reshape([batch, length, features]))
+    /// The async twin of [`Self::try_forward`].
+    #[track_caller]
+    pub fn try_forward_async(
+        &self,
+        indices: Tensor<2, Int>,
+    ) -> impl Future<Output = Result<ComplexTensor<3>, Error>> + Send + use<> {
+        self.weight.val().try_take_async(0, indices)
     }
 }

@@ -17,6 +17,7 @@ use burn_core::tensor::Tensor;
 
 use self::sorted::SortedPoints;
 use crate::check::{self, Placement, or_panic};
+use crate::readback::{Unverified, Verify};
 use crate::{ComplexTensor, OneLess, Rank};
 
 /// A plan for Fourier transforms between `N` axes of modes and a set of points that need not lie on a grid.
@@ -56,7 +57,7 @@ impl<const N: usize> Nufft<N> {
     /// If the points or the weights have the wrong shape, and on the errors of [`Self::try_new`].
     #[track_caller]
     pub fn new(points: Tensor<2>, modes: [usize; N], options: NufftOptions) -> Self {
-        or_panic(Self::try_new(points, modes, options))
+        Self::planned(points, modes, options).verify_or_panic()
     }
 
     /// [`Self::new`] that returns an error for a point that is not finite, a tolerance that the precision
@@ -67,6 +68,25 @@ impl<const N: usize> Nufft<N> {
         modes: [usize; N],
         options: NufftOptions,
     ) -> Result<Self, Error> {
+        Self::planned(points, modes, options).verify()
+    }
+
+    /// The async twin of [`Self::try_new`].
+    #[track_caller]
+    pub fn try_new_async(
+        points: Tensor<2>,
+        modes: [usize; N],
+        options: NufftOptions,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        Self::planned(points, modes, options).verify_async()
+    }
+
+    #[track_caller]
+    fn planned(
+        points: Tensor<2>,
+        modes: [usize; N],
+        options: NufftOptions,
+    ) -> Result<Unverified<Self>, Error> {
         const OP: &str = "Nufft::new";
         assert!((1..=3).contains(&N), "{OP}: the modes {modes:?} must have one, two or three axes");
         let (shape @ [rows, count], most) = (points.dims(), Gridding::MAX_POINTS);
@@ -84,7 +104,13 @@ impl<const N: usize> Nufft<N> {
         let tolerance = options.checked_tolerance(OP, points.dtype())?;
         let width = Width::for_tolerance(tolerance, N);
         let sorted = SortedPoints::new(OP, points, (&modes, width), options.deterministic)?;
-        Ok(Self { sorted, placement, tolerance, options, spectrum: Arc::default() })
+        Ok(sorted.map(|sorted| Self {
+            sorted,
+            placement,
+            tolerance,
+            options,
+            spectrum: Arc::default(),
+        }))
     }
 
     /// The transform of type 2, from `[batch, modes..]` to `[batch, m]`: at each point `x`, the sum of
@@ -180,7 +206,8 @@ impl<const N: usize> Nufft<N> {
     fn replanned(&self, op: &'static str, tolerance: f64) -> SortedPoints {
         let (points, width) =
             (self.sorted.points.clone().without_autodiff(), Width::for_tolerance(tolerance, N));
-        or_panic(SortedPoints::new(op, points, (self.modes(), width), self.options.deterministic))
+        SortedPoints::new(op, points, (self.modes(), width), self.options.deterministic)
+            .verify_or_panic()
     }
 
     /// `values` must be a batch of the shape `input`, and the device must hold one of `output`.

@@ -1,6 +1,6 @@
 //! Tests and comparisons, element by element.
 
-use argand_backends::{CheckIndicesSpec, dispatch};
+use argand_backends::{CheckIndicesSpec, Error, dispatch};
 use argand_ops::Order;
 use argand_ops::expr::Op;
 use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, DType, Int, Tensor};
@@ -8,8 +8,8 @@ use num_complex::Complex64;
 
 use super::ComplexTensor;
 use crate::check::{self, or_panic};
-use crate::data::read;
 use crate::pending::{Pending, Term};
+use crate::readback::{read, wait};
 use crate::{Operand, Scalar};
 
 impl<const D: usize> ComplexTensor<D> {
@@ -48,17 +48,32 @@ impl<const D: usize> ComplexTensor<D> {
     #[doc(alias = "allclose")]
     #[track_caller]
     pub fn all_close(self, other: impl Operand<D>, rtol: Option<f64>, atol: Option<f64>) -> bool {
-        let far = self.closeness("all_close", other, rtol, atol).then(Op::Not);
-        if far.shape().contains(&0) {
-            return true;
+        let table = self.pending.placement().table;
+        or_panic(wait("all_close", table, self.all_close_async(other, rtol, atol)))
+    }
+
+    /// The async form of [`Self::all_close`].
+    #[track_caller]
+    pub fn all_close_async(
+        self,
+        other: impl Operand<D>,
+        rtol: Option<f64>,
+        atol: Option<f64>,
+    ) -> impl Future<Output = Result<bool, Error>> + Send {
+        let op = "all_close";
+        let far = self.closeness(op, other, rtol, atol).then(Op::Not);
+        let table = far.placement().table;
+        async move {
+            if far.shape().contains(&0) {
+                return Ok(true);
+            }
+            check::outside_capture(op, table, "use `is_close`")?;
+            // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
+            // below 1.
+            let far = far.into_int::<D>(DType::I32).into_dispatch();
+            let flag = dispatch(CheckIndicesSpec { bound: 1, sample: None }, [far]);
+            Ok(read(op, table, Tensor::<1, Int>::from_dispatch(flag)).await?.iter::<i32>().eq([0]))
         }
-        or_panic(check::outside_capture("all_close", far.placement().table, "use `is_close`"));
-        // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
-        // below 1.
-        let far = far.into_int::<D>(DType::I32).into_dispatch();
-        let flag = dispatch(CheckIndicesSpec { bound: 1, sample: None }, [far]);
-        let flag = or_panic(read("all_close", Tensor::<1, Int>::from_dispatch(flag)));
-        flag.iter::<i32>().eq([0])
     }
 
     /// Where either part is NaN.

@@ -96,6 +96,15 @@ impl<const D: usize> ComplexTensor<D> {
         Ok(Self::from_interleaved(Tensor::from_data(data.interleaved, options)))
     }
 
+    /// The async twin of [`Self::try_from_data`]. An upload never waits, so it is ready at once.
+    #[track_caller]
+    pub fn try_from_data_async(
+        data: impl Into<ComplexData>,
+        options: impl Into<TensorCreationOptions>,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        core::future::ready(Self::try_from_data(data, options))
+    }
+
     /// Zeros.
     #[track_caller]
     pub fn zeros(shape: impl Into<Shape>, options: impl Into<TensorCreationOptions>) -> Self {

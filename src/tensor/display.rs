@@ -23,9 +23,23 @@ impl<const D: usize> Debug for ComplexTensor<D> {
     }
 }
 
-/// Shows the values too. A precision, as in `{:.3}`, applies to each part.
+/// Shows the values too, except on WebGPU in a browser. A precision, as in `{:.3}`, applies to each part.
 impl<const D: usize> Display for ComplexTensor<D> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "ComplexTensor {{\n  data:")?;
+        if self.pending.placement().table.can_wait() {
+            self.write_values(f)?;
+        } else {
+            f.write_str("<on the GPU; print those of `to_data_async`>")?;
+        }
+        writeln!(f, ",\n  shape:  {:?},", self.dims())?;
+        writeln!(f, "  device:  {:?},", self.device())?;
+        write!(f, "  dtype:  {:?},\n}}", self.dtype().name())
+    }
+}
+
+impl<const D: usize> ComplexTensor<D> {
+    fn write_values(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let dims = self.dims();
         let is_large = self.shape().num_elements() > THRESHOLD;
         let elided = dims.map(|len| is_large && len > 2 * EDGE);
@@ -38,12 +52,7 @@ impl<const D: usize> Display for ComplexTensor<D> {
             shown = shown.select_with(axis, ends, GatherOptions::new().unchecked());
         }
         let rows = Rows { dims: &shown.dims(), elided: &elided, dtype: self.dtype() };
-
-        writeln!(f, "ComplexTensor {{\n  data:")?;
-        rows.write(f, &shown.into_data().to_vec(), 0)?;
-        writeln!(f, ",\n  shape:  {dims:?},")?;
-        writeln!(f, "  device:  {:?},", self.device())?;
-        write!(f, "  dtype:  {:?},\n}}", self.dtype().name())
+        rows.write(f, &shown.into_data().to_vec(), 0)
     }
 }
 

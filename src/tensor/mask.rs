@@ -1,11 +1,13 @@
 //! Choosing elements by a mask.
 
+use argand_backends::Error;
 use argand_ops::expr::Op;
 use burn_core::tensor::{Bool, DType, Tensor};
 
 use super::ComplexTensor;
 use crate::check::{self, or_panic};
 use crate::pending::Pending;
+use crate::readback::wait;
 use crate::{Operand, Scalar, ScatterOptions, Update};
 
 /// `f32` counts this far without rounding.
@@ -32,6 +34,16 @@ impl<const D: usize> ComplexTensor<D> {
     #[doc(alias = "masked_select")]
     #[track_caller]
     pub fn mask_select(self, mask: Tensor<D, Bool>) -> ComplexTensor<1> {
+        let table = self.pending.placement().table;
+        or_panic(wait("mask_select", table, self.mask_select_async(mask)))
+    }
+
+    /// The async form of [`Self::mask_select`].
+    #[track_caller]
+    pub fn mask_select_async(
+        self,
+        mask: Tensor<D, Bool>,
+    ) -> impl Future<Output = Result<ComplexTensor<1>, Error>> + Send {
         let (op, device, shape) = ("mask_select", self.device(), self.dims());
         check::same_device(op, &device, &mask.device());
         assert!(
@@ -39,29 +51,10 @@ impl<const D: usize> ComplexTensor<D> {
             "{op}: the mask {:?} does not have the tensor's shape {shape:?}",
             mask.dims()
         );
-        or_panic(check::outside_capture(
-            op,
-            self.pending.placement().table,
-            "use `mask_fill`, which keeps the shape",
-        ));
-
         let flat = [shape.iter().product()];
         let flags =
             Self::zeros([1; D], (&device, DType::F32)).mask_fill(mask, 1).reshaped::<1>(op, &flat);
-        let values = self.reshaped::<1>(op, &flat);
-        if flat == [0] {
-            return values;
-        }
-        let pieces = values.split(EXACT_COUNT, 0).into_iter().zip(flags.split(EXACT_COUNT, 0));
-        let compact = |(values, flags): (ComplexTensor<1>, ComplexTensor<1>)| {
-            let counts = flags.clone().cumsum(0);
-            let count = counts.clone().slice(-1..).into_scalar::<f32>().re as usize;
-            // An unchecked scatter ignores the place -1.
-            let places = (counts.mul_real(flags) - 1).pending.into_int(DType::I32);
-            let slots = values.filled_like(op, &[count], 0);
-            slots.scatter_with(0, places, values, Update::Assign, ScatterOptions::new().unchecked())
-        };
-        ComplexTensor::cat(pieces.map(compact).collect(), 0)
+        self.reshaped::<1>(op, &flat).compacted(op, flags)
     }
 
     /// `self` where `condition` is not zero, and `other` elsewhere.
@@ -75,5 +68,28 @@ impl<const D: usize> ComplexTensor<D> {
         let mask = self.pending.companion(mask.device(), mask.into_dispatch());
         let terms = vec![mask.into(), value.into_term(name), self.pending.into()];
         Self::new(Pending::apply(name, Op::Select, terms))
+    }
+}
+
+impl ComplexTensor<1> {
+    /// The elements whose `flags` are one. The others are zero.
+    async fn compacted(self, op: &'static str, flags: Self) -> Result<Self, Error> {
+        let table = self.pending.placement().table;
+        check::outside_capture(op, table, "use `mask_fill`, which keeps the shape")?;
+        if self.dims() == [0] {
+            return Ok(self);
+        }
+        let (mut pieces, options) = (Vec::new(), ScatterOptions::new().unchecked());
+        for (values, flags) in
+            self.split(EXACT_COUNT, 0).into_iter().zip(flags.split(EXACT_COUNT, 0))
+        {
+            let counts = flags.clone().cumsum(0);
+            let count = counts.clone().slice(-1..).into_scalar_async::<f32>().await?.re as usize;
+            // An unchecked scatter ignores the place -1.
+            let places = (counts.mul_real(flags) - 1).pending.into_int(DType::I32);
+            let slots = values.filled_like(op, &[count], 0);
+            pieces.push(slots.scatter_with(0, places, values, Update::Assign, options));
+        }
+        Ok(Self::cat(pieces, 0))
     }
 }

@@ -7,9 +7,10 @@ use num_complex::Complex;
 use super::ComplexTensor;
 use crate::ComplexData;
 use crate::check::{self, or_panic};
-use crate::data::read;
+use crate::readback::{read, wait};
 
-/// Each of these waits for the device. The `try_` forms give an error if it failed.
+/// Each of these waits for the device. The `try_` forms give an error if it failed. On WebGPU in a
+/// browser, which cannot wait, use the async forms.
 impl<const D: usize> ComplexTensor<D> {
     /// The values, in the tensor's precision.
     #[track_caller]
@@ -19,9 +20,7 @@ impl<const D: usize> ComplexTensor<D> {
 
     /// See [`Self::into_data`].
     pub fn try_into_data(self) -> Result<ComplexData, Error> {
-        let (op, remedy) = ("into_data", "read the result after a replay");
-        check::outside_capture(op, self.pending.placement().table, remedy)?;
-        Ok(ComplexData { interleaved: read(op, self.into_interleaved())? })
+        wait("into_data", self.pending.placement().table, self.into_data_async())
     }
 
     /// [`Self::into_data`], keeping the tensor.
@@ -38,8 +37,7 @@ impl<const D: usize> ComplexTensor<D> {
     /// The values, with their parts converted to `T` on the host.
     #[track_caller]
     pub fn into_data_as<T: Element>(self) -> ComplexData {
-        let data = self.into_data();
-        ComplexData::new(data.to_vec::<T>(), data.shape())
+        self.into_data().converted::<T>()
     }
 
     /// [`Self::into_data_as`], keeping the tensor.
@@ -68,11 +66,91 @@ impl<const D: usize> ComplexTensor<D> {
     /// See [`Self::into_scalar`].
     #[track_caller]
     pub fn try_into_scalar<T: Element>(self) -> Result<Complex<T>, Error> {
+        wait("into_scalar", self.pending.placement().table, self.into_scalar_async())
+    }
+}
+
+/// The async forms of the reads above, for every device and target. As in Burn, each gives a `Result`, so
+/// one with `try_` in its name is the same as the one without.
+///
+/// In a browser they also report an earlier op's [deferred check](crate::Error::CannotWait).
+impl<const D: usize> ComplexTensor<D> {
+    /// See [`Self::into_data`].
+    pub fn into_data_async(self) -> impl Future<Output = Result<ComplexData, Error>> + Send {
+        let (op, table) = ("into_data", self.pending.placement().table);
+        let stored = check::outside_capture(op, table, "read the result after a replay")
+            .map(|()| self.into_interleaved());
+        async move { Ok(ComplexData { interleaved: read(op, table, stored?).await? }) }
+    }
+
+    /// See [`Self::into_data`].
+    pub fn try_into_data_async(self) -> impl Future<Output = Result<ComplexData, Error>> + Send {
+        self.into_data_async()
+    }
+
+    /// See [`Self::to_data`].
+    pub fn to_data_async(
+        &self,
+    ) -> impl Future<Output = Result<ComplexData, Error>> + Send + use<D> {
+        self.clone().into_data_async()
+    }
+
+    /// See [`Self::to_data`].
+    pub fn try_to_data_async(
+        &self,
+    ) -> impl Future<Output = Result<ComplexData, Error>> + Send + use<D> {
+        self.to_data_async()
+    }
+
+    /// See [`Self::into_data_as`].
+    pub fn into_data_as_async<T: Element>(
+        self,
+    ) -> impl Future<Output = Result<ComplexData, Error>> + Send {
+        let data = self.into_data_async();
+        async { Ok(data.await?.converted::<T>()) }
+    }
+
+    /// See [`Self::to_data_as`].
+    pub fn to_data_as_async<T: Element>(
+        &self,
+    ) -> impl Future<Output = Result<ComplexData, Error>> + Send + use<D, T> {
+        self.clone().into_data_as_async::<T>()
+    }
+
+    /// See [`Self::try_into_vec_as`].
+    pub fn try_into_vec_as_async<T: Element>(
+        self,
+    ) -> impl Future<Output = Result<Vec<Complex<T>>, Error>> + Send {
+        let data = self.into_data_async();
+        async { Ok(data.await?.to_vec()) }
+    }
+
+    /// See [`Self::try_to_vec_as`].
+    pub fn try_to_vec_as_async<T: Element>(
+        &self,
+    ) -> impl Future<Output = Result<Vec<Complex<T>>, Error>> + Send + use<D, T> {
+        self.clone().try_into_vec_as_async()
+    }
+
+    /// See [`Self::into_scalar`].
+    #[track_caller]
+    pub fn into_scalar_async<T: Element>(
+        self,
+    ) -> impl Future<Output = Result<Complex<T>, Error>> + Send {
         let dims = self.dims();
         assert!(
             dims == [1; D],
             "into_scalar: the shape {dims:?} does not have exactly one element"
         );
-        Ok(self.try_into_vec_as()?[0])
+        let values = self.try_into_vec_as_async();
+        async { Ok(values.await?[0]) }
+    }
+
+    /// See [`Self::into_scalar`].
+    #[track_caller]
+    pub fn try_into_scalar_async<T: Element>(
+        self,
+    ) -> impl Future<Output = Result<Complex<T>, Error>> + Send {
+        self.into_scalar_async()
     }
 }

@@ -76,6 +76,12 @@ impl Table {
         self.profile.runtime == Runtime::Flex
     }
 
+    /// Whether a thread may block until the device is done. In a browser, the GPU answers only once the
+    /// program has returned to the event loop.
+    pub fn can_wait(&self) -> bool {
+        !cfg!(target_family = "wasm") || self.runs_on_host()
+    }
+
     /// The size of the planes whose units may work together.
     #[cfg(feature = "cube")]
     pub(crate) fn plane(&self) -> Option<u32> {

@@ -203,7 +203,7 @@ impl Profile {
 
         let mut profile = Self {
             bindings: properties.hardware.max_bindings as usize,
-            max_bytes: properties.memory.max_page_size as usize,
+            max_bytes: properties.memory.max_page_size.min(isize::MAX as u64) as usize,
             max_units: properties.hardware.max_units_per_cube as usize,
             shared_bytes: properties.hardware.max_shared_memory_size,
             cuts_loops: properties.identity.name.contains("llvmpipe"),

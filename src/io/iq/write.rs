@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha512};
 
 use super::{ARCHIVE, EXTENSIONS, hexadecimal};
-use crate::io::array::write_columns;
 use crate::io::file::{Staged, pair, replace};
+use crate::io::write::columns::write_columns;
 use crate::io::{IoResult, in_file};
 use crate::{ComplexData, Error};
 

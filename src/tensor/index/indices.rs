@@ -1,17 +1,17 @@
-//! Index tensors: checking them, and preparing one for many uses.
+//! Index tensors: when they are checked, and preparing one for many uses.
 
 use argand_backends::table::Table;
 use argand_backends::{
-    Call, CheckIndicesSpec, Error, ReshapeSpec, ScatterChoice, SortIndicesSpec, Tensors, Update,
-    dispatch, raise,
+    Call, Error, ReshapeSpec, ScatterChoice, SortIndicesSpec, Tensors, Update, dispatch,
 };
 use argand_ops::kernels::index::CollisionSample;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
-use burn_core::tensor::{DType, Device, FloatDType, Int, Tensor};
+use burn_core::tensor::{Device, FloatDType, Int, Tensor};
 
-use crate::check::{self, Placement, or_panic};
-use crate::data::read;
-use crate::storage::flat_indices;
+use super::flag::{Flag, REMEDY};
+use crate::ComplexTensor;
+use crate::check::{self, Placement};
+use crate::readback::{Unverified, Verify, wait};
 
 pub(crate) use sealed::Indices;
 
@@ -27,25 +27,42 @@ pub struct PreparedIndex {
     bound: usize,
     /// `None` where the device's deterministic scatter does not sort.
     sorted: Option<Tensor<1, Int>>,
+    /// Where its check may have been deferred, what spoils each result if that failed.
+    flag: Option<Flag>,
 }
 
 impl PreparedIndex {
     /// Prepares `indices` for an axis of length `bound`. It panics if one is out of range.
     #[track_caller]
     pub fn new(indices: Tensor<1, Int>, bound: usize) -> Self {
-        or_panic(Self::try_new(indices, bound))
+        Self::prepared(indices, bound).verify_or_panic()
     }
 
     /// [`Self::new`], with an error for an index out of range.
     pub fn try_new(indices: Tensor<1, Int>, bound: usize) -> Result<Self, Error> {
+        Self::prepared(indices, bound).verify()
+    }
+
+    /// The async twin of [`Self::try_new`].
+    pub fn try_new_async(
+        indices: Tensor<1, Int>,
+        bound: usize,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        Self::prepared(indices, bound).verify_async()
+    }
+
+    fn prepared(indices: Tensor<1, Int>, bound: usize) -> Result<Unverified<Self>, Error> {
         let (op, [len]) = ("PreparedIndex::new", indices.dims());
         let table = Table::of(&indices.device())?;
         let add = (Update::Add, FloatDType::F32);
         table.scatter_strategy(op, add, (len, bound), ScatterChoice::Deterministic)?;
         let sorts = table.sorts() && len > 0;
-        Indices::new(op, 0, indices.clone()).check(bound)?;
+        let flag = Flag::of(op, indices.clone().into_dispatch(), 0, bound, None)?;
         let sort = || dispatch(SortIndicesSpec { bound }, [indices.clone().into_dispatch()]);
-        Ok(Self { sorted: sorts.then(sort).map(Tensor::from_dispatch), indices, bound })
+        let sorted = sorts.then(sort).map(Tensor::from_dispatch);
+        let prepared =
+            Self { indices, bound, sorted, flag: (!table.can_wait()).then(|| flag.clone()) };
+        Ok(Unverified::new(prepared, [flag.into_check(table)]))
     }
 }
 
@@ -60,8 +77,14 @@ mod sealed {
         pub(crate) op: &'static str,
         pub(crate) dim: usize,
         pub(crate) is_prepared: bool,
+        /// Whether the caller blocks, so that a sample of them may choose the strategy.
+        pub(crate) may_wait: bool,
+        /// Whether the op is to check them as it reads them.
+        pub(crate) is_checked_in_op: bool,
         pub(super) tensor: DispatchTensor,
         pub(super) sorted: Option<DispatchTensor>,
+        /// Those of the checks that are already launched.
+        pub(super) flags: Vec<Flag>,
     }
 
     pub trait OfSlices {
@@ -87,30 +110,45 @@ impl sealed::OfSlices for Tensor<1, Int> {
         if shape.len() > 1 {
             tensor = dispatch(ReshapeSpec(shape), [tensor]);
         }
-        Indices { op, dim, is_prepared: false, tensor, sorted: None }
+        Indices::new(op, dim, tensor)
     }
 }
 
 impl SelectIndices for &PreparedIndex {}
 impl sealed::OfSlices for &PreparedIndex {
     fn of_slices(self, op: &'static str, dim: usize, shape: &[usize], device: &Device) -> Indices {
-        let PreparedIndex { indices, bound, sorted } = self.clone();
+        let PreparedIndex { indices, bound, sorted, flag } = self.clone();
         assert!(
             shape[dim] == bound,
             "{op}: the index was prepared for a length of {bound}, not for axis {dim} of {shape:?}"
         );
-        let sorted = sorted.map(Tensor::into_dispatch);
-        Indices { is_prepared: true, sorted, ..indices.of_slices(op, dim, shape, device) }
+        let (sorted, flags) = (sorted.map(Tensor::into_dispatch), Vec::from_iter(flag));
+        Indices { is_prepared: true, sorted, flags, ..indices.of_slices(op, dim, shape, device) }
     }
 }
 
 impl Indices {
-    pub(crate) fn new<const D: usize>(
-        op: &'static str,
-        dim: usize,
-        tensor: Tensor<D, Int>,
-    ) -> Self {
-        Self { op, dim, is_prepared: false, tensor: tensor.into_dispatch(), sorted: None }
+    pub(crate) fn new(op: &'static str, dim: usize, tensor: DispatchTensor) -> Self {
+        let (sorted, flags) = (None, Vec::new());
+        Self {
+            op,
+            dim,
+            is_prepared: false,
+            may_wait: true,
+            is_checked_in_op: false,
+            tensor,
+            sorted,
+            flags,
+        }
+    }
+
+    pub(super) fn without_waiting(self) -> Self {
+        Self { may_wait: false, ..self }
+    }
+
+    /// They were computed from indices that have these `flags`.
+    pub(super) fn depending_on(self, flags: Vec<Flag>) -> Self {
+        Self { flags, ..self }
     }
 
     /// The shape of what they choose from a tensor of this `shape`.
@@ -119,36 +157,16 @@ impl Indices {
         shape
     }
 
-    /// Runs a primitive that takes them after its `floats`. If it gives a flag too, this waits for that.
-    pub(crate) fn run<const N: usize>(
-        self,
-        call: impl Into<Call>,
-        floats: [DispatchTensor; N],
-        bound: usize,
-    ) -> Result<DispatchTensor, Error> {
-        let inputs = floats.into_iter().chain([self.tensor.clone()]).chain(self.sorted.clone());
-        let mut outputs =
-            Tensors::<Dispatch>::of_any_kind(inputs).run(call).into_any_kind().into_iter();
-        let result = outputs.next().expect("it has a result");
-        outputs.try_for_each(|flag| self.read_flags(flag, bound).map(drop))?;
-        Ok(result)
-    }
-
-    pub(crate) fn check(&self, bound: usize) -> Result<(), Error> {
-        check::outside_capture(self.op, Table::of(&Device::new(self.tensor.device()))?, REMEDY)?;
-        self.check_and_sample(bound, None).map(drop)
-    }
-
-    /// Checks them for a tensor of this `shape`, unless the op can do that as it reads them. `update` is
-    /// `None` if there is no strategy left to choose.
+    /// Arranges their check for a tensor of this `shape`, and tells whether they may collide so often that
+    /// they are better sorted. `update` is `None` if there is no strategy left to choose.
     pub(crate) fn check_for<const D: usize>(
-        &self,
+        &mut self,
         placement: &Placement,
         shape: [usize; D],
         update: Option<Update>,
-    ) -> Result<Check, Error> {
+    ) -> Result<bool, Error> {
         if self.is_prepared {
-            return Ok(Check::Passed);
+            return Ok(false);
         }
         let (table, chosen) = (placement.table, self.chosen(shape));
         check::outside_capture(self.op, table, REMEDY)?;
@@ -160,53 +178,38 @@ impl Indices {
             dim: self.dim,
             finds_hottest: table.uses_lists(op, sizes),
         });
-        if sample.is_none() && sizes.0 > 0 && sizes.1 > 0 {
-            return Ok(Check::InOp);
+        let flag =
+            |sample| Flag::of(self.op, self.tensor.clone(), self.dim, shape[self.dim], sample);
+        if let Some(sample) = sample.filter(|_| self.may_wait && table.can_wait()) {
+            let count = wait(self.op, table, flag(Some(sample))?.read())?;
+            return Ok(sample.collisions(count, &self.tensor.shape()) > limit);
         }
-        let collisions = self.check_and_sample(shape[self.dim], sample)?;
-        Ok(if collisions > limit { Check::Crowded } else { Check::Passed })
+        if sizes.0 > 0 && sizes.1 > 0 {
+            self.is_checked_in_op = true;
+        } else {
+            self.flags.push(flag(None)?);
+        }
+        Ok(sample.is_some())
     }
 
-    /// How many indices share a slot by the `sample`, or zero without one.
-    fn check_and_sample(
-        &self,
+    /// Runs a primitive that takes them after its `floats`, along an axis of length `bound`.
+    pub(crate) fn run<const D: usize, const N: usize>(
+        self,
+        call: impl Into<Call>,
+        floats: [DispatchTensor; N],
+        table: &'static Table,
         bound: usize,
-        sample: Option<CollisionSample>,
-    ) -> Result<f64, Error> {
-        let flags = dispatch(CheckIndicesSpec { bound, sample }, [self.tensor.clone()]);
-        let count = self.read_flags(flags, bound)?;
-        Ok(sample.map_or(0.0, |sample| sample.collisions(count, &self.tensor.shape())))
-    }
-
-    /// The last of the `flags`, of which the first tells of a bad index. It reads the indices themselves
-    /// only to name that.
-    fn read_flags(&self, flags: DispatchTensor, bound: usize) -> Result<i32, Error> {
-        let flags = read(self.op, Tensor::<1, Int>::from_dispatch(flags))?;
-        let flags: &[i32] = bytemuck::cast_slice(flags.bytes());
-        if flags[0] == 0 {
-            return Ok(flags[flags.len() - 1]);
+    ) -> Unverified<ComplexTensor<D>> {
+        let Self { op, dim, tensor, mut flags, .. } = self;
+        let inputs = floats.into_iter().chain([tensor.clone()]).chain(self.sorted);
+        let mut outputs =
+            Tensors::<Dispatch>::of_any_kind(inputs).run(call).into_any_kind().into_iter();
+        let mut result = ComplexTensor::from_dispatch(op, outputs.next().expect("it has a result"));
+        flags.extend(outputs.next().map(|words| Flag { op, words, indices: tensor, dim, bound }));
+        if !table.can_wait() {
+            result = flags.iter().fold(result, |result, flag| flag.spoil(result));
         }
-
-        let data = read(self.op, flat_indices(self.tensor.clone()))?;
-        let is_bad = |index: &i128| !(0..bound as i128).contains(index);
-        let first = match data.dtype() {
-            DType::U64 => data.iter::<u64>().map(i128::from).find(is_bad),
-            _ => data.iter::<i64>().map(i128::from).find(is_bad),
-        };
-        let first = first.expect("the device found one");
-        Err(raise::index_out_of_range(self.op, first, self.dim, bound))
+        let unread = flags.into_iter().filter(|_| !self.is_prepared);
+        Unverified::new(result, unread.map(|flag| flag.into_check(table)))
     }
-}
-
-const REMEDY: &str = "set `unchecked` in the op's options, or make a `PreparedIndex` beforehand";
-
-/// What is known of some indices before their op runs.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Check {
-    /// They are in range, or the caller does not ask.
-    Passed,
-    /// The same, but they may collide so often that they are better sorted.
-    Crowded,
-    /// The op is to check them.
-    InOp,
 }

@@ -1,5 +1,6 @@
 //! Reading and updating by index.
 
+mod flag;
 mod grid;
 mod indices;
 mod nd;
@@ -10,14 +11,18 @@ use argand_backends::{Error, GatherSpec, ScatterChoice, ScatterSpec, Update};
 use argand_ops::expr::Kind;
 use burn_core::tensor::{AsIndex, Int, Tensor};
 
-use self::indices::{Check, Indices};
+use self::indices::Indices;
 use super::ComplexTensor;
-use crate::check::{self, or_panic};
+use crate::check;
+use crate::readback::{Unverified, Verify};
 use crate::storage::flat_indices;
 use crate::{GatherOptions, ScatterOptions};
 
 /// By default every op here checks its indices, which waits for the device. An index that is
 /// negative, or not below the length of its axis, panics, or is an error in the `try_` forms.
+///
+/// On WebGPU in a browser, the plain forms [defer the check](Error::CannotWait), and a bad index makes the
+/// whole result NaN.
 impl<const D: usize> ComplexTensor<D> {
     /// Reads by index along `dim`. For `dim = 1`: `out[i, j] = self[i, indices[i, j]]`.
     ///
@@ -25,7 +30,7 @@ impl<const D: usize> ComplexTensor<D> {
     #[doc(alias = "take_along_axis")]
     #[track_caller]
     pub fn gather(self, dim: impl AsIndex, indices: Tensor<D, Int>) -> Self {
-        or_panic(self.try_gather(dim, indices))
+        self.gather_with(dim, indices, GatherOptions::new())
     }
 
     /// [`Self::gather`] with options.
@@ -37,14 +42,25 @@ impl<const D: usize> ComplexTensor<D> {
         options: GatherOptions,
     ) -> Self {
         let indices = self.each_element("gather", dim, indices);
-        or_panic(self.read_by(indices, options))
+        self.read_by(indices, options).verify_or_panic()
     }
 
     /// [`Self::gather`], with an error for an index out of range.
     #[track_caller]
     pub fn try_gather(self, dim: impl AsIndex, indices: Tensor<D, Int>) -> Result<Self, Error> {
         let indices = self.each_element("gather", dim, indices);
-        self.read_by(indices, GatherOptions::new())
+        self.read_by(indices, GatherOptions::new()).verify()
+    }
+
+    /// The async twin of [`Self::try_gather`].
+    #[track_caller]
+    pub fn try_gather_async(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<D, Int>,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        let indices = self.each_element("gather", dim, indices);
+        self.read_by(indices.without_waiting(), GatherOptions::new()).verify_async()
     }
 
     /// Reads whole slices along `dim`. For `dim = 1`: `out[i, j] = self[i, indices[j]]`.
@@ -53,7 +69,7 @@ impl<const D: usize> ComplexTensor<D> {
     #[doc(alias = "index_select")]
     #[track_caller]
     pub fn select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Self {
-        or_panic(self.try_select(dim, indices))
+        self.select_with(dim, indices, GatherOptions::new())
     }
 
     /// [`Self::select`] with options.
@@ -65,14 +81,25 @@ impl<const D: usize> ComplexTensor<D> {
         options: GatherOptions,
     ) -> Self {
         let indices = self.each_slice("select", dim, indices);
-        or_panic(self.read_by(indices, options))
+        self.read_by(indices, options).verify_or_panic()
     }
 
     /// [`Self::select`], with an error for an index out of range.
     #[track_caller]
     pub fn try_select(self, dim: impl AsIndex, indices: impl SelectIndices) -> Result<Self, Error> {
         let indices = self.each_slice("select", dim, indices);
-        self.read_by(indices, GatherOptions::new())
+        self.read_by(indices, GatherOptions::new()).verify()
+    }
+
+    /// The async twin of [`Self::try_select`].
+    #[track_caller]
+    pub fn try_select_async(
+        self,
+        dim: impl AsIndex,
+        indices: impl SelectIndices,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        let indices = self.each_slice("select", dim, indices);
+        self.read_by(indices.without_waiting(), GatherOptions::new()).verify_async()
     }
 
     /// [`Self::select`] by indices of any shape, whose axes replace `dim`.
@@ -82,7 +109,7 @@ impl<const D: usize> ComplexTensor<D> {
         dim: impl AsIndex,
         indices: Tensor<DI, Int>,
     ) -> ComplexTensor<DO> {
-        or_panic(self.try_take(dim, indices))
+        self.taken(dim, indices, true).verify_or_panic()
     }
 
     /// [`Self::take`], with an error for an index out of range.
@@ -92,12 +119,17 @@ impl<const D: usize> ComplexTensor<D> {
         dim: impl AsIndex,
         indices: Tensor<DI, Int>,
     ) -> Result<ComplexTensor<DO>, Error> {
-        let (op, dims) = ("take", self.dims());
-        let axis = check::axis(op, dim, D);
-        let shape = [&dims[..axis], &indices.dims(), &dims[axis + 1..]].concat();
-        check::rank(op, &shape, DO);
-        let indices = self.each_slice(op, axis, flat_indices(indices.into_dispatch()));
-        Ok(self.read_by(indices, GatherOptions::new())?.reshaped(op, &shape))
+        self.taken(dim, indices, true).verify()
+    }
+
+    /// The async twin of [`Self::try_take`].
+    #[track_caller]
+    pub fn try_take_async<const DI: usize, const DO: usize>(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<DI, Int>,
+    ) -> impl Future<Output = Result<ComplexTensor<DO>, Error>> + Send {
+        self.taken(dim, indices, false).verify_async()
     }
 
     /// Updates by index along `dim`. For `dim = 1`, `values[i, j]` meets `self[i, indices[i, j]]`.
@@ -117,7 +149,7 @@ impl<const D: usize> ComplexTensor<D> {
         values: Self,
         update: Update,
     ) -> Self {
-        or_panic(self.try_scatter(dim, indices, values, update))
+        self.scatter_with(dim, indices, values, update, ScatterOptions::new())
     }
 
     /// [`Self::scatter`] with options.
@@ -131,7 +163,7 @@ impl<const D: usize> ComplexTensor<D> {
         options: ScatterOptions,
     ) -> Self {
         let indices = self.each_element("scatter", dim, indices);
-        or_panic(self.update_by(indices, values, update, options))
+        self.update_by(indices, values, update, options).verify_or_panic()
     }
 
     /// [`Self::scatter`], with an error for an index out of range.
@@ -144,7 +176,21 @@ impl<const D: usize> ComplexTensor<D> {
         update: Update,
     ) -> Result<Self, Error> {
         let indices = self.each_element("scatter", dim, indices);
-        self.update_by(indices, values, update, ScatterOptions::new())
+        self.update_by(indices, values, update, ScatterOptions::new()).verify()
+    }
+
+    /// The async twin of [`Self::try_scatter`].
+    #[track_caller]
+    pub fn try_scatter_async(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<D, Int>,
+        values: Self,
+        update: Update,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        let indices = self.each_element("scatter", dim, indices);
+        self.update_by(indices.without_waiting(), values, update, ScatterOptions::new())
+            .verify_async()
     }
 
     /// [`Self::scatter`] of whole slices. For `dim = 1`, `values[i, j]` meets `self[i, indices[j]]`.
@@ -159,7 +205,7 @@ impl<const D: usize> ComplexTensor<D> {
         values: Self,
         update: Update,
     ) -> Self {
-        or_panic(self.try_select_assign(dim, indices, values, update))
+        self.select_assign_with(dim, indices, values, update, ScatterOptions::new())
     }
 
     /// [`Self::select_assign`] with options.
@@ -173,7 +219,7 @@ impl<const D: usize> ComplexTensor<D> {
         options: ScatterOptions,
     ) -> Self {
         let indices = self.each_slice("select_assign", dim, indices);
-        or_panic(self.update_by(indices, values, update, options))
+        self.update_by(indices, values, update, options).verify_or_panic()
     }
 
     /// [`Self::select_assign`], with an error for an index out of range.
@@ -186,7 +232,21 @@ impl<const D: usize> ComplexTensor<D> {
         update: Update,
     ) -> Result<Self, Error> {
         let indices = self.each_slice("select_assign", dim, indices);
-        self.update_by(indices, values, update, ScatterOptions::new())
+        self.update_by(indices, values, update, ScatterOptions::new()).verify()
+    }
+
+    /// The async twin of [`Self::try_select_assign`].
+    #[track_caller]
+    pub fn try_select_assign_async(
+        self,
+        dim: impl AsIndex,
+        indices: impl SelectIndices,
+        values: Self,
+        update: Update,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        let indices = self.each_slice("select_assign", dim, indices);
+        self.update_by(indices.without_waiting(), values, update, ScatterOptions::new())
+            .verify_async()
     }
 
     #[track_caller]
@@ -203,7 +263,7 @@ impl<const D: usize> ComplexTensor<D> {
             (0..D).all(|axis| axis == dim || own[axis] == theirs[axis]),
             "{op}: the tensor's shape {own:?} and the indices' {theirs:?} may differ only along axis {dim}"
         );
-        Indices::new(op, dim, indices)
+        Indices::new(op, dim, indices.into_dispatch())
     }
 
     #[track_caller]
@@ -217,31 +277,51 @@ impl<const D: usize> ComplexTensor<D> {
         indices.of_slices(op, dim, &self.dims(), &self.device())
     }
 
-    fn read_by(self, indices: Indices, options: GatherOptions) -> Result<Self, Error> {
+    #[track_caller]
+    fn taken<const DI: usize, const DO: usize>(
+        self,
+        dim: impl AsIndex,
+        indices: Tensor<DI, Int>,
+        may_wait: bool,
+    ) -> Result<Unverified<ComplexTensor<DO>>, Error> {
+        let (op, dims) = ("take", self.dims());
+        let axis = check::axis(op, dim, D);
+        let shape = [&dims[..axis], &indices.dims(), &dims[axis + 1..]].concat();
+        check::rank(op, &shape, DO);
+        let mut indices = self.each_slice(op, axis, flat_indices(indices.into_dispatch()));
+        indices.may_wait = may_wait;
+        Ok(self.read_by(indices, GatherOptions::new())?.map(|rows| rows.reshaped(op, &shape)))
+    }
+
+    fn read_by(
+        self,
+        mut indices: Indices,
+        options: GatherOptions,
+    ) -> Result<Unverified<Self>, Error> {
         let Indices { op, dim, .. } = indices;
         let placement = self.pending.placement();
         placement.holds(op, &indices.chosen(self.dims()), Kind::Complex)?;
         let is_deterministic = options.deterministic || indices.is_prepared;
         // Collisions matter only to the gradient.
         let open = (placement.device.is_autodiff() && !is_deterministic).then_some(Update::Add);
-        let check = match options.unchecked {
-            true => Check::Passed,
-            false => indices.check_for(placement, self.dims(), open)?,
+        let is_crowded = !options.unchecked && indices.check_for(placement, self.dims(), open)?;
+        let spec = GatherSpec {
+            dim,
+            is_deterministic: is_deterministic || is_crowded,
+            is_checked: indices.is_checked_in_op,
         };
-        let is_deterministic = is_deterministic || check == Check::Crowded;
-        let spec = GatherSpec { dim, is_deterministic, is_checked: check == Check::InOp };
-        let bound = self.dims()[dim];
-        Ok(Self::from_dispatch(op, indices.run(spec, [self.pending.into_stored()], bound)?))
+        let (table, bound) = (placement.table, self.dims()[dim]);
+        Ok(indices.run(spec, [self.pending.into_stored()], table, bound))
     }
 
     #[track_caller]
     fn update_by(
         self,
-        indices: Indices,
+        mut indices: Indices,
         values: Self,
         update: Update,
         options: ScatterOptions,
-    ) -> Result<Self, Error> {
+    ) -> Result<Unverified<Self>, Error> {
         let Indices { op, dim, .. } = indices;
         let expected = indices.chosen(self.dims());
         assert!(
@@ -264,22 +344,19 @@ impl<const D: usize> ComplexTensor<D> {
         };
         placement.table.scatter_strategy(op, (update, placement.precision), sizes, choice)?;
         let open = (choice == ScatterChoice::Fastest).then_some(update);
-        let check = match options.unchecked {
+        let is_crowded = match options.unchecked {
             false => indices.check_for(placement, self.dims(), open)?,
-            true if open.is_some()
-                && placement.table.uses_lists((update, placement.precision), sizes) =>
-            {
-                Check::Crowded
+            true => {
+                open.is_some() && placement.table.uses_lists((update, placement.precision), sizes)
             }
-            true => Check::Passed,
         };
-        if check == Check::Crowded {
+        if is_crowded {
             choice = ScatterChoice::Deterministic;
         }
 
-        let spec = ScatterSpec { dim, update, choice, is_checked: check == Check::InOp };
-        let (bound, values) = (self.dims()[dim], values.pending.into_stored());
-        let result = indices.run(spec, [self.pending.into_stored(), values], bound)?;
-        Ok(Self::from_dispatch(op, result))
+        let spec = ScatterSpec { dim, update, choice, is_checked: indices.is_checked_in_op };
+        let (table, bound) = (placement.table, self.dims()[dim]);
+        let values = values.pending.into_stored();
+        Ok(indices.run(spec, [self.pending.into_stored(), values], table, bound))
     }
 }

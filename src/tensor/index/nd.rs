@@ -3,8 +3,9 @@
 use argand_backends::{Error, Update};
 use burn_core::tensor::{DType, Int, Slice, Tensor};
 
-use super::indices::Indices;
-use crate::check::{self, or_panic};
+use super::flag::Flag;
+use crate::check;
+use crate::readback::{Unverified, Verify};
 use crate::storage::flat_indices;
 use crate::tensor::ComplexTensor;
 use crate::{GatherOptions, ScatterOptions};
@@ -18,7 +19,7 @@ impl<const D: usize> ComplexTensor<D> {
         self,
         indices: Tensor<M, Int>,
     ) -> ComplexTensor<DV> {
-        or_panic(self.try_gather_nd(indices))
+        self.gather_nd_with(indices, GatherOptions::new())
     }
 
     /// [`Self::gather_nd`] with options.
@@ -28,7 +29,7 @@ impl<const D: usize> ComplexTensor<D> {
         indices: Tensor<M, Int>,
         options: GatherOptions,
     ) -> ComplexTensor<DV> {
-        or_panic(self.read_tuples(indices, options))
+        self.read_tuples(indices, options).verify_or_panic()
     }
 
     /// [`Self::gather_nd`], with an error for an index out of range.
@@ -37,7 +38,16 @@ impl<const D: usize> ComplexTensor<D> {
         self,
         indices: Tensor<M, Int>,
     ) -> Result<ComplexTensor<DV>, Error> {
-        self.read_tuples(indices, GatherOptions::new())
+        self.read_tuples(indices, GatherOptions::new()).verify()
+    }
+
+    /// The async twin of [`Self::try_gather_nd`].
+    #[track_caller]
+    pub fn try_gather_nd_async<const M: usize, const DV: usize>(
+        self,
+        indices: Tensor<M, Int>,
+    ) -> impl Future<Output = Result<ComplexTensor<DV>, Error>> + Send {
+        self.read_tuples(indices, GatherOptions::new()).verify_async()
     }
 
     /// [`Self::scatter`] by tuples. `values` has the shape that [`Self::gather_nd`] would give.
@@ -49,7 +59,7 @@ impl<const D: usize> ComplexTensor<D> {
         values: ComplexTensor<DV>,
         update: Update,
     ) -> Self {
-        or_panic(self.try_scatter_nd(indices, values, update))
+        self.scatter_nd_with(indices, values, update, ScatterOptions::new())
     }
 
     /// [`Self::scatter_nd`] with options.
@@ -61,7 +71,7 @@ impl<const D: usize> ComplexTensor<D> {
         update: Update,
         options: ScatterOptions,
     ) -> Self {
-        or_panic(self.update_tuples(indices, values, update, options))
+        self.update_tuples(indices, values, update, options).verify_or_panic()
     }
 
     /// [`Self::scatter_nd`], with an error for an index out of range.
@@ -72,7 +82,18 @@ impl<const D: usize> ComplexTensor<D> {
         values: ComplexTensor<DV>,
         update: Update,
     ) -> Result<Self, Error> {
-        self.update_tuples(indices, values, update, ScatterOptions::new())
+        self.update_tuples(indices, values, update, ScatterOptions::new()).verify()
+    }
+
+    /// The async twin of [`Self::try_scatter_nd`].
+    #[track_caller]
+    pub fn try_scatter_nd_async<const M: usize, const DV: usize>(
+        self,
+        indices: Tensor<M, Int>,
+        values: ComplexTensor<DV>,
+        update: Update,
+    ) -> impl Future<Output = Result<Self, Error>> + Send {
+        self.update_tuples(indices, values, update, ScatterOptions::new()).verify_async()
     }
 
     #[track_caller]
@@ -80,14 +101,14 @@ impl<const D: usize> ComplexTensor<D> {
         self,
         indices: Tensor<M, Int>,
         options: GatherOptions,
-    ) -> Result<ComplexTensor<DV>, Error> {
+    ) -> Result<Unverified<ComplexTensor<DV>>, Error> {
         let op = "gather_nd";
         let tuples = Tuples::new(op, &self, &indices);
         check::rank(op, &tuples.chosen, DV);
-        let rows = tuples.rows(indices, options.unchecked)?;
+        let (rows, flags) = tuples.rows(indices, options.unchecked)?;
         let matrix: ComplexTensor<2> = self.reshaped(op, &tuples.matrix);
-        let rows = matrix.each_slice(op, 0, rows);
-        Ok(matrix.read_by(rows, options.unchecked())?.reshaped(op, &tuples.chosen))
+        let rows = matrix.each_slice(op, 0, rows).depending_on(flags);
+        Ok(matrix.read_by(rows, options.unchecked())?.map(|rows| rows.reshaped(op, &tuples.chosen)))
     }
 
     #[track_caller]
@@ -97,7 +118,7 @@ impl<const D: usize> ComplexTensor<D> {
         values: ComplexTensor<DV>,
         update: Update,
         options: ScatterOptions,
-    ) -> Result<Self, Error> {
+    ) -> Result<Unverified<Self>, Error> {
         let (op, shape, given) = ("scatter_nd", self.dims(), values.dims());
         let tuples = Tuples::new(op, &self, &indices);
         assert!(
@@ -105,11 +126,12 @@ impl<const D: usize> ComplexTensor<D> {
             "{op}: the values have the shape {given:?}, but the tensor and the indices call for {:?}",
             tuples.chosen
         );
-        let rows = tuples.rows(indices, options.unchecked)?;
+        let (rows, flags) = tuples.rows(indices, options.unchecked)?;
         let matrix: ComplexTensor<2> = self.reshaped(op, &tuples.matrix);
         let values = values.reshaped(op, &[tuples.count, tuples.matrix[1]]);
-        let rows = matrix.each_slice(op, 0, rows);
-        Ok(matrix.update_by(rows, values, update, options.unchecked())?.reshaped(op, &shape))
+        let rows = matrix.each_slice(op, 0, rows).depending_on(flags);
+        let matrix = matrix.update_by(rows, values, update, options.unchecked())?;
+        Ok(matrix.map(|matrix| matrix.reshaped(op, &shape)))
     }
 }
 
@@ -148,14 +170,15 @@ impl Tuples {
         }
     }
 
-    /// The row of each tuple. If `unchecked`, one with an index out of range gets -1.
+    /// The row of each tuple, and the flag of each axis. If `unchecked`, there are no flags, and a tuple with
+    /// an index out of range gets -1.
     fn rows<const M: usize>(
         &self,
         indices: Tensor<M, Int>,
         unchecked: bool,
-    ) -> Result<Tensor<1, Int>, Error> {
+    ) -> Result<(Tensor<1, Int>, Vec<Flag>), Error> {
         if self.count == 0 {
-            return Ok(flat_indices(indices.into_dispatch()));
+            return Ok((flat_indices(indices.into_dispatch()), Vec::new()));
         }
         let is_narrow = indices.dtype().size() <= 4 && i32::try_from(self.matrix[0]).is_ok();
         let dtype = if is_narrow { DType::I32 } else { DType::I64 };
@@ -166,11 +189,12 @@ impl Tuples {
 
         flush();
         let mut rows = Tensor::<1, Int>::zeros([self.count], (&device, dtype));
+        let mut flags = Vec::new();
         for (axis, &bound) in self.bounds.iter().enumerate() {
             let column =
                 tuples.clone().slice(Slice::new(axis as isize, None, self.bounds.len() as isize));
             if !unchecked {
-                Indices::new(self.op, axis, column.clone()).check(bound)?;
+                flags.push(Flag::of(self.op, column.clone().into_dispatch(), axis, bound, None)?);
             }
             let (column, bound) = (column.cast(dtype), bound as i64);
             let next = rows.clone() * bound + column.clone();
@@ -182,6 +206,6 @@ impl Tuples {
             };
         }
         flush();
-        Ok(rows)
+        Ok((rows, flags))
     }
 }

@@ -1,44 +1,15 @@
-//! How a layer is compared with PyTorch's on the same weights, from tests/reference/layers.py.
+//! How a layer is compared with PyTorch's on the same weights.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::sync::{LazyLock, Mutex, PoisonError};
 
 use burn::module::{Module, ModuleVisitor, Param};
 use burn::optim::{AdamConfig, GradientsParams, SgdConfig};
 use burn::tensor::{DType, Device, Gradients, Tensor};
-use burn_argand::ComplexTensor;
-use burn_argand::io::{self, LoadOptions, SafetensorsFile};
 use num_complex::Complex64;
 
+use super::fixture::{Case, Options, RATE, STEPS};
 use crate::Tests;
-use crate::site::{Site, Values, assert_near};
-
-const RATE: f64 = 1.0 / 128.0;
-
-/// The suite may run far from the checkout.
-static FIXTURE: LazyLock<tempfile::TempPath> = LazyLock::new(|| {
-    let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
-    fs::write(&path, include_bytes!("../../reference/layers.safetensors")).unwrap();
-    path
-});
-
-pub type Options<'a> = (&'a Device, DType);
-
-pub fn complex<const D: usize>(numbers: Tensor<1>, shape: [usize; D]) -> ComplexTensor<D> {
-    ComplexTensor::from_interleaved(numbers).reshape(shape)
-}
-
-pub fn flat<const D: usize>(z: ComplexTensor<D>) -> Tensor<1> {
-    z.reshape([-1]).into_interleaved()
-}
-
-/// A layer, and its forward pass from the stored numbers of its input to those of its output.
-struct Case<M> {
-    name: &'static str,
-    init: fn(Options) -> M,
-    forward: fn(&M, Tensor<1>) -> Tensor<1>,
-}
+use crate::site::{Site, Values};
 
 pub fn case<M: Module + 'static>(
     tests: &mut Tests,
@@ -59,30 +30,6 @@ pub fn case<M: Module + 'static>(
 }
 
 impl<M: Module> Case<M> {
-    fn numbers(&self, name: &str) -> Vec<Complex64> {
-        static FILE: LazyLock<Mutex<SafetensorsFile>> =
-            LazyLock::new(|| Mutex::new(SafetensorsFile::open(&*FIXTURE).unwrap()));
-        let mut file = FILE.lock().unwrap_or_else(PoisonError::into_inner);
-        file.read(&format!("{}.{name}", self.name)).unwrap().to_vec()
-    }
-
-    fn tensor(&self, name: &str, options: Options) -> Tensor<1> {
-        let numbers: Vec<f64> = self.numbers(name).iter().map(|z| z.re).collect();
-        Tensor::from_data(numbers.as_slice(), options)
-    }
-
-    fn loaded(&self, state: &str, options: Options) -> M {
-        let (mut layer, prefix) = ((self.init)(options), format!("{}.{state}.", self.name));
-        let how = LoadOptions::new().rename(|name| Some(name.strip_prefix(&prefix)?.to_owned()));
-        io::load_weights_with(&mut layer, &*FIXTURE, how.cast_to_module_dtype()).unwrap();
-        layer
-    }
-
-    #[track_caller]
-    fn check(&self, name: &str, found: &[Complex64], bound: f64) {
-        assert_near(found, &self.numbers(name), bound, &format!("{} {name}", self.name));
-    }
-
     fn check_gradients(&self, site: &Site, device: &Device) {
         let (options, bound) =
             ((device, site.dtype), if site.is_half() { 4.0 } else { 32.0 } * site.epsilon());
@@ -114,9 +61,8 @@ impl<M: Module> Case<M> {
         let mut layer = (self.init)(options);
         for (state, mut optimizer, bound) in optimizers {
             layer = self.loaded("start", options);
-            for _ in 0..10 {
-                let loss = (self.forward)(&layer, self.tensor("input", options))
-                    * self.tensor("seed", options);
+            for _ in 0..STEPS {
+                let loss = self.loss(&layer, options);
                 let gradients = GradientsParams::from_grads(loss.backward(), &layer);
                 layer = optimizer.step(RATE, layer, gradients);
             }

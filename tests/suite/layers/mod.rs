@@ -3,6 +3,7 @@
 mod behaviour;
 mod comparison;
 mod convolutions;
+mod fixture;
 mod misuse;
 mod pytorch;
 mod steady;

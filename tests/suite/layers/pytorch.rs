@@ -4,7 +4,8 @@ use burn::nn::loss::Reduction;
 use burn::nn::{PaddingConfig1d, PaddingConfig2d, PaddingConfig3d};
 use burn_argand::nn::*;
 
-use super::comparison::{Options, case, complex, flat};
+use super::comparison::case;
+use super::fixture::{Options, complex, flat};
 use crate::Tests;
 
 pub fn add(tests: &mut Tests) {

@@ -4,12 +4,11 @@ use burn::tensor::{DType, Tensor, s};
 use burn_argand::ComplexTensor;
 use num_complex::Complex64;
 
-use crate::map::registry::{self, Op, Output};
+use crate::map::registry::{self, Op, Output, VALUE_ERROR};
 use crate::site::{NAN, Site, Values, assert_each, coordinates, position};
 use crate::{Tests, reference};
 
-/// The bounds on an error, in epsilons of the result's modulus.
-const VALUE_ERROR: f64 = 4.0;
+/// As [`VALUE_ERROR`].
 const GRADIENT_ERROR: f64 = 8.0;
 
 /// Between them, these read and write every kind of operand and result, on both paths.

@@ -10,6 +10,9 @@ use num_complex::Complex64;
 
 use crate::reference;
 
+/// The bound on an error, in epsilons of the result's modulus.
+pub const VALUE_ERROR: f64 = 4.0;
+
 type Z = ComplexTensor<3>;
 type X = Tensor<3>;
 

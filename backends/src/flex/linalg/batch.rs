@@ -160,14 +160,17 @@ impl Job {
         let sides: Vec<_> = outputs.iter().map(|(stored, _)| batch_and_sides(stored).1).collect();
         let [[rows, columns], [height, width]] = [inputs[0].sides, sides[0]];
         let longest = rows.max(columns).max(height).max(width);
-        let work = (rows * columns).max(height * width) * longest;
+        let work = (rows * columns).max(height * width).saturating_mul(longest);
         Self { inputs, outputs, sides, count: batch.iter().product(), longest, work, is_in_place }
     }
 
     /// Those that share one matrix.
     fn threads(&self) -> Par {
-        let is_shared = self.count < rayon::current_num_threads() && self.work >= 1 << 21;
-        if is_shared { Par::rayon(0) } else { Par::Seq }
+        #[cfg(not(target_family = "wasm"))]
+        if self.count < rayon::current_num_threads() && self.work >= 1 << 21 {
+            return Par::rayon(0);
+        }
+        Par::Seq
     }
 
     fn each<E: Entry>(

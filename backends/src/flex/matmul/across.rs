@@ -33,8 +33,10 @@ pub(super) fn multiply<F: Float>(factors: &[Labelled; 2], groups: &MatmulAxes, o
     let terms: Vec<_> = groups.inner.offsets(0).zip(groups.inner.offsets(1)).collect();
     let (row_len, entries) = (groups.batch.row_len(), rows * columns);
     let blocks = row_len.div_ceil(BLOCK);
-    let items =
-        ranges(batch / row_len * blocks * entries, (4 * TASK).div_ceil(row_len.min(BLOCK) * inner));
+    let items = ranges(
+        batch / row_len * blocks * entries,
+        (4 * TASK).div_ceil(row_len.min(BLOCK).saturating_mul(inner)),
+    );
     for_each(
         items,
         || (),

@@ -92,23 +92,26 @@ impl Grid<'_> {
 
     /// [`Self::dims`] on a GPU, with cubes of this many `units`.
     pub(crate) fn cube_dims(&self, items: usize, units: usize, index_bound: usize) -> LaunchDims {
+        // The launch is rounded up to whole cubes, whose positions must not wrap.
+        let address = self.address(index_bound.max(items.saturating_mul(2)));
         let dim = CubeDim::new_1d(units as u32);
-        LaunchDims {
-            count: cubecl::calculate_cube_count_elemwise(self.client, items, dim),
-            dim,
-            // The launch is rounded up to whole cubes, whose positions must not wrap.
-            address: self.address(index_bound.max(2 * items)),
-            is_tiny: false,
-        }
+        let count = cubecl::calculate_cube_count_elemwise(self.client, items, dim);
+        LaunchDims { count, dim, address, is_tiny: false }
     }
 
-    /// The type of indices that stay below `index_bound`.
+    /// This many `cubes` of a GPU, each of this many `units`.
+    pub(crate) fn whole_cubes(&self, cubes: usize, units: usize, index_bound: usize) -> LaunchDims {
+        self.cube_dims(cubes.saturating_mul(units), units, index_bound)
+    }
+
+    /// The type of indices that stay below `index_bound`, which saturates on a host with 32-bit addresses.
     ///
     /// # Panics
     ///
     /// If they need 64 bits, and the device has none, as through WGSL.
     pub(crate) fn address(&self, index_bound: usize) -> AddressType {
-        let address = AddressType::from_len(index_bound);
+        let address =
+            if index_bound < u32::MAX as usize { AddressType::U32 } else { AddressType::U64 };
         assert!(
             self.client.properties().supports_address(address),
             "the op needs indices up to {index_bound}, and those of {} end at {}; split the tensor",
@@ -135,12 +138,16 @@ impl Grid<'_> {
     }
 
     pub(crate) fn scratch<T>(&self, len: usize) -> Handle {
-        self.client.empty(len * size_of::<T>())
+        let bytes = len.checked_mul(size_of::<T>()).filter(|&bytes| isize::try_from(bytes).is_ok());
+        self.client.empty(bytes.unwrap_or_else(|| {
+            panic!("the op needs a buffer of {len} numbers, past this host's addresses; split the tensor")
+        }))
     }
 
     /// Allocates a dense array with parts of type `F`.
     pub(crate) fn array<F: Real>(&self, kind: Kind, shape: Vec<usize>) -> View {
-        let handle = self.scratch::<F>(kind.parts() * shape.iter().product::<usize>());
+        let handle =
+            self.scratch::<F>(shape.iter().fold(kind.parts(), |all, &len| all.saturating_mul(len)));
         View::dense(handle, F::elem_type_native(), kind, shape)
     }
 }

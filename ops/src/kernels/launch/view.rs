@@ -35,13 +35,12 @@ impl View {
         strides: Strides,
     ) -> Self {
         let array = Self { handle, elem, kind, shape, strides, start: 0 };
-        let spans = array.shape.iter().zip(&array.strides);
-        let last: usize = spans
-            .map(|(&len, &stride)| {
-                len.saturating_sub(1) * usize::try_from(stride).expect("a forward stride")
-            })
-            .sum();
-        let fits = array.count() == 0 || last + kind.parts() <= array.buffer_len();
+        let reach = |end: usize, (&len, &stride): (&usize, &isize)| {
+            let stride = usize::try_from(stride).expect("a forward stride");
+            end.checked_add(len.saturating_sub(1).checked_mul(stride)?)
+        };
+        let end = array.shape.iter().zip(&array.strides).try_fold(kind.parts(), reach);
+        let fits = array.shape.contains(&0) || end.is_some_and(|end| end <= array.buffer_len());
         assert!(fits, "{array:?} reaches past its buffer");
         array
     }
@@ -74,7 +73,7 @@ impl View {
 
     /// How many numbers its buffer holds.
     pub(crate) fn buffer_len(&self) -> usize {
-        self.handle.size_in_used() as usize / self.elem.size()
+        (self.handle.size_in_used() / self.elem.size() as u64) as usize
     }
 
     pub(crate) fn is_dense(&self) -> bool {

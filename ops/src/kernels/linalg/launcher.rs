@@ -64,13 +64,15 @@ impl<'a, F: Real> Linalg<'a, F> {
             .grid
             .per_traversal(items, items.min(self.grid.units()))
             .next_multiple_of(config.tiles);
-        let global = config.shared_cells.is_none().then_some(2 * holders * cells);
+        let global = config.shared_cells.is_none().then(|| holders.saturating_mul(2 * cells));
         let bound =
             index_bound(used.iter().map(|matrices| matrices.view())).max(global.unwrap_or(0));
         let dims = match self.grid.traversal {
-            Traversal::Vectors => {
-                self.grid.cube_dims(items * config.units, config.tiles * config.units, bound)
-            }
+            Traversal::Vectors => self.grid.cube_dims(
+                items.saturating_mul(config.units),
+                config.tiles * config.units,
+                bound,
+            ),
             Traversal::Chunks => self.grid.dims(items, bound),
         };
         let scratch = global.map(|len| self.grid.scratch::<F>(len));

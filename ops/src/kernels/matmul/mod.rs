@@ -142,11 +142,15 @@ impl Matmul<'_> {
             _ => TARGET_UNITS / tiles(4),
         };
         let [left, right, out] = self.arrays.each_ref().map(|array| &array.view);
+        // The factors may be broadcasts, whose sizes are past a host's 32-bit addresses.
         let bytes = |view: &View, lines: usize| {
-            batch * lines * inner * view.kind.parts() * view.elem.size()
+            [batch * lines, inner, view.kind.parts() * view.elem.size()]
+                .map(|factor| factor as u64)
+                .into_iter()
+                .product::<u64>()
         };
-        let most = self.grid.client.properties().memory.max_page_size as usize;
-        let capacity = ((bytes(left, rows) + bytes(right, columns)) / 2).min(most);
+        let most = self.grid.client.properties().memory.max_page_size.min(isize::MAX as u64);
+        let capacity = ((bytes(left, rows) + bytes(right, columns)) / 2).min(most) as usize;
         SplitK::new(sizes, wanted, capacity / out.kind.parts() / size_of::<F>(), is_interleaved)
     }
 
@@ -160,9 +164,10 @@ impl Matmul<'_> {
         let arrays = self.arrays.iter().map(|array| &array.view).chain(others.iter().copied());
         let MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
         // Positions run past the ends by less than a tile, or a step of every split.
-        let index_bound = index_bound(arrays).max(2 * (batch * rows * columns).max(inner));
+        let index_bound =
+            index_bound(arrays).max((batch * rows * columns).max(inner).saturating_mul(2));
         match self.grid.traversal {
-            Traversal::Vectors => self.grid.cube_dims(cubes * units, units, index_bound),
+            Traversal::Vectors => self.grid.whole_cubes(cubes, units, index_bound),
             Traversal::Chunks => self.grid.dims(cubes, index_bound),
         }
     }

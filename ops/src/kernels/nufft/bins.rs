@@ -28,7 +28,7 @@ pub fn sort_points<F: Real>(grid: Grid, angles: &View, sorted: SortedPoints, sta
     let bits = usize::BITS - (gridding.bin_count() * gridding.tiling.bin()[Z]).leading_zeros();
 
     let (bins, chunks) = (gridding.bin_count(), gridding.chunks());
-    let grid = grid.for_work(32 * (count + chunks));
+    let grid = grid.for_work((count + chunks).saturating_mul(32));
     let dims = |items| grid.dims(items, index_bound([angles, sorted.tables]));
     // SAFETY: each array has an element, or a row, for each item. The sort keeps the entries' positions.
     unsafe {

@@ -27,10 +27,14 @@ pub fn interpolate<F: Real>(
         && bytes <= shared_bytes;
     let units = grid.per_traversal(if tiling.rank == 3 { CUBE_UNITS } else { 64 }, 1);
     let bound = index_bound([samples, cells, points.coordinates, points.tables]);
-    let grid = grid
-        .for_work(samples.count().saturating_mul(tiling.taps().iter().product()) + batch * chunks);
+    let grid = grid.for_work(
+        samples
+            .count()
+            .saturating_mul(tiling.taps().iter().product())
+            .saturating_add(batch * chunks),
+    );
     let dims = match grid.traversal {
-        Traversal::Vectors => grid.cube_dims(batch * chunks * units, units, bound),
+        Traversal::Vectors => grid.whole_cubes(batch * chunks, units, bound),
         Traversal::Chunks => grid.dims(batch * chunks, bound),
     };
     // SAFETY: `batch` has checked the shapes. The kernel clamps the tables, and wraps each cell.

@@ -30,8 +30,7 @@ pub fn spread<F: Real>(
     let (chunks, tile) = (gridding.chunks(), gridding.tiling.tile_cells());
     let layout = SweepLayout::new(gridding.tiling);
     let bound = index_bound([samples, cells, points.coordinates, points.tables]);
-    let cubes =
-        |count: usize, bound| grid.cube_dims(batch * count * layout.units, layout.units, bound);
+    let cubes = |count: usize, bound| grid.whole_cubes(batch * count, layout.units, bound);
     if strategy == SpreadStrategy::Atomics {
         assert!(cells.elem == F::elem_type_native());
         // SAFETY: `batch` has checked the shapes. The kernel clamps the tables, and wraps each cell.

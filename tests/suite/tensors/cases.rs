@@ -1,7 +1,7 @@
-//! Ops on small whole tensors: their values and gradients, against PyTorch's.
+//! The cases of tests/reference/tensors.py. The browser's tests run them too.
 
 use burn::tensor::ops::{GridSampleOptions, PadMode};
-use burn::tensor::{DType, Int, Tensor, s};
+use burn::tensor::{Int, Tensor, s};
 use burn_argand::Order::{Lexicographic, Magnitude};
 use burn_argand::linalg::{Cholesky, Lu, Triangle};
 use burn_argand::{
@@ -10,10 +10,10 @@ use burn_argand::{
 };
 use num_complex::Complex64;
 
-use crate::site::{Site, Values, assert_each, c};
-use crate::{Tests, reference};
+use crate::reference;
+use crate::site::{assert_each, c};
 
-type Z = ComplexTensor<3>;
+pub type Z = ComplexTensor<3>;
 
 /// A result of any rank: its shape, and its elements in a row.
 type Flat = (Vec<usize>, ComplexTensor<1>);
@@ -23,14 +23,6 @@ type Case = (&'static str, fn(Z, Z, isize) -> Flat);
 /// The bound on an error, in epsilons of the largest expected modulus. Moving elements has none.
 const FOLD_ERROR: f64 = 4.0;
 const FACTOR_ERROR: f64 = 16.0;
-
-/// Between them, these reach every kernel that reads or writes the stored precision.
-const TYPICAL: [&str; 8] =
-    ["adjoint", "slice_assign_steps", "cat", "sum_fused", "std", "min_dim", "prod", "linear_scan"];
-
-/// Between them, these pad and cut each form of transform. Its kernels take long to compile.
-const TYPICAL_FOURIER: [&str; 6] =
-    ["fft_padded", "fftn", "rfft_padded", "irfft_odd", "stft", "istft"];
 
 macro_rules! cases {
     ($($name:literal: |$z:pat_param, $w:pat_param $(, $dim:ident)?| $result:expr,)*) => {
@@ -334,11 +326,21 @@ fn tuples(beside: &Z) -> Tensor<2, Int> {
 }
 
 fn whole(positions: Tensor<3, Int>, beside: &Z) -> Z {
-    Z::from_real(Tensor::from_data(positions.into_data(), (&beside.device(), beside.dtype())))
+    Z::from_real(positions.float().cast(beside.dtype()))
 }
 
-pub fn add(tests: &mut Tests) {
-    let is_single = tests.site.dtype == DType::F32;
+/// One op along one axis.
+pub struct Instance {
+    pub name: &'static str,
+    /// Its name in the reference.
+    pub key: String,
+    pub dim: isize,
+    pub is_fourier: bool,
+    op: fn(Z, Z, isize) -> Flat,
+    epsilons: f64,
+}
+
+pub fn all() -> impl Iterator<Item = Instance> {
     let groups: [(_, _, &[isize]); 6] = [
         (SHAPES, 0.0, &[0]),
         (FOLDS, FOLD_ERROR, &[0]),
@@ -347,40 +349,46 @@ pub fn add(tests: &mut Tests) {
         (PRODUCTS, FOLD_ERROR, &[0]),
         (FACTORS, FACTOR_ERROR, &[0]),
     ];
-    for (cases, epsilons, dims) in groups {
-        for &(name, op) in cases {
-            for &dim in dims {
+    groups.into_iter().flat_map(|(cases, epsilons, dims)| {
+        cases.iter().flat_map(move |&(name, op)| {
+            dims.iter().map(move |&dim| {
                 let key = if dim == 0 { name.into() } else { format!("{name} {dim}") };
-                let is_spared =
-                    FOURIER.iter().any(|case| case.0 == name) && !TYPICAL_FOURIER.contains(&name);
-                let repeats = is_spared || (!is_single && (dim == 1 || !TYPICAL.contains(&name)));
-                tests.add_thorough(repeats, &format!("tensors::{}", key.replace(' ', "_")), {
-                    move |site| check(site, &key, |z, w| op(z, w, dim), epsilons)
-                });
-            }
-        }
-    }
+                let is_fourier = FOURIER.iter().any(|case| case.0 == name);
+                Instance { name, key, dim, is_fourier, op, epsilons }
+            })
+        })
+    })
 }
 
-fn check(site: &Site, key: &str, op: impl Fn(Z, Z) -> Flat, epsilons: f64) {
-    let assert_near = |found: Vec<Complex64>, expected: &[Complex64]| {
-        let largest = expected.iter().map(|z| z.norm()).fold(0.0, f64::max);
-        let bound = epsilons * site.epsilon() * largest;
-        assert_each(&found, expected, |at, z| (z - expected[at]).norm() <= bound);
-    };
-    let (shape, lists) = reference::tensor_case(key);
-    let [z, w, weight] = ["z", "w", "weight"].map(reference::tensor_inputs);
-    let leaves = [z, w].map(|values| site.complex(&values, [2, 3, 4]).autodiff().require_grad());
-    let (found_shape, result) = op(leaves[0].clone(), leaves[1].clone());
-    assert_eq!(found_shape, shape);
-    assert_near(result.clone().values(), &lists[0]);
+impl Instance {
+    /// The result and its gradients, each with the values that it should have. `upload` makes a vector.
+    pub fn run(
+        &self,
+        upload: impl Fn(&[Complex64]) -> ComplexTensor<1>,
+    ) -> Vec<(ComplexTensor<1>, Vec<Complex64>)> {
+        let (shape, lists) = reference::tensor_case(&self.key);
+        let [z, w, weight] = ["z", "w", "weight"].map(reference::tensor_inputs);
+        let leaves =
+            [z, w].map(|values| upload(&values).reshape([2, 3, 4]).autodiff().require_grad());
+        let (found_shape, result) = (self.op)(leaves[0].clone(), leaves[1].clone(), self.dim);
+        assert_eq!(found_shape, shape);
 
-    if lists.len() > 1 {
-        let weights: Vec<_> = weight.into_iter().cycle().take(lists[0].len()).collect();
-        let weights = site.vector(&weights).autodiff().into_interleaved();
-        let grads = (result.into_interleaved() * weights).backward();
-        for (leaf, expected) in leaves.iter().zip(&lists[1..]) {
-            assert_near(leaf.grad(&grads).map_or(Vec::new(), Values::values), expected);
+        let mut found = vec![result.clone().eval()];
+        if lists.len() > 1 {
+            let weights: Vec<_> = weight.into_iter().cycle().take(lists[0].len()).collect();
+            let weights = upload(&weights).autodiff().into_interleaved();
+            let grads = (result.into_interleaved() * weights).backward();
+            let gradient =
+                |leaf: Z| leaf.grad(&grads).map_or_else(|| upload(&[]), |z| z.reshape([-1]));
+            found.extend(leaves.map(gradient));
         }
+        found.into_iter().zip(lists).collect()
+    }
+
+    #[track_caller]
+    pub fn assert_near(&self, found: &[Complex64], expected: &[Complex64], epsilon: f64) {
+        let largest = expected.iter().map(|z| z.norm()).fold(0.0, f64::max);
+        let bound = self.epsilons * epsilon * largest;
+        assert_each(found, expected, |at, z| (z - expected[at]).norm() <= bound);
     }
 }
