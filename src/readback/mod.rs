@@ -18,7 +18,8 @@ pub(crate) async fn download<const D: usize, K: Basic>(
     op: &'static str,
     tensor: Tensor<D, K>,
 ) -> Result<TensorData, Error> {
-    let data = tensor.to_data_async().await.map_err(|cause| raise::read(op, cause))?;
+    // Burn's future is large, and a debug build would put several copies for each read on a browser's small stack.
+    let data = Box::pin(tensor.to_data_async()).await.map_err(|cause| raise::read(op, cause))?;
     data.bytes().read(Default::default()).map_err(|cause| raise::read(op, cause))?;
     Ok(data.clone())
 }

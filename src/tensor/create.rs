@@ -101,7 +101,7 @@ impl<const D: usize> ComplexTensor<D> {
     pub fn try_from_data_async(
         data: impl Into<ComplexData>,
         options: impl Into<TensorCreationOptions>,
-    ) -> impl Future<Output = Result<Self, Error>> + Send {
+    ) -> core::future::Ready<Result<Self, Error>> {
         core::future::ready(Self::try_from_data(data, options))
     }
 

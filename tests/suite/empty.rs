@@ -125,9 +125,13 @@ pub fn add(tests: &mut Tests) {
     if tests.site.dtype != DType::F32 {
         return;
     }
-    add!(tests, a_cast_after_an_empty_one, new_tensors_beside_empty_ones);
-    for (name, make) in OPS {
-        tests.add(&format!("empty::{name}"), move |site| one_row_and_none(site, make));
+    let has_half = tests.site.table.supports(DType::F16.into());
+    add!(tests, new_tensors_beside_empty_ones);
+    if has_half {
+        add!(tests, a_cast_after_an_empty_one);
+    }
+    for (name, make) in OPS.iter().filter(|(name, _)| has_half || *name != "cast") {
+        tests.add(&format!("empty::{name}"), move |site| one_row_and_none(site, *make));
     }
 }
 

@@ -2,11 +2,13 @@
 //!
 //! The devices are all that are built in and present. `ARGAND_DEVICES`, such as `cpu,wgpu`, names
 //! them instead, and one that is missing then fails the run. With `ARGAND_REMOTE` set, the tests reach
-//! each device through a server on loopback.
+//! each device through a server on loopback. With `ARGAND_BASELINE` set, wgpu has only what a browser promises.
 
 mod alone;
 #[path = "../../docs/examples/audio/mod.rs"]
 mod audio;
+mod awaiting;
+mod baseline;
 #[path = "../../docs/examples/canvas.rs"]
 mod canvas;
 mod capture;
@@ -49,7 +51,7 @@ use std::env;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use burn::tensor::DType;
 use burn_argand::DispatchTable;
 use clap::ValueEnum;
@@ -115,6 +117,7 @@ fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
         return tests.trials;
     }
     let modules = [
+        awaiting::add,
         empty::add,
         fft::add,
         files::add,
@@ -177,8 +180,11 @@ fn main() -> Result<ExitCode> {
     misuse::quieten_expected_panics();
 
     let vectors = map::vectors::find()?;
-    #[cfg_attr(not(feature = "remote"), expect(unused_mut))]
     let mut opened = Runtime::open_all(&wanted()?)?;
+    if env::var_os("ARGAND_BASELINE").is_some() {
+        let wgpu = opened.iter_mut().find(|(runtime, _)| *runtime == Runtime::Wgpu);
+        wgpu.context("ARGAND_BASELINE needs wgpu among the devices")?.1 = baseline::open()?;
+    }
     anyhow::ensure!(
         cfg!(feature = "remote") || !is_remote(),
         "ARGAND_REMOTE needs `--features remote`"

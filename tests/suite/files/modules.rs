@@ -16,7 +16,10 @@ use crate::site::{Site, Values, assert_equal, assert_near, c};
 use crate::{Tests, add};
 
 pub fn add(tests: &mut Tests) {
-    add!(tests, files_of_release_0_1_open, doubles_are_not_narrowed_unasked, integers_and_booleans);
+    if tests.site.table.supports(DType::F16.into()) {
+        add!(tests, files_of_release_0_1_open);
+    }
+    add!(tests, doubles_are_not_narrowed_unasked, integers_and_booleans);
     // Burn's real layers need shared memory, and round to TF32 on CUDA.
     if tests.site.runtime == Runtime::Flex {
         add!(

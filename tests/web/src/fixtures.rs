@@ -2,6 +2,8 @@
 
 #[path = "../../suite/tensors/cases.rs"]
 mod cases;
+#[path = "../../suite/map/extremes/cases.rs"]
+mod extremes;
 #[path = "../../suite/map/registry.rs"]
 mod registry;
 
@@ -13,7 +15,7 @@ use self::registry::{Op, Output};
 use crate::site::{EPSILON, Site, assert_each, values};
 use crate::{on_each_device, reference};
 
-on_each_device!(tensors, transforms, elementwise_ops, functions);
+on_each_device!(tensors, transforms, elementwise_ops, functions, extreme_inputs);
 
 async fn tensors(site: &Site) {
     // `mask_select` blocks, and one axis of an op is enough.
@@ -44,6 +46,18 @@ async fn elementwise_ops(site: &Site) {
 async fn functions(site: &Site) {
     for op in registry::functions() {
         check_op(site, &op).await;
+    }
+}
+
+/// These fail if the browser's compiler reorders the arithmetic.
+async fn extreme_inputs(site: &Site) {
+    let number = |x: f64| Tensor::<1>::from_data([x], site.options());
+    let halved = number(site.smallest_normal()) * number(0.5);
+    let flushes = halved.into_scalar_async::<f64>().await.unwrap() == 0.0;
+    for case in extremes::ALL {
+        console_log!("{}", case.0);
+        let (found, check) = extremes::run(site, case, flushes);
+        check(&values(found).await);
     }
 }
 

@@ -7,7 +7,6 @@ mod fixtures;
 mod layers;
 mod limits;
 #[path = "../../suite/reference.rs"]
-#[expect(dead_code, reason = "the suite has more tests")]
 mod reference;
 mod regimes;
 mod site;

@@ -35,13 +35,26 @@ impl Site {
         if DEVICE.get().is_none() {
             log::set_logger(&Console).unwrap();
             log::set_max_level(log::LevelFilter::Error);
-            DEVICE.set(baseline_device().await).unwrap();
+            DEVICE.set(Box::pin(baseline_device()).await).unwrap();
         }
         Self { device: DEVICE.get().unwrap().clone(), dtype: DType::F32 }
     }
 
     pub fn options(&self) -> (&Device, DType) {
         (&self.device, self.dtype)
+    }
+
+    /// These three are of `f32`, which every test checks.
+    pub fn epsilon(&self) -> f64 {
+        EPSILON
+    }
+
+    pub fn smallest_normal(&self) -> f64 {
+        f32::MIN_POSITIVE.into()
+    }
+
+    pub fn round(&self, z: Complex64) -> Complex64 {
+        c((z.re as f32).into(), (z.im as f32).into())
     }
 
     pub fn vector(&self, values: &[Complex64]) -> ComplexTensor<1> {

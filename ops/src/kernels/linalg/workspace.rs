@@ -150,7 +150,33 @@ impl<F: Real> Workspace<F> {
         }
     }
 
-    /// The greatest real part that any tile of the cube holds in the cell `at` of this one.
+    /// The `value` that all units of the cube have, as one that may decide which barriers they reach.
+    ///
+    /// A browser's compiler takes whatever was loaded from writable memory to differ between units. It has
+    /// room for one call in a kernel.
+    pub(super) fn uniform(&self, value: F) -> F {
+        if comptime!(self.config.checks_uniformity) {
+            let mut word = Shared::<F>::new();
+            if UNIT_POS == 0 {
+                *word = value;
+            }
+            workgroup_uniform_load(&*word)
+        } else {
+            value
+        }
+    }
+
+    /// The first item of the cube. Unlike one derived from `item`, it is [uniform](Self::uniform).
+    pub(super) fn first_item(&self) -> usize {
+        if comptime!(self.config.tiles > 1) {
+            CUBE_POS * comptime!(self.config.tiles)
+        } else {
+            self.item
+        }
+    }
+
+    /// The greatest real part that any tile of the cube holds in the cell `at` of this one. It is
+    /// [uniform](Self::uniform).
     pub(super) fn greatest_of_tiles(&self, at: usize) -> F {
         let tiles = comptime!(self.config.tiles);
         let first = at - self.item % tiles * self.len;
@@ -159,7 +185,7 @@ impl<F: Real> Workspace<F> {
         for tile in 1..tiles {
             greatest = max(greatest, self.get(first + tile * self.len).re);
         }
-        greatest
+        self.uniform(greatest)
     }
 
     /// The unit's share of `target -= factor * source`, for two columns from the row `first` up to

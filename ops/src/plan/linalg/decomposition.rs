@@ -107,6 +107,7 @@ mod tests {
                 shared_cells,
                 units: 256,
                 has_planes: false,
+                checks_uniformity: false,
                 multiprocessors: 0,
                 loop_limit: u16::MAX.into(),
             };

@@ -15,6 +15,7 @@ pub(crate) struct CubeConfig {
     /// As in `Regimes`.
     pub(crate) shared_cells: Option<usize>,
     pub(crate) has_planes: bool,
+    pub(crate) checks_uniformity: bool,
 }
 
 impl CubeConfig {

@@ -18,6 +18,9 @@ const BAND: usize = 64;
 /// A cube stages a plane's worth of the largest small matrices, or more of smaller ones.
 const STAGING_CELLS: usize = PLANE * (SMALL * SMALL + SMALL);
 
+/// One word, as WebGPU counts it.
+pub const UNIFORM_BYTES: usize = 16;
+
 /// What the dispatch table allows a device's factorisations in one precision.
 #[derive(Clone, Copy, Debug)]
 pub struct Regimes {
@@ -28,6 +31,9 @@ pub struct Regimes {
     /// The most units of a cube that work together.
     pub units: usize,
     pub has_planes: bool,
+    /// Whether the compiler may be a browser's, which must see that all units of a cube reach each barrier.
+    /// Showing it takes [`UNIFORM_BYTES`] of shared memory beside the cells.
+    pub checks_uniformity: bool,
     /// How many cubes are sure to run at once, or zero if none may wait for another.
     pub multiprocessors: usize,
     /// The most iterations that all loops of a unit may take in one launch.
@@ -76,6 +82,7 @@ impl Regimes {
             tiles: 1,
             shared_cells,
             has_planes: self.has_planes,
+            checks_uniformity: self.checks_uniformity,
         };
         (config, cells)
     }
@@ -205,6 +212,7 @@ mod tests {
                 shared_cells: Some(cells),
                 units: 1024,
                 has_planes: true,
+                checks_uniformity: false,
                 multiprocessors: 0,
                 loop_limit: usize::MAX,
             };

@@ -24,9 +24,8 @@ pub(super) fn expm_tiles<F: Real>(
     side: usize,
 ) {
     let mut space = Workspace::<F>::new(args);
-    let tiles = comptime!(space.config.tiles);
     // Tiles past the last matrix repeat it, since their units must reach every barrier.
-    if space.item / tiles * tiles < args.items {
+    if space.first_item() < args.items {
         let a = numbered::<F>(&space, side, 0usize);
         let (square, cube) =
             (numbered::<F>(&space, side, 1usize), numbered::<F>(&space, side, 2usize));

@@ -81,9 +81,8 @@ fn decompose_tiles<F: Real>(
     #[comptime] wanted: Decomposition,
 ) {
     let mut space = Workspace::<F>::new(args);
-    let tiles = comptime!(space.config.tiles);
     // Tiles past the last matrix repeat it, since their units must reach every barrier.
-    if space.item / tiles * tiles < args.items {
+    if space.first_item() < args.items {
         let a = Stack { side, stride: space.stride, wanted };
         let matrix = Corner::of(progress.first_matrix + min(space.item, args.items - 1));
         let square = space.tile(0usize, 0usize, side, side);
