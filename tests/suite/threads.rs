@@ -8,7 +8,7 @@ use burn::module::Module;
 use burn::optim::{GradientsParams, SgdConfig};
 use burn::tensor::{DType, s};
 use burn_argand::nn::{ComplexBatchNormConfig, SplitReluConfig};
-use burn_argand::{ComplexParam, ComplexTensor, ScatterOptions, Update};
+use burn_argand::{ComplexParam, ComplexTensor, DispatchTable, ScatterOptions, Update};
 use num_complex::Complex64;
 use rayon::prelude::*;
 
@@ -159,7 +159,10 @@ fn a_clone_may_go_while_an_op_is_queued(site: &Site) {
         |z, zeros| (z + zeros).eval(),
         |z, _| z.reshape([2, 1]).reshape([2]),
         |z, _| ComplexTensor::view_as_complex(z.view_as_real::<2>()),
-        |z, _| z.cast(DType::F16).cast(DType::F32),
+        |z, _| match DispatchTable::of(&z.device()).unwrap().supports(DType::F16.into()) {
+            true => z.cast(DType::F16).cast(DType::F32),
+            false => z,
+        },
         |z, zeros| ComplexTensor::cat(vec![z, zeros], 0).slice(s![..2]),
         |z, zeros| zeros.slice_assign(s![..2], z),
         |z, _| SplitReluConfig::new().init().forward(z),

@@ -55,7 +55,8 @@ impl Context {
 
     pub(super) fn grid(&self) -> Grid<'_> {
         let traversal = self.strategy(&MAP, DType::F32);
-        Grid { client: &self.client, traversal, plane: self.table.plane(), size: WorkSize::Large }
+        let (plane, may_be_browser) = (self.table.plane(), self.table.may_be_browser());
+        Grid { client: &self.client, traversal, plane, may_be_browser, size: WorkSize::Large }
     }
 
     pub(super) fn copy(&self, from: View, to: View, dtype: DType) {

@@ -16,7 +16,7 @@ impl Table {
         let client = self.client.as_ref().filter(|_| has(Cooperative));
         let multiprocessors =
             client.and_then(|client| client.properties().hardware.num_streaming_multiprocessors);
-        let checks_uniformity = self.profile.may_be_browser();
+        let checks_uniformity = self.may_be_browser();
         let shared_bytes =
             self.profile.shared_bytes - usize::from(checks_uniformity) * UNIFORM_BYTES;
         Regimes {

@@ -88,6 +88,13 @@ impl Table {
         self.profile.plane
     }
 
+    /// Whether it gets the kernels that a browser does. Native drivers get them too, so that the tests run
+    /// them, except NVIDIA's, which no browser shows.
+    #[cfg(feature = "cube")]
+    pub(crate) fn may_be_browser(&self) -> bool {
+        self.profile.runtime == Runtime::Wgsl && !self.profile.is_nvidia
+    }
+
     #[cfg(feature = "remote")]
     pub(crate) fn profile(&self) -> &Profile {
         &self.profile

@@ -107,13 +107,6 @@ impl Profile {
         }
     }
 
-    /// Whether it gets the kernels that a browser does. Native drivers get them too, so that the tests
-    /// run them, except NVIDIA's, which no browser shows.
-    #[cfg(feature = "cube")]
-    pub(super) fn may_be_browser(&self) -> bool {
-        self.runtime == Runtime::Wgsl && !self.is_nvidia
-    }
-
     /// Which atomics lose no update.
     pub(super) fn atomics(&self, precision: FloatDType) -> Atomics {
         let has_word = match (self.runtime, precision) {

@@ -159,10 +159,10 @@ fn wrong_shapes_are_named(site: &Site) {
     assert_panics(|| linalg::lu(vector()), &["lu", "[3]"]);
     let lu = Lu::new(ComplexTensor::eye(2, site.options()));
     assert_panics(|| lu.solve_adjoint(vector()), &["Lu::solve_adjoint", "length 2", "has 3"]);
-    assert_panics(
-        || lu.solve(vector().narrow(0, 0, 2).cast(DType::F16)),
-        &["Lu::solve", "f32 and f16"],
-    );
+    if site.table.supports(DType::F16.into()) {
+        let half = vector().narrow(0, 0, 2).cast(DType::F16);
+        assert_panics(|| lu.solve(half), &["Lu::solve", "f32 and f16"]);
+    }
     assert_panics(|| linalg::svd(vector()), &["svd", "[3]"]);
     let eye = |side| ComplexTensor::<2>::eye(side, site.options());
     assert_panics(|| linalg::lstsq(eye(2), vector()), &["lstsq", "length 2", "has 3"]);

@@ -24,6 +24,21 @@ macro_rules! compare {
     )+};
 }
 
+/// A long expression and its gradients, which together would take more than eight buffers.
+fn chain(site: &Site) -> ComplexTensor<2> {
+    let leaves: Vec<_> =
+        (0..9).map(|seed| site.uniform(seed, [40, 50]).autodiff().require_grad()).collect();
+    let value = leaves.iter().fold(leaves[0].clone(), |z, leaf| z * leaf + 1).sum_dim(1);
+    let grads = value.clone().real().backward();
+    let gradients = leaves.iter().map(|leaf| leaf.grad(&grads).unwrap());
+    ComplexTensor::cat(gradients.chain([value.without_autodiff()]).collect(), 1)
+}
+
+#[wasm_bindgen_test]
+async fn expressions() {
+    compare!(8.0, |site| chain(site), site.uniform(0, [70, 90]).t() * site.uniform(1, [90, 70]));
+}
+
 #[wasm_bindgen_test]
 async fn transforms() {
     for len in [64, 1000, 1009, 4096, 30_000] {
@@ -136,7 +151,12 @@ async fn factorisations() {
             linalg::expm(regular(site, side)),
         );
     }
-    compare!(32.0, |site| linalg::qr(site.uniform(0, [1, 2100, 9]), true).0);
+    // Past 256 columns, an LU solves within its own buffer.
+    compare!(
+        64.0,
+        |site| linalg::solve(regular(site, 260), site.uniform(1, [2, 260])),
+        linalg::qr(site.uniform(0, [1, 2100, 9]), true).0,
+    );
 }
 
 /// Vectors are sensitive where values are close, so these put the factors together again.

@@ -31,6 +31,14 @@ pub(crate) struct BufferLaunch {
     pub(crate) width: usize,
 }
 
+impl BufferLaunch {
+    /// What it binds, and from where, unless it is an alias.
+    pub(super) fn memory(&self) -> Option<impl PartialEq + use<>> {
+        let BufferArg::Handle { handle } = &self.binding else { return None };
+        Some((handle.handle.memory.id(), handle.handle.offset_start))
+    }
+}
+
 /// Makes `Stored` and `Width` mean these, until the next call.
 fn define(scope: &Scope, elem: ElemType, width: usize) {
     scope.register_type::<Stored>(elem);

@@ -15,6 +15,8 @@ pub struct Grid<'a> {
     pub traversal: Traversal,
     /// The size of its planes, at most 32, if their units may work together.
     pub plane: Option<u32>,
+    /// Whether its kernels must suit a browser. See `Grid::bind_once`.
+    pub may_be_browser: bool,
     /// See `Grid::for_work`. It starts as `Large`.
     pub size: WorkSize,
 }

@@ -3,7 +3,7 @@
 use cubecl::prelude::*;
 
 use super::buffer::Buffer;
-use super::grid::LaunchDims;
+use super::grid::{Grid, LaunchDims};
 use super::strided::{coordinates, offset, sizes};
 use super::view::View;
 use crate::layout::Walk;
@@ -62,6 +62,25 @@ impl Labelled {
         let (buffer, start) = (self.view.buffer_of(width), self.view.start / width);
         let sign = if self.is_conjugated { -1.0 } else { 1.0 };
         MatricesLaunch::new(buffer, start, batch, lines, along, sign, parts)
+    }
+}
+
+impl Grid<'_> {
+    /// A browser refuses a kernel that binds the buffer that it writes a second time, even for another block.
+    /// So those of the `arguments` that share the buffer of the `written` one get a single binding. They must
+    /// be the kernel's first buffers, in order.
+    pub(crate) fn bind_once(&self, arguments: &mut [&mut MatricesLaunch], written: usize) {
+        if !self.may_be_browser {
+            return;
+        }
+        let memory = arguments[written].buffer.memory();
+        let buffers = arguments.iter_mut().map(|matrices| &mut matrices.buffer);
+        let mut sharing = buffers.enumerate().filter(|(_, buffer)| buffer.memory() == memory);
+        let (position, first) = sharing.next().expect("the written one is among them");
+        for (_, other) in sharing {
+            assert!((other.elem, other.width) == (first.elem, first.width));
+            other.binding = BufferArg::alias(position, 0);
+        }
     }
 }
 

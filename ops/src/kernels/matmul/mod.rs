@@ -196,8 +196,9 @@ impl Matmul<'_> {
         let tiles = tiling.tiles(lens, split);
         let dims = self.dims(tiles.iter().product(), tiling.layout.count(), &[]);
         let [fast, middle, slow] = tiling.layout.order;
-        let [left, right] = [0, 1].map(|side| self.factor(side, &dims));
-        let out = self.out(split, [&self.groups.rows, &self.groups.columns], &dims);
+        let [mut left, mut right] = [0, 1].map(|side| self.factor(side, &dims));
+        let mut out = self.out(split, [&self.groups.rows, &self.groups.columns], &dims);
+        self.grid.bind_once(&mut [&mut left, &mut right, &mut out], 2);
         // SAFETY: `Labelled::new` has checked the arrays against the labels, from which the groups
         // are made. The kernel clamps its reads to their sizes, and tests what it writes. `wanted`
         // has an entry for each tile, and the shared tiles hold one step.

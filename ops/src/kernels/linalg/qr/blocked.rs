@@ -143,9 +143,11 @@ impl<F: Real> Linalg<'_, F> {
         let width = self.regimes.longest(CubeSize::Medium, wanted, shape).max(1);
         let items = target.count() * columns.div_ceil(width);
         let (dims, args) = self.cubes(items, self.regimes.place(shape(width)), &[target, panel]);
+        let [mut target, mut panel] = [target, panel].map(|matrices| matrices.bind(&dims));
+        self.grid.bind_once(&mut [&mut target, &mut panel], 0);
         // SAFETY: both have as many rows, and the tile holds a cube's columns and one reflector.
         unsafe {
-            launch!(self.grid, dims => apply_reflectors::<F>(target.bind(&dims), panel.bind(&dims), args, rows, columns, width, steps));
+            launch!(self.grid, dims => apply_reflectors::<F>(target, panel, args, rows, columns, width, steps));
         }
     }
 

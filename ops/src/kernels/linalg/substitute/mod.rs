@@ -156,11 +156,15 @@ impl<F: Real> Linalg<'_, F> {
         let items = out.count() * sides.div_ceil(width);
         let (dims, args) = self.cubes(items, self.regimes.place(shape(width)), &used);
         let [gather, scatter] = orders.map(|order| RowOrder::of(order, unknowns, &dims));
+        let (mut triangles, mut out) = (bind(factors, sweeps, &dims), out.bind(&dims));
+        if let ([only], None) = (&mut triangles.values[..], rhs) {
+            self.grid.bind_once(&mut [&mut only.matrices, &mut out], 1);
+        }
         // SAFETY: a cube reads its matrix and its own columns, for which the tile was laid out.
         unsafe {
             launch!(self.grid, dims => substitute_tiles::<F>(
-                bind(factors, sweeps, &dims), rhs.iter().map(|rhs| rhs.bind(&dims)).collect(),
-                out.bind(&dims), gather, scatter, args, unknowns, sides, width,
+                triangles, rhs.iter().map(|rhs| rhs.bind(&dims)).collect(),
+                out, gather, scatter, args, unknowns, sides, width,
             ));
         }
     }
