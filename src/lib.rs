@@ -99,6 +99,9 @@ mod manual {
     mod files {}
     #[doc = include_str!("../docs/backends.md")]
     mod backends {}
+    #[cfg(feature = "wgpu")]
+    #[doc = include_str!("../docs/browser.md")]
+    mod browser {}
     #[cfg(feature = "remote")]
     #[doc = include_str!("../docs/engines.md")]
     mod engines {}

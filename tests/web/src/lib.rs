@@ -2,6 +2,7 @@
 #![cfg(all(test, target_family = "wasm"))]
 
 mod checks;
+mod double_slit;
 mod files;
 mod fixtures;
 mod layers;
