@@ -13,6 +13,10 @@ use crate::{Fold, Order};
 /// The units of a cube on a GPU, unless it allows fewer.
 pub const CUBE_UNITS: usize = 256;
 
+/// The largest size that fits a `u32`. On a host with 32-bit addresses it is below one that has saturated.
+pub(crate) const MAX_U32_SIZE: usize =
+    if usize::BITS > u32::BITS { u32::MAX as usize } else { isize::MAX as usize };
+
 /// More shared memory for a cube of products would leave a multiprocessor too few of them.
 pub(crate) const SHARED_BYTES: usize = 36 << 10;
 

@@ -92,7 +92,7 @@ pub struct Gridding {
 impl Gridding {
     /// These keep the sort's positions and keys within 32 bits.
     pub const MAX_POINTS: usize = i32::MAX as usize;
-    pub const MAX_CELLS: usize = u32::MAX as usize;
+    pub const MAX_CELLS: usize = super::MAX_U32_SIZE;
 
     pub fn new(modes: &[usize], width: Width, points: usize) -> Self {
         let tiling = Tiling { rank: modes.len(), width };

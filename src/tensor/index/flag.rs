@@ -16,7 +16,7 @@ pub(super) const REMEDY: &str =
 
 /// The output of a [`CheckIndicesSpec`], and what it takes to name a bad index.
 #[derive(Clone, Debug)]
-pub struct Flag {
+pub(super) struct Flag {
     pub(super) op: &'static str,
     /// The flag, and then the count of a sample if there is one.
     pub(super) words: DispatchTensor,

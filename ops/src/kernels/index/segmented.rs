@@ -16,7 +16,7 @@ use crate::scalar::combiner::combine;
 use crate::{Combiner, Complex, Real};
 
 /// The most updates, and the most slots, that the sort's 32-bit entries can tell apart.
-pub const MAX_SORTED: usize = u32::MAX as usize;
+pub const MAX_SORTED: usize = crate::plan::MAX_U32_SIZE;
 
 /// Lists the updates of `shape` in the order of their slots in the shape `indexed`, and then of
 /// their positions, or the `reverse` of that. Each entry is two `u32`: the slot and the position. An
