@@ -22,7 +22,7 @@ pub fn add(tests: &mut Tests) {
         tests.add_alone("capture::a_replay_has_every_op", a_replay_has_every_op);
         tests.add_alone("capture::replays_advance_a_state", replays_advance_a_state);
         tests.add_alone("capture::a_read_names_the_way_out", a_read_names_the_way_out);
-        if tests.site.runtime.has_gpu() {
+        if tests.site.has_gpu() {
             tests.add_alone("capture::no_factorisation_waits", no_factorisation_waits);
             tests.add_alone("capture::only_a_plan_waits", only_a_plan_waits);
             tests.add_alone("capture::no_sort_or_layer_waits", no_sort_or_layer_waits);

@@ -110,7 +110,7 @@ macro_rules! add {
 }
 
 fn trials_of(site: Site, vectors: Option<&Path>) -> Vec<Trial> {
-    let is_software = site.runtime != Runtime::Flex && !site.runtime.has_gpu();
+    let is_software = site.runtime != Runtime::Flex && !site.has_gpu();
     let mut tests = Tests { site, is_software, trials: Vec::new() };
     if !tests.site.table.supports(tests.site.dtype.into()) {
         misuse::add_refusal(&mut tests);

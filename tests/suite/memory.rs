@@ -83,7 +83,7 @@ fn long_broadcasts_in_every_fold(site: &Site) {
 #[cfg(target_os = "linux")]
 fn peak(site: &Site) -> usize {
     match site.device.memory_pool_usage() {
-        Some(usage) if site.runtime.has_gpu() => usage.bytes_reserved as usize,
+        Some(usage) if site.has_gpu() => usage.bytes_reserved as usize,
         _ => crate::alone::process_bytes("VmHWM"),
     }
 }
@@ -97,7 +97,7 @@ fn a_long_broadcast_is_not_stored(site: &Site) {
         peak(site)
     };
     // A GPU's pool grows by large pages. The first sum compiles the kernels.
-    let rows = if site.runtime.has_gpu() { 1 << 18 } else { 1 << 14 };
+    let rows = if site.has_gpu() { 1 << 18 } else { 1 << 14 };
     let (before, after) = (peak_after(2048), peak_after(rows));
     assert!(after - before < rows * 1024 * 8 / 2, "from {before} to {after} bytes");
 }

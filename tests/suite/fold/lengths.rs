@@ -39,7 +39,7 @@ pub fn add(tests: &mut Tests) {
         ("extremes", extremes),
         ("transposes", transposes),
     ];
-    let (is_single, is_gpu) = (tests.site.dtype == DType::F32, tests.site.runtime.has_gpu());
+    let (is_single, is_gpu) = (tests.site.dtype == DType::F32, tests.site.has_gpu());
     let large = GPU_SHAPES.into_iter().filter(|_| is_gpu && is_single);
     let bands =
         FLEX_SHAPES.into_iter().filter(|_| tests.site.runtime == Runtime::Flex && is_single);
@@ -165,7 +165,7 @@ fn long_sums_stay_accurate(site: &Site) {
     let exact = a.iter().chain(&b).sum::<Complex64>() * side as f64;
     let terms = || site.complex(&a, [side, 1]) + site.complex(&b, [1, side]);
     let mut sums = vec![terms().sum()];
-    if site.runtime.has_gpu() {
+    if site.has_gpu() {
         let stored = terms().reshape([-1]);
         sums.extend([stored.clone().sum(), stored.cumsum(0).slice(s![-1])]);
     }

@@ -23,7 +23,7 @@ pub fn add(tests: &mut Tests) {
             move |site| random(site, seed),
         );
     }
-    let is_gpu = tests.site.runtime.has_gpu();
+    let is_gpu = tests.site.has_gpu();
     // These are cut into slabs of images, of rows, and of rows with phases.
     tests.add_or_ignore(!is_gpu, "layers::convolutions::slabs", |site| {
         let square = || ComplexConv2dConfig::new([64, 64], [3, 3]);

@@ -54,7 +54,7 @@ fn train(site: &Site) {
         device.sync().unwrap();
         (kernels.finish(), device.memory_pool_usage().unwrap(), loss)
     };
-    let steps = if site.runtime.has_gpu() { 10_000 } else { 60 };
+    let steps = if site.has_gpu() { 10_000 } else { 60 };
     let ((first, early, before), (rest, late, after)) = (run(1..21), run(21..steps + 1));
     println!(
         "after 20 steps {} kernels and {early:?}; after {steps}, {} and {late:?}",

@@ -36,7 +36,7 @@ pub fn spectra(site: &Site, sides @ [rows, columns]: [usize; 2], is_definite: bo
     };
     let kept = match rows * columns {
         ..10_000 => kinds.len(),
-        _ if site.runtime.has_gpu() && rows * columns < 500_000 => 4,
+        _ if site.has_gpu() && rows * columns < 500_000 => 4,
         _ => 1,
     };
     let random = (!is_definite).then(|| Matrix::random(site, 0, sides));

@@ -18,7 +18,7 @@ pub fn add(tests: &mut Tests) {
     if tests.site.is_half() {
         return;
     }
-    let is_fast = tests.site.runtime.has_gpu() || !cfg!(debug_assertions);
+    let is_fast = tests.site.has_gpu() || !cfg!(debug_assertions);
     for (side, rounds) in [(2, 8), (3, 8), (7, 2), (21, 1), (64, 0), (75, 0), (150, 0)] {
         let count = KINDS * if is_fast { 2 + 100 * rounds } else { rounds.max(1) };
         for (op, check) in CHECKS {

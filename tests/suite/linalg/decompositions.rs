@@ -29,7 +29,7 @@ pub const CHECKS: [(&str, Check); 3] = [("eigh", eigh), ("svd", svd), ("eig", ei
 
 pub fn add(tests: &mut Tests) {
     let (has_gpu, is_single, is_half) =
-        (tests.site.runtime.has_gpu(), tests.site.dtype == DType::F32, tests.site.is_half());
+        (tests.site.has_gpu(), tests.site.dtype == DType::F32, tests.site.is_half());
     let others = SIDES.iter().chain(LARGE).filter(|_| !is_half);
     for &side in TYPICAL.iter().chain(others).filter(|&&side| !is_half || side < 64) {
         for (op, check) in CHECKS.into_iter().filter(|&(op, _)| op != "eig" || side < 2000) {
@@ -63,8 +63,7 @@ pub fn add_outside(tests: &mut Tests, folder: &Path) {
     let (path, site) = (folder.join("mhd1280b.npz"), &tests.site);
     if !site.is_half() {
         // Without optimisation, the host takes minutes.
-        let is_fast =
-            site.runtime.has_gpu() || (site.runtime == Runtime::Flex && !cfg!(debug_assertions));
+        let is_fast = site.has_gpu() || (site.runtime == Runtime::Flex && !cfg!(debug_assertions));
         let test = move |site: &Site| magnetohydrodynamics(site, &path);
         tests.add_or_ignore(!is_fast, "linalg::decompositions::magnetohydrodynamics", test);
     }
@@ -87,8 +86,7 @@ fn matrices(site: &Site, op: &str, sides @ [side, _]: [usize; 2]) -> Vec<Matrix>
         &|at| (-0.5f64).powi(at.min(900) as i32).into(),
     ];
     if sides[0] == sides[1] {
-        let kept =
-            if side > 300 || (side > 40 && !site.runtime.has_gpu()) { 2 } else { kinds.len() };
+        let kept = if side > 300 || (side > 40 && !site.has_gpu()) { 2 } else { kinds.len() };
         all.extend(
             (9..)
                 .zip(kinds)
@@ -96,7 +94,7 @@ fn matrices(site: &Site, op: &str, sides @ [side, _]: [usize; 2]) -> Vec<Matrix>
                 .map(|(seed, value)| Matrix::normal(seed, side, value).rounded(site)),
         );
     }
-    if side > 40 && !site.runtime.has_gpu() && cfg!(debug_assertions) {
+    if side > 40 && !site.has_gpu() && cfg!(debug_assertions) {
         all = all.into_iter().step_by(3).collect();
     }
     if op == "eigh" {

@@ -85,7 +85,7 @@ fn a_bad_matrix_spoils_only_itself(site: &Site, side: usize) {
         },
         &|a| vec![linalg::pinv(a.narrow(2, 0, side - 1))],
     ];
-    for op in &ops[..if site.runtime.has_gpu() || side > 3 { 4 } else { 3 }] {
+    for op in &ops[..if site.has_gpu() || side > 3 { 4 } else { 3 }] {
         for (found, expected) in op(mixed.clone()).into_iter().zip(op(clean.clone())) {
             let found = Matrix::all(found);
             assert_equal(&found[0].values, &Matrix::all(expected)[0].values);

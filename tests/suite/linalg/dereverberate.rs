@@ -29,7 +29,7 @@ pub fn add_outside(tests: &mut Tests, folder: &Path) {
     let paths: Vec<_> =
         (1..=8).map(|channel| folder.join(format!("channel-{channel}.wav"))).collect();
     // Without optimisation, it takes a CPU minutes.
-    let is_slow = cfg!(debug_assertions) && !tests.site.runtime.has_gpu();
+    let is_slow = cfg!(debug_assertions) && !tests.site.has_gpu();
     if !tests.site.is_half() {
         tests.add_or_ignore(is_slow, "linalg::dereverberate::agrees_with_numpy", move |site| {
             agrees_with_numpy(site, &paths)

@@ -13,7 +13,7 @@ pub fn add(tests: &mut Tests) {
     let (is_single, is_half) = (tests.site.dtype == DType::F32, tests.site.is_half());
     let large = [16, 17, 32, 33, 56, 57, 75, 76, 130, 700]
         .into_iter()
-        .filter(|&side| !is_half && (side < 100 || tests.site.runtime.has_gpu()));
+        .filter(|&side| !is_half && (side < 100 || tests.site.has_gpu()));
     for side in [1, 2, 3, 5, 8, 9, 60].into_iter().chain(large).collect::<Vec<_>>() {
         let repeats = !(is_single && [3, 60].contains(&side));
         tests.add_thorough(repeats, &format!("linalg::exponential::normal_{side}"), move |site| {
@@ -21,7 +21,7 @@ pub fn add(tests: &mut Tests) {
         });
     }
     if !is_half {
-        for side in [2, if tests.site.runtime.has_gpu() { 80 } else { 60 }] {
+        for side in [2, if tests.site.has_gpu() { 80 } else { 60 }] {
             tests.add(&format!("linalg::exponential::extreme_{side}"), move |site| {
                 extreme(site, side)
             });

@@ -99,7 +99,7 @@ pub fn add(tests: &mut Tests) {
     if tests.site.dtype != DType::F64 {
         return;
     }
-    let large = if tests.site.runtime.has_gpu() { 180 } else { 40 };
+    let large = if tests.site.has_gpu() { 180 } else { 40 };
     for (cases, side) in [(CASES, 12), (CASES, large), (DECOMPOSITIONS, 4)] {
         for &(name, more, op) in cases {
             let test = move |site: &Site| check(site, more.map(|more| side + more), op);

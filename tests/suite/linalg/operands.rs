@@ -49,7 +49,7 @@ pub fn add(tests: &mut Tests) {
 
 /// A view, a pending expression and a slice of Burn's, which starts at an odd number, change no bit.
 fn views(site: &Site, side: usize) {
-    let count = if side > 100 && !site.runtime.has_gpu() { 1 } else { 2 };
+    let count = if side > 100 && !site.has_gpu() { 1 } else { 2 };
     let all: Vec<_> = (0..count * count)
         .map(|seed| Matrix::normal(seed as u64, side, |at| (1.0 + at as f64 / 999.0).into()))
         .collect();
@@ -64,7 +64,7 @@ fn views(site: &Site, side: usize) {
     ]));
     let sliced = Z::from_interleaved(padded.slice(s![.., .., 1..=side, 2..2 + 2 * side]));
     // Decompositions take long, and read their input only through the same loads.
-    let is_quick = side == 3 || site.runtime.has_gpu();
+    let is_quick = side == 3 || site.has_gpu();
     for (_, op) in OPS.iter().take_while(|(name, _)| is_quick || *name != "eigh") {
         let expected = op(a.clone()).values();
         for view in [&turned, &sliced, &odd] {

@@ -19,8 +19,8 @@ use crate::site::{NAN, Site, Values, c};
 const SMALL_RESIDUAL: f64 = 2.0;
 
 /// These reach each regime, and on a software device one size of each kind is enough.
-const TYPICAL: [[usize; 2]; 8] =
-    [[3, 3], [4, 2], [2, 3], [9, 9], [33, 12], [12, 33], [140, 140], [2100, 9]];
+const TYPICAL: [[usize; 2]; 9] =
+    [[3, 3], [4, 2], [2, 3], [9, 9], [33, 12], [12, 33], [140, 140], [2100, 9], [3, 3000]];
 
 /// Both sides of the limits that all devices share. [`every_size`] finds those that depend on the
 /// device.
@@ -44,7 +44,6 @@ const SHAPES: &[[usize; 2]] = &[
     [65, 65],
     [90, 130],
     [130, 90],
-    [3, 3000],
     [257, 257],
     [513, 32],
     [600, 70],
@@ -65,7 +64,7 @@ const LARGE: &[[usize; 2]] = &[
 ];
 
 pub fn add(tests: &mut Tests) {
-    let (has_gpu, is_single) = (tests.site.runtime.has_gpu(), tests.site.dtype == DType::F32);
+    let (has_gpu, is_single) = (tests.site.has_gpu(), tests.site.dtype == DType::F32);
     let shapes = TYPICAL.iter().chain(SHAPES.iter().filter(|_| !tests.site.is_half()));
     for &sides @ [rows, columns] in
         shapes.chain(LARGE.iter().filter(|_| has_gpu && !tests.site.is_half())).collect::<Vec<_>>()

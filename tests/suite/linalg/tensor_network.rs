@@ -24,7 +24,7 @@ pub fn add(tests: &mut Tests) {
 
 /// The energies are sums of singular values, by NumPy. A host without optimisation gets a short chain.
 fn reaches_the_free_fermions(site: &Site) {
-    let (sites, bond, exact) = match site.runtime.has_gpu() {
+    let (sites, bond, exact) = match site.has_gpu() {
         true => (64, 64, -106.819_270_501_183_61),
         false => (16, 4, -26.566_811_869_027_35),
     };

@@ -149,7 +149,7 @@ fn special_values(site: &Site, options: MatmulOptions) {
 
 /// Some rows and columns of the table's own choice for large matrices.
 fn large_squares(site: &Site) {
-    let side = if site.runtime.has_gpu() { 4096 } else { 256 };
+    let side = if site.has_gpu() { 4096 } else { 256 };
     for (name, mean) in [("random", 0.0), ("positive", 4.0)] {
         let [a, b] = [(); 2].map(|()| {
             (ComplexTensor::<2>::random_normal([side; 2], site.options()) + c(mean, mean)).eval()

@@ -21,7 +21,7 @@ pub fn add(tests: &mut Tests) {
         crowded_points,
         views_and_nothing
     );
-    let is_slow = cfg!(debug_assertions) && !tests.site.runtime.has_gpu();
+    let is_slow = cfg!(debug_assertions) && !tests.site.has_gpu();
     let thorough: [(_, fn(&Site)); 3] = [
         ("every_width", every_width),
         ("corner_modes", corner_modes),
@@ -39,7 +39,7 @@ pub fn add(tests: &mut Tests) {
     for (name, test) in large {
         tests.add_or_ignore(is_slow, &format!("nufft::accuracy::{name}"), test);
     }
-    let lacks_gpu = !tests.site.runtime.has_gpu() || tests.site.dtype == DType::F64;
+    let lacks_gpu = !tests.site.has_gpu() || tests.site.dtype == DType::F64;
     tests.add_or_ignore(lacks_gpu, "nufft::accuracy::the_benchmarks_sizes", the_benchmarks_sizes);
 }
 

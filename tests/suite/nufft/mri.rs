@@ -39,7 +39,7 @@ pub fn add_outside(tests: &mut Tests, folder: &Path) {
     let (kspace, spokes) = (folder.join("cartesian_ksp.npy"), folder.join("projection_coord.npy"));
     // Without optimisation they take a CPU about a minute, so only one device and precision runs them there.
     let is_chosen = (tests.site.runtime, tests.site.dtype) == (Runtime::Flex, DType::F32);
-    let is_slow = cfg!(debug_assertions) && !tests.site.runtime.has_gpu() && !is_chosen;
+    let is_slow = cfg!(debug_assertions) && !tests.site.has_gpu() && !is_chosen;
     tests.add_or_ignore(is_slow, "nufft::mri::agrees_with_numpy", move |site| {
         agrees_with_numpy(site, &kspace)
     });

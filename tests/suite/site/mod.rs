@@ -25,6 +25,11 @@ pub struct Site {
 }
 
 impl Site {
+    /// Whether it is a real GPU, with room for the largest cases. WebGPU's baseline has none.
+    pub fn has_gpu(&self) -> bool {
+        self.runtime.has_gpu() && self.table.max_bytes() > 128 << 20
+    }
+
     pub fn options(&self) -> (&Device, DType) {
         (&self.device, self.dtype)
     }

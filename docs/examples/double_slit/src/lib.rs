@@ -17,7 +17,7 @@ const STEPS_PER_FRAME: usize = 4;
 #[wasm_bindgen]
 pub struct Experiment {
     wave: Wave,
-    backend: String,
+    backend: &'static str,
 }
 
 #[wasm_bindgen]
@@ -26,18 +26,15 @@ impl Experiment {
     pub async fn open() -> Self {
         console_error_panic_hook::set_once();
         let (device, backend) = match Device::wgpu_options().init_async().await {
-            Ok(device) => (device, "WebGPU".into()),
-            Err(cause) => (
-                Device::flex(),
-                format!("Flex, on the CPU, since WebGPU is not available ({cause})"),
-            ),
+            Ok(device) => (device, "WebGPU"),
+            Err(_) => (Device::flex(), "the CPU through Flex, since this browser offers no WebGPU"),
         };
         Self { wave: Wave::new(&device), backend }
     }
 
     /// What it runs on.
     pub fn backend(&self) -> String {
-        self.backend.clone()
+        self.backend.into()
     }
 
     /// The cells along a row, and along a column.

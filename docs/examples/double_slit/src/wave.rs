@@ -39,7 +39,7 @@ impl Wave {
     pub fn new(device: &Device) -> Self {
         let potential = on_grid(device, |x, y| {
             let edge = x.min(y).min(WIDTH - 1 - x).min(HEIGHT - 1 - y) as f64;
-            let absorbed = 0.5 * (1.0 - edge / MARGIN).max(0.0).powi(2);
+            let absorbed = (1.0 - edge / MARGIN).max(0.0).powi(2);
             Complex::new(if is_wall(x, y) { WALL } else { 0.0 }, -absorbed)
         });
         let wavenumbers = |len| fftfreq(len, 1.0, device).complex() * TAU;

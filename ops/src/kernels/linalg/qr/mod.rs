@@ -42,7 +42,9 @@ impl<F: Real> Linalg<'_, F> {
             unsafe {
                 launch!(self.grid, dims => qr_tiles::<F>(a, q, r, args, rows, columns, inner));
             }
-        } else if let Some(height) = self.chunk_height(a).filter(|_| inner == columns) {
+        } else if inner == columns
+            && let Some(height) = self.chunk_height(a)
+        {
             self.tall_qr(q, r, a, rows.div_ceil(height));
         } else {
             self.blocked_qr(q, r, a);
