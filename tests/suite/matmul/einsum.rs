@@ -113,7 +113,7 @@ impl Equation {
 fn random_equations(site: &Site) {
     let count = match site.runtime {
         Runtime::Flex => 400,
-        runtime if runtime.has_gpu() => 30,
+        _ if site.has_gpu() => 30,
         _ => 4,
     };
     for seed in 0..count {
