@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use burn_store::burn_pack::AtomicFile;
 
-use super::source::refuse_torch_save;
+use super::source::{Source, refuse_torch_save};
 use super::{IoResult, in_file};
 use crate::Error;
 
@@ -23,6 +23,13 @@ pub(super) fn open(path: &Path) -> IoResult<(File, u64)> {
     refuse_torch_save(&mut file)?;
     let len = file.metadata()?.len();
     Ok((file, len))
+}
+
+impl<'a> Source<'a, File> {
+    pub(super) fn open(path: &'a Path) -> Result<Self, Error> {
+        let (reader, len) = in_file(path, || open(path))?;
+        Ok(Self { path, reader, len })
+    }
 }
 
 /// Opening a pipe would wait for its other end, so this comes first.

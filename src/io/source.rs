@@ -29,14 +29,6 @@ pub(super) struct Source<'a, R> {
     pub(super) len: u64,
 }
 
-#[cfg(not(target_family = "wasm"))]
-impl<'a> Source<'a, std::fs::File> {
-    pub(super) fn open(path: &'a Path) -> Result<Self, Error> {
-        let (reader, len) = in_file(path, || super::file::open(path))?;
-        Ok(Self { path, reader, len })
-    }
-}
-
 impl<B: AsRef<[u8]>> Source<'static, Cursor<B>> {
     pub(super) fn from_bytes(bytes: B) -> Result<Self, Error> {
         let (path, len) = (Path::new("<bytes>"), bytes.as_ref().len() as u64);

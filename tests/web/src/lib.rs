@@ -7,6 +7,7 @@ mod files;
 mod fixtures;
 mod layers;
 mod limits;
+mod random;
 #[path = "../../suite/reference.rs"]
 mod reference;
 mod regimes;
