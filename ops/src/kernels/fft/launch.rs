@@ -126,11 +126,9 @@ impl<'a> PassLaunch<'a> {
         let arrays = source.inputs.iter().chain([target]).chain(self.prepared.arrays());
         let index_bound = index_bound(arrays).max(2 * plan.size);
         let dims = match &layout {
-            Some(layout) => grid.cube_dims(
-                count.div_ceil(layout.lines) * layout.units(),
-                layout.units(),
-                index_bound,
-            ),
+            Some(layout) => {
+                grid.whole_cubes(count.div_ceil(layout.lines), layout.units(), index_bound)
+            }
             None => grid.dims(count.div_ceil(LANES), index_bound),
         };
 

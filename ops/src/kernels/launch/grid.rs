@@ -131,6 +131,11 @@ impl Grid<'_> {
         }
     }
 
+    /// The size of the device's largest buffer, within the host's addresses.
+    pub(crate) fn max_bytes(&self) -> usize {
+        self.client.properties().memory.max_page_size.min(isize::MAX as u64) as usize
+    }
+
     /// Chooses between a value for each traversal.
     pub(crate) fn per_traversal<T>(&self, vectors: T, chunks: T) -> T {
         match self.traversal {

@@ -144,13 +144,12 @@ impl Matmul<'_> {
         let [left, right, out] = self.arrays.each_ref().map(|array| &array.view);
         // The factors may be broadcasts, whose sizes are past a host's 32-bit addresses.
         let bytes = |view: &View, lines: usize| {
-            [batch * lines, inner, view.kind.parts() * view.elem.size()]
-                .map(|factor| factor as u64)
-                .into_iter()
-                .product::<u64>()
+            (batch * lines)
+                .saturating_mul(inner)
+                .saturating_mul(view.kind.parts() * view.elem.size())
         };
-        let most = self.grid.client.properties().memory.max_page_size.min(isize::MAX as u64);
-        let capacity = ((bytes(left, rows) + bytes(right, columns)) / 2).min(most) as usize;
+        let both = bytes(left, rows).saturating_add(bytes(right, columns));
+        let capacity = (both / 2).min(self.grid.max_bytes());
         SplitK::new(sizes, wanted, capacity / out.kind.parts() / size_of::<F>(), is_interleaved)
     }
 

@@ -48,7 +48,7 @@ impl<F: Real> Linalg<'_, F> {
         let used: Vec<_> = outputs.iter().chain([a]).collect();
 
         // A workspace in global memory must fit one buffer.
-        let room = self.grid.client.properties().memory.max_page_size as usize;
+        let room = self.grid.max_bytes();
         let together = match layout.config.shared_cells {
             Some(_) => a.count(),
             None => (room / 2 / (2 * size_of::<F>() * layout.cells)).max(1),
