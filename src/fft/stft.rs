@@ -14,7 +14,7 @@ use crate::check;
 use crate::pending::Pending;
 use crate::readback::{Check, Unverified, Verify, download};
 use crate::storage::{Border, Storage};
-use crate::{Complex, ComplexTensor, OneLess, Order, Rank, RealTensorExt};
+use crate::{Complex, ComplexData, ComplexTensor, OneLess, Order, Rank, RealTensorExt};
 
 /// A sample cannot be recovered if its squared windows add up to less than this share of the largest
 /// sum.
@@ -273,8 +273,9 @@ async fn check_envelope(op: &'static str, envelope: Tensor<2>, hop: usize) -> Re
     let sums = envelope.complex().without_autodiff();
     let (least, sample) = sums.clone().min_dim_with_indices(1, Order::Lexicographic);
     let both = ComplexTensor::cat(vec![least, sums.max_dim(1, Order::Lexicographic)], 1);
-    let both: Vec<f64> = download(op, both.real()).await?.iter().collect();
-    if both[0] > MIN_ENVELOPE * both[1] {
+    let both =
+        ComplexData { interleaved: download(op, both.into_interleaved()).await? }.to_vec::<f64>();
+    if both[0].re > MIN_ENVELOPE * both[1].re {
         return Ok(());
     }
     let sample = download(op, sample).await?;
