@@ -10,12 +10,13 @@ use burn_fusion::{ExecutionError, Fusion, FusionBackend, FusionTensor};
 use burn_ir::{CustomOpIr, HandleContainer, OperationIr};
 
 use crate::call::Call;
-use crate::extension::{enqueue, store_outputs, take_inputs};
+use crate::extension::{Flushed, enqueue, soon, store_outputs, take_inputs};
 use crate::{ComplexOps, Tensors};
 
 struct Deferred<B> {
     call: Call,
     ir: CustomOpIr,
+    flushed: Option<Flushed>,
     backend: PhantomData<B>,
 }
 
@@ -27,6 +28,7 @@ impl<B> Debug for Deferred<B> {
 
 impl<B: FusionBackend + ComplexOps> Operation<B::FusionRuntime> for Deferred<B> {
     fn execute(&self, handles: &mut HandleContainer<B::Handle>) -> Result<(), ExecutionError> {
+        self.flushed.into_iter().for_each(Flushed::arrive);
         let outputs = take_inputs::<B>(handles, &self.ir).run(self.call.clone());
         store_outputs(handles, &self.ir, outputs);
         Ok(())
@@ -37,19 +39,27 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
     fn run(call: Call, inputs: Tensors<Self>) -> Tensors<Self> {
         let inputs = inputs.into_any_kind();
         let client = inputs[0].client.clone();
+        let (awaited, flushed) = (call.awaited(), Flushed::of(&inputs));
         let submit = |call, ir| {
             // Fusion sends its queue on to a server as operations alone.
             #[cfg(feature = "remote")]
             let ir = crate::wire::encoded_for(client.device(), &call, ir);
-            let operation = Deferred::<B> { call, ir: Clone::clone(&ir), backend: PhantomData };
+            let operation =
+                Deferred::<B> { call, ir: Clone::clone(&ir), flushed, backend: PhantomData };
             client.register(StreamId::current(), OperationIr::Custom(ir), operation)
         };
         let new_id = || client.create_empty_handle();
         let outputs = enqueue(call, inputs, FusionTensor::into_ir, new_id, submit);
+        if awaited.is_some() || flushed.is_some() {
+            client.flush_queue();
+        }
+        if awaited.is_some_and(|check| soon(|| check.has_passed().then_some(())).is_none()) {
+            // A failure of the call is reported when its output is read.
+            let _ = client.try_sync(|| ());
+        }
         // A caller that runs ahead spins on the full queue, which would take a core from the kernels.
         #[cfg(feature = "cpu")]
         if is_cpu_runtime(client.device()) {
-            // A failure of the call is reported when its output is read.
             let _ = client.run(|| ());
         }
         Tensors::of_any_kind(outputs)

@@ -50,6 +50,14 @@ pub enum Strategy {
     /// [`Self::Blocked`], where several cubes share a tall panel and exchange pivots or sums as
     /// they go.
     Cooperative,
+    /// One native atomic add on both parts.
+    AtomicVector,
+    /// The updates are partitioned by ranges of slots, and a cube applies those of each range in shared memory.
+    Buckets,
+    /// [`Self::Tiles`] on NVIDIA's tensor cores for `f64`, which also take `f32` factors exactly.
+    F64TensorCores,
+    /// The kernel of sums multiplies the terms of a product as it adds them.
+    Reduction,
 }
 
 impl Strategy {
@@ -57,7 +65,12 @@ impl Strategy {
     pub fn is_deterministic(self) -> bool {
         !matches!(
             self,
-            Self::AtomicParts | Self::AtomicWord | Self::AtomicCopies | Self::LinkedLists
+            Self::AtomicVector
+                | Self::AtomicParts
+                | Self::Buckets
+                | Self::AtomicWord
+                | Self::AtomicCopies
+                | Self::LinkedLists
         )
     }
 }
@@ -83,6 +96,10 @@ impl Display for Strategy {
             Self::GlobalTeams => "global teams",
             Self::Blocked => "blocked",
             Self::Cooperative => "cooperative",
+            Self::AtomicVector => "atomic vector",
+            Self::Buckets => "buckets",
+            Self::F64TensorCores => "f64 tensor cores",
+            Self::Reduction => "reduction",
         })
     }
 }
@@ -110,10 +127,13 @@ name! {
         Blocked => Blocked, Cooperative => Cooperative
     }
     SpreadStrategy { Atomics => AtomicParts, SharedMemory => Teams, GlobalMemory => Vectors, Chunks => Chunks }
-    MatmulStrategy { Registers => Registers, Tiles => Tiles, TensorCores => TensorCores, Panels => Panels }
+    MatmulStrategy {
+        Registers => Registers, Tiles => Tiles, TensorCores => TensorCores, F64TensorCores => F64TensorCores,
+        Reduction => Reduction, Panels => Panels
+    }
     ScatterStrategy {
-        AtomicParts => AtomicParts, AtomicWord => AtomicWord, AtomicCopies => AtomicCopies,
-        LinkedLists => LinkedLists, CoreCopies => CoreCopies, SortedSegments => SortedSegments
+        AtomicVector => AtomicVector, AtomicParts => AtomicParts, Buckets => Buckets, AtomicWord => AtomicWord,
+        AtomicCopies => AtomicCopies, LinkedLists => LinkedLists, CoreCopies => CoreCopies, SortedSegments => SortedSegments
     }
 }
 

@@ -28,5 +28,6 @@ pub use layout::{Frames, Window, inverse};
 pub use scalar::combiner::Combiner;
 pub use scalar::complex::{Complex, ComplexExpand, Order, SharedComplex};
 pub use scalar::fold::{Fold, Partial, ScanState, product_of_four};
+pub use scalar::real::compiler::is_nvidia_vulkan;
 pub use scalar::real::{Real, RealOperand};
 pub use simd::{even_and_odd_sums, vectorised};

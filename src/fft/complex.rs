@@ -176,7 +176,6 @@ impl<const D: usize> ComplexTensor<D> {
             let origin = (transform.len - shifts[transform.axis]) % transform.len;
             (transform.input.origin, transform.output.origin) = (origin, origin);
         }
-        let results = Self::from_interleaved(function.run(elements, transforms));
-        Self::new(results.pending.rolled(&shifts))
+        Self::new(function.run_complex(elements, transforms).rolled(&shifts))
     }
 }

@@ -14,10 +14,11 @@ pub use frequencies::{fftfreq, rfftfreq};
 pub use options::{FftNorm, FftOptions, StftOptions};
 pub use real::FftTensorExt;
 
-use argand_backends::FftSpec;
+use argand_backends::{FftSpec, Tensors};
 use argand_ops::expr::Kind;
 use argand_ops::layout::Dims;
 use argand_ops::plan::fft::{Form, MAX_LEN, Transform};
+use burn_core::backend::Dispatch;
 use burn_core::tensor::{AsIndex, Tensor};
 
 use crate::ComplexTensor;
@@ -102,13 +103,33 @@ impl Function {
 
     #[track_caller]
     fn run<const D: usize>(self, elements: Pending, transforms: Vec<Transform>) -> Tensor<D> {
+        let (inputs, spec) = self.call(elements, transforms);
+        Tensor::from_dispatch(inputs.run(spec).into_single())
+    }
+
+    /// [`Self::run`] for a complex result, which may wait for a filter or end one.
+    #[track_caller]
+    fn run_complex(self, mut elements: Pending, transforms: Vec<Transform>) -> Pending {
+        let placement = elements.placement().clone();
+        if let [inverse] = transforms[..] {
+            elements = match elements.filtered(inverse) {
+                Ok(result) => return Pending::placed(result, Kind::Complex, placement),
+                Err(elements) => elements,
+            };
+        }
+        let (inputs, spec) = self.call(elements, transforms);
+        Pending::transformed(inputs, spec, placement)
+    }
+
+    #[track_caller]
+    fn call(self, elements: Pending, transforms: Vec<Transform>) -> (Tensors<Dispatch>, FftSpec) {
         let (op, table) = (self.name, elements.placement().table);
         let (inputs, map) =
             Pending::into_elements([elements], self.form.input_kind(), Consumer::Fold);
         let spec = FftSpec { map, transforms };
         check::limits(op, &spec.output_shape());
         or_panic(spec.check_sizes(op, table));
-        Tensor::from_dispatch(inputs.run(spec).into_single())
+        (inputs, spec)
     }
 }
 

@@ -176,7 +176,7 @@ impl Lowering {
         }
         let (value, role) = match &*node.state() {
             State::Stored(_, kind) => (self.program.input(*kind), Role::Input),
-            State::Viewed(..) | State::Rolled(..) => {
+            State::Viewed(..) | State::Rolled(..) | State::Spectrum(..) => {
                 (self.program.input(Kind::Complex), Role::Input)
             }
             State::Apply(op, terms) => {

@@ -2,11 +2,12 @@
 
 mod lowering;
 mod roll;
+mod spectrum;
 mod view;
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use argand_backends::{MapSpec, Tensors, TruncateSpec};
+use argand_backends::{FftSpec, MapSpec, Tensors, TruncateSpec};
 use argand_ops::Window;
 use argand_ops::expr::{Kind, Op};
 use argand_ops::layout::Dims;
@@ -45,6 +46,8 @@ enum State {
     /// Complex elements that are still to be shifted cyclically, by this much along each axis. A transform
     /// reads through it, and all else evaluates it first.
     Rolled(Pending, Dims),
+    /// A transform that is still to run. A filter takes it over, and all else evaluates it first.
+    Spectrum(Tensors<Dispatch>, Box<FftSpec>),
     Apply(Op, SmallVec<[Term; 3]>),
 }
 
@@ -166,6 +169,7 @@ impl Pending {
     /// Evaluates a complex result, for this handle and for its clones.
     pub(crate) fn force(&self) {
         self.force_roll();
+        self.force_spectrum();
         if self.state().is_stored() {
             return;
         }
@@ -298,6 +302,7 @@ impl Pending {
     /// The tensor that an input reads, and the window that it reads through.
     fn source(&self) -> (DispatchTensor, Option<Window>) {
         self.force_roll();
+        self.force_spectrum();
         match &*self.state() {
             State::Stored(tensor, _) => (tensor.clone(), None),
             State::Viewed(tensor, window) => (tensor.clone(), Some(window.clone())),

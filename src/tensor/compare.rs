@@ -1,9 +1,9 @@
 //! Tests and comparisons, element by element.
 
-use argand_backends::{CheckIndicesSpec, Error, dispatch};
+use argand_backends::Error;
 use argand_ops::Order;
 use argand_ops::expr::Op;
-use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, DType, Int, Tensor};
+use burn_core::tensor::{Bool, DEFAULT_ATOL, DEFAULT_RTOL, DType, Tensor};
 use num_complex::Complex64;
 
 use super::ComplexTensor;
@@ -68,11 +68,9 @@ impl<const D: usize> ComplexTensor<D> {
                 return Ok(true);
             }
             check::outside_capture(op, table, "use `is_close`")?;
-            // Burn's `any` uses shared memory, which crashes some Vulkan drivers. A one is no index
-            // below 1.
-            let far = far.into_int::<D>(DType::I32).into_dispatch();
-            let flag = dispatch(CheckIndicesSpec { bound: 1, sample: None }, [far]);
-            Ok(read(op, table, Tensor::<1, Int>::from_dispatch(flag)).await?.iter::<i32>().eq([0]))
+            let any_far =
+                Self::new(far).sum().pending.then(Op::Not).then(Op::Not).into_int::<1>(DType::I32);
+            Ok(read(op, table, any_far).await?.iter::<i32>().eq([0]))
         }
     }
 

@@ -103,9 +103,10 @@ impl<const D: usize> ComplexTensor<D> {
         *self = op(self.extract());
     }
 
-    /// Burn's `capture` records only what is launched inside it, so nothing stays pending there.
+    /// Burn's `capture` records only what is launched inside it, so nothing stays pending there. Nor does it
+    /// afterwards, since a replay could write over an operand before it is read.
     pub(crate) fn new(pending: Pending) -> Self {
-        if pending.placement().table.is_capturing() {
+        if pending.placement().table.has_captured() {
             pending.force();
         }
         Self { pending }

@@ -21,6 +21,7 @@ pub fn add(tests: &mut Tests) {
     if tests.site.dtype == DType::F32 {
         tests.add_alone("capture::a_replay_has_every_op", a_replay_has_every_op);
         tests.add_alone("capture::replays_advance_a_state", replays_advance_a_state);
+        tests.add_alone("capture::results_outlast_a_replay", results_outlast_a_replay);
         tests.add_alone("capture::a_read_names_the_way_out", a_read_names_the_way_out);
         if tests.site.has_gpu() {
             tests.add_alone("capture::no_factorisation_waits", no_factorisation_waits);
@@ -98,6 +99,31 @@ fn replays_advance_a_state(site: &Site) {
     }
     let turn = f64::from(steps) * (0.01 - 0.02 * f64::from(bin));
     assert_near(&state.take().unwrap().values(), &phases(&|at| plane(at) + turn), 2e-5, "the wave");
+}
+
+/// Each replay adds one to the state. What was made of it before must not see that.
+fn results_outlast_a_replay(site: &Site) {
+    let len = 1024;
+    let state = RefCell::new(Some(ComplexTensor::<1>::zeros([len], site.options())));
+    let update = |next: &dyn Fn(ComplexTensor<1>) -> ComplexTensor<1>| {
+        let last = state.take().unwrap();
+        let next = next(last.clone());
+        state.replace(Some(last.slice_assign(s![..], next)));
+    };
+    let mut graph = capture(&site.device, || update(&|last| last + 1));
+    update(&|last| last.zeros_like());
+    let history = [1.0, 2.0, 3.0].map(|steps| {
+        // SAFETY: the tensors that the closure reads are alive, and no other thread uses the device.
+        unsafe { graph.replay() };
+        let now = state.borrow().clone().unwrap();
+        (steps, now.clone() * 2, now.fft(0))
+    });
+    for (steps, doubled, spectrum) in history {
+        assert_eq!(doubled.values(), vec![Complex64::from(2.0 * steps); len]);
+        let mut bins = vec![Complex64::ZERO; len];
+        bins[0].re = steps * len as f64;
+        assert_near(&spectrum.values(), &bins, 1e-6, "the spectrum");
+    }
 }
 
 /// The replay's matrices need more squarings than those that were recorded.

@@ -63,6 +63,12 @@ fn checks_and_shifts_ride_on_their_ops(site: &Site) {
     let image = site.complex(&site.uniform(1, 30, 1.0), [5, 6]);
     let centred = launches(site, || image.clone().ifftshift(&[0, 1]).fft2().fftshift(&[0, 1]));
     assert_eq!(centred, launches(site, || image.clone().fft2()));
+
+    // A GPU filters on chip, if its units can cooperate.
+    let is_on_chip =
+        site.table.to_string().lines().any(|row| row.starts_with("fft") && row.ends_with("teams"));
+    let filter = launches(site, || (z.clone().fft(0) * z.clone()).ifft(0));
+    assert_eq!(filter, if is_on_chip { 1 } else { 2 });
 }
 
 /// The configuration is read before `main`, so each case starts the suite in a folder of its own.

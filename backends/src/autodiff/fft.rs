@@ -6,7 +6,7 @@ use burn_core::backend::TensorMetadata;
 
 use super::pullback::{GradientTarget, Pullback, placed};
 use super::vjp::{Differentiate, Vjp};
-use crate::call::{FftSpec, MapSpec};
+use crate::call::{FftSpec, FilterSpec, MapSpec};
 use crate::extension::apply;
 use crate::{ComplexOps, FramesSpec, OverlapAddSpec, Tensors, element_shape};
 
@@ -42,6 +42,8 @@ impl Differentiate for FftSpec {
         })
     }
 }
+
+impl Differentiate for FilterSpec {}
 
 impl Differentiate for FramesSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {

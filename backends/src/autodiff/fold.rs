@@ -14,7 +14,9 @@ use super::pullback::Pullback;
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{MapSpec, ReduceSpec, ScanSpec};
 use crate::extension::{apply, reshaped, shown, zeros};
-use crate::{ComplexOps, ReshapeSpec, ScatterChoice, ScatterSpec, Tensors, Update, stored_shape};
+use crate::{
+    ComplexOps, IndexCheck, ReshapeSpec, ScatterChoice, ScatterSpec, Tensors, Update, stored_shape,
+};
 
 impl Differentiate for ReduceSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
@@ -90,7 +92,7 @@ impl<B: ComplexOps> Saved<B> {
                     dim: 1,
                     update: Update::Assign,
                     choice: ScatterChoice::Fastest,
-                    is_checked: false,
+                    check: IndexCheck::None,
                 };
                 vec![unturned(indexed(assign, [slots, column(gradient)], &positions))]
             }

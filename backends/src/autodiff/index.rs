@@ -11,8 +11,8 @@ use super::vjp::{Differentiate, Vjp};
 use crate::call::{Call, GatherSpec, MapSpec, ScatterSpec};
 use crate::extension::{apply, zeros};
 use crate::{
-    ArgsortSpec, CheckIndicesSpec, ComplexOps, ScatterChoice, ScatterPrefixSpec, SortIndicesSpec,
-    Tensors, Update, element_shape, wide,
+    ArgsortSpec, CheckIndicesSpec, ComplexOps, IndexCheck, ScatterChoice, ScatterPrefixSpec,
+    SortIndicesSpec, Tensors, Update, element_shape, wide,
 };
 
 impl Differentiate for GatherSpec {
@@ -22,7 +22,8 @@ impl Differentiate for GatherSpec {
         } else {
             ScatterChoice::Fastest
         };
-        let adjoint = ScatterSpec { dim: self.dim, update: Update::Add, choice, is_checked: false };
+        let adjoint =
+            ScatterSpec { dim: self.dim, update: Update::Add, choice, check: IndexCheck::None };
         let (shape, indices) = (inputs.0[0].shape(), Tensors(inputs.0[1..].to_vec()));
         Vjp::single(inputs.run(self), move |gradient| {
             let zeros = zeros::<B>(element_shape(&shape, Kind::Complex), Kind::Complex, &gradient);
@@ -37,7 +38,7 @@ impl Differentiate for ScatterSpec {
         let tensor = saved(0, !matches!(self.update, Update::Add | Update::Assign));
         let values = saved(1, self.update != Update::Add);
         let indices = Tensors(inputs.0[2..].to_vec());
-        let outputs = inputs.run(self);
+        let outputs = inputs.run(self.clone());
         let saved = match (self.update, tensor, values) {
             (Update::Mul, Some(tensor), Some(values)) => Saved::Product { tensor, values },
             (_, tensor, Some(values)) => {
@@ -152,7 +153,7 @@ impl<B: ComplexOps> Scattered<B> {
 
     fn gather(&self, tensor: FloatTensor<B>) -> FloatTensor<B> {
         indexed(
-            GatherSpec { dim: self.dim, is_deterministic: false, is_checked: false },
+            GatherSpec { dim: self.dim, is_deterministic: false, check: IndexCheck::None },
             [tensor],
             &self.indices,
         )
@@ -179,7 +180,7 @@ impl<B: ComplexOps> Scattered<B> {
     }
 
     fn spec(&self, update: Update) -> ScatterSpec {
-        ScatterSpec { dim: self.dim, update, choice: self.choice, is_checked: false }
+        ScatterSpec { dim: self.dim, update, choice: self.choice, check: IndexCheck::None }
     }
 }
 

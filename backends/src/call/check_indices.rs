@@ -1,5 +1,9 @@
 //! Checking indices on the device.
 
+use core::hash::{Hash, Hasher};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use argand_ops::kernels::index::CollisionSample;
 use argand_ops::require;
 use burn_core::tensor::DType;
@@ -33,17 +37,53 @@ impl Primitive for CheckIndicesSpec {
     }
 }
 
-/// The layout of the flag, for an op that checks its own indices.
-pub(super) fn flag() -> Layout {
-    ([1].into(), DType::I32)
+/// Whether a gather or a scatter checks its own indices, and gives the flag of a [`CheckIndicesSpec`] after its result.
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
+pub enum IndexCheck {
+    #[default]
+    None,
+    Flagged,
+    /// The caller is going to block until it has the flag, so the op may block too. It may then sample the collisions,
+    /// and read the flag ahead of its last launches, which keep the device busy meanwhile.
+    Awaited(#[serde(skip)] Passed),
 }
 
-/// Such an op reads no index if it has nothing to compute, or is given them `sorted`.
-pub(super) fn check_flag(is_checked: bool, inputs: &[Layout], sorted: &[Layout]) -> Checked {
-    let reads_all = sorted.is_empty() && inputs.iter().all(|input| !input.0.contains(&0));
-    require!(
-        reads_all || !is_checked,
-        "indices that are sorted, or of an empty op, cannot be checked"
-    );
-    Ok(())
+/// Tells the caller of an op that the flag has been read, and was clear. Nothing sets it across a network.
+#[derive(Clone, Debug, Default)]
+pub struct Passed(Arc<AtomicBool>);
+
+impl Hash for Passed {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl Passed {
+    #[cfg(feature = "cube")]
+    pub(crate) fn set(&self) {
+        self.0.store(true, Ordering::Release);
+    }
+}
+
+impl IndexCheck {
+    pub fn gives_flag(&self) -> bool {
+        !matches!(self, Self::None)
+    }
+
+    /// Whether the op, which has run, spared its caller the reading of the flag.
+    pub fn has_passed(&self) -> bool {
+        matches!(self, Self::Awaited(passed) if passed.0.load(Ordering::Acquire))
+    }
+
+    pub(super) fn output(&self) -> Option<Layout> {
+        self.gives_flag().then(|| ([1].into(), DType::I32))
+    }
+
+    /// An op reads no index if it has nothing to compute, or is given them `sorted`.
+    pub(super) fn check(&self, inputs: &[Layout], sorted: &[Layout]) -> Checked {
+        let reads_all = sorted.is_empty() && inputs.iter().all(|input| !input.0.contains(&0));
+        require!(
+            reads_all || !self.gives_flag(),
+            "indices that are sorted, or of an empty op, cannot be checked"
+        );
+        Ok(())
+    }
 }

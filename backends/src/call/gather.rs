@@ -7,23 +7,22 @@ use argand_ops::expr::Kind;
 use serde::{Deserialize, Serialize};
 
 use super::check::{Checked, Layout, chosen, elements, miscounted, precision};
-use super::check_indices::{check_flag, flag};
+use super::check_indices::IndexCheck;
 use super::primitive::Primitive;
 use crate::table::Table;
 use crate::{element_shape, stored_shape};
 
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct GatherSpec {
     pub dim: usize,
     /// Whether its gradient, which is a scatter, must have the same bits on every run.
     pub is_deterministic: bool,
-    /// Whether it also gives the flag of a [`crate::CheckIndicesSpec`]. Its inputs must then have elements.
-    pub is_checked: bool,
+    pub check: IndexCheck,
 }
 
 impl GatherSpec {
     /// The element shape of the result, from the stored shapes of the inputs.
-    pub(crate) fn output_shape(self, tensor: &[usize], indices: &[usize]) -> Vec<usize> {
+    pub(crate) fn output_shape(&self, tensor: &[usize], indices: &[usize]) -> Vec<usize> {
         let mut shape = element_shape(tensor, Kind::Complex);
         shape[self.dim] = indices[self.dim];
         shape
@@ -33,13 +32,13 @@ impl GatherSpec {
 impl Primitive for GatherSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
         let shape = stored_shape(&self.output_shape(&inputs[0].0, &inputs[1].0), Kind::Complex);
-        [(shape, inputs[0].1)].into_iter().chain(self.is_checked.then(flag)).collect()
+        [(shape, inputs[0].1)].into_iter().chain(self.check.output()).collect()
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
         let [tensor, indices, sorted @ ..] = inputs else { return Err(miscounted(inputs)) };
         precision(table, [tensor.1])?;
-        check_flag(self.is_checked, inputs, sorted)?;
+        self.check.check(inputs, sorted)?;
         chosen(&elements(tensor)?, indices, sorted, self.dim).map(drop)
     }
 }

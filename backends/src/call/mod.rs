@@ -11,6 +11,7 @@ mod determinant;
 mod eig;
 mod expm;
 mod fft;
+mod filter;
 mod frames;
 mod gather;
 mod gridding;
@@ -36,6 +37,7 @@ mod svd;
 mod truncate;
 
 pub(crate) use check::{Checked, Layout};
+pub use check_indices::{IndexCheck, Passed};
 pub use conv::{ConvAxis, ConvOperand};
 pub use matmul::{Axes, Factor, shape_of};
 #[cfg(any(feature = "cube", feature = "flex"))]
@@ -86,6 +88,7 @@ calls! {
     Eig(eig::EigSpec),
     Expm(expm::ExpmSpec),
     Fft(fft::FftSpec),
+    Filter(filter::FilterSpec),
     Frames(frames::FramesSpec),
     Gather(gather::GatherSpec),
     Gridding(gridding::GriddingSpec),
@@ -107,6 +110,18 @@ calls! {
     Substitute(substitute::SubstituteSpec),
     Svd(svd::SvdSpec),
     Truncate(truncate::TruncateSpec),
+}
+
+impl Call {
+    /// The check whose outcome its caller asks for as soon as the call returns.
+    pub(crate) fn awaited(&self) -> Option<IndexCheck> {
+        match self {
+            Self::Gather(GatherSpec { check, .. }) | Self::Scatter(ScatterSpec { check, .. }) => {
+                matches!(check, IndexCheck::Awaited(_)).then(|| check.clone())
+            }
+            _ => None,
+        }
+    }
 }
 
 impl Primitive for Call {

@@ -4,29 +4,28 @@ use argand_ops::require;
 use serde::{Deserialize, Serialize};
 
 use super::check::{Checked, Layout, OP, chosen, elements, miscounted, precision, text};
-use super::check_indices::{check_flag, flag};
+use super::check_indices::IndexCheck;
 use super::primitive::{Empty, Primitive};
 use crate::table::Table;
 use crate::{ScatterChoice, Update};
 
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct ScatterSpec {
     pub dim: usize,
     pub update: Update,
     pub choice: ScatterChoice,
-    /// Whether it also gives the flag of a [`crate::CheckIndicesSpec`]. Its inputs must then have elements.
-    pub is_checked: bool,
+    pub check: IndexCheck,
 }
 
 impl Primitive for ScatterSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
-        [inputs[0].clone()].into_iter().chain(self.is_checked.then(flag)).collect()
+        [inputs[0].clone()].into_iter().chain(self.check.output()).collect()
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
         let [tensor, values, indices, sorted @ ..] = inputs else { return Err(miscounted(inputs)) };
         let precision = precision(table, [tensor.1, values.1])?;
-        check_flag(self.is_checked, inputs, sorted)?;
+        self.check.check(inputs, sorted)?;
         let (slots, values) = (elements(tensor)?, elements(values)?);
         let place = chosen(&slots, indices, sorted, self.dim)?;
         require!(place == values, "the values {values:?} do not fill {place:?}");

@@ -23,7 +23,7 @@ impl Primitive for ScatterPrefixSpec {
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
-        ScatterSpec { choice: ScatterChoice::Deterministic, ..self.scatter }
+        ScatterSpec { choice: ScatterChoice::Deterministic, ..self.scatter.clone() }
             .check(exactly::<3>(inputs)?, table)
     }
 }

@@ -9,10 +9,12 @@ mod matmul;
 mod nufft;
 mod shape;
 mod sort;
+mod submit;
 mod tensor;
 
 use burn_cubecl::CubeBackend;
 
+use self::submit::submitting;
 use crate::call::{Call, with_spec};
 use crate::extension::{Execute, await_if_first, guarded};
 use crate::{ComplexOps, Tensors};
@@ -20,6 +22,8 @@ use crate::{ComplexOps, Tensors};
 impl ComplexOps for CubeBackend {
     fn run(call: Call, inputs: Tensors<Self>) -> Tensors<Self> {
         let launch = |call, inputs| with_spec!(call, |spec| Execute::<Self>::execute(spec, inputs));
-        guarded(call, inputs, |call, inputs| await_if_first(call, inputs, launch))
+        guarded(call, inputs, |call, inputs| {
+            submitting(inputs, |inputs| await_if_first(call, inputs, launch))
+        })
     }
 }

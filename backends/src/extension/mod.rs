@@ -10,10 +10,12 @@ mod kernel_cache;
 mod queue;
 #[cfg(feature = "cube")]
 mod stream;
+mod submit;
 mod tensors;
 #[cfg(any(feature = "cube", feature = "flex"))]
 mod views;
 
+pub(crate) use self::submit::*;
 pub use self::{compose::*, queue::*, tensors::*};
 #[cfg(any(feature = "cube", feature = "flex"))]
 pub(crate) use self::{execute::*, views::*};

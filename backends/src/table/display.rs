@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Display, Formatter};
 
+use argand_ops::kernels::index::BUCKETED_SLOTS;
 use argand_ops::plan::linalg::SMALL;
 use argand_ops::plan::nufft::{CHUNK, CROWDED};
 use burn_core::tensor::{DType, FloatDType};
@@ -9,8 +10,8 @@ use burn_core::tensor::{DType, FloatDType};
 use super::Table;
 use super::profile::PRECISIONS;
 use super::rules::{
-    ADD, ASSIGN, CONTENDED, FFT, FOLD, GATHER, LARGE, LINALG, MAP, MATMUL, MAX_MIN, MUL, Rule,
-    Rules, SPREAD, SizeClass, TINY, VECTOR,
+    ADD, ASSIGN, BULK, CONTENDED, FFT, FOLD, GATHER, LARGE, LINALG, MAP, MATMUL, MAX_MIN, MODERATE,
+    MUL, Rule, Rules, SPREAD, SizeClass, TINY, VECTOR, WIDE,
 };
 use crate::Strategy;
 
@@ -80,6 +81,10 @@ impl Display for Table {
                 "\nVector is one row or column of results, from {VECTOR} terms on, or twice that if it is small."
             )?;
         }
+        if has(SizeClass::Wide) {
+            write!(f, "\nWide is from {WIDE} x {WIDE} results of {WIDE} terms.")?;
+            write!(f, "\nModerate is wide, and up to {MODERATE} multiplications in all.")?;
+        }
         if has(SizeClass::Large) {
             let (side, terms, work) = LARGE;
             write!(
@@ -96,6 +101,13 @@ impl Display for Table {
         if has(SizeClass::Uncontended) {
             let (total, load) = CONTENDED;
             write!(f, "\nUncontended is up to {total} updates in all, or up to {load} a slot.")?;
+        }
+        if has(SizeClass::Bulk) {
+            let ((total, load), [fewest, most]) = (BULK, BUCKETED_SLOTS);
+            write!(
+                f,
+                "\nBulk is uncontended, from {total} updates and {load} a slot, into {fewest} to {most} slots."
+            )?;
         }
         if has(SizeClass::Uncrowded) {
             write!(

@@ -14,6 +14,7 @@ mod scatter;
 
 pub use profile::Atomics;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{PoisonError, RwLock};
 
 use argand_ops::plan::FftStrategy;
@@ -38,6 +39,7 @@ pub struct Table {
 
     /// Of a local CubeCL device.
     client: Option<Client>,
+    has_captured: AtomicBool,
 }
 
 impl Table {
@@ -68,7 +70,16 @@ impl Table {
 
     /// Whether this thread is inside Burn's `capture` on the device, which records launches to replay.
     pub fn is_capturing(&self) -> bool {
-        self.client.as_ref().is_some_and(Client::is_capturing)
+        let is_capturing = self.client.as_ref().is_some_and(Client::is_capturing);
+        if is_capturing {
+            self.has_captured.store(true, Ordering::Relaxed);
+        }
+        is_capturing
+    }
+
+    /// Whether [`Self::is_capturing`] has ever held, so that a graph may write over tensors that others hold.
+    pub fn has_captured(&self) -> bool {
+        self.is_capturing() || self.has_captured.load(Ordering::Relaxed)
     }
 
     /// Whether its ops run on rayon's threads before they return, and not in a queue.
@@ -115,7 +126,8 @@ impl Table {
             DispatchDevice::Cube(device) => Some(device.client()),
             _ => None,
         };
-        let table = Box::leak(Box::new(Self { profile, client }));
+        let table =
+            Box::leak(Box::new(Self { profile, client, has_captured: AtomicBool::new(false) }));
         TABLES.write().unwrap_or_else(PoisonError::into_inner).push((device.clone(), table));
         Ok(table)
     }

@@ -34,6 +34,7 @@ pub(super) enum Feature {
     /// CUDA does so, and NVIDIA's own scan in CUB relies on it.
     OrderedCubes,
     Mma,
+    Hopper,
     /// A 32-bit atomic exchange.
     Exchange,
     /// A float atomic add, or a CAS on both parts, in the stored precision.
@@ -75,6 +76,8 @@ pub(crate) struct Profile {
     pub(super) is_nvidia: bool,
     /// Whether it has CUDA's `mma.m16n8k16` for `f16`, which all cards do from Ampere on.
     pub(super) has_tensor_cores: bool,
+    /// Whether it is CUDA on a card such as the H100, and through LLVM, which takes our inline PTX.
+    pub(super) is_hopper: bool,
     pub(super) advertises_u64_atomics: bool,
     pub(super) advertised_float_adds: Vec<FloatDType>,
 }
@@ -136,6 +139,7 @@ impl Profile {
                     && self.has(Feature::Cooperation, precision)
             }
             Feature::Mma => self.has_tensor_cores,
+            Feature::Hopper => self.is_hopper,
             Feature::Exchange => self.has_atomics(),
             Feature::FloatAdd => self.atomics(precision).add_parts,
             Feature::Cas => self.atomics(precision).word,
@@ -169,6 +173,7 @@ impl Profile {
             plane: None,
             is_nvidia: false,
             has_tensor_cores: false,
+            is_hopper: false,
             advertises_u64_atomics: false,
             advertised_float_adds: Vec::new(),
         }
@@ -195,7 +200,8 @@ impl Profile {
             "wgpu<wgsl>" => Runtime::Wgsl,
             _ => Runtime::OtherGpu,
         };
-        let is_nvidia = runtime == Runtime::Cuda || is_nvidia_vulkan(&properties.identity);
+        let is_nvidia =
+            runtime == Runtime::Cuda || argand_ops::is_nvidia_vulkan(&properties.identity);
         let has_planes = properties.features.plane.contains(Plane::Ops);
         let [half, cd_type] = [DType::F16, DType::F32].map(dtype_to_elem_type);
         let mma = MmaConfig { a_type: half, b_type: half, cd_type, m: 16, n: 8, k: 16 };
@@ -211,6 +217,9 @@ impl Profile {
             is_nvidia,
             has_tensor_cores: runtime == Runtime::Cuda
                 && properties.features.matmul.mma.contains(&mma),
+            // Only CubeCL's other compiler, that of `cuda-cpp`, offers asynchronous copies.
+            is_hopper: properties.identity.fingerprint == "ptx_sm90"
+                && !properties.features.copy_async,
             advertises_u64_atomics: has_atomic(DType::U64, AtomicUsage::CompareExchange),
             advertised_float_adds: vec![F32, F64],
             ..Self::plain(name, runtime)
@@ -226,16 +235,6 @@ impl Profile {
         profile.advertised_float_adds.retain(|&part| has_atomic(part.into(), AtomicUsage::Add));
         profile
     }
-}
-
-/// Whether a wgpu adapter is NVIDIA's own Vulkan driver. CubeCL names neither the driver nor the API. But it
-/// gives a PCI address only under Vulkan, and Mesa's two drivers for these cards show in the adapter's name.
-#[cfg(any(feature = "cube", test))]
-pub(super) fn is_nvidia_vulkan(adapter: &cubecl::ir::DeviceIdentity) -> bool {
-    let is_mesa = ["NVK", "Direct3D12"].iter().any(|driver| adapter.name.contains(driver));
-    adapter.physical.as_ref().is_some_and(|card| {
-        card.vendor == Some(cubecl::ir::PciVendor::Nvidia) && card.pci_address.is_some() && !is_mesa
-    })
 }
 
 /// Any CubeCL feature compiles the kernels for all runtimes, but only a runtime's own feature brings

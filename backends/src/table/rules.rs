@@ -1,5 +1,6 @@
 //! The dispatch rules of each primitive. The first rule that fits is used.
 
+use argand_ops::kernels::index::BUCKETED_SLOTS;
 use argand_ops::plan::ScatterStrategy::*;
 use argand_ops::plan::{
     FftStrategy, FoldStrategy, LinalgStrategy, MatmulStrategy, ScatterStrategy, SpreadStrategy,
@@ -14,15 +15,20 @@ use super::profile::PRECISIONS;
 /// Below that, copies of the slots cost more than the collisions that they save.
 pub(super) const CONTENDED: (usize, usize) = (1 << 14, 64);
 
-pub(super) fn is_contended(updates: usize, slots: usize) -> bool {
-    updates > CONTENDED.0.max(slots.saturating_mul(CONTENDED.1))
-}
+/// A scatter is bulk from this many updates in all, and for each slot, if it is uncontended and buckets suit its slots.
+pub(super) const BULK: (usize, usize) = (1 << 21, 2);
 
 /// A product is tiny if it has no more terms in a sum, or no more rows and no more columns.
 pub(super) const TINY: usize = 4;
 
 /// From this length on, a product with a vector gains nothing from sharing it.
 pub(super) const VECTOR: usize = 256;
+
+/// A product is wide from this many rows, columns and terms in a sum. A narrower one is bound by memory.
+pub(super) const WIDE: usize = 32;
+
+/// A wide product is moderate up to this many multiplications. Packing its factors would take too much of its time.
+pub(super) const MODERATE: usize = 1 << 29;
 
 /// A product is large from this many rows and columns, terms in a sum, and multiplications in all.
 /// Below that, packing the factors costs more than the tensor cores save.
@@ -33,15 +39,31 @@ pub(crate) const LARGE: (usize, usize, usize) = (64, 128, 1 << 28);
 pub(super) enum SizeClass {
     Any,
     Uncontended,
+    Bulk,
     Uncrowded,
     Tiny,
     Vector,
+    Moderate,
+    Wide,
     Large,
     Small,
     Medium,
 }
 
 impl SizeClass {
+    pub(super) fn takes_scatter(self, updates: usize, slots: usize) -> bool {
+        let is_uncontended = updates <= CONTENDED.0.max(slots.saturating_mul(CONTENDED.1));
+        match self {
+            Self::Uncontended => is_uncontended,
+            Self::Bulk => {
+                (BUCKETED_SLOTS[0]..=BUCKETED_SLOTS[1]).contains(&slots)
+                    && updates >= BULK.0.max(slots * BULK.1)
+                    && is_uncontended
+            }
+            _ => true,
+        }
+    }
+
     #[cfg(any(feature = "cube", test))]
     pub(super) fn takes(self, product: argand_ops::plan::matmul::MatmulSizes) -> bool {
         let argand_ops::plan::matmul::MatmulSizes { batch, rows, columns, inner } = product;
@@ -52,7 +74,9 @@ impl SizeClass {
             Self::Tiny => inner.min(rows.max(columns)) <= TINY,
             Self::Vector => rows.min(columns) == 1 && inner >= VECTOR && !is_one_launch,
             Self::Large => rows.min(columns) >= LARGE.0 && inner >= LARGE.1 && work >= LARGE.2,
-            Self::Any | Self::Uncontended | Self::Uncrowded | Self::Small | Self::Medium => true,
+            Self::Wide => rows.min(columns).min(inner) >= WIDE,
+            Self::Moderate => Self::Wide.takes(product) && work <= MODERATE,
+            _ => true,
         }
     }
 }
@@ -119,7 +143,18 @@ pub(super) const MATMUL: Rules<MatmulStrategy> = Rules {
     name: "matmul",
     gpu: &[
         Rule { size: SizeClass::Tiny, ..rule(MatmulStrategy::Registers, Nothing) },
+        Rule { size: SizeClass::Vector, ..rule(MatmulStrategy::Reduction, Cooperation) },
         Rule { size: SizeClass::Vector, ..rule(MatmulStrategy::Registers, Nothing) },
+        Rule {
+            size: SizeClass::Wide,
+            precisions: &[F64],
+            ..rule(MatmulStrategy::F64TensorCores, Hopper)
+        },
+        Rule {
+            size: SizeClass::Moderate,
+            precisions: &[F32],
+            ..rule(MatmulStrategy::F64TensorCores, Hopper)
+        },
         Rule {
             size: SizeClass::Large,
             precisions: &[F16, BF16, F32],
@@ -163,6 +198,7 @@ pub(super) const ADD: Rules<ScatterStrategy> = Rules {
     name: "scatter add",
     gpu: &[
         Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideFloatAdd) },
+        Rule { size: SizeClass::Uncontended, precisions: &[F32], ..rule(AtomicVector, Hopper) },
         Rule { size: SizeClass::Uncontended, ..rule(AtomicParts, FloatAdd) },
         Rule { size: SizeClass::Uncontended, ..rule(AtomicWord, WideCas) },
         wide(AtomicCopies, WideFloatAdd),
@@ -182,6 +218,7 @@ pub(super) const MUL: Rules<ScatterStrategy> = Rules {
     name: "scatter mul",
     gpu: &[
         Rule { precisions: &[F16, BF16], ..rule(AtomicCopies, WideCas) },
+        Rule { size: SizeClass::Bulk, precisions: &[F32], ..rule(Buckets, Hopper) },
         Rule { size: SizeClass::Uncontended, ..rule(AtomicWord, WideCas) },
         wide(AtomicCopies, WideCas),
         rule(LinkedLists, Exchange),

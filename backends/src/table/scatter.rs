@@ -1,11 +1,11 @@
 //! Choosing the strategy of a scatter.
 
-use argand_ops::kernels::index::{LINK, MAX_SORTED};
+use argand_ops::kernels::index::{BUCKETED_SLOTS, CollisionSample, LINK, MAX_SORTED};
 use argand_ops::plan::ScatterStrategy::{self, *};
 use burn_core::tensor::FloatDType;
 
 use super::Table;
-use super::rules::{ADD, ASSIGN, MAX_MIN, MUL, Rule, Rules, SizeClass, is_contended};
+use super::rules::{ADD, ASSIGN, MAX_MIN, MUL, Rule, Rules};
 use crate::{Error, ScatterChoice, Strategy, Update, wide};
 
 /// Copies of the slots are made until they have this many in all. That is more than a GPU has units
@@ -41,6 +41,12 @@ impl Table {
         self.strategies(rules_of(update), precision)
     }
 
+    /// Whether one atomic adds to both parts of a slot of this type.
+    #[cfg(feature = "cube")]
+    pub(crate) fn has_vector_add(&self, dtype: burn_core::tensor::DType) -> bool {
+        self.rows(&ADD, dtype.into()).any(|row| row.strategy == AtomicVector)
+    }
+
     /// Whether a scatter that must be deterministic sorts its indices.
     pub fn sorts(&self) -> bool {
         let mut rows = self.rows(&ADD, FloatDType::F32).map(|row| row.strategy);
@@ -52,9 +58,22 @@ impl Table {
         self.scatter_strategy("scatter", op, sizes, ScatterChoice::Fastest) == Ok(Some(LinkedLists))
     }
 
+    /// What tells whether `indices` of this shape are better sorted, unless they are too few along `dim` for that.
+    pub fn collision_sample(
+        &self,
+        op: (Update, FloatDType),
+        sizes: (usize, usize),
+        (indices, dim): (&[usize], usize),
+    ) -> Option<CollisionSample> {
+        let limit = self.collision_limit(op, sizes);
+        // A slot can get no more than one line of the indices.
+        (indices[dim] as f64 > limit)
+            .then(|| CollisionSample::new(dim, self.uses_lists(op, sizes), indices, limit))
+    }
+
     /// How many updates may share a slot before sorting them is quicker: with a typical update, or
     /// with any if the scatter [uses lists](Self::uses_lists).
-    pub fn collision_limit(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> f64 {
+    pub(super) fn collision_limit(&self, op: (Update, FloatDType), sizes: (usize, usize)) -> f64 {
         let [fastest, steady] = [ScatterChoice::Fastest, ScatterChoice::Deterministic]
             .map(|choice| self.scatter_strategy("scatter", op, sizes, choice));
         match (fastest, steady) {
@@ -99,9 +118,7 @@ impl Table {
             ScatterChoice::Fastest if row.strategy == LinkedLists => {
                 updates.max(slots) <= most_links
             }
-            ScatterChoice::Fastest => {
-                !(row.size == SizeClass::Uncontended && is_contended(updates, slots))
-            }
+            ScatterChoice::Fastest => row.size.takes_scatter(updates, slots),
             ScatterChoice::Deterministic => Strategy::from(row.strategy).is_deterministic(),
             ScatterChoice::Forced(strategy) => strategy == row.strategy.into(),
         };
@@ -116,9 +133,12 @@ impl Table {
             AtomicCopies | CoreCopies => self.max_bytes() / 8,
             AtomicWord if matches!(update, Update::Add | Update::Mul) => self.max_bytes() / 8,
             LinkedLists => most_links,
+            Buckets if slots > BUCKETED_SLOTS[1] => BUCKETED_SLOTS[1],
+            Buckets => (MAX_SORTED / 2).min(self.max_bytes() / 24),
             _ => usize::MAX,
         };
-        let size = updates.max(slots);
+        let size =
+            if row.strategy == Buckets && slots > limit { slots } else { updates.max(slots) };
         if size > limit {
             return Err(Error::TooLarge { op, strategy: row.strategy.into(), size, limit });
         }

@@ -9,7 +9,7 @@ use crate::{ScatterChoice, Strategy, Update};
 
 impl Table {
     fn new(profile: Profile) -> Self {
-        Self { profile, client: None }
+        Self { profile, client: None, has_captured: AtomicBool::new(false) }
     }
 }
 
@@ -43,7 +43,7 @@ fn only_its_own_vulkan_driver_counts_as_nvidia() {
         card.vendor = Some(cubecl::ir::PciVendor::Nvidia);
         card.pci_address = is_vulkan.then(|| "0000:01:00.0".parse().ok().unwrap());
         let (name, fingerprint, physical) = (name.into(), String::new(), Some(card));
-        profile::is_nvidia_vulkan(&cubecl::ir::DeviceIdentity { name, fingerprint, physical })
+        argand_ops::is_nvidia_vulkan(&cubecl::ir::DeviceIdentity { name, fingerprint, physical })
     };
     assert!(is_nvidia("NVIDIA GeForce RTX 3060", true));
     assert!(!is_nvidia("NVIDIA GeForce RTX 3060", false), "DirectX");
@@ -73,6 +73,20 @@ fn cuda_copies_crowded_slots_and_links_wide_ones() {
     assert_eq!(choose(F64, (1 << 24, 1 << 20)), Ok(LinkedLists));
     let refusal = choose(F64, (1 << 33, 1)).unwrap_err().to_string();
     assert!(refusal.contains("at most 4294967295"), "{refusal}");
+}
+
+#[test]
+fn hopper_partitions_only_many_updates_of_many_slots() {
+    let table = Table::new(Profile { is_hopper: true, ..boastful(Runtime::Cuda, true).profile });
+    let choose = |sizes, choice| {
+        let found = table.scatter_strategy("scatter", (Update::Mul, F32), sizes, choice);
+        found.map(|found| Strategy::from(found.unwrap()))
+    };
+    let sizes = [(1 << 24, 1 << 20), (1 << 20, 1 << 18), (1 << 26, 1 << 23), (1 << 24, 1 << 10)];
+    let chosen = sizes.map(|sizes| choose(sizes, ScatterChoice::Fastest).unwrap());
+    assert_eq!(chosen, [Buckets, AtomicWord, AtomicWord, AtomicCopies]);
+    let refusal = choose(sizes[2], ScatterChoice::Forced(Buckets));
+    assert!(matches!(refusal, Err(Error::TooLarge { size: 0x80_0000, limit: 0x40_0000, .. })));
 }
 
 #[test]
@@ -122,7 +136,7 @@ fn a_backward_kernel_fits_baseline_webgpu() {
 fn the_manual_shows_the_support_table() {
     let nvidia = |runtime| Profile { plane: Some(32), ..boastful(runtime, true).profile };
     let tables = [
-        Table::new(Profile { has_tensor_cores: true, ..nvidia(Runtime::Cuda) }),
+        Table::new(Profile { has_tensor_cores: true, is_hopper: true, ..nvidia(Runtime::Cuda) }),
         Table::new(nvidia(Runtime::Spirv)),
         Table::new(Profile { advertised_float_adds: vec![F32], ..nvidia(Runtime::Wgsl) }),
         boastful(Runtime::Spirv, false),
@@ -168,7 +182,11 @@ fn a_product_takes_the_kernel_of_its_shape() {
     let shapes =
         [[1 << 20, 4, 4, 4], [1, 2, 2, 1 << 25], [1, 4096, 4096, 1], [1 << 16, 16, 16, 16], large];
     let chosen = shapes.map(|shape| choose(&cuda, F32, shape));
-    assert_eq!(chosen, [Registers, Registers, Registers, Tiles, TensorCores]);
+    assert_eq!(chosen, [Registers, Registers, Reduction, Tiles, TensorCores]);
+    let hopper = Profile { is_hopper: true, ..cuda.clone() };
+    let chosen = [(F64, large), (F32, [1, 512, 512, 512]), (F32, large), (F64, shapes[3])];
+    let chosen = chosen.map(|(precision, shape)| choose(&hopper, precision, shape));
+    assert_eq!(chosen, [F64TensorCores, F64TensorCores, TensorCores, Tiles]);
     assert_eq!(choose(&cuda, F64, large), Tiles);
     assert_eq!(choose(&Profile { max_bytes: 8 << 24, ..cuda }, F32, large), Tiles);
     assert_eq!(choose(&boastful(Runtime::Spirv, false).profile, F32, large), Registers);

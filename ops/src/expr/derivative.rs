@@ -70,7 +70,7 @@ fn rule(
         Parts => vec![(a, e!(Real(g))), (b, e!(Imag(g)))],
         Add => vec![(a, g), (b, g)],
         AddReal => vec![(a, g), (b, e!(Real(g)))],
-        Mul => vec![(a, e!(Mul(g, Conj(b)))), (b, e!(Mul(g, Conj(a))))],
+        Mul | PlainMul => vec![(a, e!(Mul(g, Conj(b)))), (b, e!(Mul(g, Conj(a))))],
         MulReal => vec![(a, e!(MulReal(g, b))), (b, e!(Real(Mul(g, Conj(a)))))],
         MulParts => vec![(a, e!(MulParts(g, b))), (b, e!(MulParts(g, a)))],
         // Going through the quotient avoids squaring the divisor, which could overflow.

@@ -3,8 +3,8 @@
 use cubecl::prelude::*;
 
 use super::launch::{
-    BLOCK, Expression, Grid, LocalBlocks, Source, StridedBuffer, View, coordinates, index_bound,
-    item, sizes, unit_step,
+    BLOCK, Expression, Grid, Lanes, LocalBlocks, Source, StridedBuffer, View, coordinates,
+    index_bound, item, sizes, unit_step,
 };
 use crate::kernels::launch::launch;
 use crate::layout::{Strides, Walk};
@@ -13,6 +13,12 @@ use crate::{Complex, Real};
 
 /// How many adjacent elements a CPU copies for each position that it works out.
 const COPY_BLOCK: usize = 512;
+
+/// This many units keep a large GPU busy.
+const BUSY_UNITS: usize = 1 << 19;
+
+/// A program up to this cost is bound by memory, and gains nothing from a longer loop.
+const LIGHT: usize = 12;
 
 /// Where an output of [`map`] goes.
 pub enum MapOutput {
@@ -47,8 +53,16 @@ pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[MapOutput]) 
         extents.pop();
         extents.extend([spans.div_ceil(width), rows, width]);
     }
-    let items = extents.iter().product();
-    let dims = grid.dims(items, index_bound(inputs.iter().chain(outputs.clone())));
+    let items: usize = extents.iter().product();
+    let is_strip = grid.traversal == Traversal::Vectors
+        && extents.len() == 1
+        && !expression.program.has_loops();
+    let most = if expression.program.cost() > LIGHT { 8 } else { 4 };
+    let steps = if is_strip { (items / BUSY_UNITS).clamp(1, most) } else { 1 };
+    let dims = grid.dims(
+        items.div_ceil(steps),
+        index_bound(inputs.iter().chain(outputs.clone())).max(2 * items),
+    );
 
     let lanes = grid.per_traversal(Some(lanes), None);
     let bound = outputs.zip(&walk.strides[inputs.len()..]).zip(targets);
@@ -59,14 +73,18 @@ pub fn map<F: Real>(grid: Grid, expression: &Expression, targets: &[MapOutput]) 
         }
         operand
     });
-    // SAFETY: the kernel visits only coordinates within `shape`, to which `strides_over` has
-    // checked that every array broadcasts. Its loops are bounded by the span.
+    let (source, outputs) = (expression.bind::<F>(&walk.strides, lanes, &dims), outputs.collect());
+    // SAFETY: the kernels visit only coordinates within `shape`, to which `strides_over` has
+    // checked that every array broadcasts. Their loops are bounded by the span and the steps.
     unsafe {
-        launch!(grid, dims => map_kernel::<F>(
-            expression.bind::<F>(&walk.strides, lanes, &dims), outputs.collect(), sizes(&extents),
-            items, tile.map_or(0, |tile| walk.shape[tile.axis]), walk.row_len(), span, tile,
-            grid.traversal,
-        ));
+        if is_strip {
+            launch!(grid, dims => strip_kernel::<F>(source, outputs, items, steps, span));
+        } else {
+            launch!(grid, dims => map_kernel::<F>(
+                source, outputs, sizes(&extents), items, tile.map_or(0, |tile| walk.shape[tile.axis]),
+                walk.row_len(), span, tile, grid.traversal,
+            ));
+        }
     }
 }
 
@@ -132,7 +150,10 @@ fn map_kernel<F: Real>(
     let first = at[last] * span;
     if is_inside & (first < row_len) {
         match traversal {
-            Traversal::Vectors => map_lanes::<F>(source, outputs, &at, first, span),
+            Traversal::Vectors => {
+                let results = source.evaluate::<F>(&source.load::<F>(&at, first, span), span);
+                store::<F>(outputs, &at, first, &results);
+            }
             Traversal::Chunks => {
                 let len = min(row_len - first, span);
                 if comptime!(source.program.copied().is_some()) {
@@ -145,16 +166,75 @@ fn map_kernel<F: Real>(
     }
 }
 
-/// Loads, evaluates and stores a few elements as vectors.
-#[cube]
-fn map_lanes<F: Real>(
+/// For one row on a GPU. Each unit takes this many `steps`, and loads the next item while it evaluates one.
+#[cube(launch_unchecked, address_type = "dynamic")]
+fn strip_kernel<F: Real>(
     source: &Source,
+    outputs: &mut Sequence<StridedBuffer>,
+    items: usize,
+    steps: usize,
+    #[comptime] lanes: usize,
+) {
+    let (row, units) = (Sequence::<usize>::new(), CUBE_DIM as usize);
+    let mut item = CUBE_POS * steps * units + UNIT_POS as usize;
+    let end = min(item + steps * units, items);
+    let inputs = source.inputs.len();
+    let mut ahead = Array::<F>::new(comptime!(2 * lanes * inputs.max(1)));
+    if item < end {
+        hold::<F>(&mut ahead, &source.load::<F>(&row, item * lanes, lanes));
+    }
+    while item < end {
+        let loaded = held::<F>(&ahead, inputs, lanes);
+        if item + units < end {
+            hold::<F>(&mut ahead, &source.load::<F>(&row, (item + units) * lanes, lanes));
+        }
+        store::<F>(outputs, &row, item * lanes, &source.evaluate::<F>(&loaded, lanes));
+        item += units;
+    }
+}
+
+#[cube]
+fn hold<F: Real>(parts: &mut Array<F>, loaded: &Lanes<F>) {
+    #[unroll]
+    for input in 0..loaded.len() {
+        let lanes = loaded[input].len();
+        #[unroll]
+        for lane in 0..lanes {
+            let value = loaded[input][lane];
+            parts[comptime!(2 * (input * lanes + lane))] = value.re;
+            parts[comptime!(2 * (input * lanes + lane) + 1)] = value.im;
+        }
+    }
+}
+
+#[cube]
+fn held<F: Real>(
+    parts: &Array<F>,
+    #[comptime] inputs: usize,
+    #[comptime] lanes: usize,
+) -> Lanes<F> {
+    let mut loaded = Sequence::new();
+    #[unroll]
+    for input in 0..inputs {
+        let mut values = Sequence::<Complex<F>>::new();
+        #[unroll]
+        for lane in 0..lanes {
+            let at = comptime!(2 * (input * lanes + lane));
+            values.push(Complex::<F>::new(parts[at], parts[comptime!(at + 1)]));
+        }
+        loaded.push(values);
+    }
+    loaded
+}
+
+/// Stores a few elements of each output as vectors.
+#[cube]
+fn store<F: Real>(
     outputs: &mut Sequence<StridedBuffer>,
     at: &Sequence<usize>,
     first: usize,
-    #[comptime] lanes: usize,
+    results: &Lanes<F>,
 ) {
-    let results = source.evaluate::<F>(&source.load::<F>(at, first, lanes), lanes);
     #[unroll]
     for position in 0..outputs.len() {
         let output = &mut outputs[position];

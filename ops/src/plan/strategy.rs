@@ -44,6 +44,8 @@ pub enum MatmulStrategy {
     Registers,
     Tiles,
     TensorCores,
+    F64TensorCores,
+    Reduction,
     Panels,
 }
 
@@ -59,7 +61,9 @@ pub enum SpreadStrategy {
 /// How a scatter resolves collisions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScatterStrategy {
+    AtomicVector,
     AtomicParts,
+    Buckets,
     AtomicWord,
     AtomicCopies,
     LinkedLists,

@@ -132,6 +132,30 @@ impl<F: Real> Partial<F> {
         }
     }
 
+    /// The sum of the squares of several elements, which share one scaling. Only in kernels.
+    pub(crate) fn of_squares(elements: &Sequence<Complex<F>>) -> Partial<F> {
+        let mut largest = widen::<F>(0u32);
+        #[unroll]
+        for at in 0..elements.len() {
+            largest = max(largest, to_bits::<F>(elements[at].sorted().re));
+        }
+        let e = Complex::<F>::from_real(from_bits::<F>(largest)).scaling_exponent();
+        let mut sums = Sequence::<F>::new();
+        #[unroll]
+        for at in 0..elements.len() {
+            let z = elements[at].pinned();
+            sums.push(select(z.is_inf(), infinity::<F>(), z.shrunk(e).norm()));
+        }
+        // Each sum goes behind the others, so the last is the pairwise one.
+        #[unroll]
+        for at in 1..elements.len() {
+            let sum = sums[comptime!(2 * at - 2)].plus(sums[comptime!(2 * at - 1)]);
+            sums.push(sum);
+        }
+        let count = sums.len();
+        Partial::<F>::plain(Complex::<F>::new(sums[comptime!(count - 1)], from_int::<F>(e)))
+    }
+
     /// The fold of its elements, and then of the `later` ones.
     #[inline(always)]
     pub fn join(self, later: Partial<F>, #[comptime] fold: Fold) -> Partial<F> {

@@ -2,9 +2,9 @@
 
 use argand_backends::table::Table;
 use argand_backends::{
-    Call, Error, ReshapeSpec, ScatterChoice, SortIndicesSpec, Tensors, Update, dispatch,
+    Call, Error, IndexCheck, Passed, ReshapeSpec, ScatterChoice, SortIndicesSpec, Tensors, Update,
+    dispatch,
 };
-use argand_ops::kernels::index::CollisionSample;
 use burn_core::backend::{Dispatch, DispatchTensor, TensorMetadata};
 use burn_core::tensor::{Device, FloatDType, Int, Tensor};
 
@@ -79,8 +79,8 @@ mod sealed {
         pub(crate) is_prepared: bool,
         /// Whether the caller blocks, so that a sample of them may choose the strategy.
         pub(crate) may_wait: bool,
-        /// Whether the op is to check them as it reads them.
-        pub(crate) is_checked_in_op: bool,
+        /// How the op is to check them as it reads them.
+        pub(crate) check: IndexCheck,
         pub(super) tensor: DispatchTensor,
         pub(super) sorted: Option<DispatchTensor>,
         /// Those of the checks that are already launched.
@@ -135,7 +135,7 @@ impl Indices {
             dim,
             is_prepared: false,
             may_wait: true,
-            is_checked_in_op: false,
+            check: IndexCheck::None,
             tensor,
             sorted,
             flags,
@@ -171,23 +171,21 @@ impl Indices {
         let (table, chosen) = (placement.table, self.chosen(shape));
         check::outside_capture(self.op, table, REMEDY)?;
         let sizes = (chosen.iter().product(), shape.iter().product());
-        let op = update.map(|update| (update, placement.precision));
-        let limit = op.map_or(f64::INFINITY, |op| table.collision_limit(op, sizes));
-        // A slot can get no more than one line of the indices.
-        let sample = op.filter(|_| chosen[self.dim] as f64 > limit).map(|op| CollisionSample {
-            dim: self.dim,
-            finds_hottest: table.uses_lists(op, sizes),
+        let (indices, may_wait) = (self.tensor.shape(), self.may_wait && table.can_wait());
+        // An op that is awaited samples for itself, but cannot tell its gradient.
+        let update = update.filter(|_| !may_wait || placement.device.is_autodiff());
+        let sample = update.and_then(|update| {
+            table.collision_sample((update, placement.precision), sizes, (&indices, self.dim))
         });
         let flag =
             |sample| Flag::of(self.op, self.tensor.clone(), self.dim, shape[self.dim], sample);
-        if let Some(sample) = sample.filter(|_| self.may_wait && table.can_wait()) {
-            let count = wait(self.op, table, flag(Some(sample))?.read())?;
-            return Ok(sample.collisions(count, &self.tensor.shape()) > limit);
+        if let Some(sample) = sample.filter(|_| may_wait) {
+            return Ok(wait(self.op, table, flag(Some(sample))?.read())? > sample.most);
         }
-        if sizes.0 > 0 && sizes.1 > 0 {
-            self.is_checked_in_op = true;
-        } else {
-            self.flags.push(flag(None)?);
+        match (sizes.0 > 0 && sizes.1 > 0, may_wait) {
+            (true, true) => self.check = IndexCheck::Awaited(Passed::default()),
+            (true, false) => self.check = IndexCheck::Flagged,
+            (false, _) => self.flags.push(flag(None)?),
         }
         Ok(sample.is_some())
     }
@@ -200,12 +198,13 @@ impl Indices {
         table: &'static Table,
         bound: usize,
     ) -> Unverified<ComplexTensor<D>> {
-        let Self { op, dim, tensor, mut flags, .. } = self;
+        let Self { op, dim, tensor, mut flags, check, .. } = self;
         let inputs = floats.into_iter().chain([tensor.clone()]).chain(self.sorted);
         let mut outputs =
             Tensors::<Dispatch>::of_any_kind(inputs).run(call).into_any_kind().into_iter();
         let mut result = ComplexTensor::from_dispatch(op, outputs.next().expect("it has a result"));
-        flags.extend(outputs.next().map(|words| Flag { op, words, indices: tensor, dim, bound }));
+        let words = outputs.next().filter(|_| !check.has_passed());
+        flags.extend(words.map(|words| Flag { op, words, indices: tensor, dim, bound }));
         if !table.can_wait() {
             result = flags.iter().fold(result, |result, flag| flag.spoil(result));
         }

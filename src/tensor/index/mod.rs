@@ -308,7 +308,7 @@ impl<const D: usize> ComplexTensor<D> {
         let spec = GatherSpec {
             dim,
             is_deterministic: is_deterministic || is_crowded,
-            is_checked: indices.is_checked_in_op,
+            check: indices.check.clone(),
         };
         let (table, bound) = (placement.table, self.dims()[dim]);
         Ok(indices.run(spec, [self.pending.into_stored()], table, bound))
@@ -354,7 +354,7 @@ impl<const D: usize> ComplexTensor<D> {
             choice = ScatterChoice::Deterministic;
         }
 
-        let spec = ScatterSpec { dim, update, choice, is_checked: indices.is_checked_in_op };
+        let spec = ScatterSpec { dim, update, choice, check: indices.check.clone() };
         let (table, bound) = (placement.table, self.dims()[dim]);
         let values = values.pending.into_stored();
         Ok(indices.run(spec, [self.pending.into_stored(), values], table, bound))

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod centred;
+mod filter;
 mod misuse;
 mod oracle;
 mod properties;
@@ -16,6 +17,7 @@ use crate::site::Site;
 pub fn add(tests: &mut Tests) {
     accuracy::add(tests);
     centred::add(tests);
+    filter::add(tests);
     misuse::add(tests);
     properties::add(tests);
     spectrogram::add(tests);

@@ -1,6 +1,7 @@
 //! Gather and scatter.
 
 mod axes;
+mod bulk;
 mod scatter;
 pub mod updates;
 
@@ -8,5 +9,6 @@ use crate::Tests;
 
 pub fn add(tests: &mut Tests) {
     axes::add(tests);
+    bulk::add(tests);
     scatter::add(tests);
 }

@@ -9,7 +9,7 @@ use crate::site::{Site, Values, assert_equal, c};
 use crate::{Tests, add};
 
 /// The batch, rows, terms and columns. The first two reach all of a kernel's code between them.
-const SHAPES: [[usize; 4]; 15] = [
+const SHAPES: [[usize; 4]; 17] = [
     [2, 35, 70, 19],
     [1, 3, 4200, 2],
     [1, 1, 1, 1],
@@ -25,6 +25,8 @@ const SHAPES: [[usize; 4]; 15] = [
     [2, 129, 17, 133],
     [1, 260, 130, 67],
     [110, 65, 5, 66],
+    [26, 70, 150, 67],
+    [17, 70, 90, 67],
 ];
 
 pub fn add(tests: &mut Tests) {

@@ -2,9 +2,9 @@
 
 use argand_backends::{
     ArgsortSpec, AssignSpec, CatSpec, CholeskySpec, ConvOperand, ConvSpec, EigSpec, ExpmSpec,
-    Factor, FftSpec, GatherSpec, GriddingSpec, MapSpec, MatmulMethod, MatmulSpec, NufftSpec,
-    OverlapAddSpec, ReduceSpec, ReshapeSpec, RollSpec, ScanSpec, ScatterChoice, ScatterSpec,
-    SortPointsSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
+    Factor, FftSpec, GatherSpec, GriddingSpec, IndexCheck, MapSpec, MatmulMethod, MatmulSpec,
+    NufftSpec, OverlapAddSpec, ReduceSpec, ReshapeSpec, RollSpec, ScanSpec, ScatterChoice,
+    ScatterSpec, SortPointsSpec, SplitSpec, SubstituteSpec, System, Tensors, dispatch,
 };
 use argand_ops::expr::Kind::Complex;
 use argand_ops::expr::{Op, Program};
@@ -168,7 +168,7 @@ fn arguments(site: &Site) {
                 dispatch(along, [matrix(on), other])
             }),
             ("the indices [3, 2] do not fit [2, 2]", |on| {
-                let spec = GatherSpec { dim: 1, is_deterministic: false, is_checked: false };
+                let spec = GatherSpec { dim: 1, is_deterministic: false, check: IndexCheck::None };
                 dispatch(spec, [matrix(on), indices(on, [3, 2])])
             }),
             ("[2, 2] has no 3 in a line", |on| {
@@ -196,7 +196,7 @@ fn arguments(site: &Site) {
                     dim: 1,
                     update: Update::Add,
                     choice: ScatterChoice::Fastest,
-                    is_checked: false,
+                    check: IndexCheck::None,
                 };
                 dispatch(spec, [matrix(on), matrix(on), indices(on, [2, 7])])
             }),

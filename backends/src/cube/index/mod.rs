@@ -1,32 +1,34 @@
 //! Reading and updating by index, and checking and sorting indices.
 
+mod check;
 mod scatter;
 
 use argand_ops::expr::Kind::{Complex, Real};
-use argand_ops::kernels::index::{
-    BUCKETS, CollisionSample, Indexing, count_collisions, find_bad_index, find_hottest, gather,
-    scatter_prefix, sort_slices,
-};
+use argand_ops::kernels::index::{Indexing, gather, scatter_prefix, sort_slices};
 use burn_core::tensor::DType;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 
+use self::check::FlagRead;
 use super::map::dense;
 use super::tensor::{Context, computed_in, view};
 use crate::extension::{Execute, first};
-use crate::{CheckIndicesSpec, GatherSpec, ScatterPrefixSpec, SortIndicesSpec, element_shape};
+use crate::{GatherSpec, ScatterPrefixSpec, SortIndicesSpec, element_shape};
 
 impl Execute<CubeBackend> for GatherSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
         let (context, tensor, indices) = (Context::of(&inputs[0]), &inputs[0], &inputs[1]);
         let shape = self.output_shape(tensor.meta.shape(), indices.meta.shape());
         let out = context.empty(&shape, Complex, tensor.dtype);
-        let flag = self.is_checked.then(|| context.flags(1));
+        let flag = self.check.gives_flag().then(|| context.flags(1));
         let flag_view = flag.as_ref().map(|flag| view(flag, Real));
         let indexing =
             Indexing { indices: &view(indices, Real), dim: self.dim, flag: flag_view.as_ref() };
         let [source, target] = [tensor, &out].map(|tensor| view(tensor, Complex));
-        computed_in!(out.dtype, gather(context.grid(), &source, indexing, &target));
+        let mut read = None;
+        let on_checked = || read = FlagRead::start(&self.check, flag.as_ref());
+        computed_in!(out.dtype, gather(context.grid(), &source, indexing, &target, on_checked));
+        read.map(FlagRead::finish);
         [out].into_iter().chain(flag).collect()
     }
 }
@@ -45,26 +47,6 @@ impl Execute<CubeBackend> for ScatterPrefixSpec {
             scatter_prefix(context.grid(), &slots, indexing, &values, update, reverse, &target)
         );
         vec![out]
-    }
-}
-
-impl Execute<CubeBackend> for CheckIndicesSpec {
-    fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let (context, Self { bound, sample }) = (Context::of(&inputs[0]), self);
-        let (grid, indices) = (context.grid(), view(&inputs[0], Real));
-        let flag = context.flags(1 + usize::from(sample.is_some()));
-        find_bad_index(grid, &indices, bound, &flag.handle);
-        match sample {
-            Some(CollisionSample { dim, finds_hottest: true }) => {
-                let buckets = context.zeros(BUCKETS, DType::I32);
-                find_hottest(grid, &indices, dim, bound, [&flag.handle, &buckets.handle]);
-            }
-            Some(CollisionSample { dim, .. }) => {
-                count_collisions(grid, &indices, dim, bound, &flag.handle)
-            }
-            None => {}
-        }
-        vec![flag]
     }
 }
 

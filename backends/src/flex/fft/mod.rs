@@ -23,6 +23,12 @@ use crate::call::{FftSpec, MapSpec};
 use crate::extension::Execute;
 use crate::stored_shape;
 
+impl Execute<Flex> for crate::FilterSpec {
+    fn execute(self, _: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        unreachable!("no filter starts on Flex, whose table has no row for FFTs")
+    }
+}
+
 impl Execute<Flex> for FftSpec {
     fn execute(self, mut inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
         let (kind, dtype, Self { mut map, transforms }) =

@@ -79,7 +79,7 @@ fn gather<P: Part>([source, indices]: [FlexTensor; 2], spec: GatherSpec) -> Vec<
         },
     );
     let out = tensor(out, stored_shape(&shape, Kind::Complex), P::dtype());
-    [out].into_iter().chain(spec.is_checked.then(|| lookup.flag())).collect()
+    [out].into_iter().chain(spec.check.gives_flag().then(|| lookup.flag())).collect()
 }
 
 struct Gather<'a, P> {

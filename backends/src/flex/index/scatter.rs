@@ -19,20 +19,20 @@ use crate::{ScatterPrefixSpec, ScatterSpec, element_shape, wide};
 
 impl Execute<Flex> for ScatterSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        let (dtype, mut scatter) = (inputs[0].dtype(), Scatter::new(first(inputs), self));
+        let (dtype, mut scatter) = (inputs[0].dtype(), Scatter::new(first(inputs), &self));
         if dtype == DType::F64 {
             scatter.apply::<f64>()
         } else {
             scatter.apply::<f32>()
         }
-        let flag = self.is_checked.then(|| scatter.lookup.flag());
+        let flag = self.check.gives_flag().then(|| scatter.lookup.flag());
         [owned(scatter.target, Kind::Complex, dtype)].into_iter().chain(flag).collect()
     }
 }
 
 impl Execute<Flex> for ScatterPrefixSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        let (dtype, scatter) = (inputs[0].dtype(), Scatter::new(first(inputs), self.scatter));
+        let (dtype, scatter) = (inputs[0].dtype(), Scatter::new(first(inputs), &self.scatter));
         let found = match dtype {
             DType::F64 => scatter.prefix::<f64>(self.reverse),
             _ => scatter.prefix::<f32>(self.reverse),
@@ -54,7 +54,7 @@ struct Scatter {
 impl Scatter {
     fn new(
         [target, values, indices]: [FlexTensor; 3],
-        ScatterSpec { dim, update, .. }: ScatterSpec,
+        &ScatterSpec { dim, update, .. }: &ScatterSpec,
     ) -> Self {
         let [slots, shape] =
             [&target, &values].map(|own| element_shape(own.layout().shape(), Kind::Complex));

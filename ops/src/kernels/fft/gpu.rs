@@ -5,7 +5,7 @@ use cubecl::prelude::*;
 
 use super::butterfly::butterfly;
 use super::load::read;
-use super::packet::{Packet, Packets, products, single};
+use super::packet::{Packet, Packets, packed, products, single};
 use super::pass::{LineCoords, PassArgs, clamped};
 use super::store::{postprocessed_pair, write};
 use super::tables::Tables;
@@ -89,10 +89,19 @@ fn steps(first: usize, #[comptime] step: usize, #[comptime] count: usize) -> Seq
     all
 }
 
+/// What a spectrum is multiplied by, in place of the table of Bluestein's algorithm.
+#[derive(CubeType, CubeLaunch)]
+pub(super) struct Filter {
+    factor: Source,
+    scale: InputScalar,
+}
+
+/// There is one `filter` or none.
 #[cube(launch_unchecked, address_type = "dynamic")]
 pub(super) fn fft_gpu<F: Real>(
     source: &Source,
     output: &mut StridedBuffer,
+    filter: &Sequence<Filter>,
     pass: &PassArgs,
     tables: &Tables,
     #[comptime] layout: CubeLayout,
@@ -113,7 +122,14 @@ pub(super) fn fft_gpu<F: Real>(
     for at in 1..count {
         let (earlier, stage) = (comptime!(layout.stages[at - 1]), comptime!(layout.stages[at]));
         let next = if comptime!(stage.before == 1) {
-            filter_stage::<F>(pass, tables, &places[0], stage, &registers[comptime!(at - 1)])
+            filter_stage::<F>(
+                filter,
+                pass,
+                tables,
+                &places[0],
+                stage,
+                &registers[comptime!(at - 1)],
+            )
         } else {
             if comptime!(at > 1) {
                 sync_cube();
@@ -137,7 +153,7 @@ pub(super) fn fft_gpu<F: Real>(
         let indices =
             indexer.indices(&pos.positions(last, iter, comptime!(pass.config.chirps_out)));
         let values = pass.unchirped::<F, One>(tables, &indices, results[iter].clone());
-        if pos.has_butterfly(last, iter) & pos.has_line {
+        if pos.has_butterfly(last, iter) & (pos.has_line | comptime!(pass.config.postprocesses)) {
             if comptime!(pass.config.postprocesses) {
                 let shared = &mut shared[0];
                 #[unroll]
@@ -212,22 +228,34 @@ fn pass_twiddles<F: Real>(
 /// The first stage of a convolution's second FFT.
 #[cube]
 fn filter_stage<F: Real>(
+    filter: &Sequence<Filter>,
     pass: &PassArgs,
     tables: &Tables,
     pos: &UnitPos,
     #[comptime] stage: RadixStage,
     spectrum: &Registers<F>,
 ) -> Registers<F> {
-    let indexer = pass.input_indexer(&pos.line);
+    let (indexer, filters) = (pass.input_indexer(&pos.line), filter.len());
     let mut registers = Sequence::new();
     #[unroll]
     for iter in 0..spectrum.len() {
         let indices = indexer.indices(&pos.positions(stage, iter, false));
-        registers.push(butterfly::<F, One>(&PassArgs::filtered::<F, One>(
-            tables,
-            &indices,
-            &spectrum[iter],
-        )));
+        let filtered = if comptime!(filters == 0) {
+            PassArgs::filtered::<F, One>(tables, &indices, &spectrum[iter])
+        } else {
+            let filter = &filter[0];
+            let factors =
+                packed::<F, One>(&filter.factor.evaluate_at::<F>(&pos.line, &indices, 1usize));
+            let mut values = Sequence::new();
+            #[unroll]
+            for at in 0..factors.len() {
+                values.push(
+                    spectrum[iter][at].scaled(filter.scale.get::<F>()).times(factors[at]).conj(),
+                );
+            }
+            values
+        };
+        registers.push(butterfly::<F, One>(&filtered));
     }
     registers
 }
@@ -306,21 +334,20 @@ fn postprocess<F: Real>(
     // The twiddles load while the units wait at the barrier.
     let roots = tables.real_twiddles::<F, One>(&clamped(&bins, complex_len / 2 + 1));
     sync_cube();
-    if pos.has_line {
-        #[unroll]
-        for iter in 0..bins.len() {
-            let bin = bins[iter];
-            // An iteration that every unit runs needs no branch, so its loads overlap those of
-            // others.
-            let is_full = comptime!(!is_bluestein && (iter + 1) * pos.width <= len / 2 + 1);
-            if (bin <= complex_len / 2) | is_full {
-                let mirrored = select(bin == 0, 0, complex_len - bin);
-                let mut both =
-                    single::<Packet<F, One>>(Packet::<F, One>::splat(shared.read(pos.start + bin)));
-                both.push(Packet::<F, One>::splat(shared.read(pos.start + mirrored)));
-                let bins = postprocessed_pair::<F, One>(pass, bin, roots[iter], &both);
-                write::<F, One>(output, pass, &pos.line, &pass.mirrored(bin, 1usize), &bins);
-            }
+    // Units past the last line write its bits again. A branch would move all loads behind it.
+    #[unroll]
+    for iter in 0..bins.len() {
+        let bin = bins[iter];
+        // An iteration that every unit runs needs no branch, so its loads overlap those of
+        // others.
+        let is_full = comptime!(!is_bluestein && (iter + 1) * pos.width <= len / 2 + 1);
+        if (bin <= complex_len / 2) | is_full {
+            let mirrored = select(bin == 0, 0, complex_len - bin);
+            let mut both =
+                single::<Packet<F, One>>(Packet::<F, One>::splat(shared.read(pos.start + bin)));
+            both.push(Packet::<F, One>::splat(shared.read(pos.start + mirrored)));
+            let bins = postprocessed_pair::<F, One>(pass, bin, roots[iter], &both);
+            write::<F, One>(output, pass, &pos.line, &pass.mirrored(bin, 1usize), &bins);
         }
     }
 }

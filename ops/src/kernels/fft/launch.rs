@@ -4,7 +4,7 @@ use cubecl::prelude::*;
 use smallvec::SmallVec;
 
 use super::cpu::{LANES, fft_cpu};
-use super::gpu::fft_gpu;
+use super::gpu::{FilterLaunch, fft_gpu};
 use super::pass::{Load, PassArgsLaunch, PassConfig, SideConfig, Store};
 use super::tables::DevicePlan;
 use crate::Real;
@@ -20,6 +20,8 @@ pub(super) struct PassLaunch<'a> {
     at: usize,
     is_last: bool,
     pub(super) shape: Vec<usize>,
+    /// What a filter multiplies the spectrum by, and the scale of the spectrum itself.
+    pub(super) filter: Option<(&'a Expression, f64)>,
 }
 
 impl<'a> PassLaunch<'a> {
@@ -30,7 +32,8 @@ impl<'a> PassLaunch<'a> {
         shape: &[usize],
     ) -> Vec<Self> {
         let plan = &prepared.plan;
-        assert_eq!(plan.problem, Problem::new(transform, shape, plan.problem.memory));
+        let Problem { memory, is_filter, .. } = plan.problem;
+        assert_eq!(plan.problem, Problem { is_filter, ..Problem::new(transform, shape, memory) });
         assert!(
             !shape.contains(&0) && transform.output_len <= transform.form.sides(transform.len).1
         );
@@ -40,7 +43,7 @@ impl<'a> PassLaunch<'a> {
         let step = |(at, &len): (usize, &usize)| {
             let mut shape = shape.to_vec();
             shape[transform.axis] = len;
-            Self { transform, prepared, at, is_last: at == between.len(), shape }
+            Self { transform, prepared, at, is_last: at == between.len(), shape, filter: None }
         };
         between.iter().chain([&transform.output_len]).enumerate().map(step).collect()
     }
@@ -98,7 +101,11 @@ impl<'a> PassLaunch<'a> {
         [
             sign(self.at == 0 && form != Form::FromReal),
             scale,
-            scale * sign(self.is_last && form != Form::ToReal),
+            if self.filter.is_some() {
+                -scale
+            } else {
+                scale * sign(self.is_last && form != Form::ToReal)
+            },
         ]
     }
 
@@ -112,6 +119,7 @@ impl<'a> PassLaunch<'a> {
         };
         let mut strides = source.strides([]);
         strides.push(target.strides_over(&self.shape));
+        strides.extend(self.filter.iter().flat_map(|(factor, _)| factor.strides([])));
         let lines = Batch::new(&self.shape, &strides, axis, columns);
         let (count, len) = (lines.extents.iter().product::<usize>(), source.shape[axis]);
         let input_len = if self.at == 0 { self.transform.input_len(len) } else { len };
@@ -124,7 +132,8 @@ impl<'a> PassLaunch<'a> {
         let layout = (memory != LineMemory::Cache)
             .then(|| CubeLayout::new(memory, pass, strided, config.postprocesses));
         let arrays = source.inputs.iter().chain([target]).chain(self.prepared.arrays());
-        let index_bound = index_bound(arrays).max(2 * plan.size);
+        let factors = self.filter.iter().flat_map(|(factor, _)| &factor.inputs);
+        let index_bound = index_bound(arrays.chain(factors)).max(2 * plan.size);
         let dims = match &layout {
             Some(layout) => {
                 grid.whole_cubes(count.div_ceil(layout.lines), layout.units(), index_bound)
@@ -165,7 +174,11 @@ impl<'a> PassLaunch<'a> {
         unsafe {
             match layout {
                 Some(layout) => {
-                    launch!(grid, dims => fft_gpu::<F>(input, output, args, tables, layout))
+                    let filter = self.filter.iter().map(|&(factor, scale)| {
+                        let strides = &lines.strides[source.inputs.len() + 1..];
+                        FilterLaunch::new(factor.bind::<F>(strides, Some(1), &dims), scalar(scale))
+                    });
+                    launch!(grid, dims => fft_gpu::<F>(input, output, filter.collect(), args, tables, layout))
                 }
                 None => {
                     let stages = |radix| pass.radices.iter().filter(|&&own| own == radix).count();

@@ -25,6 +25,26 @@ use crate::expr::Kind;
 use crate::plan::fft::Transform;
 use launch::PassLaunch;
 
+/// Transforms the one output of `expression`, multiplies by that of `factor`, and transforms back into `out`.
+///
+/// The plan is that of the first of the `transforms`, for a filter.
+pub fn filter<F: Real>(
+    grid: Grid,
+    expression: &Expression,
+    factor: &Expression,
+    [forward, inverse]: [&Transform; 2],
+    prepared: &DevicePlan,
+    out: &View,
+) {
+    assert!(prepared.plan.problem.is_filter && prepared.plan.can_filter());
+    assert!(out.is_dense() && factor.shape == forward.output_shape(&expression.shape));
+    let both = Transform { output_len: inverse.output_len, scale: inverse.scale, ..*forward };
+    let mut pass = PassLaunch::all(&both, prepared, &expression.shape).remove(0);
+    assert_eq!(pass.shape, out.shape);
+    pass.filter = Some((factor, forward.scale));
+    pass.launch::<F>(grid, expression, out);
+}
+
 /// Applies each transform in turn to the one output of `expression`, computing in `F`.
 ///
 /// `out` must be dense, and used by nothing else. No shape on the way may be empty. The passes

@@ -68,7 +68,10 @@ pub fn prepare_fft<F: Real>(grid: Grid, problem: Problem) -> DevicePlan {
     let mut stages = Vec::new();
     for pass in &plan.passes {
         let first = builder.push(twiddles(pass.radices.iter()));
-        let second = pass.is_convolution.then(|| builder.push(twiddles(pass.radices.iter().rev())));
+        // A copy of the same twiddles would only crowd the cache.
+        let is_alike = pass.radices.iter().eq(pass.radices.iter().rev());
+        let second = (pass.is_convolution && !is_alike)
+            .then(|| builder.push(twiddles(pass.radices.iter().rev())));
         stages.push([first, second.unwrap_or(first)]);
     }
     let pass_twiddles = is_split.then(|| builder.powers(plan.size, plan.size, true));

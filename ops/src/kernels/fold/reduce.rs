@@ -13,8 +13,9 @@ use crate::kernels::launch::{
     Expression, Grid, Lanes, Source, View, coordinates, index_bound, joined, launch, sizes,
 };
 use crate::layout::Lines;
-use crate::plan::{CUBE_UNITS, FoldStrategy};
-use crate::{Fold, Partial, Real};
+use crate::plan::{CUBE_UNITS, FoldStrategy, Traversal};
+use crate::scalar::real::primitives::{from_bits, hidden_zero, to_bits, widen};
+use crate::{Complex, Fold, Partial, Real};
 
 #[derive(Clone, Copy)]
 pub struct Reduction<'a> {
@@ -135,6 +136,14 @@ impl<F: Real> Items<F> {
             loaded.push(source.load::<F>(&joined(line, &at), element, config.lanes));
             spans.push(span);
         }
+        let inputs = source.inputs.len();
+        let is_held = comptime!(
+            config.traversal == Traversal::Vectors
+                && inputs > 1
+                && config.loads > 1
+                && !source.program.has_rare_path()
+        );
+        let loaded = if is_held { together::<F>(&loaded) } else { loaded };
         let mut outputs = Sequence::<Lanes<F>>::new();
         #[unroll]
         for load in 0..config.loads {
@@ -145,6 +154,25 @@ impl<F: Real> Items<F> {
 
     /// The fold of its elements, on a line of `count` spans.
     pub(super) fn fold(&self, count: usize, #[comptime] config: FoldConfig) -> Partial<F> {
+        if comptime!(matches!(config.fold, Fold::Squares | Fold::Norm) && !config.reads_partials) {
+            let mut elements = Sequence::<Complex<F>>::new();
+            #[unroll]
+            for at in 0..comptime!(config.loads * config.lanes) {
+                let load = comptime!(at / config.lanes);
+                let element = self.outputs[load][0][comptime!(at % config.lanes)];
+                elements.push(Complex::<F>::choose(
+                    self.spans[load] < count,
+                    element,
+                    Complex::<F>::zero(),
+                ));
+            }
+            Partial::<F>::of_squares(&elements)
+        } else {
+            self.join(count, config)
+        }
+    }
+
+    fn join(&self, count: usize, #[comptime] config: FoldConfig) -> Partial<F> {
         let mut all = Sequence::<Partial<F>>::new();
         #[unroll]
         for load in 0..config.loads {
@@ -164,6 +192,37 @@ impl<F: Real> Items<F> {
         }
         join_all::<F>(&all, 0usize, config.loads, config.fold)
     }
+}
+
+/// The same values, each of which seems to depend on every load. With no branch to stop it, NVIDIA's assembler would
+/// save registers by waiting for one load before it starts the next.
+#[cube]
+fn together<F: Real>(loaded: &Sequence<Lanes<F>>) -> Sequence<Lanes<F>> {
+    let mut zero = widen::<F>(hidden_zero());
+    #[unroll]
+    for load in 0..loaded.len() {
+        #[unroll]
+        for input in 0..loaded[load].len() {
+            zero &= to_bits::<F>(loaded[load][input][0].re);
+        }
+    }
+    let mut all = Sequence::new();
+    #[unroll]
+    for load in 0..loaded.len() {
+        let mut inputs = Sequence::new();
+        #[unroll]
+        for input in 0..loaded[load].len() {
+            let mut lanes = Sequence::<Complex<F>>::new();
+            #[unroll]
+            for lane in 0..loaded[load][input].len() {
+                let z = loaded[load][input][lane];
+                lanes.push(Complex::<F>::new(from_bits::<F>(to_bits::<F>(z.re) | zero), z.im));
+            }
+            inputs.push(lanes);
+        }
+        all.push(inputs);
+    }
+    all
 }
 
 /// `kept` is the shape of the lines, and `shape` that of one line, in spans, of which it has `count`.

@@ -9,6 +9,9 @@ use crate::kernels::launch::{
 use crate::layout::{Lines, Walk};
 use crate::plan::Traversal;
 
+/// An op on this many elements keeps a GPU busy while the host reads the flag, if the check comes first.
+pub const HIDES_A_READ: usize = 1 << 22;
+
 /// Sets the first `i32` in `flag` to 1 if any index is negative or not below `bound`.
 pub fn find_bad_index(grid: Grid, indices: &View, bound: usize, flag: &Handle) {
     assert!(flag.size_in_used() >= 4);
@@ -63,11 +66,11 @@ fn bounds_kernel(
 /// How many pairs of indices [`count_collisions`] compares.
 const PAIRS: usize = 1 << 13;
 
-/// How many indices [`find_hottest`] draws. By chance alone, about eight share a bucket.
+/// How many indices [`find_hottest`] draws. By chance alone, about eight share a counter.
 const DRAWS: usize = 1 << 15;
 
 /// How many counters [`find_hottest`] hashes them into.
-pub const BUCKETS: usize = 1 << 16;
+pub const COUNTERS: usize = 1 << 16;
 
 /// A random sample of the indices, along an axis of at least two, that estimates their collisions.
 #[derive(Clone, Copy, Debug, Hash, serde::Serialize, serde::Deserialize)]
@@ -75,16 +78,18 @@ pub struct CollisionSample {
     pub dim: usize,
     /// Whether to count the updates of the hottest slot, and not those that share a typical one's.
     pub finds_hottest: bool,
+    /// With a greater count, the indices are better sorted.
+    pub most: i32,
 }
 
 impl CollisionSample {
-    /// The estimate, from the `counts` that the device found among indices of this `shape`.
-    pub fn collisions(self, counts: i32, shape: &[usize]) -> f64 {
-        let (all, drawn) = match self.finds_hottest {
+    /// For indices of this `shape`, which are crowded if more than `limit` updates share a slot.
+    pub fn new(dim: usize, finds_hottest: bool, shape: &[usize], limit: f64) -> Self {
+        let (all, drawn) = match finds_hottest {
             true => (shape.iter().product(), DRAWS),
-            false => (shape[self.dim], PAIRS),
+            false => (shape[dim], PAIRS),
         };
-        f64::from(counts) * all as f64 / drawn as f64
+        Self { dim, finds_hottest, most: (limit * drawn as f64 / all as f64) as i32 }
     }
 }
 
@@ -100,19 +105,19 @@ pub fn count_collisions(grid: Grid, indices: &View, dim: usize, bound: usize, co
 }
 
 /// Sets the second `i32` in `counts` to the most draws that fell into one of the zeroed `i32` in
-/// `buckets`, rounded down to a power of two. All draws of one slot fall into the same.
+/// `counters`, rounded down to a power of two. All draws of one slot fall into the same.
 pub fn find_hottest(
     grid: Grid,
     indices: &View,
     dim: usize,
     bound: usize,
-    [counts, buckets]: [&Handle; 2],
+    [counts, counters]: [&Handle; 2],
 ) {
-    assert!(counts.size_in_used() >= 8 && buckets.size_in_used() as usize >= 4 * BUCKETS);
+    assert!(counts.size_in_used() >= 8 && counters.size_in_used() as usize >= 4 * COUNTERS);
     let (dims, all) = IndexLines::of(grid, DRAWS, indices, dim, bound);
-    // SAFETY: the kernel takes each coordinate, and each bucket, modulo its length.
+    // SAFETY: the kernel takes each coordinate, and each counter, modulo its length.
     unsafe {
-        launch!(grid, dims => hottest_kernel(all, bind(counts), bind(buckets), grid.traversal));
+        launch!(grid, dims => hottest_kernel(all, bind(counts), bind(counters), grid.traversal));
     }
 }
 
@@ -181,14 +186,14 @@ fn collisions_kernel(
 fn hottest_kernel(
     all: &IndexLines,
     counts: &mut [Atomic<i32>],
-    buckets: &mut [Atomic<i32>],
+    counters: &mut [Atomic<i32>],
     #[comptime] traversal: Traversal,
 ) {
     let draw = item(traversal);
     if draw < DRAWS {
         let line = hash(2 * draw) % all.lines;
         let index = all.index(line, hash(2 * draw + 1) % all.len);
-        let count = buckets[hash(hash(line) ^ index) % BUCKETS].fetch_add(1) + 1;
+        let count = counters[hash(hash(line) ^ index) % COUNTERS].fetch_add(1) + 1;
         // Only powers of two are reported, or the draws of a hot slot would contend a second time.
         if (count > 2) & (count.count_ones() == 1) {
             counts[1].fetch_max(count);

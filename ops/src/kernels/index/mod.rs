@@ -1,6 +1,7 @@
 //! Gather, scatter, and the check of their indices.
 
 mod aggregate;
+mod buckets;
 mod check;
 mod exclusive_prefix;
 mod gather;
@@ -9,7 +10,10 @@ mod lookup;
 mod scatter;
 mod segmented;
 
-pub use check::{BUCKETS, CollisionSample, count_collisions, find_bad_index, find_hottest};
+pub use buckets::{BUCKETED_SLOTS, BUCKETS, scatter_buckets};
+pub use check::{
+    COUNTERS, CollisionSample, HIDES_A_READ, count_collisions, find_bad_index, find_hottest,
+};
 pub use exclusive_prefix::scatter_prefix;
 pub use gather::gather;
 pub use linked_lists::{LINK, scatter_lists};

@@ -4,6 +4,7 @@ use cubecl::prelude::*;
 
 use super::aggregate::SlotUpdate;
 use super::lookup::{Indexing, Lookup, LookupLaunch};
+use crate::kernels::launch::ptx::atomic_add_vector;
 use crate::kernels::launch::{Buffer, Grid, LaunchDims, View, bind, index_bound, item, launch};
 use crate::plan::Traversal;
 use crate::scalar::atomic::{Packed, atomic_add_parts, atomic_merge};
@@ -20,17 +21,19 @@ pub struct Scatter<'a> {
     pub indexing: Indexing<'a>,
     pub values: &'a View,
     pub update: Combiner,
+    /// The counts of a [`super::CollisionSample`], and its `most`. If the indices are crowded, atomics skip them all.
+    pub guard: Option<(&'a View, i32)>,
 }
 
 impl Scatter<'_> {
     /// An item for each value. Also returns the distance from copy to copy.
     pub(super) fn prepare(&self, grid: Grid) -> (LaunchDims, LookupLaunch, usize) {
-        let Self { target, copies, indexing, values, .. } = *self;
+        let Self { target, copies, indexing, values, guard, .. } = *self;
         assert!(target.is_dense() && target.shape[0].is_multiple_of(copies));
         let mut one = target.clone();
         one.shape[0] /= copies;
         let dims = grid.dims(values.count(), index_bound([target, indexing.indices, values]));
-        (dims, indexing.lookup(values, &one), 2 * one.count())
+        (dims, indexing.guarded_lookup(values, &one, guard), 2 * one.count())
     }
 }
 
@@ -49,16 +52,17 @@ pub fn scatter_words<P: Packed>(grid: Grid, scatter: Scatter) {
     }
 }
 
-/// Adds the values with a float atomic on each part.
-pub fn scatter_add_parts<F: Real>(grid: Grid, scatter: Scatter) {
+/// Adds the values with a float atomic on each part, or if it `is_vector` with one on both parts of an `f32` slot.
+pub fn scatter_add_parts<F: Real>(grid: Grid, scatter: Scatter, is_vector: bool) {
     let Scatter { target, values, update, .. } = scatter;
     assert!(target.elem == F::elem_type_native() && update == Combiner::Add);
+    assert!(!is_vector || (size_of::<F>(), target.buffer().width) == (4, 2));
     let (dims, lookup, stride) = scatter.prepare(grid);
     // SAFETY: the lookup has checked the shapes, and the kernel checks each index.
     unsafe {
         launch!(grid, dims => parts_kernel::<F>(
-            lookup, values.buffer(), bind(&target.handle), scatter.copies, stride, grid.plane,
-            grid.traversal,
+            lookup, values.buffer(), bind(&target.handle), scatter.copies, stride, is_vector,
+            grid.plane, grid.traversal,
         ));
     }
 }
@@ -130,14 +134,19 @@ fn parts_kernel<F: Real>(
     parts: &mut [Atomic<F>],
     copies: usize,
     stride: usize,
+    #[comptime] is_vector: bool,
     #[comptime] plane: Option<u32>,
     #[comptime] traversal: Traversal,
 ) {
     let own = own_update::<F>(lookup, values, copies, stride, Combiner::Add, plane, traversal);
-    if comptime!(plane.is_some()) {
+    if comptime!(plane.is_some() && !is_vector) {
         own.add_in_pairs(&*parts);
     } else if own.is_active {
-        atomic_add_parts::<F>(&*parts, own.offset / 2, own.value);
+        if is_vector {
+            atomic_add_vector::<F>(&parts[own.offset], own.value);
+        } else {
+            atomic_add_parts::<F>(&*parts, own.offset / 2, own.value);
+        }
     }
 }
 

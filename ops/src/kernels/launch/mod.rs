@@ -5,6 +5,7 @@ mod grid;
 mod local;
 mod mailbox;
 mod matrices;
+pub(crate) mod ptx;
 mod source;
 mod strided;
 mod view;

@@ -21,7 +21,7 @@ pub(super) fn place_of_unit(#[comptime] layout: UnitLayout) -> Sequence<usize> {
 
 impl Tiling {
     /// How many of a factor's products, lines and terms a unit reads in a step, and how far apart.
-    fn reads(&self, side: usize) -> ([usize; 3], [usize; 3]) {
+    pub(super) fn reads(&self, side: usize) -> ([usize; 3], [usize; 3]) {
         let own = [self.layout.units[0], self.layout.units[1 + side], 1];
         let apart = self.fetches.map_or(own, |fetches| fetches[side].units);
         let lens = [self.tile()[0], self.tile()[1 + side], self.depth];
@@ -104,15 +104,17 @@ impl<F: Real> TileLoader<F> {
         }
     }
 
-    /// The values of the step that was loaded. Terms past the last one are zero.
-    pub(super) fn values(
+    /// The values of the step that was loaded, in a type `W` that is no narrower. Terms past the last one are zero,
+    /// unless the caller knows that the step `is_whole`.
+    pub(super) fn values<W: Real>(
         &self,
         factor: &Matrices,
         shape: &MatmulShape,
         step: usize,
-    ) -> Sequence<Complex<F>> {
+        #[comptime] is_whole: bool,
+    ) -> Sequence<Complex<W>> {
         let counts = comptime!(self.tiling.reads(self.side).0);
-        let mut values = Sequence::<Complex<F>>::new();
+        let mut values = Sequence::<Complex<W>>::new();
         #[unroll]
         for at in 0..comptime!(counts[0] * counts[2]) {
             let (_, exists) = self.term(shape, step, at);
@@ -123,18 +125,19 @@ impl<F: Real> TileLoader<F> {
                     self.loaded[first],
                     self.loaded[comptime!(first + 1)],
                 ));
-                values.push(Complex::<F>::choose(
-                    exists,
+                let value = Complex::<F>::choose(
+                    exists | is_whole,
                     value,
                     Complex::<F>::new(F::new(0.0), F::new(0.0)),
-                ));
+                );
+                values.push(Complex::<W>::new(W::cast_from(value.re), W::cast_from(value.im)));
             }
         }
         values
     }
 }
 
-/// One step of a factor's tile, in shared memory.
+/// One or two steps of a factor's tile, in shared memory.
 #[derive(CubeType)]
 pub(super) struct SharedTile<F: Real> {
     values: SharedComplex<F>,
@@ -146,8 +149,12 @@ pub(super) struct SharedTile<F: Real> {
 
 #[cube]
 impl<F: Real> SharedTile<F> {
-    pub(super) fn new(#[comptime] tiling: Tiling, #[comptime] side: usize) -> SharedTile<F> {
-        let values = SharedComplex::<F>::new(comptime!(tiling.depth * tiling.slice(side)));
+    pub(super) fn new(
+        #[comptime] tiling: Tiling,
+        #[comptime] side: usize,
+        #[comptime] steps: usize,
+    ) -> SharedTile<F> {
+        let values = SharedComplex::<F>::new(comptime!(steps * tiling.depth * tiling.slice(side)));
         SharedTile::<F> { values, tiling, side }
     }
 
@@ -158,12 +165,16 @@ impl<F: Real> SharedTile<F> {
             + term * comptime!(self.tiling.slice(self.side))
     }
 
-    /// Stores what a [`TileLoader`] read.
-    pub(super) fn fill(&mut self, values: &Sequence<Complex<F>>) {
+    pub(super) fn read(&self, line: usize, term: usize) -> Complex<F> {
+        self.values.read(self.index(0usize, line, term))
+    }
+
+    /// Stores what a [`TileLoader`] read, from this `term` on.
+    pub(super) fn fill(&mut self, values: &Sequence<Complex<F>>, term: usize) {
         let fetch = comptime!(self.tiling.fetches.expect("the terms are staged")[self.side]);
         let counts = comptime!(self.tiling.reads(self.side).0);
         let place = place_of_unit(fetch);
-        let first = self.index(place[0], place[1], place[2]);
+        let first = self.index(place[0], place[1], place[2] + term);
         // A thin factor has fewer elements than there are units.
         if (UNIT_POS as usize) < comptime!(fetch.count()) {
             #[unroll]

@@ -1,7 +1,9 @@
 //! Matrix products: the choice of split-K, and the launches of each strategy.
 
+mod accumulators;
 mod loader;
 mod panels;
+mod reduction;
 mod shape;
 mod tensor_cores;
 mod tiles;
@@ -45,6 +47,11 @@ pub struct Matmul<'a> {
 impl Matmul<'_> {
     /// Writes the result, computing in `F`. Tensor cores round the factors to TF32 if it `allows_tf32`.
     pub fn launch<F: Real>(mut self, strategy: MatmulStrategy, allows_tf32: bool) {
+        let strategy = match strategy {
+            MatmulStrategy::Reduction => return self.as_reduction::<F>(),
+            MatmulStrategy::F64TensorCores if self.groups.is_strided() => MatmulStrategy::Tiles,
+            _ => strategy,
+        };
         let MatmulSizes { batch, rows, columns, inner } = self.groups.sizes();
         let count = batch * rows * columns;
         let factors = (batch * (rows + columns)).saturating_mul(inner);
@@ -78,6 +85,8 @@ impl Matmul<'_> {
             }
             MatmulStrategy::Panels => self.panels::<F>(split),
             MatmulStrategy::TensorCores => self.on_tensor_cores(split, allows_tf32),
+            MatmulStrategy::F64TensorCores => self.on_f64_tensor_cores::<F>(split),
+            MatmulStrategy::Reduction => unreachable!("it splits its own sums"),
         }
 
         if let Some(partial) = partial {
@@ -138,6 +147,7 @@ impl Matmul<'_> {
             (_, Traversal::Chunks) => self.grid.units() / tiles(4),
             // Two cubes for each multiprocessor.
             (MatmulStrategy::TensorCores, _) => 256 / tiles(64),
+            (MatmulStrategy::F64TensorCores, _) => 512 / tiles(32),
             _ if is_interleaved => (TARGET_UNITS / tiles(4)).max(PLANE),
             _ => TARGET_UNITS / tiles(4),
         };

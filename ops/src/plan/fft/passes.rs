@@ -68,6 +68,8 @@ pub struct Problem {
     /// Whether neighbouring lines are adjacent in the output.
     pub(crate) is_strided: bool,
     pub(crate) memory: LineMemory,
+    /// Whether a product and the inverse transform follow in the same pass.
+    pub(crate) is_filter: bool,
 }
 
 impl Problem {
@@ -75,7 +77,19 @@ impl Problem {
     pub fn new(transform: &Transform, shape: &[usize], memory: LineMemory) -> Self {
         let is_packed = transform.form != Form::Complex && transform.len.is_multiple_of(2);
         let is_strided = shape[transform.axis + 1..].iter().any(|&len| len > 1);
-        Self { complex_len: transform.len >> usize::from(is_packed), is_packed, is_strided, memory }
+        Self {
+            complex_len: transform.len >> usize::from(is_packed),
+            is_packed,
+            is_strided,
+            memory,
+            is_filter: false,
+        }
+    }
+
+    /// That of a filter which starts with it. See [`FftPlan::can_filter`].
+    #[must_use]
+    pub fn filtering(self) -> Self {
+        Self { is_filter: true, ..self }
     }
 }
 
@@ -122,7 +136,7 @@ impl FftPlan {
         }
         let mut before = 1;
         let pass = |(at, len): (usize, usize)| {
-            let is_convolution = size != complex_len && at == middle;
+            let is_convolution = (size != complex_len || problem.is_filter) && at == middle;
             let pass = Pass {
                 radices: memory.radices(len, is_strided || middle > 0),
                 before,
@@ -132,6 +146,13 @@ impl FftPlan {
             pass
         };
         Self { problem, size, passes: lens.into_iter().enumerate().map(pass).collect() }
+    }
+
+    /// Whether a cube holds a whole spectrum in its registers.
+    pub fn can_filter(&self) -> bool {
+        matches!(self.problem.memory, LineMemory::Shared { .. })
+            && self.passes.len() == 1
+            && !self.is_bluestein()
     }
 
     pub(crate) fn is_bluestein(&self) -> bool {

@@ -98,6 +98,11 @@ impl MatmulAxes {
         }
     }
 
+    /// Whether the batch lies along memory, so that a cube needs several products to use all that it fetches.
+    pub(crate) fn is_strided(&self) -> bool {
+        self.batch.count() > 1 && (0..3).any(|array| self.order(array)[0] == 0)
+    }
+
     /// The positions in [`Self::of`], from the one along which the array's elements lie closest.
     pub(crate) fn order(&self, array: usize) -> [usize; 3] {
         let steps = self.of(array).map(|walk| walk.strides[array][walk.shape.len() - 1]);

@@ -48,6 +48,8 @@ pub(crate) struct Tiling {
     pub(crate) is_one_step: bool,
     /// Whether a sum has several runs.
     pub(crate) is_long: bool,
+    /// See [`Self::pair`].
+    is_paired: bool,
 }
 
 impl Tiling {
@@ -71,8 +73,7 @@ impl Tiling {
     pub(crate) fn shared(groups: &MatmulAxes, split: SplitK, memory: (usize, usize)) -> Self {
         let MatmulSizes { batch, rows, columns, .. } = groups.sizes();
         let items = batch * split.parts;
-        // If the batch lies along memory, a cube needs several products to use all that it fetches.
-        let is_strided = batch > 1 && (0..3).any(|array| groups.order(array)[0] == 0);
+        let is_strided = groups.is_strided();
         let is_few = items * rows.div_ceil(64) * columns.div_ceil(64) < 128;
         let side = |own: usize, other: usize| {
             let most = match other {
@@ -108,12 +109,23 @@ impl Tiling {
         per_unit: [usize; 3],
         (bytes, shared): (usize, usize),
     ) -> Self {
+        let thin = Self::staged(groups, split, tile, per_unit, 1);
+        let slices = shared.min(SHARED_BYTES) / bytes / (thin.slice(0) + thin.slice(1));
+        let depth = split.span.next_power_of_two().min(1 << slices.ilog2()).min(16);
+        Self::staged(groups, split, tile, per_unit, depth)
+    }
+
+    /// [`Self::sharing`] with steps of this `depth`.
+    pub(crate) fn staged(
+        groups: &MatmulAxes,
+        split: SplitK,
+        tile: [usize; 3],
+        per_unit: [usize; 3],
+        depth: usize,
+    ) -> Self {
         let units = [0, 1, 2].map(|axis| tile[axis] / per_unit[axis]);
         let layout = UnitLayout { units, order: groups.order(2) };
-        let mut tiling = Self::new(layout, per_unit, 1, split);
-        let slices = shared.min(SHARED_BYTES) / bytes / (tiling.slice(0) + tiling.slice(1));
-        let depth = split.span.next_power_of_two().min(1 << slices.ilog2()).min(16);
-        tiling = Self::new(layout, per_unit, depth, split);
+        let tiling = Self::new(layout, per_unit, depth, split);
         let fetch = |side: usize| {
             UnitLayout::filling(
                 [tile[0], tile[1 + side], depth],
@@ -122,6 +134,15 @@ impl Tiling {
             )
         };
         Self { fetches: Some([fetch(0), fetch(1)]), ..tiling }
+    }
+
+    /// For tensor cores. A unit's columns then come in adjacent pairs, and the unit that fetches a row of the left
+    /// factor also fetches the one half a tile below it.
+    pub(crate) fn pair(&mut self, groups: &MatmulAxes) {
+        self.is_paired = true;
+        let lens = [1, self.tile()[1] / 2, self.depth];
+        let fetches = self.fetches.as_mut().expect("the terms are staged");
+        fetches[0] = UnitLayout::filling(lens, groups.order(0), self.layout.count());
     }
 
     fn new(
@@ -137,12 +158,19 @@ impl Tiling {
             fetches: None,
             is_one_step: span <= depth,
             is_long: span > RUN,
+            is_paired: false,
         }
     }
 
     /// The results of a cube along each axis.
     pub(crate) fn tile(&self) -> [usize; 3] {
         [0, 1, 2].map(|axis| self.layout.units[axis] * self.per_unit[axis])
+    }
+
+    /// How far a unit's result number `at` along an axis is from its first.
+    pub(crate) fn offset(&self, axis: usize, at: usize) -> usize {
+        let within = if self.is_paired && axis == 2 { at % 2 } else { 0 };
+        (at - within) * self.layout.units[axis] + within
     }
 
     /// How many tiles there are along each axis.

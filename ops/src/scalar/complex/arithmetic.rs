@@ -91,8 +91,7 @@ impl<F: Real> Complex<F> {
     /// The divisor must be positive and normal. A zero part loses its sign.
     #[inline]
     pub(super) fn over_pair(self, divisor: Pair<F>) -> Complex<F> {
-        let re = Pair::<F>::exact(self.re).over(divisor);
-        Complex::<F>::new(re.value(), Pair::<F>::exact(self.im).over(divisor).value())
+        Complex::<F>::new(divisor.dividing(self.re), divisor.dividing(self.im))
     }
 
     /// `a * conj(b) / |b|^2` is accurate in each part while no product leaves the normal range.

@@ -29,13 +29,13 @@ impl<F: Real> Complex<F> {
         let decay = Growth::<F>::of(doubled, Base::E, path);
         let gap = decay.minus_one(path);
         let turn = Turn::<F>::by(self.im, Base::E, path);
-        let weight = turn.precise_cos().times_float(decay.value(path).times(F::new(4.0)));
+        let (sin, cos) = (turn.unsigned_sin, turn.unsigned_cos);
+        let weight = cos.times_float(decay.value(path).times(F::new(4.0)));
 
         let re = gap.hi.times_plus(gap.hi, gap.hi.plus(gap.hi));
-        let top = Complex::<F>::new(re, weight.hi.times_plus(turn.sin, weight.lo.times(turn.sin)));
-        let divisor = gap.times(gap).plus(weight.times(turn.precise_cos()));
-        let signs = Complex::<F>::new(self.re, flip_sign::<F>(turn.sin, turn.cos));
-        let value = top.over_pair(divisor).signed_as(signs);
+        let top = Complex::<F>::new(re, weight.hi.times_plus(sin, weight.lo.times(sin)));
+        let divisor = gap.times(gap).plus(weight.times(cos));
+        let value = top.over_pair(divisor).signed_as(Complex::<F>::new(self.re, turn.product_sign));
         let is_common = Complex::<F>::new(doubled, self.im).is_common_exponent(Base::E);
         Attempt::<F>::new(self.bounded(value, path), is_common)
     }

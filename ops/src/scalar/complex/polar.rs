@@ -93,7 +93,7 @@ impl<F: Real> Complex<F> {
 
     /// The sum of the squares of the parts, with no guard against overflow.
     #[inline]
-    pub(super) fn norm(self) -> F {
+    pub(crate) fn norm(self) -> F {
         self.re.times_plus(self.re, self.im.times(self.im))
     }
 }

@@ -45,6 +45,11 @@ impl<F: Real> Complex<F> {
         store_lanes::<E, Const<2>, F>(&self.parts(), 0usize)
     }
 
+    /// The real part for zero, and else the imaginary one.
+    pub(crate) fn part(self, #[comptime] at: usize) -> F {
+        if comptime!(at == 0) { self.re } else { self.im }
+    }
+
     pub(crate) fn parts(self) -> Sequence<F> {
         let mut parts = Sequence::<F>::new();
         parts.push(self.re);

@@ -116,6 +116,7 @@ fn plain<F: Real>(#[comptime] op: Op, a: Complex<F>, b: Complex<F>, c: Complex<F
         Op::AddReal => a + b.re,
         Op::MulReal => a * b.re,
         Op::MulParts => a.times_parts(b),
+        Op::PlainMul => a.pinned().plain_times(b.pinned()),
         Op::DivReal => a / b.re,
         Op::Rem => a % b,
         Op::RemQuotient => Complex::<F>::new(

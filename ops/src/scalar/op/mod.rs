@@ -87,6 +87,8 @@ ops! {
         MulReal(a, b): cost 1,
         /// `a.re * b.re + a.im * b.im i`.
         MulParts(a, b): cost 1,
+        /// `a * b` by the schoolbook formula, as in a product of matrices.
+        PlainMul(a, b): cost 2,
         /// `a / b.re`.
         DivReal(a, b): cost 2,
         /// `a % b`. The cost also keeps a kernel's loops below the 65,535 iterations that Mesa

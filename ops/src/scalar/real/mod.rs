@@ -4,6 +4,7 @@
 
 pub(crate) mod atan;
 pub(crate) mod bits;
+pub(crate) mod compiler;
 pub(crate) mod exp;
 pub(crate) mod log;
 pub(crate) mod pair;

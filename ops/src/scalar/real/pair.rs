@@ -124,6 +124,14 @@ impl<F: Real> Pair<F> {
         Pair::<F>::new(hi, (-hi).times_plus(divisor.lo, left).times(inverse))
     }
 
+    /// `x / self` as a float. See [`Self::over`].
+    #[inline(always)]
+    pub(crate) fn dividing(self, x: F) -> F {
+        let inverse = reciprocal::<F>(self.hi);
+        let hi = x.times(inverse);
+        (-hi).times_plus(self.lo, (-hi).exactly_times_plus(self.hi, x)).times_plus(inverse, hi)
+    }
+
     /// It has only four bits more than a float.
     #[inline]
     pub(crate) fn root(self) -> Pair<F> {

@@ -1,11 +1,13 @@
 //! Arithmetic that rounds exactly where it is written, whatever compiles it.
 //!
 //! The host, CUDA and the CPU runtime keep the order of operations and have a true fma, so there
-//! these cost one instruction each. Any other compiler is taken to reorder sums, and to round the
-//! product in an fma as Mesa's does: every result is pinned, and exact products are built by hand.
+//! these cost one instruction each. So they do in WGSL on NVIDIA's Vulkan driver, which reorders sums
+//! but leaves an fma alone. Any other compiler is taken to reorder sums, and to round the product in an
+//! fma as Mesa's does: every result is pinned, and exact products are built by hand.
 
 use cubecl::prelude::*;
 
+use super::compiler::Compiler;
 use super::{Real, bits::*, per_format, primitives::*};
 
 /// Defines methods of `F`, and those of its expansion that `#[cube]` code turns calls into.
@@ -32,8 +34,7 @@ macro_rules! methods {
         impl<F: Real> RoundedExpand for NativeExpand<F> {$(
             fn $expand(self, $scope: &Scope $(, $arg: Self)*) -> Self {
                 let $a = self;
-                let result = $kernel;
-                if is_strict($scope) { result } else { pin::expand::<F>($scope, result) }
+                $kernel
             }
         )*}
     };
@@ -42,57 +43,60 @@ macro_rules! methods {
 methods! {
     fn plus / __expand_plus_method(a, b) {
         host: a + b,
-        kernel: |scope| a.__expand_add_method(scope, b),
+        kernel: |scope| match Compiler::of(scope) {
+            Compiler::KeepsFma => fma::expand(scope, a, pin::expand::<F>(scope, constant::expand(scope, 1.0)), b),
+            _ => fixed::<F>(scope, a.__expand_add_method(scope, b)),
+        },
     }
     fn minus / __expand_minus_method(a, b) {
         host: a - b,
-        kernel: |scope| a.__expand_sub_method(scope, b),
+        kernel: |scope| match Compiler::of(scope) {
+            Compiler::KeepsFma => fma::expand(scope, b, pin::expand::<F>(scope, constant::expand(scope, -1.0)), a),
+            _ => fixed::<F>(scope, a.__expand_sub_method(scope, b)),
+        },
     }
     /// CubeCL and CUDA would contract a plain product into the sum that uses it, but not an fma.
     fn times / __expand_times_method(a, b) {
         host: a * b,
-        kernel: |scope| if is_strict(scope) {
-            fma::expand(scope, a, b, negative_zero::expand::<F>(scope))
-        } else {
-            a.__expand_mul_method(scope, b)
+        kernel: |scope| match Compiler::of(scope) {
+            Compiler::Reorders => fixed::<F>(scope, a.__expand_mul_method(scope, b)),
+            _ => fma::expand(scope, a, b, negative_zero::expand::<F>(scope)),
         },
     }
     fn over / __expand_over_method(a, b) {
         host: a / b,
-        kernel: |scope| a.__expand_div_method(scope, b),
+        kernel: |scope| fixed::<F>(scope, a.__expand_div_method(scope, b)),
     }
     fn root / __expand_root_method(a) {
         host: a.host_sqrt(),
-        kernel: |scope| F::__expand_sqrt(scope, a),
+        kernel: |scope| fixed::<F>(scope, F::__expand_sqrt(scope, a)),
     }
     /// `self * b + c`, in which a shader may round the product.
     fn times_plus / __expand_times_plus_method(a, b, c) {
         host: a.host_fma(b, c),
-        kernel: |scope| fma::expand(scope, a, b, c),
+        kernel: |scope| match Compiler::of(scope) {
+            Compiler::Reorders => fixed::<F>(scope, fma::expand(scope, a, b, c)),
+            _ => fma::expand(scope, a, b, c),
+        },
     }
     /// `self * b + c`, with all its digits everywhere if the terms cancel. The factors must be far
     /// from overflow.
     fn exactly_times_plus / __expand_exactly_times_plus_method(a, b, c) {
         host: a.host_fma(b, c),
-        kernel: |scope| if is_strict(scope) {
-            fma::expand(scope, a, b, c)
-        } else {
-            without_fma::expand::<F>(scope, a, b, c)
+        kernel: |scope| match Compiler::of(scope) {
+            Compiler::Reorders => fixed::<F>(scope, without_fma::expand::<F>(scope, a, b, c)),
+            _ => fma::expand(scope, a, b, c),
         },
     }
 }
 
-/// Whether the kernel is for CUDA, or for the CPU runtime on a processor with an fma.
-fn is_strict(scope: &Scope) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    let host_has_fma = is_x86_feature_detected!("fma");
-    #[cfg(not(target_arch = "x86_64"))]
-    let host_has_fma = cfg!(target_arch = "aarch64");
+/// A `result` that the compiler cannot rearrange with what follows.
+fn fixed<F: Real>(scope: &Scope, result: NativeExpand<F>) -> NativeExpand<F> {
+    if is_strict(scope) { result } else { pin::expand::<F>(scope, result) }
+}
 
-    scope.state().device_properties.as_ref().is_some_and(|device| {
-        let target = &device.identity.fingerprint;
-        target.starts_with("ptx_") || (target.starts_with("cpu_") && host_has_fma)
-    })
+fn is_strict(scope: &Scope) -> bool {
+    Compiler::of(scope) == Compiler::Strict
 }
 
 primitive! {

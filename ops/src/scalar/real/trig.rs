@@ -16,6 +16,10 @@ pub(crate) struct Turn<F: Real> {
     /// What rounding took from `cos`.
     cos_error: F,
     pub(crate) cos_minus_one: F,
+    /// The sine and the cosine but for their signs, and a number with the sign of their product.
+    pub(crate) unsigned_sin: F,
+    pub(crate) unsigned_cos: Pair<F>,
+    pub(crate) product_sign: F,
 }
 
 /// Whether [`Turn::by_quadrants`] takes this many: the common range.
@@ -66,13 +70,21 @@ impl<F: Real> Turn<F> {
         let swapped = (angle.quadrant & 1) != 0;
         let sin_sign = flip_sign::<F>(half_turn_sign::<F>(angle.quadrant), sign);
         let cos_sign = half_turn_sign::<F>(wrapping_add(angle.quadrant, 1u32));
-        let cos = flip_sign::<F>(select(swapped, odd.hi, even), cos_sign);
+        let unsigned_sin = select(swapped, even, odd.hi);
+        let unsigned_cos = Pair::<F>::choose(swapped, odd, Pair::<F>::new(even, even_error));
+        let cos = flip_sign::<F>(unsigned_cos.hi, cos_sign);
         let is_first = (angle.quadrant & 3) == 0;
         Turn::<F> {
-            sin: flip_sign::<F>(select(swapped, even, odd.hi), sin_sign),
+            sin: flip_sign::<F>(unsigned_sin, sin_sign),
             cos,
-            cos_error: flip_sign::<F>(select(swapped, odd.lo, even_error), cos_sign),
+            cos_error: flip_sign::<F>(unsigned_cos.lo, cos_sign),
             cos_minus_one: select(is_first, square.times(curvature), cos.minus(F::new(1.0))),
+            unsigned_sin,
+            unsigned_cos,
+            product_sign: flip_sign::<F>(
+                flip_sign::<F>(odd.hi, sign),
+                half_turn_sign::<F>(angle.quadrant << 1),
+            ),
         }
     }
 }

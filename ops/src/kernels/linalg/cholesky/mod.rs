@@ -14,7 +14,7 @@ use crate::kernels::matmul::BlockUpdate;
 use crate::plan::linalg::{CubeSize, PANEL, Panel, TileShape};
 
 /// The columns that panels update, before they update the rest of the matrix together.
-const BLOCK: usize = 256;
+const BLOCK: usize = 512;
 
 /// The rows of a panel that one cube takes, below the diagonal block.
 const BAND: usize = 32;

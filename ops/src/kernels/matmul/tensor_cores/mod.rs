@@ -1,6 +1,7 @@
 //! A product on tensor cores: packing the factors, multiplying, and redoing the tiles that lacked
 //! range.
 
+mod double;
 mod mma;
 mod split_f16;
 
