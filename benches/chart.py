@@ -19,6 +19,7 @@ SHOWN = {
     "sum": "sum",
     "inner_last": "sum(a * conj(b))",
     "cumprod_middle": "cumprod, middle axis",
+    "argmax": "argmax",
     "gather": "gather",
     "scatter_add": "scatter-add",
     "scatter_mul": "scatter-multiply",
@@ -52,7 +53,11 @@ def main() -> None:
     colours = ["#2a6fb0" if ratio >= 1 else "#c8642d" for ratio in ratios]
     bars = axes.barh(list(SHOWN.values()), [ratio - 1 for ratio in ratios], left=1, color=colours)
     axes.bar_label(bars, [f"{ratio:g}x" for ratio in ratios], padding=3)
-    axes.set(xscale="log", xlim=(0.35, 45), title="Speed-up over PyTorch: CUDA, f32 parts")
+    axes.set(
+        xscale="log",
+        xlim=(0.22, 50),
+        title="Speed-up over the faster of PyTorch and JAX: CUDA, f32 parts",
+    )
     ticks = [0.5, 1, 2, 4, 8, 16, 32]
     axes.set_xticks(ticks, [f"{tick:g}x" for tick in ticks])
     axes.minorticks_off()

@@ -1,8 +1,6 @@
-"""The work of benches/runtimes/linalg.rs, in PyTorch and in JAX."""
+"""The matrices of benches/runtimes/linalg.rs."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import torch
 
@@ -35,39 +33,3 @@ def operands(work: str, elements: int, device: str, dtype: torch.dtype) -> list[
     if work.startswith("cholesky"):
         a = a @ a.mH + torch.eye(rows, device=device)
     return [a, b] if work.startswith("solve") else [a]
-
-
-def in_pytorch(work: str, elements: int, device: str, dtype: torch.dtype) -> Callable[[], object]:
-    """Like ours, the `_ex` forms do not wait to ask whether a matrix was bad."""
-    op = {
-        "lu": torch.linalg.lu_factor_ex,
-        "solve": torch.linalg.solve_ex,
-        "cholesky": torch.linalg.cholesky_ex,
-        "qr": torch.linalg.qr,
-        "expm": torch.linalg.matrix_exp,
-        "inverse": torch.linalg.inv_ex,
-    }[work.split("_")[0]]
-    share = timed_share(work, elements, device)
-    given = [z[: round(share * len(z))] for z in operands(work, elements, device, dtype)]
-    return lambda: op(*given)
-
-
-def in_jax(work: str, elements: int, device: str, dtype: torch.dtype) -> Callable[[], Any]:
-    """Compiled, and with products in full precision."""
-    import jax
-
-    jax.config.update("jax_enable_x64", dtype == torch.complex128)
-    jax.config.update("jax_default_matmul_precision", "highest")
-    ops: dict[str, Callable[..., Any]] = {
-        "lu": jax.scipy.linalg.lu_factor,
-        "solve": jax.numpy.linalg.solve,
-        "cholesky": lambda a: jax.lax.linalg.cholesky(a, symmetrize_input=False),
-        "qr": jax.numpy.linalg.qr,
-        "expm": jax.scipy.linalg.expm,
-        "inverse": jax.numpy.linalg.inv,
-    }
-    op, target = jax.jit(ops[work.split("_")[0]]), jax.devices(device)[0]
-    given = [
-        jax.device_put(z.cpu().numpy(), target) for z in operands(work, elements, device, dtype)
-    ]
-    return lambda: op(*given)

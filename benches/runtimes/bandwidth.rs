@@ -17,7 +17,8 @@ pub fn bytes_per_ms(device: &Device, is_gpu: bool, bytes: usize, budget: Duratio
 /// Burn's negation, which on a GPU is bound by memory alone.
 fn gpu_copy_ms(device: &Device, bytes: usize, budget: Duration) -> f64 {
     let source = Tensor::<1>::random([bytes / 4], Default::default(), (device, DType::F32));
-    timing::on_device(device, budget, || -source.clone()).1
+    let negate = timing::flushing(device, Box::new(move || Box::new(-source.clone())));
+    timing::on_device(device, budget, negate).1
 }
 
 /// `memcpy` on every core.

@@ -43,7 +43,7 @@ fn rows(device: &Device, setting: Setting, len: usize) -> ComplexTensor<2> {
 
 fn fft(device: &Device, setting: Setting, len: usize) -> Call {
     let z = rows(device, setting, len);
-    Box::new(move || Box::new(z.clone().fft(1)))
+    Box::new(move || Box::new(z.clone().fft(1).eval()))
 }
 
 fn rfft(device: &Device, setting: Setting, len: usize) -> Call {

@@ -157,7 +157,9 @@ fn main() -> Result<()> {
         ],
     };
     let all = kinds.iter().copied().flatten();
-    let wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
+    let mut wanted: Vec<&Work> = all.clone().filter(is_wanted).collect();
+    // Ops no longer fuse on a device that has recorded a graph.
+    wanted.sort_by_key(|work| work.name.ends_with("_captured"));
     ensure!(
         !wanted.is_empty(),
         "no work matches {:?}; there is {:?}",
@@ -215,6 +217,9 @@ fn measure(
     let measure = |work: &&Work| {
         let before = launches::bytes_in_use(device);
         let mut call = (work.prepare)(device, setting);
+        if args.pairs || work.name.starts_with("small_real") {
+            call = timing::flushing(device, call);
+        }
         let (first_ms, ms) = timing::on_device(device, budget, &mut call);
         eprintln!("{runtime} {}: {ms:.3} ms", work.name);
         if args.kernels {

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 use burn::tensor::Device;
 
+use crate::work::Call;
+
 /// Waiting for a GPU costs a fair part of a short kernel, so several calls share one wait.
 pub const CALLS_PER_SYNC: usize = 10;
 
@@ -28,23 +30,27 @@ pub fn median_ms(budget: Duration, mut call: impl FnMut(), sync: impl Fn()) -> f
 
 /// Times a call that launches on `device` and returns its result: the first, and the median.
 pub fn on_device<T>(device: &Device, budget: Duration, mut call: impl FnMut() -> T) -> (f64, f64) {
-    (first_ms(device, &mut call), median_ms(budget, || launch(device, &mut call), || sync(device)))
+    (first_ms(device, &mut call), median_ms(budget, || drop(call()), || sync(device)))
 }
 
 pub fn first_ms<T>(device: &Device, call: impl FnOnce() -> T) -> f64 {
     sync(device);
     let start = Instant::now();
-    launch(device, call);
+    let _result = call();
     sync(device);
     start.elapsed().as_secs_f64() * 1e3
 }
 
-fn launch<T>(device: &Device, call: impl FnOnce() -> T) {
-    let _result = call();
-    // Burn's fusion may skip work whose result is dropped before it is flushed.
-    if cfg!(feature = "fusion") {
-        device.flush().expect("the device flushes");
-    }
+/// For work that ends in Burn's own ops, which its fusion may skip if their result is dropped before a flush.
+pub fn flushing(device: &Device, mut call: Call) -> Call {
+    let device = device.clone();
+    Box::new(move || {
+        let result = call();
+        if cfg!(feature = "fusion") {
+            device.flush().expect("the device flushes");
+        }
+        result
+    })
 }
 
 fn sync(device: &Device) {

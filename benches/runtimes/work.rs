@@ -1,4 +1,4 @@
-//! The work that is timed. benches/pytorch.py has the same, under the same names.
+//! The work that is timed. The peers in benches/*.py have the same, under the same names.
 
 use core::any::Any;
 

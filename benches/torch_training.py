@@ -42,26 +42,17 @@ def operator(batch: int, activation: Callable[[Tensor], Tensor]) -> Callable[[],
     return steps(weights + [value for layer in layers for value in layer.parameters()], loss)
 
 
-def doubling_scan(a: Tensor, h: Tensor) -> Tensor:
-    """Hillis and Steele's scan of `h[t] += a * h[t - 1]`, along axis 1."""
-    shift = 1
-    while shift < h.shape[1]:
-        h = h + a * functional.pad(h[:, :-shift], (0, 0, shift, 0))
-        a, shift = a * a, 2 * shift
-    return h
-
-
-def pairing_scan(a: Tensor, h: Tensor) -> Tensor:
-    """The same by Brent and Kung's scan, which has twice the depth and linear work."""
+def scan(a: Tensor, h: Tensor) -> Tensor:
+    """Brent and Kung's scan of `h[t] += a * h[t - 1]` along axis 1, which beats Hillis and Steele's here."""
     if h.shape[1] == 1:
         return h
     even, odd = h.unflatten(1, (-1, 2)).unbind(2)
-    odd = pairing_scan(a * a, odd + a * even)
+    odd = scan(a * a, odd + a * even)
     even = even + a * functional.pad(odd[:, :-1], (0, 0, 1, 0))
     return torch.stack([even, odd], 2).flatten(1, 2)
 
 
-def recurrence(batch: int, scan: Callable[[Tensor, Tensor], Tensor]) -> Callable[[], object]:
+def recurrence(batch: int) -> Callable[[], object]:
     """Its two products are real ones on interleaved parts, at half the cost of complex ones."""
     given, target = (torch.randn(batch, 4096, 256) for _ in range(2))
     nu, theta, gamma, d = (torch.rand(256) - offset for offset in (3, 0, 2, 0))
@@ -117,8 +108,7 @@ def prepare(work: str, elements: int, device: str, precision: str) -> Callable[[
     makers: dict[str, Callable[[], Callable[[], object]]] = {
         "train_fno_relu": lambda: operator(batch(32), functional.relu),
         "train_fno_gelu": lambda: operator(batch(32), functional.gelu),
-        "train_lru": lambda: recurrence(batch(16), doubling_scan),
-        "train_lru_pairing": lambda: recurrence(batch(16), pairing_scan),
+        "train_lru": lambda: recurrence(batch(16)),
         "train_conv_3x3": lambda: convolution((batch(32), 64, 64, 64), (3, 3)),
         "train_conv_1024": lambda: convolution((batch(32), 4, 1, 16384), (1, 1024)),
         "train_link": link_prediction,
