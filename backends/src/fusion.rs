@@ -40,6 +40,9 @@ impl<B: FusionBackend + ComplexOps> ComplexOps for Fusion<B> {
         let inputs = inputs.into_any_kind();
         let client = inputs[0].client.clone();
         let (awaited, flushed) = (call.awaited(), Flushed::of(&inputs));
+        // A server cannot say that a check has passed, so its caller reads the flag.
+        #[cfg(feature = "remote")]
+        let awaited = awaited.filter(|_| !crate::wire::is_remote(client.device()));
         let submit = |call, ir| {
             // Fusion sends its queue on to a server as operations alone.
             #[cfg(feature = "remote")]

@@ -34,9 +34,13 @@ pub(crate) fn encoded(call: &impl Serialize, ir: CustomOpIr) -> CustomOpIr {
     CustomOpIr { scalars: words.map(ScalarIr::UInt).collect(), ..ir }
 }
 
+pub(crate) fn is_remote(device: &dyn Any) -> bool {
+    device.is::<RemoteDevice>()
+}
+
 /// [`encoded`], if `device` is a remote one.
 pub(crate) fn encoded_for(device: &dyn Any, call: &impl Serialize, ir: CustomOpIr) -> CustomOpIr {
-    if device.is::<RemoteDevice>() { encoded(call, ir) } else { ir }
+    if is_remote(device) { encoded(call, ir) } else { ir }
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(ir: &CustomOpIr) -> Result<T, String> {

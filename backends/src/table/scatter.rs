@@ -133,12 +133,13 @@ impl Table {
             AtomicCopies | CoreCopies => self.max_bytes() / 8,
             AtomicWord if matches!(update, Update::Add | Update::Mul) => self.max_bytes() / 8,
             LinkedLists => most_links,
-            Buckets if slots > BUCKETED_SLOTS[1] => BUCKETED_SLOTS[1],
             Buckets => (MAX_SORTED / 2).min(self.max_bytes() / 24),
             _ => usize::MAX,
         };
-        let size =
-            if row.strategy == Buckets && slots > limit { slots } else { updates.max(slots) };
+        let (size, limit) = match row.strategy {
+            Buckets if slots > BUCKETED_SLOTS[1] => (slots, BUCKETED_SLOTS[1]),
+            _ => (updates.max(slots), limit),
+        };
         if size > limit {
             return Err(Error::TooLarge { op, strategy: row.strategy.into(), size, limit });
         }
