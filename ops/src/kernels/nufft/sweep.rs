@@ -12,7 +12,7 @@ use super::stage::{Stage, SweepLayout};
 use crate::Real;
 use crate::kernels::launch::Buffer;
 use crate::plan::nufft::{X, Y, Z};
-use crate::scalar::real::bits::is_zero;
+use crate::scalar::real::bits::{is_zero, zero};
 
 /// Where finished slices go. One of the two lists is empty, and the other has one array.
 #[derive(CubeType, CubeLaunch)]
@@ -59,7 +59,8 @@ impl<F: Real> SlidingSums<F> {
                 if comptime!(at + rows < len) {
                     self.sums[at] = self.sums[comptime!(at + rows)];
                 } else {
-                    self.sums[at] = F::new(0.0);
+                    // CubeCL writes invalid SPIR-V for a loop that hands a constant to its next iteration.
+                    self.sums[at] = zero::<F>();
                 }
             }
             self.slice += 1;

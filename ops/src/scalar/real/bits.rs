@@ -134,7 +134,7 @@ pub(crate) fn exponent<F: Real>(x: F) -> i32 {
 #[cube]
 #[inline]
 pub(crate) fn power_of_two<F: Real>(e: i32) -> F {
-    from_bits::<F>(widen::<F>(wrapping_add(e as u32, F::BIAS as u32)) << F::FRACTION_SHIFT)
+    from_bits::<F>(widen::<F>(unsigned_sum(e, comptime!(F::BIAS))) << F::FRACTION_SHIFT)
 }
 
 /// `1 / x` within about 5%, for a positive normal `x`. It is finite at zero.

@@ -114,6 +114,15 @@ primitive! {
 }
 
 primitive! {
+    /// `a + b`, wrapping. It casts the sum, and not `a`: after `a as u32`, CubeCL's LLVM and SPIR-V compilers take
+    /// `a` itself for unsigned when they convert it to a float.
+    fn unsigned_sum(a: i32, b: i32) -> u32 {
+        host: a.wrapping_add(b) as u32,
+        kernel: |scope| u32::__expand_cast_from(scope, a.__expand_add_method(scope, b)),
+    }
+}
+
+primitive! {
     fn low_product(a: u32, b: u32) -> u32 {
         host: a.wrapping_mul(b),
         kernel: |scope| a.__expand_mul_method(scope, b),
