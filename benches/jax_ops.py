@@ -142,4 +142,6 @@ def prepare(work: str, setting: Setting) -> Callable[[], object]:
         steps = operands.repeats(work)
         loop = jax.jit(lambda z, k: lax.fori_loop(0, steps, lambda _, z: op(z, k), z, unroll=10))
         return lambda: loop(*given)
-    return operands.repeated(work, jax.jit(op), given)
+    call = operands.repeated(work, jax.jit(op), given)
+    # Ours and PyTorch's give the answer to the host.
+    return (lambda: bool(call())) if work == "all_close" else call

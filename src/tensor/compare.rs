@@ -68,9 +68,8 @@ impl<const D: usize> ComplexTensor<D> {
                 return Ok(true);
             }
             check::outside_capture(op, table, "use `is_close`")?;
-            let any_far =
-                Self::new(far).sum().pending.then(Op::Not).then(Op::Not).into_int::<1>(DType::I32);
-            Ok(read(op, table, any_far).await?.iter::<i32>().eq([0]))
+            let none_far = Self::new(far).sum().pending.then(Op::Not).into_int::<1>(DType::I32);
+            Ok(read(op, table, none_far).await?.iter::<i32>().eq([1]))
         }
     }
 

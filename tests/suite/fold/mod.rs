@@ -1,6 +1,7 @@
 //! Reductions and scans.
 
 mod edges;
+mod extremes;
 mod lengths;
 mod statistics;
 
@@ -8,6 +9,7 @@ use crate::Tests;
 
 pub fn add(tests: &mut Tests) {
     edges::add(tests);
+    extremes::add(tests);
     lengths::add(tests);
     statistics::add(tests);
 }

@@ -2,6 +2,7 @@
 
 mod cpu_blocks;
 mod cpu_sums;
+mod extremes;
 mod look_back;
 mod partition;
 mod reduce;

@@ -26,6 +26,8 @@ pub(super) struct FoldConfig {
     pub(super) lanes: usize,
     /// The loads of one iteration.
     pub(super) loads: usize,
+    /// A maximum or a minimum is first sought as an [`Extreme`](super::extremes::Extreme).
+    pub(super) compares_plainly: bool,
     pub(super) is_cooperative: bool,
     /// Each partition lies within a plane, and needs no shared memory.
     pub(super) in_plane: bool,
@@ -66,7 +68,8 @@ impl FoldConfig {
     ) -> Self {
         let lanes = if lines.is_strided() { 1 } else { lines.along.lanes() };
         // Several loads in flight hide the memory latency, but each repeats the program's code.
-        let is_short = program.cost() <= 8 && !fold.has_positions();
+        let is_first_on_gpu = grid.traversal == Traversal::Vectors && !reads_partials;
+        let is_short = program.cost() <= 8 && (!fold.has_positions() || is_first_on_gpu);
         let elements =
             if is_short { elements.min(lines.along.count().next_power_of_two()) } else { 2 };
         let (loads, traversal) = (elements.div_ceil(lanes), grid.traversal);
@@ -75,6 +78,7 @@ impl FoldConfig {
             reads_partials,
             lanes,
             loads,
+            compares_plainly: fold.has_positions() && is_short,
             is_cooperative: false,
             in_plane: false,
             fills_plane: false,

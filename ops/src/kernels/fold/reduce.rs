@@ -4,6 +4,7 @@ use cubecl::prelude::*;
 
 use super::cpu_blocks::{block_chunking, fold_blocks};
 use super::cpu_sums::{are_plain_rows, sum_rows};
+use super::extremes::Extreme;
 use super::partition::{
     ChunkHints, Chunking, Exchange, FoldConfig, Partitions, UnitPos, join_all, lane_of,
 };
@@ -263,10 +264,26 @@ pub(super) fn fold_chunk<F: Real>(
         pos.chunk * partitions.members * share + pos.member * select(is_ordered, share, 1usize);
 
     let mut total = Partial::<F>::identity(config.fold);
-    for iter in 0..partitions.active_iters(pos, config) {
-        let next = first + iter * config.loads * stride;
-        let step = Items::<F>::load(source, &line, shape, count, next, stride, config);
-        total = total.extend(step.fold(count, config), config.fold);
+    let mut iters = partitions.active_iters(pos, config);
+    if comptime!(config.compares_plainly) {
+        let mut best = Extreme::<F>::new();
+        for iter in 0..iters {
+            let next = first + iter * config.loads * stride;
+            let step = Items::<F>::load(source, &line, shape, count, next, stride, config);
+            best.meet(&step, count, config);
+        }
+        total = Partial::<F>::choose(best.is_sure(config.fold), best.partial(config.fold), total);
+        iters = select(best.is_sure(config.fold), 0usize, iters * config.loads);
+    }
+    // A rare path takes one load at a time, which keeps its code short.
+    let each = comptime!(FoldConfig {
+        loads: if config.compares_plainly { 1 } else { config.loads },
+        ..config
+    });
+    for iter in 0..iters {
+        let next = first + iter * each.loads * stride;
+        let step = Items::<F>::load(source, &line, shape, count, next, stride, each);
+        total = total.extend(step.fold(count, each), config.fold);
     }
     if comptime!(config.is_cooperative) {
         let (_, all) = partitions.scan::<F>(&mut Exchange::<F>::new(config), pos.member, total);

@@ -110,7 +110,7 @@ impl<F: Real> Complex<F> {
 
     /// The squared modulus. Without fma it is symmetric in the parts, and alike on every device.
     #[inline]
-    fn order_key(self) -> F {
+    pub(crate) fn order_key(self) -> F {
         let squares = self.times_parts(self);
         pin::<F>(squares.re + squares.im)
     }

@@ -12,9 +12,14 @@ impl<F: Real> Complex<F> {
     #[inline]
     pub fn abs(self) -> F {
         let z = self.pinned();
-        let e = z.scaling_exponent();
-        let modulus = z.shrunk(e).sorted().norm().root().times(power_of_two::<F>(e));
-        select(z.is_inf(), infinity::<F>(), modulus)
+        select(z.is_inf(), infinity::<F>(), z.finite_abs())
+    }
+
+    /// [`Self::abs`] inside a formula, where no part is infinite.
+    #[inline]
+    fn finite_abs(self) -> F {
+        let e = self.scaling_exponent();
+        self.sorted().shrunk(e).norm().root().times(power_of_two::<F>(e))
     }
 
     /// The square of the modulus. Infinite if either part is.
@@ -73,10 +78,11 @@ impl<F: Real> Complex<F> {
     pub(crate) fn is_close(self, other: Complex<F>, relative: F, absolute: F) -> bool {
         // The difference and the moduli of large values could overflow.
         let fit = self.is_below(comptime!(F::BIAS - 1)) & other.is_below(comptime!(F::BIAS - 1));
-        let shrink = select(fit, F::new(1.0), F::new(0.25));
-        let b = other.times_real(shrink);
-        let distance = self.times_real(shrink).minus(b).abs();
-        let allowed = pin::<F>(relative).times_plus(b.abs(), pin::<F>(absolute).times(shrink));
+        let shrink = pin::<F>(select(fit, F::new(1.0), F::new(0.25)));
+        let (a, b) = (self.pinned().scaled(shrink), other.pinned().scaled(shrink));
+        let distance = Complex::<F>::new(a.re.minus(b.re), a.im.minus(b.im)).finite_abs();
+        let allowed =
+            pin::<F>(relative).times_plus(b.finite_abs(), pin::<F>(absolute).times(shrink));
         self.equals(other) | (self.is_finite() & other.is_finite() & (distance <= allowed))
     }
 
