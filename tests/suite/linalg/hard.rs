@@ -14,7 +14,7 @@ pub fn add(tests: &mut Tests) {
     if !tests.site.is_half() {
         add!(tests, zero_pivots, a_complex_root_hides_no_failure, an_imaginary_diagonal_is_ignored);
         add!(tests, determinants, cofactors_of_singular_matrices, gradient_through_a_phase);
-        add!(tests, gradients_of_qr, a_quarter_turn);
+        add!(tests, gradients_of_qr, a_quarter_turn, a_tie_keeps_the_first_row);
     }
 }
 
@@ -34,6 +34,23 @@ fn zero_pivots(site: &Site) {
         );
         let (q, r) = linalg::qr(upload(site, [&corner]), true);
         assert!([q, r].map(|factor| Matrix::all(factor).remove(0)) == [one, corner]);
+    }
+}
+
+/// Every candidate for a pivot of Sylvester's Hadamard matrix is zero or tied, and its factors are exact.
+fn a_tie_keeps_the_first_row(site: &Site) {
+    for side in [4, 8, 16] {
+        let hadamard = |turns: usize| {
+            Matrix::from_fn([side; 2], |row, column| {
+                I.powu(2 * (row & column).count_ones() + (row * turns / 3) as u32)
+            })
+        };
+        let all: Vec<_> = (0..37).map(hadamard).collect();
+        let (p, l, u) = linalg::lu(upload(site, &all));
+        assert!(Matrix::all(p).iter().all(|p| *p == Matrix::identity(side)));
+        for ((a, l), u) in all.iter().zip(Matrix::all(l)).zip(Matrix::all(u)) {
+            assert_eq!(a.distance(&[&l, &u]), 0.0);
+        }
     }
 }
 
