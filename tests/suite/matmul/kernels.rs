@@ -38,11 +38,16 @@ pub fn add(tests: &mut Tests) {
             let repeats = at >= if is_single { 7 } else { 1 };
             tests.add_thorough(repeats, &name, move |site| multiplies(site, shape, options));
         }
-        let layouts: [(_, fn(&Site, _)); 3] =
-            [("views", reads_views), ("reals", takes_reals), ("across", batches_across_memory)];
+        let layouts: [(_, fn(&Site, _)); 4] = [
+            ("views", reads_views),
+            ("adjoints", takes_adjoints),
+            ("reals", takes_reals),
+            ("across", batches_across_memory),
+        ];
         for (layout, test) in layouts {
             let name = format!("matmul::kernels::{name}_{layout}");
-            tests.add_thorough(!is_single, &name, move |site| test(site, options));
+            let repeats = !is_single || layout == "adjoints";
+            tests.add_thorough(repeats, &name, move |site| test(site, options));
         }
     }
     add!(tests, half_precision_adds_up_in_f32);
@@ -80,6 +85,21 @@ fn reads_views(site: &Site, options: MatmulOptions) {
     let stored = site.real(&numbers, [batch, k, 2 * n + 1]).slice(s![.., .., 1..]);
     let right = ComplexTensor::from_interleaved(stored).flip([2]);
     assert_exact(site, left.matmul_with(right, options), defined(&a, &b, shape));
+}
+
+/// Each factor as it is stored, and as the adjoint of what is stored.
+fn takes_adjoints(site: &Site, options: MatmulOptions) {
+    let shape @ [batch, m, k, n] = SHAPES[15];
+    let (a, b) = (whole(14, batch * m * k), whole(15, batch * k * n));
+    let both = |values: &[Complex64], [rows, columns]: [usize; 2]| {
+        let turned = site.complex(&adjoint(values, [rows, columns]), [batch, columns, rows]);
+        [site.complex(values, [batch, rows, columns]), turned.adjoint()]
+    };
+    let expected = defined(&a, &b, shape);
+    for [left, right] in [[0, 1], [1, 0], [1, 1]] {
+        let (left, right) = (both(&a, [m, k])[left].clone(), both(&b, [k, n])[right].clone());
+        assert_exact(site, left.matmul_with(right, options), expected.clone());
+    }
 }
 
 /// The gradient of a real factor is a product whose result is real.

@@ -6,6 +6,7 @@
 use cubecl::prelude::*;
 use cubecl::server::Handle;
 
+use super::ptx::copy_async;
 use crate::scalar::stored::{load_lanes, store_lanes};
 use crate::{Complex, Real};
 
@@ -101,6 +102,33 @@ impl Buffer {
             }
         }
         numbers
+    }
+
+    /// Starts a copy of `len` numbers from the vector at `index` to a `cell` past `shared`, or of zeros unless they `exist`.
+    pub(crate) fn copy_async<F: Real>(
+        &self,
+        index: usize,
+        #[comptime] len: usize,
+        shared: &mut Vector<F, Const<2>>,
+        cell: usize,
+        exist: bool,
+    ) {
+        self.define();
+        comptime!(assert_eq!(self.elem.size(), size_of::<F>(), "a copy converts nothing"));
+        let bytes = comptime!(self.width * size_of::<F>());
+        #[unroll]
+        for step in 0..comptime!(len / self.width) {
+            let filled = select(exist, comptime!(bytes as u32), 0u32);
+            let offset = cell as u32 * comptime!(2 * size_of::<F>() as u32)
+                + comptime!((step * bytes) as u32);
+            copy_async::<F, Vector<Stored, Width>>(
+                shared,
+                offset,
+                &self.vectors[index + step],
+                filled,
+                bytes,
+            );
+        }
     }
 
     /// Writes adjacent numbers, a multiple of the width.

@@ -136,6 +136,17 @@ impl Matrices {
         )
     }
 
+    /// Starts a copy of what [`Self::load`] gives. See [`Buffer::copy_async`].
+    pub(crate) fn copy_async<F: Real>(
+        &self,
+        at: usize,
+        shared: &mut Vector<F, Const<2>>,
+        cell: usize,
+        exists: bool,
+    ) {
+        self.buffer.copy_async::<F>(at, comptime!(self.parts), shared, cell, exists);
+    }
+
     pub(crate) fn signed<F: Real>(&self, value: Complex<F>) -> Complex<F> {
         Complex::<F>::new(value.re, value.im * F::cast_from(self.sign))
     }

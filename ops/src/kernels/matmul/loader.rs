@@ -88,6 +88,19 @@ impl<F: Real> TileLoader<F> {
         shape.term(self.firsts[comptime!(at / terms)], iter)
     }
 
+    /// Where the unit's `line` and `term` of a step are in its only product, and whether that term exists.
+    pub(super) fn locate(
+        &self,
+        factor: &Matrices,
+        shape: &MatmulShape,
+        step: usize,
+        #[comptime] line: usize,
+        #[comptime] term: usize,
+    ) -> (usize, bool) {
+        let (place, exists) = self.term(shape, step, term);
+        (self.starts[line] + factor.along.offset(place), exists)
+    }
+
     pub(super) fn load(&mut self, factor: &Matrices, shape: &MatmulShape, step: usize) {
         let counts = comptime!(self.tiling.reads(self.side).0);
         #[unroll]
@@ -104,17 +117,15 @@ impl<F: Real> TileLoader<F> {
         }
     }
 
-    /// The values of the step that was loaded, in a type `W` that is no narrower. Terms past the last one are zero,
-    /// unless the caller knows that the step `is_whole`.
-    pub(super) fn values<W: Real>(
+    /// The values of the step that was loaded. Terms past the last one are zero.
+    pub(super) fn values(
         &self,
         factor: &Matrices,
         shape: &MatmulShape,
         step: usize,
-        #[comptime] is_whole: bool,
-    ) -> Sequence<Complex<W>> {
+    ) -> Sequence<Complex<F>> {
         let counts = comptime!(self.tiling.reads(self.side).0);
-        let mut values = Sequence::<Complex<W>>::new();
+        let mut values = Sequence::<Complex<F>>::new();
         #[unroll]
         for at in 0..comptime!(counts[0] * counts[2]) {
             let (_, exists) = self.term(shape, step, at);
@@ -125,19 +136,18 @@ impl<F: Real> TileLoader<F> {
                     self.loaded[first],
                     self.loaded[comptime!(first + 1)],
                 ));
-                let value = Complex::<F>::choose(
-                    exists | is_whole,
+                values.push(Complex::<F>::choose(
+                    exists,
                     value,
                     Complex::<F>::new(F::new(0.0), F::new(0.0)),
-                );
-                values.push(Complex::<W>::new(W::cast_from(value.re), W::cast_from(value.im)));
+                ));
             }
         }
         values
     }
 }
 
-/// One or two steps of a factor's tile, in shared memory.
+/// One step of a factor's tile, in shared memory.
 #[derive(CubeType)]
 pub(super) struct SharedTile<F: Real> {
     values: SharedComplex<F>,
@@ -149,12 +159,8 @@ pub(super) struct SharedTile<F: Real> {
 
 #[cube]
 impl<F: Real> SharedTile<F> {
-    pub(super) fn new(
-        #[comptime] tiling: Tiling,
-        #[comptime] side: usize,
-        #[comptime] steps: usize,
-    ) -> SharedTile<F> {
-        let values = SharedComplex::<F>::new(comptime!(steps * tiling.depth * tiling.slice(side)));
+    pub(super) fn new(#[comptime] tiling: Tiling, #[comptime] side: usize) -> SharedTile<F> {
+        let values = SharedComplex::<F>::new(comptime!(tiling.depth * tiling.slice(side)));
         SharedTile::<F> { values, tiling, side }
     }
 
@@ -165,16 +171,12 @@ impl<F: Real> SharedTile<F> {
             + term * comptime!(self.tiling.slice(self.side))
     }
 
-    pub(super) fn read(&self, line: usize, term: usize) -> Complex<F> {
-        self.values.read(self.index(0usize, line, term))
-    }
-
-    /// Stores what a [`TileLoader`] read, from this `term` on.
-    pub(super) fn fill(&mut self, values: &Sequence<Complex<F>>, term: usize) {
+    /// Stores what a [`TileLoader`] read.
+    pub(super) fn fill(&mut self, values: &Sequence<Complex<F>>) {
         let fetch = comptime!(self.tiling.fetches.expect("the terms are staged")[self.side]);
         let counts = comptime!(self.tiling.reads(self.side).0);
         let place = place_of_unit(fetch);
-        let first = self.index(place[0], place[1], place[2] + term);
+        let first = self.index(place[0], place[1], place[2]);
         // A thin factor has fewer elements than there are units.
         if (UNIT_POS as usize) < comptime!(fetch.count()) {
             #[unroll]

@@ -56,13 +56,13 @@ pub(super) fn multiply_tiles<F: Real>(
         }
 
         if comptime!(tiling.fetches.is_some()) {
-            let mut left_stage = SharedTile::<F>::new(tiling, 0usize, 1usize);
-            let mut right_stage = SharedTile::<F>::new(tiling, 1usize, 1usize);
+            let mut left_stage = SharedTile::<F>::new(tiling, 0usize);
+            let mut right_stage = SharedTile::<F>::new(tiling, 1usize);
             lefts.load(left, shape, 0usize);
             rights.load(right, shape, 0usize);
             for step in 0..steps {
-                left_stage.fill(&lefts.values::<F>(left, shape, step, false), 0usize);
-                right_stage.fill(&rights.values::<F>(right, shape, step, false), 0usize);
+                left_stage.fill(&lefts.values(left, shape, step));
+                right_stage.fill(&rights.values(right, shape, step));
                 lefts.load(left, shape, step + 1);
                 rights.load(right, shape, step + 1);
                 sync_cube();
@@ -80,10 +80,8 @@ pub(super) fn multiply_tiles<F: Real>(
             for step in 0..steps {
                 lefts.load(left, shape, step);
                 rights.load(right, shape, step);
-                let (of_left, of_right) = (
-                    lefts.values::<F>(left, shape, step, false),
-                    rights.values::<F>(right, shape, step, false),
-                );
+                let (of_left, of_right) =
+                    (lefts.values(left, shape, step), rights.values(right, shape, step));
                 sums.add(&of_left, &of_right, comptime!(tiling.depth));
                 sums.end_step(step);
             }

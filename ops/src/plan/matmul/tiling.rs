@@ -48,8 +48,8 @@ pub(crate) struct Tiling {
     pub(crate) is_one_step: bool,
     /// Whether a sum has several runs.
     pub(crate) is_long: bool,
-    /// See [`Self::pair`].
-    is_paired: bool,
+    /// Whether a unit's columns come in adjacent pairs, as on tensor cores.
+    pub(crate) is_paired: bool,
 }
 
 impl Tiling {
@@ -134,15 +134,6 @@ impl Tiling {
             )
         };
         Self { fetches: Some([fetch(0), fetch(1)]), ..tiling }
-    }
-
-    /// For tensor cores. A unit's columns then come in adjacent pairs, and the unit that fetches a row of the left
-    /// factor also fetches the one half a tile below it.
-    pub(crate) fn pair(&mut self, groups: &MatmulAxes) {
-        self.is_paired = true;
-        let lens = [1, self.tile()[1] / 2, self.depth];
-        let fetches = self.fetches.as_mut().expect("the terms are staged");
-        fetches[0] = UnitLayout::filling(lens, groups.order(0), self.layout.count());
     }
 
     fn new(

@@ -34,12 +34,15 @@ pub(super) fn emit(
     op.results(scope.ctx())
 }
 
-/// It may read and write what its pointers point to.
+/// It may read what its pointers point to, and write through the first.
 #[op_interface_impl]
 impl MemoryEffectsOp for PtxOp {
     fn memory_effects(&self, ctx: &Context) -> Vec<MemoryEffect> {
-        let pointers = self.op.operands(ctx).into_iter().filter(|input| input.is_ptr(ctx));
-        pointers.flat_map(|to| [MemoryEffect::Read(to), MemoryEffect::Write(to)]).collect()
+        let pointers = || self.op.operands(ctx).into_iter().filter(|input| input.is_ptr(ctx));
+        pointers()
+            .map(MemoryEffect::Read)
+            .chain(pointers().take(1).map(MemoryEffect::Write))
+            .collect()
     }
 }
 

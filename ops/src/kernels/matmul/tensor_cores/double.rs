@@ -2,14 +2,14 @@
 
 use cubecl::prelude::*;
 
+use super::stages::{STAGES, Stages};
 use crate::kernels::launch::ptx::mma_f64;
 use crate::kernels::launch::{Matrices, coordinates, launch, sizes};
 use crate::kernels::matmul::Matmul;
 use crate::kernels::matmul::accumulators::Accumulators;
-use crate::kernels::matmul::loader::{SharedTile, TileLoader};
 use crate::kernels::matmul::shape::MatmulShape;
 use crate::plan::PLANE;
-use crate::plan::matmul::{SplitK, Tiling, pairs};
+use crate::plan::matmul::{RUN, SplitK, Tiling, pairs};
 use crate::{Complex, Real};
 
 /// The terms of a step, and how many instructions each block of results takes for them.
@@ -19,9 +19,8 @@ const TURNS: usize = DEPTH / 4;
 /// With fewer cubes, many multiprocessors would be idle.
 const FEW_CUBES: usize = 100;
 
-/// The sides of a tile, and a unit's results along each, from the largest down.
-const TILES: [([usize; 2], [usize; 2]); 3] =
-    [([64, 64], [4, 4]), ([64, 32], [2, 4]), ([32, 32], [2, 2])];
+/// The sides of a tile, and the columns of a unit's two rows of results, from the largest down.
+const TILES: [([usize; 2], usize); 3] = [([64, 64], 8), ([64, 32], 8), ([32, 32], 4)];
 
 impl Matmul<'_> {
     pub(in crate::kernels::matmul) fn on_f64_tensor_cores<F: Real>(&self, split: SplitK) {
@@ -33,33 +32,30 @@ impl Matmul<'_> {
                 * lens.columns.div_ceil(*columns);
             cubes >= FEW_CUBES && lens.rows > rows / 2 && lens.columns > columns / 2
         };
-        let (tile, per_unit) = TILES.into_iter().find(fits).unwrap_or(TILES[2]);
+        // A short sum mostly waits for memory, which several small cubes on a multiprocessor do at different times.
+        let large = TILES.into_iter().find(fits).filter(|_| split.span > RUN);
+        let (tile, columns) = large.unwrap_or(TILES[2]);
         let mut tiling = self.tiling(split, 1024, |groups, split| {
-            Tiling::staged(
-                groups,
-                split,
-                [1, tile[0], tile[1]],
-                [1, per_unit[0], per_unit[1]],
-                DEPTH,
-            )
+            Tiling::staged(groups, split, [1, tile[0], tile[1]], [1, 2, columns], DEPTH)
         });
-        tiling.pair(&self.groups);
+        tiling.is_paired = true;
         // A sum of `f32` products loses nothing in one run.
         tiling.is_long &= size_of::<F>() == 8;
         let tiles = tiling.tiles(lens, split);
         let dims = self.dims(tiles.iter().product(), tiling.layout.count(), &[]);
         let [left, right] = [0, 1].map(|side| self.factor(side, &dims));
         let out = self.out(split, [&self.groups.rows, &self.groups.columns], &dims);
-        // SAFETY: as for the tiles, whose loads and stores it uses. The shared tiles hold two steps.
+        let conjugated = [0, 1].map(|side| self.arrays[side].is_conjugated);
+        // SAFETY: as for the tiles, whose loads and stores it uses. Each unit copies to cells of its own.
         unsafe {
             launch!(self.grid, dims => multiply_f64_mma::<F>(
-                left, right, out, self.shape(lens, split), sizes(&tiles), tiling,
+                left, right, out, self.shape(lens, split), sizes(&tiles), tiling, conjugated,
             ));
         }
     }
 }
 
-/// `tiles` counts the items, and the tiles along rows and columns. The factors are read as `F`.
+/// `tiles` counts the items, and the tiles along rows and columns. The factors have parts of type `F`.
 #[cube(launch_unchecked, address_type = "dynamic")]
 fn multiply_f64_mma<F: Real>(
     left: &Matrices,
@@ -68,6 +64,7 @@ fn multiply_f64_mma<F: Real>(
     shape: &MatmulShape,
     tiles: &Sequence<usize>,
     #[comptime] tiling: Tiling,
+    #[comptime] conjugated: [bool; 2],
 ) {
     let at = coordinates(CUBE_POS, tiles);
     let (plane, lane) = (UNIT_POS as usize / PLANE, UNIT_POS as usize % PLANE);
@@ -86,168 +83,129 @@ fn multiply_f64_mma<F: Real>(
     if shape.is_wanted(corner[0], corner[1] + comptime!(tiling.tile()[1]), corner[2]) {
         let parts = comptime!([left.parts, right.parts, out.parts]);
         let mut sums = Accumulators::<f64>::new(tiling, parts, comptime!(shape.is_subtracted));
-        let mut stages = Stages::<F> {
-            lefts: TileLoader::<F>::new(left, shape, &corner, shape.rows, tiling, 0usize),
-            rights: TileLoader::<F>::new(right, shape, &corner, shape.columns, tiling, 1usize),
-            left: SharedTile::<f64>::new(tiling, 0usize, 2usize),
-            right: SharedTile::<f64>::new(tiling, 1usize, 2usize),
-            ahead: Array::<f64>::new(comptime!(2 * tiling.per_unit[1] + tiling.per_unit[2])),
-            tiling,
-        };
-        stages.load(left, right, shape, 0usize);
+        let mut lefts = Stages::<F>::new(left, shape, &corner, tiling, 0usize);
+        let mut rights = Stages::<F>::new(right, shape, &corner, tiling, 1usize);
+        #[unroll]
+        for step in 0..STAGES - 1 {
+            lefts.fetch(left, shape, step, step, 0usize, 1usize);
+            rights.fetch(right, shape, step, step, 0usize, 1usize);
+            lefts.commit();
+        }
         if comptime!(shape.is_subtracted) {
             sums.read(&*out, shape, &corner, &own);
         }
-        stages.fill(left, right, shape, 0usize, false);
-        stages.load(left, right, shape, 1usize);
+        lefts.wait(comptime!(STAGES - 2));
         sync_cube();
-        stages.read(&own, 0usize, 0usize);
+        let mut ahead = Terms::new(tiling);
+        ahead.read::<F>(&lefts, &rights, &own, 0usize, 0usize);
 
         let (_, first) = shape.locate(corner[0]);
-        let terms = shape.terms(first);
-        // Planes four apart share a tensor core. They stage the next step in different turns, so that one feeds it.
-        let own_turn = 1 + plane / 4 % 2;
-        for step in 0..terms.div_ceil(DEPTH) {
+        let mut stage = 0usize;
+        let mut free = comptime!(STAGES - 1).runtime();
+        for step in 0..shape.terms(first).div_ceil(DEPTH) {
+            let next = select(stage == STAGES - 1, 0usize, stage + 1);
             #[unroll]
             for turn in 0..TURNS {
                 // Each turn's terms are read while the tensor cores work on the last one's.
-                let parts_read = stages.taken();
-                if comptime!(turn + 1 == TURNS) {
+                let terms = ahead.taken();
+                if comptime!(turn + 1 < TURNS) {
+                    ahead.read::<F>(&lefts, &rights, &own, stage, comptime!(turn + 1));
+                    lefts.fetch(left, shape, step + STAGES - 1, free, turn, comptime!(TURNS - 1));
+                    rights.fetch(right, shape, step + STAGES - 1, free, turn, comptime!(TURNS - 1));
+                } else {
+                    lefts.commit();
+                    lefts.wait(comptime!(STAGES - 2));
                     sync_cube();
+                    ahead.read::<F>(&lefts, &rights, &own, next, 0usize);
                 }
-                stages.read(
-                    &own,
-                    step + comptime!((turn + 1) / TURNS),
-                    comptime!((turn + 1) % TURNS),
-                );
-                add_terms(&mut sums, &parts_read, tiling, parts);
-                if (own_turn == turn) & ((step + 2) * DEPTH <= terms) {
-                    stages.fill(left, right, shape, step + 1, true);
-                    stages.load(left, right, shape, step + 2);
-                } else if comptime!(turn == 0)
-                    & (step + 1 == terms / DEPTH)
-                    & ((step + 1) * DEPTH < terms)
-                {
-                    stages.fill(left, right, shape, step + 1, false);
-                }
+                add_terms(&mut sums, &terms, parts, conjugated);
             }
+            free = stage;
+            stage = next;
             sums.end_step(step);
         }
+        lefts.wait(0usize);
         sums.write(out, shape, &corner, &own);
     }
 }
 
-/// The terms on their way from global memory, through two steps of shared memory, to a unit's registers.
+/// A unit's share of the four terms of a turn: one of each of its two rows, and of a column in each block of results.
 #[derive(CubeType)]
-struct Stages<F: Real> {
-    lefts: TileLoader<F>,
-    rights: TileLoader<F>,
-    left: SharedTile<f64>,
-    right: SharedTile<f64>,
-    /// The parts that were read last.
-    ahead: Array<f64>,
+struct Terms {
+    parts: Array<f64>,
     #[cube(comptime)]
     tiling: Tiling,
 }
 
 #[cube]
-impl<F: Real> Stages<F> {
-    fn load(&mut self, left: &Matrices, right: &Matrices, shape: &MatmulShape, step: usize) {
-        self.lefts.load(left, shape, step);
-        self.rights.load(right, shape, step);
+impl Terms {
+    fn new(#[comptime] tiling: Tiling) -> Terms {
+        Terms { parts: Array::<f64>::new(comptime!(4 + tiling.per_unit[2])), tiling }
     }
 
-    /// Stores the step that was loaded. Every other instruction takes time from the tensor cores, so one that
-    /// `is_whole` tests no term.
-    fn fill(
+    fn read<F: Real>(
         &mut self,
-        left: &Matrices,
-        right: &Matrices,
-        shape: &MatmulShape,
-        step: usize,
-        #[comptime] is_whole: bool,
+        lefts: &Stages<F>,
+        rights: &Stages<F>,
+        own: &Sequence<usize>,
+        stage: usize,
+        #[comptime] turn: usize,
     ) {
-        let rows = self.lefts.values::<f64>(left, shape, step, is_whole);
-        self.left.fill(&planar(&rows, comptime!(self.tiling)), step % 2 * DEPTH);
-        self.right.fill(&self.rights.values::<f64>(right, shape, step, is_whole), step % 2 * DEPTH);
-    }
-
-    /// Reads this unit's share of the four terms of a `turn`: its rows, and then a column of each block of results.
-    fn read(&mut self, own: &Sequence<usize>, step: usize, #[comptime] turn: usize) {
         let (lane, tiling) = (UNIT_POS as usize % PLANE, comptime!(self.tiling));
-        let rows = comptime!(tiling.per_unit[1]);
-        // Any order of the terms will do. With this one, a plane's reads avoid bank conflicts.
-        let term = step % 2 * DEPTH + lane % 4 * 2 + comptime!(turn / 2 * 8 + turn % 2);
         #[unroll]
-        for at in 0..comptime!(rows + tiling.per_unit[2] / 2) {
-            let value = if comptime!(at < rows) {
-                self.left.read(own[1] + comptime!(tiling.offset(1, at)), term)
+        for at in 0..comptime!(2 + tiling.per_unit[2] / 2) {
+            let value = if comptime!(at < 2) {
+                lefts.read(stage, own[1], lane % 4, comptime!((tiling.offset(1, at), 4 * turn)))
             } else {
-                self.right.read(
-                    own[2] / 8 * 8 + lane / 4 + comptime!(tiling.offset(2, 2 * (at - rows))),
-                    term,
-                )
+                let further = comptime!((tiling.offset(2, 2 * (at - 2)), 4 * turn));
+                rights.read(stage, own[2] / 8 * 8 + lane / 4, lane % 4, further)
             };
-            self.ahead[comptime!(2 * at)] = value.re;
-            self.ahead[comptime!(2 * at + 1)] = value.im;
+            self.parts[comptime!(2 * at)] = value.re;
+            self.parts[comptime!(2 * at + 1)] = value.im;
         }
     }
 
     /// A copy of what it read last.
-    fn taken(&self) -> Sequence<f64> {
-        let mut copy = Sequence::<f64>::new();
+    fn taken(&self) -> Sequence<Complex<f64>> {
+        let mut copy = Sequence::<Complex<f64>>::new();
         #[unroll]
-        for at in 0..comptime!(2 * self.tiling.per_unit[1] + self.tiling.per_unit[2]) {
-            copy.push(self.ahead[at]);
+        for at in 0..comptime!(2 + self.tiling.per_unit[2] / 2) {
+            copy.push(Complex::<f64>::new(
+                self.parts[comptime!(2 * at)],
+                self.parts[comptime!(2 * at + 1)],
+            ));
         }
         copy
     }
 }
 
-/// The instruction takes one part of two rows in adjacent registers. So the upper half of a tile holds the real parts
-/// of each row and of the one half a tile below it, and the lower half their imaginary parts.
-#[cube]
-fn planar(values: &Sequence<Complex<f64>>, #[comptime] tiling: Tiling) -> Sequence<Complex<f64>> {
-    let half = comptime!(tiling.reads(0).0[1] / 2);
-    let mut pairs = Sequence::<Complex<f64>>::new();
-    #[unroll]
-    for at in 0..values.len() {
-        let part = comptime!(at / half % 2);
-        let upper = comptime!(at - part * half);
-        pairs.push(Complex::<f64>::new(
-            values[upper].part(part),
-            values[comptime!(upper + half)].part(part),
-        ));
-    }
-    pairs
-}
-
-/// Adds what [`Stages::read`] read. A block is two of each unit's rows by two of its columns.
+/// Adds [`Terms`] to each block, which is both of the unit's rows by two of its columns. The instruction negates an
+/// operand at no cost, so the factors are `conjugated` here.
 #[cube]
 fn add_terms(
     sums: &mut Accumulators<f64>,
-    terms: &Sequence<f64>,
-    #[comptime] tiling: Tiling,
+    terms: &Sequence<Complex<f64>>,
     #[comptime] parts: [usize; 3],
+    #[comptime] conjugated: [bool; 2],
 ) {
-    let (half, columns) = (comptime!(tiling.per_unit[1] / 2), comptime!(tiling.per_unit[2]));
-    let (pairs, blocks) = (comptime!(pairs(parts)), comptime!(half * columns / 2));
+    let count = terms.len();
+    let (pairs, blocks) = (comptime!(pairs(parts)), comptime!(count - 2));
     #[unroll]
     for at in 0..comptime!(pairs.len() * blocks) {
-        let pair = comptime!(pairs[at / blocks]);
-        let (row, column) =
-            (comptime!(at % blocks / (columns / 2)), comptime!(at % (columns / 2) * 2));
-        let first = comptime!(2 * (row * columns + column) + (pair.0 ^ pair.1));
-        let places = comptime!([0, 1, half * columns, half * columns + 1].map(|by| first + 2 * by));
+        let (pair, block) = (comptime!(pairs[at / blocks]), comptime!(at % blocks));
+        let results = comptime!([0, 1, 2 * blocks, 2 * blocks + 1].map(|by| 2 * block + by));
+        let places = comptime!(results.map(|result| 2 * result + (pair.0 ^ pair.1)));
         let mut before = Sequence::<f64>::new();
         #[unroll]
         for sum in 0..4usize {
             before.push(sums.run[comptime!(places[sum])]);
         }
-        let (a, b) =
-            (comptime!(2 * (row + pair.0 * half)), terms[comptime!(4 * half + column + pair.1)]);
-        let signed = if comptime!(pair == (1, 1)) { -b } else { b };
-        let after = mma_f64(&before, (terms[a], terms[comptime!(a + 1)]), signed);
+        let rows = (terms[0usize].part(comptime!(pair.0)), terms[1usize].part(comptime!(pair.0)));
+        let column = terms[comptime!(2 + block)].part(comptime!(pair.1));
+        let is_negated = comptime!(
+            (pair == (1, 1)) ^ (pair.0 == 1 && conjugated[0]) ^ (pair.1 == 1 && conjugated[1])
+        );
+        let after = mma_f64(&before, rows, column, is_negated);
         #[unroll]
         for sum in 0..4usize {
             sums.run[comptime!(places[sum])] = after[sum];

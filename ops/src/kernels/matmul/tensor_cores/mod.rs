@@ -4,6 +4,7 @@
 mod double;
 mod mma;
 mod split_f16;
+mod stages;
 
 use cubecl::prelude::*;
 
