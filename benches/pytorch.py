@@ -25,6 +25,9 @@ import torch_ops
 from operands import DTYPES, Setting
 from report import parse, rounded, write_csv
 
+# A call that takes longer has a wait of its own.
+LONG_MS = 30
+
 
 class Row(NamedTuple):
     """A line of the CSV file. A cell is empty where PyTorch refuses, or nothing was measured."""
@@ -47,18 +50,19 @@ class Row(NamedTuple):
 def median_ms(call: torch_ops.Call, wait: Callable[[object], object], setting: Setting) -> float:
     """The median time of a call, as benches/runtimes/timing.rs takes it."""
 
-    def sample() -> float:
+    def sample(calls: int) -> float:
         start = time.perf_counter()
-        for _ in range(setting.calls_per_sync - 1):
+        for _ in range(calls - 1):
             call()
         wait(call())
-        return (time.perf_counter() - start) * 1e3 / setting.calls_per_sync
+        return (time.perf_counter() - start) * 1e3 / calls
 
-    sample()
+    calls = 1 if all(sample(1) > LONG_MS for _ in range(3)) else setting.calls_per_sync
+    sample(calls)
     samples: list[float] = []
     start = time.perf_counter()
     while len(samples) < 3 or time.perf_counter() - start < setting.budget_ms / 1e3:
-        samples.append(sample())
+        samples.append(sample(calls))
     return statistics.median(samples)
 
 

@@ -9,20 +9,25 @@ use crate::work::Call;
 /// Waiting for a GPU costs a fair part of a short kernel, so several calls share one wait.
 pub const CALLS_PER_SYNC: usize = 10;
 
-/// The median time of a call in milliseconds, after one batch of calls to warm up. Samples are taken
-/// for the `budget`, and at least three.
+/// A call that takes longer has a wait of its own, which no longer counts beside it.
+const LONG_MS: f64 = 30.0;
+
+/// The median time of a call in milliseconds, after a warm-up. Samples are taken for the `budget`, and
+/// at least three.
 pub fn median_ms(budget: Duration, mut call: impl FnMut(), sync: impl Fn()) -> f64 {
-    let mut sample = || {
+    let mut sample = |calls: usize| {
         let start = Instant::now();
-        (0..CALLS_PER_SYNC).for_each(|_| call());
+        (0..calls).for_each(|_| call());
         sync();
-        start.elapsed().as_secs_f64() * 1e3 / CALLS_PER_SYNC as f64
+        start.elapsed().as_secs_f64() * 1e3 / calls as f64
     };
-    sample();
+    // The first calls may compile.
+    let calls = if (0..3).all(|_| sample(1) > LONG_MS) { 1 } else { CALLS_PER_SYNC };
+    sample(calls);
     let start = Instant::now();
     let mut samples = Vec::new();
     while samples.len() < 3 || start.elapsed() < budget {
-        samples.push(sample());
+        samples.push(sample(calls));
     }
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
