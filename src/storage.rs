@@ -114,20 +114,9 @@ impl Storage {
         Self::new(dispatch(spec, [self.tensor, values.tensor]), self.kind)
     }
 
-    /// There must be a piece.
-    pub(crate) fn cat(mut pieces: Vec<Self>, axis: usize) -> Self {
-        if pieces.len() == 1 {
-            return pieces.remove(0);
-        }
-        let kind = pieces[0].kind;
-        let pieces = pieces.into_iter().map(Self::into_dispatch);
-        Self::new(dispatch(CatSpec { axis, kind }, pieces), kind)
-    }
-
     pub(crate) fn split(self, sizes: Vec<usize>, axis: usize) -> impl Iterator<Item = Self> {
         let Self { tensor, kind } = self;
-        let spec =
-            (!sizes.is_empty()).then_some(SplitSpec { along: CatSpec { axis, kind }, sizes });
+        let spec = (!sizes.is_empty()).then_some(SplitSpec { axis, kind, sizes });
         let pieces = spec.map(|spec| Tensors::<Dispatch>::floats([tensor]).run(spec).into_floats());
         pieces.into_iter().flatten().map(move |piece| Self::new(piece, kind))
     }
@@ -174,7 +163,8 @@ impl Storage {
             };
             let (head, tail) =
                 (side(0, before, 1), side(len - 1, after, (len - 1).saturating_sub(after)));
-            self = Self::cat(vec![head, self, tail], axis);
+            let join = CatSpec::new(axis, self.kind, 3);
+            self.tensor = dispatch(join, [head.tensor, self.tensor, tail.tensor]);
         }
         self
     }

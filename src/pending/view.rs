@@ -2,8 +2,9 @@
 //!
 //! Burn's own views cannot turn, step or repeat along the last axis, where two numbers are one element.
 
+use argand_backends::{CatSpec, dispatch};
 use argand_ops::Window;
-use argand_ops::expr::Op;
+use argand_ops::expr::{Kind, Op};
 use burn_core::backend::DispatchTensor;
 
 use super::{Pending, State, Term};
@@ -39,6 +40,17 @@ impl Pending {
             self.force();
         }
         self
+    }
+
+    /// Joins complex `pieces`, and reads through each window that shows no element twice.
+    pub(crate) fn cat(pieces: Vec<Self>, axis: usize) -> DispatchTensor {
+        let read = |piece: Self| {
+            let is_view =
+                matches!(&*piece.state(), State::Viewed(_, window) if window.is_injective());
+            if is_view { piece.source() } else { (piece.into_stored(), None) }
+        };
+        let (inputs, windows): (Vec<_>, _) = pieces.into_iter().map(read).unzip();
+        dispatch(CatSpec { axis, kind: Kind::Complex, windows }, inputs)
     }
 
     /// What a product reads: a tensor, through a window or not, and whether as its conjugate.

@@ -7,7 +7,8 @@ use burn_core::tensor::{AsIndex, IntoPadding};
 use super::ComplexTensor;
 use crate::Scalar;
 use crate::check::{self, or_panic};
-use crate::storage::{Border, Storage};
+use crate::pending::Pending;
+use crate::storage::Border;
 
 /// What [`ComplexTensor::pad`] fills with: a [`Scalar`], or one of Burn's `PadMode`s.
 pub trait PadWith: sealed::IntoBorder {}
@@ -113,7 +114,7 @@ impl<const D: usize> ComplexTensor<D> {
     }
 
     #[track_caller]
-    fn joined(op: &'static str, tensors: Vec<Self>, axis: usize) -> Self {
+    fn joined(op: &'static str, mut tensors: Vec<Self>, axis: usize) -> Self {
         let Some(first) = tensors.first() else { panic!("{op}: there are no tensors to join") };
         let (own, mut shape) = (first.dims(), first.dims());
         for other in &tensors[1..] {
@@ -126,7 +127,10 @@ impl<const D: usize> ComplexTensor<D> {
             shape[axis] += theirs[axis];
         }
         or_panic(first.pending.placement().holds(op, &shape, Kind::Complex));
-        let pieces = tensors.into_iter().map(Self::into_storage).collect();
-        Self::from_storage(op, Storage::cat(pieces, axis))
+        if tensors.len() == 1 {
+            return tensors.remove(0);
+        }
+        let pieces = tensors.into_iter().map(|tensor| tensor.pending).collect();
+        Self::from_dispatch(op, Pending::cat(pieces, axis))
     }
 }

@@ -64,6 +64,9 @@ fn checks_and_shifts_ride_on_their_ops(site: &Site) {
     let centred = launches(site, || image.clone().ifftshift(&[0, 1]).fft2().fftshift(&[0, 1]));
     assert_eq!(centred, launches(site, || image.clone().fft2()));
 
+    let pieces = || vec![image.clone().narrow(1, 1, 2), image.clone().flip([1])];
+    assert_eq!(launches(site, || ComplexTensor::cat(pieces(), 1)), 2);
+
     // A GPU filters on chip, if its units can cooperate.
     let is_on_chip =
         site.table.to_string().lines().any(|row| row.starts_with("fft") && row.ends_with("teams"));

@@ -79,6 +79,9 @@ impl NufftSpec {
                 [samples.clone(), forward.clone().of::<B>(scaled.into_single(), points)],
             )
         };
-        apply::<B>(CatSpec { axis: 0, kind: Real }, self.modes.iter().enumerate().map(along))
+        apply::<B>(
+            CatSpec::new(0, Real, self.modes.len()),
+            self.modes.iter().enumerate().map(along),
+        )
     }
 }

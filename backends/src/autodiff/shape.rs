@@ -2,6 +2,7 @@
 
 use burn_core::backend::TensorMetadata;
 
+use super::pullback::{GradientTarget, placed};
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{AssignSpec, CatSpec};
 use crate::extension::{apply, reshaped, shown, zeros};
@@ -39,12 +40,17 @@ impl Differentiate for RollSpec {
 
 impl Differentiate for CatSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
-        let (sizes, tracked) = (self.sizes(&inputs.0), tracked.to_vec());
+        let ((_, places), kind) = (self.places(&inputs.0), self.kind);
+        let piece = |&at: &usize| {
+            let (shape, window) =
+                (element_shape(&inputs.0[at].shape(), kind), self.windows[at].clone());
+            (places[at].clone(), GradientTarget { shape, kind, window })
+        };
+        let pieces: Vec<_> = tracked.iter().map(piece).collect();
         Vjp::single(inputs.run(self), move |gradient| {
-            let windows: Vec<_> =
-                self.windows(element_shape(&gradient.shape(), self.kind), &sizes).collect();
-            let piece = |at: usize| shown::<B>(gradient.clone(), windows[at].clone(), self.kind);
-            tracked.into_iter().map(piece).collect()
+            let share =
+                |(place, target)| placed::<B>(shown::<B>(gradient.clone(), place, kind), &target);
+            pieces.into_iter().map(share).collect()
         })
     }
 }
@@ -52,15 +58,16 @@ impl Differentiate for CatSpec {
 /// The pieces' gradients are joined once. Each on its own would be as large as the whole.
 impl Differentiate for SplitSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, _: &[usize]) -> Vjp<B> {
-        let (along, pieces) = (self.along, inputs.run(self));
+        let (axis, kind, pieces) = (self.axis, self.kind, inputs.run(self));
         let shapes: Vec<_> =
-            pieces.0.iter().map(|piece| element_shape(&piece.shape(), along.kind)).collect();
+            pieces.0.iter().map(|piece| element_shape(&piece.shape(), kind)).collect();
         Vjp::joint(pieces, move |gradients| {
             let beside = gradients.iter().flatten().next().expect("a piece led here").clone();
+            let join = CatSpec::new(axis, kind, shapes.len());
             let pieces = gradients.into_iter().zip(shapes).map(|(gradient, shape)| {
-                gradient.unwrap_or_else(|| zeros::<B>(shape, along.kind, &beside))
+                gradient.unwrap_or_else(|| zeros::<B>(shape, kind, &beside))
             });
-            vec![apply::<B>(along, pieces)]
+            vec![apply::<B>(join, pieces)]
         })
     }
 }

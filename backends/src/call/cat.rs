@@ -6,66 +6,79 @@ use burn_core::backend::TensorMetadata;
 use burn_core::tensor::Shape;
 use serde::{Deserialize, Serialize};
 
-use super::check::{Checked, Layout, axis, precision, shown};
+use super::check::{Checked, Layout, axis, countable, miscounted, precision, shown};
 use super::primitive::{Empty, Primitive};
-use crate::element_shape;
 use crate::table::Table;
+use crate::{element_shape, stored_shape};
 
-/// The axis along which tensors are joined or split.
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct CatSpec {
     pub axis: usize,
     pub kind: Kind,
+    /// What each piece shows of its input, unless it is all of it. For a gradient, it must show no element twice.
+    pub windows: Vec<Option<Window>>,
 }
 
 impl CatSpec {
-    /// The length of each piece.
-    pub(crate) fn sizes(self, pieces: &[impl TensorMetadata]) -> Vec<usize> {
-        pieces.iter().map(|piece| element_shape(&piece.shape(), self.kind)[self.axis]).collect()
+    /// Joins so many whole tensors.
+    pub fn new(axis: usize, kind: Kind, count: usize) -> Self {
+        Self { axis, kind, windows: vec![None; count] }
     }
 
-    /// The stored shape that pieces of these stored shapes make together.
-    pub(crate) fn joined(self, pieces: impl IntoIterator<Item = Shape>) -> Shape {
-        let join = |mut whole: Shape, piece: Shape| {
-            whole[self.axis] += piece[self.axis];
-            whole
+    /// The shape of the result, and the length of each piece, for inputs of these stored shapes.
+    fn extents(&self, inputs: impl Iterator<Item = Shape>) -> (Vec<usize>, Vec<usize>) {
+        let shape = |(stored, window): (Shape, &Option<Window>)| match window {
+            Some(window) => window.shape().to_vec(),
+            None => element_shape(&stored, self.kind),
         };
-        pieces.into_iter().reduce(join).expect("there is a piece")
+        let mut shapes: Vec<_> = inputs.zip(&self.windows).map(shape).collect();
+        let sizes: Vec<_> = shapes.iter().map(|shape| shape[self.axis]).collect();
+        let mut whole = shapes.swap_remove(0);
+        whole[self.axis] = sizes.iter().sum();
+        (whole, sizes)
     }
 
-    /// The consecutive pieces of these `sizes`, among elements of this `shape`.
-    pub(crate) fn windows(
-        self,
-        shape: Vec<usize>,
-        sizes: &[usize],
-    ) -> impl Iterator<Item = Window> {
-        sizes.iter().scan(0, move |end, size| {
-            *end += size;
-            Some(Window::whole(&shape).sliced(self.axis, *end - size..*end, 1))
-        })
+    /// The shape of the result, and where in it each piece goes.
+    pub(crate) fn places(&self, inputs: &[impl TensorMetadata]) -> (Vec<usize>, Vec<Window>) {
+        let (whole, sizes) = self.extents(inputs.iter().map(TensorMetadata::shape));
+        let places = consecutive(&whole, self.axis, &sizes);
+        (whole, places)
     }
+}
+
+/// Pieces of these `sizes`, one after another along an `axis` of this `shape`.
+pub(super) fn consecutive(shape: &[usize], axis: usize, sizes: &[usize]) -> Vec<Window> {
+    let piece = |end: &mut usize, size: &usize| {
+        *end += size;
+        Some(Window::whole(shape).sliced(axis, *end - size..*end, 1))
+    };
+    sizes.iter().scan(0, piece).collect()
 }
 
 impl Primitive for CatSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
-        vec![(self.joined(inputs.iter().map(|input| input.0.clone())), inputs[0].1)]
+        let (whole, _) = self.extents(inputs.iter().map(|input| input.0.clone()));
+        vec![(stored_shape(&whole, self.kind), inputs[0].1)]
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
-        let (along, first) = (*self, &inputs[0]);
-        axis(along.axis, &first.0)?;
-        inputs.iter().try_for_each(|piece| {
-            precision(table, [first.1, piece.1])?;
-            shown(piece, along.kind, None)?;
-            let (own, theirs) = (&first.0, &piece.0);
+        require!(inputs.len() == self.windows.len(), "{}", miscounted(inputs));
+        let own = shown(&inputs[0], self.kind, self.windows[0].as_ref())?;
+        axis(self.axis, &own)?;
+        let mut whole = own.clone();
+        whole[self.axis] = 0;
+        for (input, window) in inputs.iter().zip(&self.windows) {
+            precision(table, [inputs[0].1, input.1])?;
+            let theirs = shown(input, self.kind, window.as_ref())?;
             let fits = own.len() == theirs.len()
-                && (0..own.len()).all(|at| at == along.axis || own[at] == theirs[at]);
-            require!(fits, "{own} and {theirs} cannot be joined along axis {}", along.axis);
-            Ok(())
-        })
+                && (0..own.len()).all(|at| at == self.axis || own[at] == theirs[at]);
+            require!(fits, "{own:?} and {theirs:?} cannot be joined along axis {}", self.axis);
+            whole[self.axis] = whole[self.axis].saturating_add(theirs[self.axis]);
+        }
+        countable(&whole)
     }
 
-    /// Each piece is an assignment of its own, which may be empty.
+    /// Some pieces may be empty while others are not.
     fn if_empty(&self, _: bool) -> Option<Empty> {
         None
     }

@@ -1,9 +1,10 @@
 //! The adjoint of joining tensors.
 
-use argand_ops::require;
+use argand_ops::expr::Kind;
+use argand_ops::{Window, require};
 use serde::{Deserialize, Serialize};
 
-use super::cat::CatSpec;
+use super::cat::consecutive;
 use super::check::{Checked, Layout, axis, exactly, precision, shown};
 use super::primitive::Primitive;
 use crate::table::Table;
@@ -11,25 +12,33 @@ use crate::{element_shape, stored_shape};
 
 #[derive(Clone, Debug, Hash, Serialize, Deserialize)]
 pub struct SplitSpec {
-    pub along: CatSpec,
+    pub axis: usize,
+    pub kind: Kind,
     /// The length of each piece. There is at least one.
     pub sizes: Vec<usize>,
 }
 
+impl SplitSpec {
+    /// What each piece shows of a tensor with this `stored` shape.
+    pub(crate) fn windows(&self, stored: &[usize]) -> Vec<Window> {
+        consecutive(&element_shape(stored, self.kind), self.axis, &self.sizes)
+    }
+}
+
 impl Primitive for SplitSpec {
     fn outputs(&self, inputs: &[Layout]) -> Vec<Layout> {
-        let ((stored, dtype), kind) = (&inputs[0], self.along.kind);
-        let windows = self.along.windows(element_shape(stored, kind), &self.sizes);
-        windows.map(|window| (stored_shape(window.shape(), kind), *dtype)).collect()
+        let (stored, dtype) = &inputs[0];
+        let piece = |window: Window| (stored_shape(window.shape(), self.kind), *dtype);
+        self.windows(stored).into_iter().map(piece).collect()
     }
 
     fn check(&self, inputs: &[Layout], table: &Table) -> Checked {
-        let ([tensor], Self { along, sizes }) = (exactly(inputs)?, self);
+        let ([tensor], sizes) = (exactly(inputs)?, &self.sizes);
         precision(table, [tensor.1])?;
-        let shape = shown(tensor, along.kind, None)?;
-        axis(along.axis, &shape)?;
+        let shape = shown(tensor, self.kind, None)?;
+        axis(self.axis, &shape)?;
         let total = sizes.iter().copied().reduce(usize::saturating_add);
-        require!(total == Some(shape[along.axis]), "{shape:?} cannot be split into {sizes:?}");
+        require!(total == Some(shape[self.axis]), "{shape:?} cannot be split into {sizes:?}");
         Ok(())
     }
 }

@@ -1,14 +1,13 @@
 //! Reshapes, joins, rolls and assignments.
 
 use argand_ops::expr::Kind;
-use burn_core::backend::TensorMetadata;
 use burn_cubecl::CubeBackend;
 use burn_cubecl::tensor::CubeTensor;
 use burn_std::tensor::{ReshapeAction, reshape_action};
 
 use super::map::{copy, owned};
 use super::tensor::{Context, view};
-use crate::extension::{Execute, first, joined};
+use crate::extension::{Execute, first};
 use crate::{AssignSpec, CatSpec, ReshapeSpec, RollSpec, element_shape};
 
 impl Execute<CubeBackend> for ReshapeSpec {
@@ -24,15 +23,18 @@ impl Execute<CubeBackend> for ReshapeSpec {
 }
 
 impl Execute<CubeBackend> for CatSpec {
-    fn execute(self, pieces: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        vec![cat(pieces, self)]
+    fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
+        let (context, (shape, places)) = (Context::of(&inputs[0]), self.places(&inputs));
+        let whole = context.empty(&shape, self.kind, inputs[0].dtype);
+        for ((input, window), place) in inputs.iter().zip(&self.windows).zip(&places) {
+            if !place.shape().contains(&0) {
+                let all = view(input, self.kind);
+                let piece = window.as_ref().map(|window| all.through(window)).unwrap_or(all);
+                context.copy(piece, view(&whole, self.kind).through(place), whole.dtype);
+            }
+        }
+        vec![whole]
     }
-}
-
-pub(super) fn cat(pieces: Vec<CubeTensor>, along: CatSpec) -> CubeTensor {
-    let shape = along.joined(pieces.iter().map(CubeTensor::shape));
-    let whole = Context::of(&pieces[0]).empty(&shape, Kind::Real, pieces[0].dtype);
-    joined::<CubeBackend>(whole, pieces, along)
 }
 
 impl Execute<CubeBackend> for RollSpec {

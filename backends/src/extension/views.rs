@@ -8,17 +8,17 @@ use burn_core::backend::tensor::FloatTensor;
 use burn_core::backend::{Backend, TensorMetadata};
 use burn_core::tensor::Slice;
 
-use super::compose::{apply, shown};
+use super::compose::shown;
 use super::execute::Execute;
 use super::tensors::first;
-use crate::call::{CatSpec, MapSpec};
-use crate::{AssignSpec, ComplexOps, FramesSpec, SplitSpec, element_shape};
+use crate::call::MapSpec;
+use crate::{ComplexOps, FramesSpec, SplitSpec, element_shape};
 
 impl<B: ComplexOps> Execute<B> for SplitSpec {
     fn execute(self, inputs: Vec<FloatTensor<B>>) -> Vec<FloatTensor<B>> {
-        let ([tensor], kind) = (first(inputs), self.along.kind);
-        let windows = self.along.windows(element_shape(&tensor.shape(), kind), &self.sizes);
-        windows.map(|window| shown::<B>(tensor.clone(), window, kind)).collect()
+        let [tensor] = first(inputs);
+        let windows = self.windows(&tensor.shape()).into_iter();
+        windows.map(|window| shown::<B>(tensor.clone(), window, self.kind)).collect()
     }
 }
 
@@ -26,19 +26,6 @@ impl<B: ComplexOps> Execute<B> for FramesSpec {
     fn execute(self, mut inputs: Vec<FloatTensor<B>>) -> Vec<FloatTensor<B>> {
         vec![B::float_unfold(inputs.remove(0), 1, self.size, self.hop)]
     }
-}
-
-/// Writes the `pieces` one after another into `whole`, which they fill.
-pub(crate) fn joined<B: ComplexOps>(
-    whole: FloatTensor<B>,
-    pieces: Vec<FloatTensor<B>>,
-    along: CatSpec,
-) -> FloatTensor<B> {
-    let (kind, sizes) = (along.kind, along.sizes(&pieces));
-    let windows = along.windows(element_shape(&whole.shape(), kind), &sizes);
-    pieces.into_iter().zip(windows).fold(whole, |whole, (piece, window)| {
-        apply::<B>(AssignSpec { window, kind }, [whole, piece])
-    })
 }
 
 /// A map that only copies a slice or a permutation of its input, as a view that shares its storage.

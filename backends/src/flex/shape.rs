@@ -11,8 +11,8 @@ use super::map::{dense, owned};
 use super::memory::Buffer;
 use super::parallel::{SharedSlice, TASK, for_each, ranges};
 use super::storage::{Elements, Part, tensor, with_part};
-use crate::extension::{Execute, first, joined};
-use crate::{AssignSpec, CatSpec, ReshapeSpec, RollSpec, element_shape};
+use crate::extension::{Execute, first};
+use crate::{AssignSpec, CatSpec, ReshapeSpec, RollSpec, element_shape, stored_shape};
 
 impl Execute<Flex> for ReshapeSpec {
     fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
@@ -26,9 +26,16 @@ impl Execute<Flex> for ReshapeSpec {
 }
 
 impl Execute<Flex> for CatSpec {
-    fn execute(self, pieces: Vec<FlexTensor>) -> Vec<FlexTensor> {
-        let whole = empty(self.joined(pieces.iter().map(FlexTensor::shape)), pieces[0].dtype());
-        vec![joined::<Flex>(whole, pieces, self)]
+    fn execute(self, inputs: Vec<FlexTensor>) -> Vec<FlexTensor> {
+        let ((shape, places), kind) = (self.places(&inputs), self.kind);
+        let mut whole = empty(stored_shape(&shape, kind), inputs[0].dtype());
+        for ((input, window), place) in inputs.into_iter().zip(&self.windows).zip(&places) {
+            if !place.shape().contains(&0) {
+                let piece = Elements::new(input, kind).through(window.as_ref(), kind);
+                with_part!(piece.dtype(), |P| copy::<P>(&piece, &mut whole, place, kind));
+            }
+        }
+        vec![whole]
     }
 }
 

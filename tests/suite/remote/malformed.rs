@@ -159,13 +159,16 @@ fn arguments(site: &Site) {
             }),
             ("cannot become [3, 4]", |on| dispatch(ReshapeSpec(vec![3, 4]), [matrix(on)])),
             ("[2, 2] cannot be split into [1, 2]", |on| {
-                let along = CatSpec { axis: 1, kind: Complex };
-                dispatch(SplitSpec { along, sizes: vec![1, 2] }, [matrix(on)])
+                dispatch(SplitSpec { axis: 1, kind: Complex, sizes: vec![1, 2] }, [matrix(on)])
             }),
             ("cannot be joined along axis 1", |on| {
                 let other = Tensor::<2>::ones([3, 4], on).into_dispatch();
-                let along = CatSpec { axis: 1, kind: Complex };
-                dispatch(along, [matrix(on), other])
+                dispatch(CatSpec::new(1, Complex, 2), [matrix(on), other])
+            }),
+            ("cannot take 1 tensors", |on| dispatch(CatSpec::new(1, Complex, 2), [matrix(on)])),
+            ("reaches outside [2, 2]", |on| {
+                let windows = vec![None, Some(Window::whole(&[2, 3]))];
+                dispatch(CatSpec { axis: 1, kind: Complex, windows }, [matrix(on), matrix(on)])
             }),
             ("the indices [3, 2] do not fit [2, 2]", |on| {
                 let spec = GatherSpec { dim: 1, is_deterministic: false, check: IndexCheck::None };

@@ -65,12 +65,17 @@ fn chain(site: &Site, seed: u64) {
     let (z, shown) = (0..4).fold(start, |(z, shown), _| turn(&mut rng, z, &shown));
     let expected: Vec<_> = shown.iter().map(|&at| values[at]).collect();
 
-    // The sum and the product read through the window, and only then is it stored.
+    // The sum, the product and the join read through the window, and only then is it stored.
     assert_equal(&z.clone().sum().values(), &[site.round(expected.iter().sum())]);
     let weights = small_integers(seed + 1, shown.len());
     let mut slopes = vec![Complex64::ZERO; LEN];
     shown.iter().zip(&weights).for_each(|(&at, weight)| slopes[at] = 2.0 * weight);
     let [found] = gradients(z.clone() * 2, site.complex(&weights, z.dims()), [&leaf]);
+    assert_equal(&found, &slopes);
+    let joined = ComplexTensor::cat(vec![z.clone(), z.clone()], 0);
+    assert_equal(&joined.clone().values(), &expected.repeat(2));
+    let [found] =
+        gradients(joined.clone(), site.complex(&weights.repeat(2), joined.dims()), [&leaf]);
     assert_equal(&found, &slopes);
     assert_equal(&z.values(), &expected);
 }

@@ -111,7 +111,7 @@ impl<B: ComplexOps> Matrix<B> {
     /// Puts `other` below it, or else beside it.
     pub(super) fn joined(&self, other: &Self, is_below: bool) -> Self {
         let axis = self.axis() + usize::from(!is_below);
-        let [joined] = Self::run(CatSpec { axis, kind: Kind::Complex }, &[self, other]);
+        let [joined] = Self::run(CatSpec::new(axis, Kind::Complex, 2), &[self, other]);
         joined
     }
 
