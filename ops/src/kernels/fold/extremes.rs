@@ -2,8 +2,8 @@
 
 use cubecl::prelude::*;
 
+use super::items::Items;
 use super::partition::FoldConfig;
-use super::reduce::Items;
 use crate::scalar::real::bits::{is_nan, zero};
 use crate::{Complex, Fold, Order, Partial, Real};
 

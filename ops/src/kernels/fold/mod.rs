@@ -3,6 +3,7 @@
 mod cpu_blocks;
 mod cpu_sums;
 mod extremes;
+mod items;
 mod look_back;
 mod partition;
 mod reduce;

@@ -2,8 +2,8 @@
 
 use cubecl::prelude::*;
 
+use super::items::Items;
 use super::partition::{Chunking, Exchange, FoldConfig, Partitions, UnitPos, lane_of};
-use super::reduce::Items;
 use crate::expr::Program;
 use crate::kernels::launch::{Grid, Source, StridedBuffer, coordinates};
 use crate::layout::Lines;
