@@ -13,7 +13,7 @@ use crate::kernels::launch::{
     Expression, Grid, Source, View, coordinates, index_bound, launch, sizes,
 };
 use crate::layout::Lines;
-use crate::plan::{CUBE_UNITS, FoldStrategy, Traversal};
+use crate::plan::{CUBE_UNITS, FoldStrategy};
 use crate::{Fold, Partial, Real};
 
 #[derive(Clone, Copy)]
