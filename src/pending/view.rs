@@ -42,11 +42,14 @@ impl Pending {
         self
     }
 
-    /// Joins complex `pieces`, and reads through each window that shows no element twice.
+    /// Joins complex `pieces`, and reads through their windows.
+    ///
+    /// With autodiff it stores them first. The gradient of a view is as large as its source, and one step would
+    /// hold all of those at once.
     pub(crate) fn cat(pieces: Vec<Self>, axis: usize) -> DispatchTensor {
         let read = |piece: Self| {
-            let is_view =
-                matches!(&*piece.state(), State::Viewed(_, window) if window.is_injective());
+            let is_view = matches!(&*piece.state(), State::Viewed(..))
+                && !piece.placement().device.is_autodiff();
             if is_view { piece.source() } else { (piece.into_stored(), None) }
         };
         let (inputs, windows): (Vec<_>, _) = pieces.into_iter().map(read).unzip();

@@ -25,6 +25,7 @@ pub fn add(tests: &mut Tests) {
     {
         tests.add_alone("memory::a_long_broadcast_is_not_stored", a_long_broadcast_is_not_stored);
         if tests.site.runtime == Runtime::Flex {
+            tests.add_alone("memory::joined_slices_take_turns", joined_slices_take_turns);
             tests.add_alone("memory::flex_names_its_limit", flex_names_its_limit);
         }
     }
@@ -100,6 +101,18 @@ fn a_long_broadcast_is_not_stored(site: &Site) {
     let rows = if site.has_gpu() { 1 << 18 } else { 1 << 14 };
     let (before, after) = (peak_after(2048), peak_after(rows));
     assert!(after - before < rows * 1024 * 8 / 2, "from {before} to {after} bytes");
+}
+
+/// The gradient of each slice is as large as the whole, so they must not all exist at once.
+#[cfg(target_os = "linux")]
+fn joined_slices_take_turns(site: &Site) {
+    let [rows, columns] = [64, 4096];
+    let leaf = Z::ones([rows, columns], site.options()).autodiff().require_grad();
+    let loss = Z::cat((0..rows).map(|row| leaf.clone().narrow(0, row, 1)).collect(), 0).real();
+    let (before, grads) = (peak(site), loss.backward());
+    let grown = peak(site) - before;
+    assert!(grown < rows / 2 * rows * columns * 8, "the gradients take {grown} bytes");
+    assert_equal(&leaf.grad(&grads).unwrap().values(), &vec![c(1.0, 0.0); rows * columns]);
 }
 
 /// With a gradient of the whole for each piece, this would write and add 16 GiB.

@@ -2,7 +2,6 @@
 
 use burn_core::backend::TensorMetadata;
 
-use super::pullback::{GradientTarget, placed};
 use super::vjp::{Differentiate, Vjp};
 use crate::call::{AssignSpec, CatSpec};
 use crate::extension::{apply, reshaped, shown, zeros};
@@ -40,17 +39,11 @@ impl Differentiate for RollSpec {
 
 impl Differentiate for CatSpec {
     fn vjp<B: ComplexOps>(self, inputs: Tensors<B>, tracked: &[usize]) -> Vjp<B> {
-        let ((_, places), kind) = (self.places(&inputs.0), self.kind);
-        let piece = |&at: &usize| {
-            let (shape, window) =
-                (element_shape(&inputs.0[at].shape(), kind), self.windows[at].clone());
-            (places[at].clone(), GradientTarget { shape, kind, window })
-        };
-        let pieces: Vec<_> = tracked.iter().map(piece).collect();
+        assert!(tracked.iter().all(|&at| self.windows[at].is_none()), "a tracked piece is whole");
+        let ((_, places), kind, tracked) = (self.places(&inputs.0), self.kind, tracked.to_vec());
         Vjp::single(inputs.run(self), move |gradient| {
-            let share =
-                |(place, target)| placed::<B>(shown::<B>(gradient.clone(), place, kind), &target);
-            pieces.into_iter().map(share).collect()
+            let piece = |at: usize| shown::<B>(gradient.clone(), places[at].clone(), kind);
+            tracked.into_iter().map(piece).collect()
         })
     }
 }

@@ -15,7 +15,7 @@ use crate::{element_shape, stored_shape};
 pub struct CatSpec {
     pub axis: usize,
     pub kind: Kind,
-    /// What each piece shows of its input, unless it is all of it. For a gradient, it must show no element twice.
+    /// What each piece shows of its input, unless that is all of it, as it must be for a gradient.
     pub windows: Vec<Option<Window>>,
 }
 
