@@ -6,7 +6,7 @@ use burn_cubecl::tensor::CubeTensor;
 use burn_std::tensor::{ReshapeAction, reshape_action};
 
 use super::map::{copy, owned};
-use super::tensor::{Context, view};
+use super::tensor::{Context, shown, view};
 use crate::extension::{Execute, first};
 use crate::{AssignSpec, CatSpec, ReshapeSpec, RollSpec, element_shape};
 
@@ -24,17 +24,20 @@ impl Execute<CubeBackend> for ReshapeSpec {
 
 impl Execute<CubeBackend> for CatSpec {
     fn execute(self, inputs: Vec<CubeTensor>) -> Vec<CubeTensor> {
-        let (context, (shape, places)) = (Context::of(&inputs[0]), self.places(&inputs));
-        let whole = context.empty(&shape, self.kind, inputs[0].dtype);
-        for ((input, window), place) in inputs.iter().zip(&self.windows).zip(&places) {
-            if !place.shape().contains(&0) {
-                let all = view(input, self.kind);
-                let piece = window.as_ref().map(|window| all.through(window)).unwrap_or(all);
-                context.copy(piece, view(&whole, self.kind).through(place), whole.dtype);
-            }
-        }
-        vec![whole]
+        vec![cat(&inputs, &self)]
     }
+}
+
+pub(super) fn cat(inputs: &[CubeTensor], spec: &CatSpec) -> CubeTensor {
+    let (context, (shape, places)) = (Context::of(&inputs[0]), spec.places(inputs));
+    let whole = context.empty(&shape, spec.kind, inputs[0].dtype);
+    for ((input, window), place) in inputs.iter().zip(&spec.windows).zip(&places) {
+        if !place.shape().contains(&0) {
+            let piece = shown(input, spec.kind, window.as_ref());
+            context.copy(piece, shown(&whole, spec.kind, Some(place)), whole.dtype);
+        }
+    }
+    whole
 }
 
 impl Execute<CubeBackend> for RollSpec {

@@ -11,8 +11,8 @@ use burn_cubecl::tensor::CubeTensor;
 use super::reduce_whole;
 use crate::call::{CatSpec, MapSpec, ReduceSpec};
 use crate::cube::map::{converted, last_stage, stages};
+use crate::cube::shape::cat;
 use crate::cube::tensor::Context;
-use crate::extension::Execute;
 use crate::{SLAB, element_shape};
 
 /// The kernels of a fold need indices up to four times its elements.
@@ -71,9 +71,7 @@ impl Slabs<'_> {
             let skipped = if is_kept(axis) { 0 } else { (start * layer) as i64 };
             positions.extend(outputs.map(|own| CubeBackend::int_add_scalar(own, skipped.into())));
         }
-        let values =
-            Execute::<CubeBackend>::execute(CatSpec::new(axis, kind, values.len()), values)
-                .remove(0);
+        let values = cat(&values, &CatSpec::new(axis, kind, values.len()));
         let positions = spec.fold.has_positions().then(|| CubeBackend::int_cat(positions, axis));
         if is_kept(axis) {
             return [values].into_iter().chain(positions).collect();
