@@ -5,7 +5,7 @@ use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use argand_ops::plan::nufft::{X, Y, Z};
 
-use super::points::{Footprint, Parts, Points, add_scaled, with_rank};
+use super::points::{Footprint, Parts, Points, add_scaled, weighted, with_rank};
 use crate::flex::parallel::{TASK, for_each, ranges};
 use crate::flex::storage::Float;
 
@@ -82,8 +82,7 @@ fn sum<F: Float, const TAPS: usize, const RANK: usize>(
             }
             add_scaled(&mut columns, &of_slice, taps[Z][slice]);
         }
-        let mut terms: [Parts<F>; TAPS] =
-            core::array::from_fn(|at| columns[at].map(|part| part * taps[X][at]));
+        let mut terms = weighted(columns, &taps[X]);
         let mut len = TAPS;
         while len > 1 {
             len /= 2;

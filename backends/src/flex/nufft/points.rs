@@ -122,6 +122,18 @@ impl<'a, F: Float, const TAPS: usize> Points<'a, F, TAPS> {
     }
 }
 
+/// Multiplies each term by its tap. `array::map` is not always inlined, and then costs up to half of the time.
+#[inline(always)]
+pub(super) fn weighted<F: Float, const TAPS: usize>(
+    mut terms: [Parts<F>; TAPS],
+    taps: &[F; TAPS],
+) -> [Parts<F>; TAPS] {
+    for ([re, im], &tap) in terms.iter_mut().zip(taps) {
+        (*re, *im) = (*re * tap, *im * tap);
+    }
+    terms
+}
+
 #[inline(always)]
 pub(super) fn add_scaled<F: Float>(sums: &mut [Parts<F>], terms: &[Parts<F>], factor: F) {
     for (sum, term) in sums.as_flattened_mut().iter_mut().zip(terms.as_flattened()) {

@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use argand_ops::plan::nufft::{CHUNK, X, Y, Z};
 
-use super::points::{Footprint, Parts, Points, add_scaled, with_rank};
+use super::points::{Footprint, Parts, Points, add_scaled, weighted, with_rank};
 use crate::flex::memory::Buffer;
 use crate::flex::parallel::{TASK, for_each};
 use crate::flex::storage::Float;
@@ -111,7 +111,7 @@ fn fill_serially<F: Float, const TAPS: usize, const RANK: usize>(
     tile.fill([F::host_from(0); 2]);
     for (point, sample) in range.zip(&gathered) {
         let Footprint { corner, taps } = points.footprint::<RANK>(point);
-        let terms = taps[X].map(|tap| sample.map(|part| part * tap));
+        let terms = weighted([*sample; TAPS], &taps[X]);
         for slice in 0..if RANK > 1 { points.taps[Z].min(TAPS) } else { 1 } {
             for row in 0..if RANK > 2 { points.taps[Y].min(TAPS) } else { 1 } {
                 let start = corner + (slice * points.tile[Y] + row) * points.tile[X];
