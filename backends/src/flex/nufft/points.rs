@@ -122,7 +122,7 @@ impl<'a, F: Float, const TAPS: usize> Points<'a, F, TAPS> {
     }
 }
 
-/// Multiplies each term by its tap. `array::map` is not always inlined, and then costs up to half of the time.
+/// Multiplies each term by its tap. `array::map` is not always inlined, which can triple the time of spreading.
 #[inline(always)]
 pub(super) fn weighted<F: Float, const TAPS: usize>(
     mut terms: [Parts<F>; TAPS],
